@@ -15,6 +15,10 @@ def _urdf_option(metavar: str, description: str) -> Any:
     return Option(metavar=metavar, help=f"With --urdf: {description}")
 
 
+def _urdf_number(metavar: str, description: str) -> Any:
+    return Option(metavar=metavar, parser=options.number, help=f"With --urdf: {description}")
+
+
 def init(
     out: Annotated[Path, Option(metavar="FILE", help="A new file.")] = Path("robot.yaml"),
     like: Annotated[
@@ -22,16 +26,16 @@ def init(
     ] = None,
     urdf: Annotated[Path | None, Option(metavar="FILE", help="Work it out from this.")] = None,
     servo: Annotated[str | None, _urdf_option("NAME", "mg90s, mg996r, sts3215, ...")] = None,
-    stall_torque_n_m: Annotated[float | None, _urdf_option("N", "the servo's own.")] = None,
-    speed_rad_s: Annotated[float | None, _urdf_option("N", "the servo's, unloaded.")] = None,
+    stall_torque_n_m: Annotated[float | None, _urdf_number("N", "the servo's own.")] = None,
+    speed_rad_s: Annotated[float | None, _urdf_number("N", "the servo's, unloaded.")] = None,
     forward: Annotated[str | None, _urdf_option("AXIS", "such as +x, -y or 1,1,0.")] = None,
     up: Annotated[str | None, _urdf_option("AXIS", "such as +z.")] = None,
     legs: Annotated[str | None, _urdf_option("A,B,...", "each leg's first joint.")] = None,
     knees: Annotated[str | None, _urdf_option("WAY", f"{', '.join(_KNEES)}.")] = None,
-    scale: Annotated[float | None, _urdf_option("METRES", "in one unit of length.")] = None,
-    mass_kg: Annotated[float | None, _urdf_option("N", "the whole robot, as weighed.")] = None,
-    shank_m: Annotated[float | None, _urdf_option("N", "from last shaft to foot.")] = None,
-    height_m: Annotated[float | None, _urdf_option("N", "of the hips above the feet.")] = None,
+    scale: Annotated[float | None, _urdf_number("METRES", "in one unit of length.")] = None,
+    mass_kg: Annotated[float | None, _urdf_number("N", "the whole robot, as weighed.")] = None,
+    shank_m: Annotated[float | None, _urdf_number("N", "from last shaft to foot.")] = None,
+    height_m: Annotated[float | None, _urdf_number("N", "of the hips above the feet.")] = None,
     ignore_limits: Annotated[
         bool, Option("--ignore-limits", help="With --urdf: its joint limits are placeholders.")
     ] = False,

@@ -7,7 +7,7 @@ from typer import Argument, BadParameter, Option
 
 
 def number(text: str) -> float:
-    """With a decimal point or comma, as in files."""
+    """The parser of every flag that takes a fraction: with a decimal point or comma."""
     from robotrl.files.text import parse_number
 
     try:

@@ -36,10 +36,16 @@ def tune(
         Path | None, Option(metavar="RUN", help="A new folder. By default, one under runs/.")
     ] = None,
     epsilon: Annotated[
-        float | None, Option(metavar="SHARE", help="Perturbation, as a share of each range.")
+        float | None,
+        Option(
+            metavar="SHARE", parser=options.number, help="Perturbation, as a share of each range."
+        ),
     ] = None,
     step: Annotated[
-        float | None, Option(metavar="SIZE", help="Step size: the lecture's alpha, or eta.")
+        float | None,
+        Option(
+            metavar="SIZE", parser=options.number, help="Step size: the lecture's alpha, or eta."
+        ),
     ] = None,
     check_pairs: Annotated[
         int, Option(metavar="N", min=2, help="Pairs of walks in the final check.")

@@ -11,6 +11,8 @@ from robotrl.errors import InputError, suggest
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # what Notepad and Excel save
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE | re.ASCII)
+_LONGEST_NUMBER = 40
+_GROUPED = re.compile(r"[+−-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_bytes(path: Path, limit_bytes: int) -> bytes:
@@ -36,12 +38,28 @@ def read_text(path: Path, limit_bytes: int) -> str:
     return str(decoded)
 
 
-def parse_number(text: str) -> float:
-    """A finite number as people type it. A comma is a decimal comma."""
-    plain = text.strip().replace(",", ".").replace("−", "-")
-    if not _NUMBER.fullmatch(plain) or len(plain) > 40:
-        raise ValueError(f"'{text[:40]}' is not a finite number. Write one such as 0.5 or 1e-3")
+def parse_number(text: str, doubted: str = ",") -> float:
+    """A finite number as people type it, with a decimal point or comma.
+
+    It is refused if a mark in `doubted` could as well separate thousands, as in 1,500.
+    """
+    text = text.strip()
+    plain = text.replace(",", ".").replace("−", "-")
+    if len(plain) > _LONGEST_NUMBER:  # first, since the pattern is slow on a long one
+        raise ValueError(f"'{text[:20]}...' is too long for a number. Write one such as 0.5")
+    if not _NUMBER.fullmatch(plain):
+        raise ValueError(f"'{text}' is not a finite number. Write one such as 0.5 or 1e-3")
+    if may_be_thousands(text) and text[-4] in doubted:
+        decimal = f"{float(plain):g}"
+        raise ValueError(
+            f"'{text}' is ambiguous. Write {plain.replace('.', '')} if that is meant, or else "
+            f"{decimal + '0' * (decimal == text)}"
+        )
     return float(plain)
+
+
+def may_be_thousands(text: str) -> bool:
+    return _GROUPED.fullmatch(text) is not None
 
 
 def require_new(path: Path) -> None:
