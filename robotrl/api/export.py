@@ -47,7 +47,7 @@ def export(
             f" The {format_name.lower()} format cannot carry the steering reflex, so this plays "
             "the gait without it and will veer more."
         )
-    return replace(product, notes=(what, *_doubts(run), *product.notes))
+    return replace(product, notes=(what, *routine.notes, *_doubts(run), *product.notes))
 
 
 def _doubts(run: Run | None) -> Iterator[str]:

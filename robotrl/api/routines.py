@@ -35,7 +35,7 @@ def load_routine(name: str | Path, space: GaitSpace) -> Routine:
             )
         routine = Routine(text, run.gait, reflex=run.reflex, made_for=run.header.body.name)
     elif is_table(path):
-        routine = Routine(text, space.start, read_table(path, space.body).as_cycle(space.body))
+        routine = read_table(path, space.body).as_routine(text, space)
     else:
         routine = read_gait(path, space)
     try:
@@ -60,6 +60,8 @@ def earlier_run(name: str | Path) -> Run | None:
 def require_playable(routine: Routine, bench: Bench) -> None:
     """On this robot and this runway, so that a refusal comes before the first step."""
     robot, name = bench.guard.robot, bench.space.body.name
+    for note in routine.notes:
+        bench.operator.say(note)
     if routine.made_for not in (None, name):
         bench.operator.say(
             f"{routine.name} was made for {routine.made_for}, and is walked here by {name}. "

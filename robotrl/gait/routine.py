@@ -18,6 +18,7 @@ class Routine:
     skill: str | None = None
     made_for: str | None = None  # the robot that its file or run names
     reflex: Reflex | None = None  # only with parameters
+    notes: tuple[str, ...] = ()  # for the operator: how its file was read
 
     @property
     def has_parameters(self) -> bool:

@@ -12,6 +12,8 @@ from robotrl.errors import InputError
 from robotrl.files.sheet import column_key, read_rows
 from robotrl.files.text import parse_number
 from robotrl.gait.cycle import Cycle
+from robotrl.gait.routine import Routine
+from robotrl.gait.space import GaitSpace
 
 MAX_ROWS = 50_000
 _MIN_ROWS = 4
@@ -26,6 +28,10 @@ class JointTable:
     path: Path
     times_s: Array  # rising
     angles_rad: Array  # (rows, joints), in the robot file's order
+    notes: tuple[str, ...] = ()  # for the user: how the file was read
+
+    def as_routine(self, name: str, space: GaitSpace) -> Routine:
+        return Routine(name, space.start, self.as_cycle(space.body), notes=self.notes)
 
     def as_cycle(self, body: Body) -> Cycle:
         """The whole table as one period. A last row that repeats the first only closes it."""
@@ -109,6 +115,6 @@ def _number(place: str, heading: str, cell: str) -> float:
     if not cell:
         raise InputError(f"{place}, {heading}: the value is missing. Fill it in.")
     try:
-        return parse_number(cell)
+        return parse_number(cell, doubted="")
     except ValueError as error:
         raise InputError(f"{place}, {heading}: {error}.") from error
