@@ -8,6 +8,7 @@ class RobotrlError(Exception):
     """A failure that ends a command with a message and no traceback."""
 
     exit_status = 2
+    resumable = True  # whether `robotrl resume` could get past it, once its cause is mended
 
 
 class InputError(RobotrlError):
@@ -18,6 +19,12 @@ class RobotError(RobotrlError):
     """The robot or its link has a fault."""
 
     exit_status = 3
+
+
+class DeadEnd(RobotError):
+    """The run's own trials rule out going on, so resuming it would only stop here again."""
+
+    resumable = False
 
 
 class VoidTrial(RobotError):

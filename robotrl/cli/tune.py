@@ -105,7 +105,8 @@ def telling_how_to_resume(folder: Path, port: str | None) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, RobotrlError) as ending:
-        if size() > before or (size() and isinstance(ending, KeyboardInterrupt)):
+        interrupted = isinstance(ending, KeyboardInterrupt)
+        if getattr(ending, "resumable", True) and size() > (0 if interrupted else before):
             command = f"robotrl resume {folder}" + (f" --port {port}" if port else "")
             with suppress(OSError):  # the terminal may be gone
                 print(printable(f"\nStopped. To carry on: {command}"), file=sys.stderr)
