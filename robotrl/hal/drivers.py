@@ -30,6 +30,8 @@ class Driver:
     calibrate: Callable[[Guide, str, Sequence[str]], None] | str
     # Estimates the speed of a calibrated robot's servos, and saves it.
     time_servos: Callable[[Guide, str], None] | None = None
+    # Finds how an IMU that the owner fitted is mounted, and saves it.
+    orient_imu: Callable[[Guide, str], None] | None = None
 
 
 def find_driver(body: Body) -> Driver:
