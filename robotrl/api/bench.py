@@ -16,6 +16,7 @@ from robotrl.gait.reflex import Reflex
 from robotrl.gait.space import GaitSpace
 from robotrl.hal.drivers import open_robot
 from robotrl.hal.guard import Guard
+from robotrl.hal.mismatch import naming_mismatch
 from robotrl.hal.ports import serial_ports
 from robotrl.hal.robot import Robot
 from robotrl.hal.signals import ending_as_interrupt
@@ -40,8 +41,10 @@ def open_bench(
     with ExitStack() as stack:
         stack.enter_context(ending_as_interrupt())
         robot: Robot
+        mismatch = None
         if port:
-            robot, twin = open_robot(body, port), None
+            with naming_mismatch(body, port) as mismatch:
+                robot, twin = open_robot(body, port), None
         else:
             from robotrl.twin.robot import TwinRobot  # imports PyBullet
             from robotrl.twin.simulation import Twin
@@ -76,7 +79,7 @@ def open_bench(
         bench = Bench(equipment, space, guard, sensor, operator, asks_to_go, mounted.homing)
         if not robot.simulated:
             precautions.require_safe(bench)
-        bench.notices += filter(None, (mounted.notice, precautions.fall_notice(bench)))
+        bench.notices += filter(None, (mismatch, mounted.notice, precautions.fall_notice(bench)))
         yield bench
 
 

@@ -8,6 +8,7 @@ from robotrl.errors import InputError, LinkLost, suggest
 from robotrl.hal.drivers import find_driver, open_robot
 from robotrl.hal.guard import Guard
 from robotrl.hal.link import Link
+from robotrl.hal.mismatch import naming_mismatch
 from robotrl.hal.setup import Guide
 
 _LOOK_S = 1.0
@@ -33,8 +34,10 @@ def calibrate(
     driver = find_driver(guide.body)
     if time_servos and driver.time_servos is None:
         raise InputError(f"--speed: the {guide.body.driver} driver cannot time servos. Drop it.")
-    with closing(Link(port, guide.body.baud)) as link:
+    with naming_mismatch(guide.body, port) as notice, closing(Link(port, guide.body.baud)) as link:
         link.open()  # so that a wrong port is known before anyone fetches a stand
+    if notice:
+        guide.tell(notice)
     go_ahead("Put the robot on a stand, with its legs hanging free, and switch its power on.")
     if joint_names and callable(driver.calibrate):
         driver.calibrate(guide, port, joint_names)

@@ -9,6 +9,7 @@ from robotrl.gait.space import GaitSpace
 from robotrl.hal.drivers import find_driver
 from robotrl.hal.link import Link
 from robotrl.hal.marker import served_twin
+from robotrl.hal.mismatch import SAME_ROBOT, twin_mismatch
 from robotrl.hal.setup import Finding
 
 
@@ -38,8 +39,11 @@ def check_file(body: Body, port: str | None) -> Iterator[Finding]:
 
 
 def check_robot(body: Body, port: str) -> Iterator[Finding]:
-    topic = "port"
+    topic = "twin"
     try:
+        if mismatch := twin_mismatch(body, port):
+            yield Finding(topic, mismatch, SAME_ROBOT)
+        topic = "port"
         with closing(Link(port, body.baud)) as link:
             link.open()
         yield Finding("port", f"{port} exists, is free, and may be opened")

@@ -38,7 +38,7 @@ def twin(
     floor = World.model_validate(equipment.world)
     with closing(Twin(body, floor, seed, gui)) as simulation:
         device = make_device(Rig(simulation, _announce), fast)
-        with publish(link) as port:
+        with publish(link, body) as port:
             pace = "as fast as the host asks" if device.lock_step else "in real time"
             _say(f"SIMULATED {body.name} in {floor.name}, speaking {body.driver}, {pace}.")
             if fast and not device.lock_step:

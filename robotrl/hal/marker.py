@@ -4,28 +4,35 @@ import os
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from robotrl.body.description import Body
 
 _HEADING = "robotrl twin at "
 
 
 class Marker:
-    """`LINK.twin` holds the twin's address, and a running twin locks `LINK.twin.lock`."""
+    """`LINK.twin` holds the twin's address and robot. A running twin locks `LINK.twin.lock`."""
 
     def __init__(self, link: Path | str) -> None:
         self.link = Path(link)
         self.path = Path(f"{link}.twin")
         self.lock_path = Path(f"{link}.twin.lock")
 
-    def write(self, address: str) -> None:
-        self.path.write_text(f"{_HEADING}{address}\n", encoding="utf-8")
+    def write(self, address: str, body: Body | None = None) -> None:
+        robot = body.model_dump_json(exclude_none=True) if body else ""
+        self.path.write_text(f"{_HEADING}{address}\n{robot}", encoding="utf-8")
 
     def address(self) -> str | None:
         """The pty or URL that a twin wrote here, whether or not it still runs."""
+        line = self._text().partition("\n")[0]
+        return line.removeprefix(_HEADING) if line.startswith(_HEADING) else None
+
+    def body(self) -> Body | None:
         try:
-            text = self.path.read_text(encoding="utf-8")
-        except (OSError, ValueError):
+            return Body.model_validate_json(self._text().partition("\n")[2])
+        except ValidationError:  # served by another version of robotrl
             return None
-        return text.removeprefix(_HEADING).strip() if text.startswith(_HEADING) else None
 
     def owns_link(self) -> bool:
         """Whether the link is a twin's own, and not something put there since."""
@@ -41,6 +48,12 @@ class Marker:
         except (Timeout, PermissionError):  # the second is another user's twin
             return False
 
+    def _text(self) -> str:
+        try:
+            return self.path.read_text(encoding="utf-8")
+        except (OSError, ValueError):
+            return ""
+
 
 def served_twin(port: str) -> str | None:
     """The address of the twin that is served at `port`, or None if no twin is."""
@@ -48,3 +61,9 @@ def served_twin(port: str) -> str | None:
     # Path.is_file can raise on Windows, where COM3.twin names the port itself.
     is_marked = os.path.isfile(marker.path)  # noqa: PTH113
     return marker.address() if is_marked and marker.owns_link() else None
+
+
+def served_body(port: str) -> Body | None:
+    """The robot of the twin that is running at `port`, if one is."""
+    marker = Marker(port)
+    return marker.body() if served_twin(port) and not marker.is_abandoned() else None

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from robotrl.body.description import Body
 from robotrl.errors import InputError
 from robotrl.hal.marker import Marker
 
@@ -96,14 +97,14 @@ class SocketPort(Port):
 
 
 @contextmanager
-def publish(link: Path, use_socket: bool = False) -> Iterator[Port]:
+def publish(link: Path, body: Body | None = None, use_socket: bool = False) -> Iterator[Port]:
     """Open a port that hosts reach as `--port LINK`, and leave nothing behind afterwards."""
     with ExitStack() as cleanup:
         try:
             marker = _claim(link, cleanup)
             port = SocketPort() if use_socket or sys.platform == "win32" else PtyPort()
             cleanup.callback(port.close)
-            marker.write(port.address)
+            marker.write(port.address, body)
             cleanup.callback(_withdraw, marker)
             if isinstance(port, PtyPort):
                 link.symlink_to(port.address)

@@ -47,7 +47,7 @@ def serve(device: Device, port: Port, stop: threading.Event) -> None:
 def serve_in_background(device: Device, link: Path, use_socket: bool = False) -> Iterator[str]:
     """Serve from a thread, and give the value for `--port`. Leaving is like pulling the cable."""
     stop = threading.Event()
-    with publish(link, use_socket) as port:
+    with publish(link, device.rig.body, use_socket) as port:
         thread = threading.Thread(target=serve, args=(device, port, stop), daemon=True)
         thread.start()
         try:

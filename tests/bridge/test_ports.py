@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -21,7 +22,7 @@ NOBODY = 65534
 
 class Stranger(Device):
     def __init__(self, answer, chatter=b""):
-        super().__init__(rig=None)
+        super().__init__(SimpleNamespace(body=None))
         self._answer, self._chatter = answer, chatter
 
     def receive(self, data):

@@ -1,0 +1,73 @@
+"""Noticing that a served twin is not the robot that the host's file describes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from robotrl.body.description import Body
+from robotrl.errors import RobotError
+from robotrl.hal.marker import served_body
+
+SAME_ROBOT = "Give `robotrl twin` and this command the same --robot."
+
+
+def twin_mismatch(body: Body, port: str) -> str | None:
+    """How the twin at `port` differs in build, if it does. Another protocol is refused."""
+    twin = served_body(port)
+    if twin is None:
+        return None
+    if twin.driver != body.driver:
+        raise RobotError(
+            f"{port}: the twin served there is {twin.name}, which speaks {twin.driver}, but "
+            f"{body.name} uses the {body.driver} driver. {SAME_ROBOT}"
+        )
+    if differences := list(_differences(twin, body)):
+        return (
+            f"{port}: the twin served there is {twin.name}, whose build differs from the file of "
+            f"{body.name}: {', '.join(differences)}"
+        )
+    return None
+
+
+@contextmanager
+def naming_mismatch(body: Body, port: str) -> Iterator[str | None]:
+    """Gives a notice for the operator, and adds it to a fault that the mismatch may explain."""
+    mismatch = twin_mismatch(body, port)
+    notice = mismatch and f"{mismatch}. What it does says nothing of {body.name}. {SAME_ROBOT}"
+    try:
+        yield notice
+    except RobotError as fault:
+        if notice is None:
+            raise
+        raise RobotError(f"{notice}\n{fault}") from fault
+
+
+def _differences(twin: Body, body: Body) -> Iterator[str]:
+    """Names do not count, nor what `calibrate` finds: wiring, limits and the servos' speed."""
+    for what, of_twin, of_file in (
+        ("legs", len(twin.legs), len(body.legs)),
+        ("joints", len(twin.joints), len(body.joints)),
+        ("servos", twin.servo.model, body.servo.model),
+        ("N m a servo", f"{twin.servo.stall_torque_n_m:g}", f"{body.servo.stall_torque_n_m:g}"),
+        ("kg", f"{twin.mass_kg:.3g}", f"{body.mass_kg:.3g}"),
+    ):
+        if of_twin != of_file:
+            yield f"{of_twin} {what} against {of_file}"
+    if _torso_shape(twin) != _torso_shape(body):
+        yield "another torso"
+    if _leg_shapes(twin) != _leg_shapes(body):
+        yield "legs of another shape"
+    if twin.playback != body.playback:
+        yield "another playback"
+
+
+def _torso_shape(body: Body) -> dict[str, Any]:
+    return body.torso.model_dump(exclude={"mass_kg"})
+
+
+def _leg_shapes(body: Body) -> list[Any]:
+    """Sorted, because a file may list its legs in any order."""
+    return sorted(
+        ([(joint.origin_m, joint.axis) for joint in leg.joints], leg.foot_m, leg.foot_radius_m)
+        for leg in body.legs
+    )
