@@ -89,7 +89,7 @@ def paired(trials: Sequence[Trial]) -> tuple[list[tuple[Trial, Trial]], Trial | 
     pairs: list[tuple[Trial, Trial]] = []
     waiting = None
     for trial in trials:
-        if waiting and waiting.battery == trial.battery:
+        if waiting and waiting.battery == trial.battery and waiting.side != trial.side:
             pairs.append((waiting, trial) if trial.side else (trial, waiting))
             waiting = None
         else:

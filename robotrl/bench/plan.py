@@ -31,7 +31,7 @@ class Plan(ABC):
         return Budget(trials=len(run.scored["search"]), check_pairs=run.budget.check_pairs)
 
     def conclude(self, journal: Journal) -> None:  # noqa: B027
-        """The last trial can no longer be corrected."""
+        """Nothing is left to walk, and the operator has no more to correct."""
 
 
 class Repeats(Plan):
@@ -53,8 +53,8 @@ class Single(Plan):
     """One scored trial of a gait that someone else chose, who is told if it is rejected."""
 
     def __init__(self, routine: Routine, run: Run) -> None:
-        self._routine, self._before = routine, len(run.scored["search"])
+        self._routine, self._before = routine, len(run.trials)
 
     def next_task(self, journal: Journal) -> Task | None:
-        done = len(journal.run.scored["search"]) > self._before
+        done = any(trial.outcome != "void" for trial in journal.run.trials[self._before :])
         return None if done else Task("search", self._routine)

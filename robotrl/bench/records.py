@@ -38,6 +38,7 @@ class Equipment(Part):
     runway_m: float | None = None
     lines_m: float | None = None  # between the stopwatch's lines
     camera_file: str | None = None
+    run_folder: str | None = None  # where the run was then, to find the files once both have moved
 
     @property
     def is_attended(self) -> bool:
@@ -83,6 +84,7 @@ class Header(Stamped):
     reflex: Reflex | None = None  # the starting gait's
     search: Search | None = None
     steering: Steering | None = None
+    out: str | None = None  # a gait file to write as well, when the run ends
     trials: int
     check_pairs: int
 
@@ -145,7 +147,7 @@ class Trial(Stamped, Result):
 
 
 class Correction(Stamped):
-    """The operator's word on the latest trial."""
+    """The operator's word on an earlier trial."""
 
     kind: Literal["correction"] = "correction"
     number: int
@@ -161,10 +163,11 @@ class Battery(Stamped):
 
 
 class Refit(Stamped):
-    """The run was resumed on another port or runway."""
+    """The run was resumed on another port or runway, in another place, or on an adjusted robot."""
 
     kind: Literal["refit"] = "refit"
     equipment: Equipment
+    body: Body | None = None  # if it changed
 
 
 class Notice(Stamped):

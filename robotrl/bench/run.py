@@ -1,6 +1,8 @@
 """Where a run stands: what its records add up to."""
 
+from copy import copy
 from functools import cached_property
+from itertools import chain
 from typing import get_args
 
 from robotrl.bench.records import (
@@ -15,6 +17,7 @@ from robotrl.bench.records import (
     Refit,
     Trial,
 )
+from robotrl.body.description import Body
 from robotrl.gait.reflex import Reflex
 from robotrl.gait.routine import Routine
 from robotrl.gait.space import GaitSpace
@@ -34,7 +37,10 @@ class Run:
         self.comparison: Comparison | None = None
         self.robot_time_s = 0.0
         self.falls = 0
-        self._fastest_before_m_s = 0.0
+        self.fastest_m_s = 0.0  # forwards or backwards
+        # Finished checks that more trials came after: their trials' places, and their verdicts.
+        self._earlier_checks: dict[range, Comparison | None] = {}
+        self._checks_from = self._baseline_from = 0  # places in `trials`
 
     @cached_property
     def space(self) -> GaitSpace:
@@ -45,23 +51,6 @@ class Run:
     @property
     def is_searching(self) -> bool:
         return len(self.scored["search"]) < self.budget.trials
-
-    @property
-    def correctable(self) -> Trial | None:
-        """The latest trial, unless it never set off, or belongs to a check that was set aside."""
-        trial = self.trials[-1] if self.trials else None
-        if (
-            trial is None
-            or not trial.stride_time_s
-            or (trial.phase == "check" and self.is_searching)
-        ):
-            return None
-        return trial
-
-    @property
-    def fastest_m_s(self) -> float:
-        """Forwards or backwards. The latest trial is kept apart, since it may yet be corrected."""
-        return max(self._fastest_before_m_s, abs(self.trials[-1].speed_m_s) if self.trials else 0)
 
     @property
     def gait(self) -> dict[str, float]:
@@ -77,7 +66,8 @@ class Run:
     @property
     def reflex(self) -> Reflex | None:
         """The one that goes with `gait`. Only a steering run changes it."""
-        steered = (trial.reflex for trial in reversed(self.trials) if trial.reflex)
+        latest_first = chain(reversed(self.scored["check"]), reversed(self.trials))
+        steered = (trial.reflex for trial in latest_first if trial.reflex)
         return next(steered, self.header.reflex)
 
     @property
@@ -89,41 +79,83 @@ class Run:
             Routine("tuned", self.gait, reflex=self.reflex),
         )
 
+    def at_earlier_checks(self) -> list["Run"]:
+        """For each check that more trials came after, this run with that check as its own."""
+        views = []
+        for places, comparison in self._earlier_checks.items():
+            view, trials = copy(self), self.trials[places.start : places.stop]
+            checks = [t for t in trials if t.phase == "check" and t.outcome != "void"]
+            view.scored, view.comparison = self.scored | {"check": checks}, comparison
+            views.append(view)
+        return views
+
     def apply(self, record: Event) -> None:
         match record:
             case Trial():
-                self._fastest_before_m_s = self.fastest_m_s
                 self.robot_time_s += record.robot_time_s
                 self.battery_walks += record.robot_time_s > 0
                 self.trials.append(record)
-                self._count(record)
+                self._count(len(self.trials) - 1)
             case Correction():
                 self._correct(record)
             case Budget():
                 if record.trials > self.budget.trials:  # the check was of an earlier gait
-                    self.scored["check"], self.comparison = [], None
+                    self._set_check_aside()
                 self.budget = record
             case Battery():
                 self.batteries.append((len(self.trials), record))
                 self.battery_walks = 0
             case Refit():
                 self.equipment = record.equipment
+                if record.body:
+                    self._change_body(record.body)
             case Notice():
                 self.notices.append(record.text)
             case Comparison():
                 self.comparison = record
 
-    def _count(self, trial: Trial) -> None:
+    def _count(self, place: int) -> None:
+        trial = self.trials[place]
         self.falls += trial.fell
-        if trial.outcome != "void":
-            self.scored[trial.phase].append(trial)
+        self.fastest_m_s = max(self.fastest_m_s, abs(trial.speed_m_s))
+        if trial.outcome == "void" or (trial.phase == "check" and place < self._checks_from):
+            return
+        is_outdated = trial.phase == "baseline" and place < self._baseline_from
+        self.scored["reference" if is_outdated else trial.phase].append(trial)
+
+    def _recount(self) -> None:
+        self.scored = {phase: [] for phase in self.scored}
+        self.falls, self.fastest_m_s = 0, 0.0
+        for place in range(len(self.trials)):
+            self._count(place)
+
+    def _set_check_aside(self) -> None:
+        if self.comparison:
+            self._earlier_checks[range(self._checks_from, len(self.trials))] = self.comparison
+        self._checks_from, self.scored["check"], self.comparison = len(self.trials), [], None
+
+    def _change_body(self, body: Body) -> None:
+        """The baseline and the check are of one robot, so both are walked again."""
+        self.header = self.header.model_copy(update={"body": body})
+        vars(self).pop("space", None)
+        self._set_check_aside()
+        if self.is_searching:
+            self._baseline_from = len(self.trials)
+            self._recount()
 
     def _correct(self, correction: Correction) -> None:
-        old = self.trials[-1]
-        if self.scored[old.phase] and self.scored[old.phase][-1] is old:
-            self.scored[old.phase].pop()
-        self.falls -= old.fell
+        place, check_has_begun = correction.number - 1, bool(self.scored["check"])
         changes = {"outcome": correction.outcome, "speed_m_s": correction.speed_m_s}
-        self.trials[-1] = old.model_copy(update=changes | {"reason": "corrected by the operator"})
-        self._count(self.trials[-1])
-        self.corrected.append(old.number)
+        trial = self.trials[place].model_copy(
+            update=changes | {"reason": "corrected by the operator"}
+        )
+        self.trials[place] = trial
+        self.corrected.append(trial.number)
+        self._recount()
+        if trial.phase == "search" and check_has_begun:
+            # One more search trial would change the gait that is being checked.
+            self.budget = self.budget.model_copy(update={"trials": len(self.scored["search"])})
+        elif trial.phase == "check" and place >= self._checks_from:
+            self.comparison = None
+        elif trial.phase == "check":
+            self._earlier_checks |= {span: None for span in self._earlier_checks if place in span}

@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
+from robotrl.bench.corrections import ask_correction, typed_correction
 from robotrl.bench.journal import Journal
 from robotrl.bench.operator import Order
 from robotrl.bench.pilot import Pilot
 from robotrl.bench.plan import Plan, Task
-from robotrl.bench.records import Battery, Correction, Event, Notice, Result, Trial
+from robotrl.bench.records import Battery, Event, Notice, Result, Trial
 from robotrl.bench.schedule import REST_S, duration, seconds_left, walks_left
 from robotrl.bench.trial import Bench
 from robotrl.errors import (
-    Fell,
     InputError,
     LinkLost,
     LowBattery,
@@ -20,10 +20,8 @@ from robotrl.errors import (
     VoidTrial,
 )
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.pace import pace_m_s
 from robotrl.gait.space import Unwalkable
 from robotrl.hal.robot import Walk
-from robotrl.measure.tape import ask_distance_m, furthest_m
 
 LONG_REST_S = 20.0
 WALKS_PER_LONG_REST = 10
@@ -51,7 +49,7 @@ class Session:
         self._request = _GO if bench.asks_to_go else None
         self._voids = 0
         self._rest_owed = False
-        self._last_cycle: Cycle | None = None  # None for a built-in skill, or just after a resume
+        self._tables: dict[int, Cycle | None] = {}  # by side: a record holds only parameters
 
     def carry_out(self, plan: Plan) -> None:
         while True:
@@ -100,7 +98,7 @@ class Session:
     def _walk(self, task: Task, walk: Walk) -> None:
         bench, run = self._bench, self._run
         self._robot.begin_trial(len(run.trials) + 1, run.battery_walks)
-        self._last_cycle = None if walk.skill else walk.cycle
+        self._tables[task.side] = task.routine.table
         pilot = bench.pilot(task.routine, task.explore)
         result, trouble = bench.attempt(walk, pilot)
         if self._voltage_jumped(result):
@@ -165,29 +163,15 @@ class Session:
             self._recover(trouble, has_moved=False)
 
     def _correct(self, order: Order) -> None:
-        if (trial := self._run.correctable) is None:
+        """`fell` and `redo` are about the latest trial, and `correct` asks which."""
+        run = self._run
+        meant = run.trials if order is Order.CORRECT else run.trials[-1:]
+        if not any(trial.stride_time_s for trial in meant):
             self._operator.say("There is no walk to correct.")
-            return
-        try:
-            if order is not Order.CORRECT:
-                raise Fell() if order is Order.FELL else VoidTrial()
-            pace = pace_m_s(self._bench.space.kinematics, self._last_cycle)
-            walked_cm = 100 * trial.speed_m_s * trial.stride_time_s
-            entry = f"{walked_cm:.1f} cm" if trial.outcome == "walked" else trial.outcome
-            distance_m = ask_distance_m(
-                self._operator,
-                f"Trial {trial.number} is down as {entry}. Enter keeps that, or type how far",
-                furthest_m(pace, trial.stride_time_s),
-                optional=True,
-            )
-            if distance_m is None:
-                return
-            speed_m_s = round(distance_m / trial.stride_time_s, 6)
-            self._append(Correction(number=trial.number, outcome="walked", speed_m_s=speed_m_s))
-        except Fell:
-            self._append(Correction(number=trial.number, outcome="fell"))
-        except VoidTrial:
-            self._append(Correction(number=trial.number, outcome="void"))
+        elif order is not Order.CORRECT:
+            self._append(typed_correction(run.trials[-1], order.name))
+        elif correction := ask_correction(self._operator, run, self._tables):
+            self._append(correction)
 
     def _voltage_jumped(self, result: Result) -> bool:
         """A swap that nobody mentioned."""

@@ -59,6 +59,8 @@ class Training(SearchThenCheck):
         return Task("search", routine, explore=lambda: self._noise_m * rng.normal())
 
     def tuned(self, run: Run) -> Routine:
+        if any(trial.side for trial in run.scored["check"]):
+            return replace(self._start, reflex=run.reflex)
         return self._routine(self._learner(run).recommend())
 
     def _check(self, run: Run) -> Check:
@@ -76,16 +78,20 @@ class Training(SearchThenCheck):
             self._reinforce = Reinforce(theta, sigma=1.0, step=self._step)
             self._corrections, self._told = len(run.corrected), 0
         for trial in run.scored["search"][self._told :]:
-            if trial.steps:
-                self._reinforce.tell(self._episode(trial.steps, trial.fell))
+            if trial.steps and trial.reflex:
+                self._reinforce.tell(self._episode(trial.steps, trial.reflex, trial.fell))
         self._told = len(run.scored["search"])
         return self._reinforce
 
-    def _episode(self, steps: Steps, fell: bool) -> Episode:
+    def _episode(self, steps: Steps, played: Reflex, fell: bool) -> Episode:
         """Each correction is charged for the heading that follows it, and a little for its size."""
         readings = np.array(steps.readings)
         actions = np.array(steps.corrections_m) / self._noise_m
         errors_rad = np.abs([*readings[1:, 1], steps.last_heading_rad])
         errors_rad[-1] = _LAST_WEIGHT * errors_rad[-1] + fell * _FALL_RAD
         rewards = -errors_rad / _NOISE_RAD - self._effort * np.abs(actions)
-        return Episode(readings / _USUAL_READINGS, actions, rewards)
+        # After a correction the learner's reflex is not the one that was played. Only the noise
+        # about that one says which way is better.
+        present = Reflex.of(self._reinforce.theta * self._noise_m / _USUAL_READINGS)
+        shifts = readings @ (present.vector - played.vector) / self._noise_m
+        return Episode(readings / _USUAL_READINGS, actions + shifts, rewards)

@@ -128,7 +128,9 @@ class Pooled(Method):
         """The landscape gives the speeds, so that a fading or swapped battery favours none."""
         points = np.array(final["points"])
         walks = np.ones(len(points))
-        for seen in self.searches[final["after"] :]:
+        for seen in reversed(self.searches):  # not by place, which moves if one is voided
+            if not (seen.proposal and seen.proposal.memory.get("final") == final):
+                break
             walks[np.linalg.norm(points - seen.point, axis=1).argmin()] += 1
         noise_m_s = landscape.texture.noise * landscape.pace(points)[0]
         return Standings(landscape.worth(points, -CAUTION), walks, noise_m_s)

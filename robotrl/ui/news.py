@@ -29,7 +29,8 @@ class News:
         for number in run.corrected[corrected:]:
             yield Line(f"Corrected. {trial_line(run, run.trials[number - 1])}")
         budget, self._budget = self._budget, run.budget
-        if run.budget is not budget and run.budget.trials <= budget.trials and walks_left(run):
+        is_cut = run.budget.unix_time_s != budget.unix_time_s and run.budget.trials <= budget.trials
+        if is_cut and walks_left(run):
             yield Line(f"Finishing early. Walks still needed for a result: {walks_left(run)}.")
         yield from map(Line, run.notices[notices:])
 

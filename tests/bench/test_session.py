@@ -4,7 +4,6 @@ import robotrl
 from robotrl.api import tuning
 from robotrl.api.equipment import describe_bench
 from robotrl.bench.operator import Order
-from robotrl.bench.records import Budget
 from robotrl.bench.results import on_bounds
 from robotrl.bench.schedule import walks_in_search
 from robotrl.errors import InputError, RobotError
@@ -27,7 +26,7 @@ def test_a_run_is_a_baseline_a_search_with_references_and_a_check():
 def test_the_method_learns_from_a_corrected_distance():
     settings = {"method": "lecture", "trials": 14, "world": "ideal"}
     plain = short_run(**settings)
-    corrected = short_run(Script(["1 cm"], {16: Order.CORRECT}), **settings)
+    corrected = short_run(Script(["", "1 cm"], {16: Order.CORRECT}), **settings)
     trial = corrected.trials[15]
     assert trial.speed_m_s == pytest.approx(0.01 / trial.stride_time_s, abs=1e-6)
     assert corrected.trials[16].reasoning.gradient_m_s != plain.trials[16].reasoning.gradient_m_s
@@ -42,18 +41,11 @@ def test_redo_repeats_the_gait_and_fell_scores_it_as_bad():
 
 
 def test_a_correction_can_be_backed_out_of():
-    run = short_run(operator := Script([""], {2: Order.CORRECT}), trials=1)
+    run = short_run(operator := Script(["", ""], {2: Order.CORRECT}), trials=1)
     assert run.corrected == []
     assert (
-        f"{100 * run.trials[1].speed_m_s * run.trials[1].stride_time_s:.1f} cm" in operator.asked[0]
+        f"{100 * run.trials[1].speed_m_s * run.trials[1].stride_time_s:.1f} cm" in operator.asked[1]
     )
-
-
-def test_a_check_that_was_set_aside_cannot_be_corrected_back_in():
-    run = short_run(trials=1, pairs=3)
-    assert run.correctable.side == 1
-    run.apply(Budget(trials=5, check_pairs=3))
-    assert run.correctable is None
 
 
 def test_finishing_early_still_checks():

@@ -79,7 +79,7 @@ def test_an_afternoon_of_keys_in_a_real_terminal(tmp_path):
                 shown += os.read(keyboard, 65536)
 
     try:
-        for keys in ("12\rp", "c", "13,5 cx\x7fm\r", "g", "fell\rq", *["9\r", "9\r"] * 2):
+        for keys in ("12\rp", "c", "1\r", "13,5 cx\x7fm\r", "g", "fell\rq", *["9\r", "9\r"] * 2):
             expect(b"\a")  # the bell rings whenever a person is needed
             os.write(keyboard, keys.encode())
         expect(b"Verdict: not proven")

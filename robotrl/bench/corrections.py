@@ -1,0 +1,83 @@
+"""The operator's word on an earlier trial, at the bench or by `robotrl correct`."""
+
+from collections.abc import Mapping
+
+from robotrl.bench.operator import Operator
+from robotrl.bench.records import Correction, Outcome, Trial
+from robotrl.bench.run import Run
+from robotrl.errors import Fell, InputError, VoidTrial
+from robotrl.gait.cycle import Cycle
+from robotrl.gait.pace import pace_m_s
+from robotrl.measure.tape import ask_distance_m, furthest_m, parse_distance_m
+
+_WORDS: dict[str, Outcome] = {"f": "fell", "fell": "fell", "r": "void", "redo": "void"}
+
+
+def find_trial(run: Run, number: int) -> Trial:
+    if not 1 <= number <= len(run.trials):
+        known = f"Give 1 to {len(run.trials)}." if run.trials else "Nothing has walked yet."
+        raise InputError(f"There is no trial {number}. {known}")
+    trial = run.trials[number - 1]
+    if not trial.stride_time_s:
+        raise InputError(f"Trial {number} never set off, so there is no walk to correct.")
+    return trial
+
+
+def entry(trial: Trial) -> str:
+    """What a trial is down as, in the terms in which it is corrected."""
+    walked_cm = 100 * trial.speed_m_s * trial.stride_time_s
+    return f"{walked_cm:.1f} cm" if trial.outcome == "walked" else trial.outcome
+
+
+def reach_m(run: Run, trial: Trial, table: Cycle | None = None) -> float:
+    """The furthest that its steps could have taken it."""
+    if trial.gait:
+        pace = float(run.space.paces_m_s(run.space.point(trial.gait)[None])[0])
+    else:
+        pace = pace_m_s(run.space.kinematics, table)
+    return furthest_m(pace, trial.stride_time_s)
+
+
+def typed_correction(trial: Trial, value: str) -> Correction:
+    """From a distance, `fell` or `redo`."""
+    if outcome := _WORDS.get(value.strip().lower()):
+        return Correction(number=trial.number, outcome=outcome)
+    try:
+        return _walked(trial, parse_distance_m(value))
+    except ValueError as error:
+        raise InputError(f"Trial {trial.number}: {error}, or fell, or redo.") from error
+
+
+def ask_correction(
+    operator: Operator, run: Run, tables: Mapping[int, Cycle | None]
+) -> Correction | None:
+    """Asks which trial, and what it should be. `tables` holds each side's joint table, if any."""
+    trial = _ask_trial(operator, run)
+    question = f"Trial {trial.number} is down as {entry(trial)}. Enter keeps that, or type how far"
+    try:
+        furthest = reach_m(run, trial, tables.get(trial.side))
+        distance_m = ask_distance_m(operator, question, furthest, optional=True)
+    except Fell:
+        return typed_correction(trial, "fell")
+    except VoidTrial:
+        return typed_correction(trial, "redo")
+    return None if distance_m is None else _walked(trial, distance_m)
+
+
+def _ask_trial(operator: Operator, run: Run) -> Trial:
+    latest = next(trial for trial in reversed(run.trials) if trial.stride_time_s)
+    while answer := operator.ask(f"Correct which trial? (Enter for {latest.number})").strip():
+        try:
+            if not answer.isdecimal():
+                raise InputError(f"'{answer[:40]}' is not a trial's number. Type one such as 3.")
+            return find_trial(run, int(answer))
+        except InputError as error:
+            if not operator.can_help:  # the next piped answer was meant for another question
+                raise
+            operator.say(str(error))
+    return latest
+
+
+def _walked(trial: Trial, distance_m: float) -> Correction:
+    speed_m_s = round(distance_m / trial.stride_time_s, 6)
+    return Correction(number=trial.number, outcome="walked", speed_m_s=speed_m_s)
