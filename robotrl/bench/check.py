@@ -2,7 +2,9 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -11,19 +13,22 @@ from robotrl.bench.journal import Journal
 from robotrl.bench.plan import Plan, Task
 from robotrl.bench.records import Budget, Comparison, Trial, Verdict
 from robotrl.bench.run import Run
+from robotrl.body.description import Body
+from robotrl.body.kinematics import Array
 from robotrl.gait.routine import Routine
 
 PAIRS = 6
 FEWEST_PAIRS = 2  # for an interval to exist
 # Readings rounded to the centimetre can agree exactly, which must not pass for certainty.
 _LEAST_SCATTER = 0.01  # of the speed
+_LEAST_BODY_LENGTHS_S = 0.05
 
 
 class Check(Plan):
     """Pairs go AB, BA, AB and so on, so that a fading battery favours neither gait."""
 
-    def __init__(self, first: Routine, second: Routine) -> None:
-        self._routines = first, second
+    def __init__(self, first: Routine, second: Routine, allows_for_veer: bool = True) -> None:
+        self._routines, self._allows_for_veer = (first, second), allows_for_veer
 
     def next_task(self, journal: Journal) -> Task | None:
         run = journal.run
@@ -44,7 +49,8 @@ class Check(Plan):
         pairs = paired(journal.run.scored["check"])[0]
         if len(pairs) < FEWEST_PAIRS or journal.run.comparison:
             return
-        first, second = np.array([[trial.speed_m_s for trial in pair] for pair in pairs]).T
+        speed = attrgetter("long_walk_m_s" if self._allows_for_veer else "speed_m_s")
+        first, second = np.array([list(map(speed, pair)) for pair in pairs]).T
         interval = gain_interval(second - first, _LEAST_SCATTER * np.abs([first, second]).mean())
         drifts = _drifts_rad(pairs)
         journal.append(
@@ -53,7 +59,8 @@ class Check(Plan):
                 speeds_m_s=(first.mean(), second.mean()),
                 falls=(sum(a.fell for a, _ in pairs), sum(b.fell for _, b in pairs)),
                 gain_interval_m_s=interval,
-                verdict=verdict(interval),
+                verdict=_speed_verdict(interval, second, journal.run.header.body),
+                **_basis(pairs),
                 **drifts,
             )
         )
@@ -95,6 +102,28 @@ def paired(trials: Sequence[Trial]) -> tuple[list[tuple[Trial, Trial]], Trial | 
         else:
             waiting = trial
     return pairs, waiting
+
+
+def _speed_verdict(interval: tuple[float, float], speeds_m_s: Array, body: Body) -> Verdict:
+    """A gait that goes nowhere is not faster, even than one that goes backwards."""
+    goes_nowhere = speeds_m_s.mean() < _LEAST_BODY_LENGTHS_S * body.torso.length_m
+    return "not proven" if goes_nowhere and interval[0] > 0 else verdict(interval)
+
+
+def _basis(pairs: list[tuple[Trial, Trial]]) -> dict[str, Any]:
+    """The speed, length and veer of each gait's walks, as measured."""
+    sides = [[trial for trial in side if not trial.fell] for side in zip(*pairs, strict=True)]
+
+    def means(value: Callable[[Trial], float]) -> tuple[float, ...]:
+        return tuple(fmean(map(value, side)) if side else 0.0 for side in sides)
+
+    basis = {
+        "measured_m_s": means(attrgetter("speed_m_s")),
+        "walks_s": means(attrgetter("stride_time_s")),
+    }
+    if all(trial.turn_rad_s is not None for side in sides for trial in side):
+        basis["veers_rad_s"] = means(lambda trial: abs(trial.turn_rad_s or 0))
+    return basis
 
 
 def _drifts_rad(pairs: list[tuple[Trial, Trial]]) -> dict[str, Any]:

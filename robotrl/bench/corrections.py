@@ -8,7 +8,9 @@ from robotrl.bench.run import Run
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.pace import pace_m_s
-from robotrl.measure.tape import ask_distance_m, furthest_m, parse_distance_m
+from robotrl.measure.distances import Reading, ask_reading, parse_reading
+from robotrl.measure.tape import furthest_m
+from robotrl.measure.turning import arc_turn_rad
 
 _WORDS: dict[str, Outcome] = {"f": "fell", "fell": "fell", "r": "void", "redo": "void"}
 
@@ -43,7 +45,7 @@ def typed_correction(trial: Trial, value: str) -> Correction:
     if outcome := _WORDS.get(value.strip().lower()):
         return Correction(number=trial.number, outcome=outcome)
     try:
-        return _walked(trial, parse_distance_m(value))
+        return _walked(trial, parse_reading(value))
     except ValueError as error:
         raise InputError(f"Trial {trial.number}: {error}, or fell, or redo.") from error
 
@@ -56,12 +58,12 @@ def ask_correction(
     question = f"Trial {trial.number} is down as {entry(trial)}. Enter keeps that, or type how far"
     try:
         furthest = reach_m(run, trial, tables.get(trial.side))
-        distance_m = ask_distance_m(operator, question, furthest, optional=True)
+        reading = ask_reading(operator, question, furthest, optional=True)
     except Fell:
         return typed_correction(trial, "fell")
     except VoidTrial:
         return typed_correction(trial, "redo")
-    return None if distance_m is None else _walked(trial, distance_m)
+    return reading and _walked(trial, reading)
 
 
 def _ask_trial(operator: Operator, run: Run) -> Trial:
@@ -78,6 +80,11 @@ def _ask_trial(operator: Operator, run: Run) -> Trial:
     return latest
 
 
-def _walked(trial: Trial, distance_m: float) -> Correction:
-    speed_m_s = round(distance_m / trial.stride_time_s, 6)
-    return Correction(number=trial.number, outcome="walked", speed_m_s=speed_m_s)
+def _walked(trial: Trial, reading: Reading) -> Correction:
+    ahead_m, left_m, time_s = *reading, trial.stride_time_s
+    return Correction(
+        number=trial.number,
+        outcome="walked",
+        speed_m_s=round(ahead_m / time_s, 6),
+        turn_rad_s=None if left_m is None else round(arc_turn_rad(ahead_m, left_m) / time_s, 6),
+    )

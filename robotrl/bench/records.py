@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from robotrl.body.description import Body, Playback
 from robotrl.gait.parameters import Parameter
 from robotrl.gait.reflex import Reflex
+from robotrl.measure.turning import long_walk_speed_m_s
 
 FORMAT_VERSION = 1
 
@@ -115,6 +116,7 @@ class Result(Part):
     speed_m_s: float = 0.0
     reason: str | None = None  # for any outcome but walked
     heading_drift_rad: float | None = None
+    turn_rad_s: float | None = None  # at full stride; left is positive
     stride_time_s: float = 0.0  # ramps count by their share of the full stride
     robot_time_s: float = 0.0  # on its feet
     battery_v: float | None = None  # at rest, beforehand
@@ -145,6 +147,16 @@ class Trial(Stamped, Result):
     reflex: Reflex | None = None  # if one steered the walk
     steps: Steps | None = None
 
+    @property
+    def veer_rad_s(self) -> float:
+        """The turning that would add up over a longer walk. A reflex takes it out."""
+        return 0.0 if self.reflex else self.turn_rad_s or 0.0
+
+    @property
+    def long_walk_m_s(self) -> float:
+        """The speed along the starting heading over a long walk, at this speed and veer."""
+        return long_walk_speed_m_s(self.speed_m_s, self.veer_rad_s, self.stride_time_s)
+
 
 class Correction(Stamped):
     """The operator's word on an earlier trial."""
@@ -153,6 +165,7 @@ class Correction(Stamped):
     number: int
     outcome: Outcome
     speed_m_s: float = 0.0
+    turn_rad_s: float | None = None  # None keeps the trial's
 
 
 class Battery(Stamped):
@@ -184,6 +197,10 @@ class Comparison(Stamped):
     falls: tuple[int, int]
     gain_interval_m_s: tuple[float, float]  # 95%
     verdict: Verdict
+    # What it rests on. Each is the mean over a gait's walks, falls aside.
+    measured_m_s: tuple[float, float] | None = None  # before the allowance for veering
+    walks_s: tuple[float, float] | None = None  # with ramps by their share of the full stride
+    veers_rad_s: tuple[float, float] | None = None  # sizes
     drifts_rad: tuple[float, float] | None = None  # mean sizes, where the heading is known
     drift_cut_interval_rad: tuple[float, float] | None = None  # 95%; positive is straighter
 

@@ -145,7 +145,9 @@ class Run:
 
     def _correct(self, correction: Correction) -> None:
         place, check_has_begun = correction.number - 1, bool(self.scored["check"])
-        changes = {"outcome": correction.outcome, "speed_m_s": correction.speed_m_s}
+        changes = correction.model_dump(
+            include={"outcome", "speed_m_s", "turn_rad_s"}, exclude_none=True
+        )
         trial = self.trials[place].model_copy(
             update=changes | {"reason": "corrected by the operator"}
         )

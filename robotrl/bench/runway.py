@@ -1,8 +1,9 @@
-"""How long a walk may be, so that the robot stays on its runway."""
+"""How long a walk may be, so that the robot stays on its runway and still reaches its stride."""
 
 import math
 
 from robotrl.gait.space import Unwalkable
+from robotrl.measure.turning import fewest_cycles
 
 BEST_SPEED_MARGIN = 1.5
 _PACE_MARGIN = 1.2  # feet slip, so a robot rarely keeps up with its own steps
@@ -17,19 +18,24 @@ def steady_cycles(
     fastest_m_s: float,
     pace_m_s: float,
 ) -> int:
-    """Whole cycles between the ramps. Raises `Unwalkable` if not even one would fit."""
-    wanted = max(round(wanted_s / period_s), 1)
+    """Counts the whole cycles between the ramps. Raises `Unwalkable` if too few would fit."""
+    fewest = fewest_cycles(period_s)
+    wanted = max(round(wanted_s / period_s), fewest)
     if runway_m is None:
         return wanted
-    speed_m_s = max(BEST_SPEED_MARGIN * fastest_m_s, _PACE_MARGIN * pace_m_s, 1e-3)
+    proven_m_s = BEST_SPEED_MARGIN * min(fastest_m_s, pace_m_s)
+    speed_m_s = max(proven_m_s, _PACE_MARGIN * pace_m_s, 1e-3)
     fitting = math.floor((runway_m / speed_m_s - ramps_s) / period_s)
-    if fitting >= 1:
-        return min(wanted, fitting)
-    # As a last resort, count the ramps as what they are, half strides on average, and trust
-    # that a slow gait stays within the same margin of its own steps.
-    speed_m_s = min(speed_m_s, BEST_SPEED_MARGIN * pace_m_s)
-    if (needed_m := speed_m_s * (ramps_s / 2 + period_s)) > runway_m:
+    if fitting < fewest:
+        require_room(period_s, ramps_s, runway_m, speed_m_s)
+    return min(wanted, max(fitting, fewest))
+
+
+def require_room(period_s: float, ramps_s: float, room_m: float, speed_m_s: float) -> None:
+    """Raises `Unwalkable` unless the shortest steady walk fits, with its ramps as half strides."""
+    needed_m = speed_m_s * (ramps_s / 2 + fewest_cycles(period_s) * period_s)
+    if needed_m > room_m:
         raise Unwalkable(
-            f"one cycle and its ramps may need {needed_m:.2f} m, and the runway is {runway_m:g} m"
+            f"a steady walk and its ramps may need {needed_m:.2f} m, and the runway is "
+            f"{room_m:.3g} m"
         )
-    return 1

@@ -66,7 +66,7 @@ class Training(SearchThenCheck):
     def _check(self, run: Run) -> Check:
         if self._recast:
             self._recast(None)
-        return Check(replace(self._start, reflex=None), self.tuned(run))
+        return Check(replace(self._start, reflex=None), self.tuned(run), allows_for_veer=False)
 
     def _routine(self, theta: Array) -> Routine:
         return replace(self._start, reflex=Reflex.of(theta * self._noise_m / _USUAL_READINGS))

@@ -21,6 +21,9 @@ from robotrl.gait.space import GaitSpace
 from robotrl.hal.guard import Guard, tilt_rad
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.measure.sensor import Measurement, SpeedSensor
+from robotrl.measure.turning import turn_per_cycle_rad
+
+WHILE_STANDING_UP = "while standing up"
 
 Hook = Callable[[Progress, Walk], None]  # sees every report, and may steer
 
@@ -61,20 +64,23 @@ class Bench:
     def plan_walk(self, routine: Routine, fastest_m_s: float) -> Walk:
         """Moves nothing. Raises `Unwalkable`."""
         cycle, runway_m = routine.cycle(self.space), self.equipment.runway_m
-        steps = None if routine.skill else cycle
+        steps, room_m = None if routine.skill else cycle, self.sensor.room_m
+        pace = pace_m_s(self.space.kinematics, steps) if runway_m or room_m else 0.0
+        if room_m:  # the sensor stops the robot by its true speed, so this needs no margin
+            runway.require_room(cycle.period_s, self.guard.robot.ramps_s, room_m, pace)
         cycles = runway.steady_cycles(
             cycle.period_s,
             runway.LONGEST_WALK_S if self.sensor.ends_the_walk else self.equipment.walk_s,
             self.guard.robot.ramps_s,
             runway_m,
             fastest_m_s,
-            pace_m_s(self.space.kinematics, steps) if runway_m else 0.0,
+            pace,
         )
         return Walk(cycle, cycles, skill=routine.skill)
 
     def attempt(self, walk: Walk, pilot: Hook | None = None) -> tuple[Result, VoidTrial | None]:
         """The result, and what made it void if it is."""
-        log = _Log()
+        log = _Log(walk.cycle.period_s)
         if self.space.playback and not walk.skill:
             log.table_deg = np.degrees(walk.cycle.angles_rad).round(3).tolist()
         try:
@@ -89,12 +95,16 @@ class Bench:
         log.battery_v = guard.check_at_rest().battery_v
         with guard.powered():
             self._go_home()
-            log.standing = guard.stand(walk.cycle.centre_rad)
-            sensor.start(log.standing)
+            try:
+                log.standing = guard.stand(walk.cycle.centre_rad)
+                sensor.start(log.standing)
+            except Fell as fall:
+                raise Fell(f"{fall} {WHILE_STANDING_UP}") from fall
             with closing(guard.walk(walk)) as reports:
                 for progress in reports:
                     log.add(progress)
                     sensor.observe(progress, walk)
+                    log.add_heading(progress, sensor.heading_rad())
                     if pilot:
                         pilot(progress, walk)
             if not sensor.asks_afterwards:
@@ -114,7 +124,10 @@ class Bench:
 class _Log:
     """What the robot itself sensed during one attempt."""
 
-    def __init__(self) -> None:
+    def __init__(self, period_s: float) -> None:
+        self._period_s = period_s
+        self._cycles: list[float] = []
+        self._headings_rad: list[float] = []
         self.standing: Telemetry | None = None
         self.battery_v: float | None = None
         self.table_deg: list[list[float]] | None = None
@@ -129,6 +142,14 @@ class _Log:
         measured, commanded = telemetry.joints_rad, progress.commanded_rad
         if measured is not None and commanded is not None and progress.stage is Stage.STEADY:
             self._errors_rad.append(measured - commanded)
+
+    def add_heading(self, progress: Progress, seen_rad: float | None) -> None:
+        """Notes the IMU's heading at full stride or, failing that, the sensor's."""
+        has_imu = self.standing is not None and self.standing.heading_rad is not None
+        heading_rad = progress.telemetry.heading_rad if has_imu else seen_rad
+        if heading_rad is not None and progress.stage is Stage.STEADY:
+            self._cycles.append(progress.cycles)
+            self._headings_rad.append(heading_rad)
 
     def result(
         self, outcome: Outcome, reason: str | None = None, measurement: Measurement | None = None
@@ -148,6 +169,10 @@ class _Log:
             facts["speed_m_s"] = measurement.speed_m_s
             if measurement.heading_drift_rad is not None:
                 facts["heading_drift_rad"] = measurement.heading_drift_rad
+        if (turn_rad := turn_per_cycle_rad(self._cycles, self._headings_rad)) is not None:
+            facts["turn_rad_s"] = turn_rad / self._period_s
+        elif measurement and "heading_drift_rad" in facts:
+            facts["turn_rad_s"] = facts["heading_drift_rad"] / facts["stride_time_s"]
         facts = {k: round(v, 6) for k, v in facts.items() if v is not None and math.isfinite(v)}
         if self._errors_rad:
             facts["tracking_rms_rad"] = (

@@ -130,7 +130,7 @@ def observation(run: Run, trial: Trial) -> Observation:
         )
     return Observation(
         run.space.point(trial.gait or run.header.start),
-        trial.speed_m_s,
+        trial.long_walk_m_s,
         trial.fell,
         trial.rejected,
         trial.battery,

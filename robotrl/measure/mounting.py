@@ -19,8 +19,8 @@ class Surroundings:
     runway_m: float | None = None
     lines_m: float | None = None
     camera_file: Path | None = None
-    # How far a twin in this process has walked, since it has no floor to lay a tape on.
-    twin_m: Callable[[], float] | None = None
+    # How far ahead and to the left a twin in this process is: it has no floor to lay a tape on.
+    twin_m: Callable[[], tuple[float, float]] | None = None
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ class Person(Protocol):
     """The operator, as a sensor needs them."""
 
     has_keys: bool
+    can_help: bool  # someone is at the terminal, as opposed to answers being piped in
 
     def say(self, text: str) -> None: ...
 
@@ -31,6 +32,7 @@ class SpeedSensor(ABC):
 
     asks_afterwards = False  # then the robot lies down before `finish`, to spare its servos
     ends_the_walk = False  # then the walk is as long as the runway allows
+    room_m: float | None = None  # ahead, if the sensor stops a walk that reaches the end of it
 
     @abstractmethod
     def start(self, standing: Telemetry) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from robotrl.body.kinematics import Kinematics
 from robotrl.errors import InputError, VoidTrial
-from robotrl.gait.pace import pace_m_s
-from robotrl.hal.robot import Progress, Telemetry, Walk
+from robotrl.hal.robot import RAMP_IN_S, Progress, Telemetry, Walk
 from robotrl.measure.mounting import Mounted, Surroundings
 from robotrl.measure.sensor import Measurement, Person
 from robotrl.measure.tape import MOST_OVER_PACE, TapeSensor
+from robotrl.measure.turning import fewest_cycles
 
 FIRST_LINE_M = 0.1  # from the start, so that the ramp is mostly over
 _LINES_M = 0.3
@@ -24,7 +24,7 @@ class StopwatchSensor(TapeSensor):
         person: Person,
         kinematics: Kinematics,
         lines_m: float,
-        twin_m: Callable[[], float] | None = None,
+        twin_m: Callable[[], tuple[float, float]] | None = None,
     ) -> None:
         super().__init__(person, kinematics, twin_m)
         self._lines_m = lines_m
@@ -38,27 +38,34 @@ class StopwatchSensor(TapeSensor):
 
     def observe(self, progress: Progress, walk: Walk) -> None:
         super().observe(progress, walk)
-        if self._twin_m and self._lines_ahead_m and self._twin_m() >= self._lines_ahead_m[0]:
+        if self._twin_m and self._lines_ahead_m and self._twin_m()[0] >= self._lines_ahead_m[0]:
             self._person.say(f"The twin crosses line {3 - len(self._lines_ahead_m)} now.")
             self._lines_ahead_m.pop(0)
         if self._person.marked() and len(self._marks_s) < 2:
             self._marks_s.append(progress.stride_time_s)
             self._person.say(f"Line {len(self._marks_s)} timed.")
-            if len(self._marks_s) == 2:
-                walk.stop()
+        if len(self._marks_s) == 2 and self._has_been_steady(progress, walk):
+            walk.stop()
 
     def finish(self) -> Measurement:
         if len(self._marks_s) < 2:
             self._person.say("It was not timed over both lines, so measure from the start line.")
             return super().finish()
         elapsed_s = self._marks_s[1] - self._marks_s[0]
-        pace = pace_m_s(self._kinematics, None if self._walk.skill else self._walk.cycle)
-        if self._lines_m > MOST_OVER_PACE * pace * elapsed_s:
+        if self._lines_m > MOST_OVER_PACE * self._pace_m_s * elapsed_s:
             raise VoidTrial(
                 f"Its steps cannot cover {self._lines_m:g} m in {elapsed_s:.2f} s. Press m once "
                 "at each line, and check --lines."
             )
-        return Measurement(self._lines_m / elapsed_s)
+        if not self._has_heading:
+            self._read_out_twin()
+        return self._measurement(self._lines_m / elapsed_s, None)
+
+    @staticmethod
+    def _has_been_steady(progress: Progress, walk: Walk) -> bool:
+        """Whether the walk has gone on for long enough to show its veer."""
+        period_s = walk.cycle.period_s
+        return progress.cycles > RAMP_IN_S / period_s + fewest_cycles(period_s)
 
 
 def mount(around: Surroundings) -> Mounted:

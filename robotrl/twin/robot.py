@@ -12,7 +12,7 @@ _TICKS_PER_PING = 3
 
 
 class TwinRobot(StreamingRobot):
-    """An unseen helper stands it on the start line, so no time goes on rising and crouching."""
+    """It is set down crouching on the start line, and has to stand up as a real robot does."""
 
     simulated = True
 
@@ -35,9 +35,9 @@ class TwinRobot(StreamingRobot):
         if self._pose is None:
             twin, carried = self.twin, self.carried_back or self._needs_carrying
             where = self.start_line if carried else (*twin.position_m[:2], twin.heading_rad)
-            twin.place(pose, *where)
+            twin.place(self.body.rest_rad, *where)
             self._needs_carrying = False
-            self._pose = pose
+            self._pose = self.body.rest_rad
         super().stand(pose)
 
     def lie_down(self) -> None:
@@ -81,5 +81,8 @@ class TwinRobot(StreamingRobot):
         x, y, _ = self.twin.position_m
         return (x - x_m) * math.cos(heading_rad) + (y - y_m) * math.sin(heading_rad)
 
-    def walked_m(self) -> float:
-        return self.progress_m(*self.start_line)
+    def walked_m(self) -> tuple[float, float]:
+        """Ground truth: how far ahead of the start, and how far to its left, the robot is."""
+        x_m, y_m, heading_rad = self.start_line
+        ahead_m = self.progress_m(x_m, y_m, heading_rad)
+        return ahead_m, self.progress_m(x_m, y_m, heading_rad + math.pi / 2)

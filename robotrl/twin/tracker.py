@@ -17,6 +17,8 @@ class Tracker(SpeedSensor):
         self._robot, self._twin = robot, robot.twin
 
     def start(self, standing: Telemetry) -> None:
+        if self._twin.tilt_rad > MAX_TILT_RAD:
+            raise Fell(f"tilted by {math.degrees(self._twin.tilt_rad):.0f} deg")
         self._origin = (*self._twin.position_m[:2], self._twin.heading_rad)
         self._cycles: list[float] = []
         self._ahead_m: list[float] = []
@@ -37,6 +39,9 @@ class Tracker(SpeedSensor):
         error = self._twin.rng.normal(0, self._twin.world.measuring_sd)
         speed_m_s = float(distance_m / (whole * self._period_s) * (1 + error))
         return Measurement(speed_m_s, self._twin.heading_rad - self._origin[2])
+
+    def heading_rad(self) -> float | None:
+        return self._twin.heading_rad
 
 
 def mount(around: Surroundings) -> Mounted:

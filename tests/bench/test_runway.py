@@ -1,4 +1,3 @@
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,17 +12,21 @@ def test_a_walk_fits_its_runway_or_is_refused(period_s, runway_m, fastest_m_s, p
     try:
         cycles = steady_cycles(period_s, 4, 1.3, runway_m, fastest_m_s, pace_m_s)
     except Unwalkable:
-        assert max(fastest_m_s, pace_m_s) * 1.5 * (0.65 + period_s) > runway_m
+        assert max(fastest_m_s, pace_m_s) * 1.5 * (0.65 + 0.7 + period_s) > runway_m
         return
+    assert cycles * period_s >= 0.7 - 1e-6
     assert 1.2 * pace_m_s * (0.65 + cycles * period_s) <= runway_m + 1e-9
-    assert cycles == 1 or 1.5 * fastest_m_s * (1.3 + cycles * period_s) <= runway_m + 1e-9
+    margin_m_s = 1.5 * min(fastest_m_s, pace_m_s)
+    ramps_s = 0.65 if (cycles - 1) * period_s < 0.7 else 1.3
+    assert margin_m_s * (ramps_s + cycles * period_s) <= runway_m + 1e-9
 
 
-def test_walks_shorten_once_a_fast_gait_has_been_seen():
+def test_a_fast_gait_gets_a_shorter_walk_and_one_too_fast_to_settle_gets_none():
     start = space_of("quad12").start
     fast = start | {"period_s": 0.4, "stride_m": 0.07}
-    with robotrl.connect(runway_m=1.2) as bench:
-        before, quick, after = (bench.trial(gait) for gait in (start, fast, start))
-    assert after.stride_time_s < before.stride_time_s / 1.5
-    assert 1.5 * quick.speed_m_s * after.stride_time_s < 1.2
-    assert after.speed_m_s == pytest.approx(before.speed_m_s, rel=0.15)
+    with robotrl.connect(runway_m=0.9) as bench:
+        slow, quick = bench.trial(start), bench.trial(fast)
+        too_fast = bench.trial(fast | {"period_s": 0.3, "duty": 0.4})
+    assert quick.stride_time_s < slow.stride_time_s / 1.5
+    assert 1.5 * quick.speed_m_s * quick.stride_time_s < 0.9
+    assert too_fast.rejected and "steady walk" in too_fast.reason

@@ -4,11 +4,21 @@ import pytest
 
 from robotrl.api import measuring
 from robotrl.api.equipment import describe_bench
-from robotrl.errors import Fell, VoidTrial
+from robotrl.errors import Fell, InputError, VoidTrial
+from robotrl.gait.file import gait_text
+from robotrl.gait.routine import Routine
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
+from robotrl.measure.distances import Reading, ask_reading, parse_distance_m, parse_reading
 from robotrl.measure.stopwatch import StopwatchSensor
-from robotrl.measure.tape import ask_distance_m, parse_distance_m
 from tests.support import Script, space_of
+
+
+class Typist(Script):
+    can_help = True
+
+
+def ahead_m(person, expected_m=None):
+    return ask_reading(person, "How far", 1.0, expected_m).ahead_m
 
 
 @pytest.mark.parametrize(
@@ -20,8 +30,8 @@ def test_distances_as_people_type_them(text):
 
 @pytest.mark.parametrize("text", ["", "far", "nan", "inf m", "4 2", "42 kg", "1,200 mm", "1.2.3"])
 def test_nonsense_is_asked_again(text):
-    person = Script([text, "-3"])
-    assert ask_distance_m(person, "How far", 1.0) == -0.03
+    person = Typist([text, "-3"])
+    assert ahead_m(person) == -0.03
     assert len(person.said) == 1
 
 
@@ -35,20 +45,80 @@ def test_nonsense_is_asked_again(text):
     ],
 )
 def test_an_implausible_distance_is_queried(answers, distance_m):
-    person = Script(answers)
-    assert ask_distance_m(person, "How far", 1.0) == pytest.approx(distance_m)
+    person = Typist(answers)
+    assert ahead_m(person) == pytest.approx(distance_m)
     assert person.asked[1].startswith("Keep")
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected_m", "queried"),
+    [("1.2", 1.22, True), ("74", 0.34, True), ("-34", 0.34, True), ("41", 0.34, False)],
+)
+def test_a_distance_far_from_the_expected_one_is_queried(typed, expected_m, queried):
+    person = Typist([typed, "y"])
+    assert ahead_m(person, expected_m) == pytest.approx(float(typed) / 100)
+    assert (len(person.asked) == 2) == queried
+
+
+def test_earlier_walks_set_what_is_expected():
+    person = Typist(["15", "16", "34", "14"])
+    run = measuring.walk(*describe_bench(measure="tape"), "start", 3, person)
+    assert "34 cm is far from the 16 cm" in " ".join(person.said)
+    assert run.trials[2].speed_m_s * run.trials[2].stride_time_s == pytest.approx(0.14, abs=1e-4)
+
+
+@pytest.mark.parametrize("answers", [["420", "41", "42"], ["4l", "41"], ["", "41"], ["0.4", "41"]])
+def test_no_piped_answer_lands_on_the_wrong_walk(answers):
+    with pytest.raises(InputError, match="not recorded"):
+        ahead_m(Script(answers))
+
+
+def test_a_piped_answer_stands_if_confirmed_or_merely_surprising():
+    assert ahead_m(Script(["420", "y"])) == pytest.approx(4.2)
+    piped = Script(["74", "35"])
+    assert ahead_m(piped, 0.34) == 0.74
+    assert list(piped.answers) == ["35"] and "robotrl correct" in piped.said[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "left_m"),
+    [("42 left 5", 0.05), ("42cm, Right 5 cm", -0.05), ("0,42 m l 50mm", 0.05), ("42r5", -0.05)],
+)
+def test_the_sideways_distance_as_people_type_it(text, left_m):
+    assert parse_reading(text) == pytest.approx(Reading(0.42, left_m))
 
 
 @pytest.mark.parametrize(("answer", "ending"), [("fell", Fell), ("REDO", VoidTrial)])
 def test_a_fall_or_a_snag_can_be_typed(answer, ending):
     with pytest.raises(ending):
-        ask_distance_m(Script([answer]), "How far", 1.0)
+        ahead_m(Script([answer]))
 
 
 class HonestReader(Script):
     def ask(self, question):
-        return re.search(r"walked (.* cm)", self.said[-1])[1]
+        return re.search(r"walked (.*)\.", self.said[-1])[1]
+
+
+class TwoAnswers(HonestReader):
+    can_help = True
+
+    def ask(self, question):
+        ahead, aside = super().ask(question).split(", ")
+        return aside if "to the side" in question else ahead
+
+
+@pytest.mark.parametrize("reader", [HonestReader, TwoAnswers])
+def test_without_a_heading_the_sideways_distance_gives_the_veer(reader, tmp_path):
+    space, gait = space_of("quad12-feetech"), tmp_path / "veering.yaml"
+    gait.write_text(gait_text(Routine("veering", space.start | {"skew": -0.12}), "any", ""))
+    tape, tracked = (
+        measuring.walk(
+            *describe_bench(space.body, "ideal", measure=measure), str(gait), 1, reader()
+        ).trials[0]
+        for measure in ("tape", "twin")
+    )
+    assert tracked.turn_rad_s < -0.05
+    assert tape.turn_rad_s == pytest.approx(tracked.turn_rad_s, rel=0.3)
 
 
 @pytest.mark.parametrize("walk_s", [1, 4])

@@ -29,6 +29,7 @@ _SETTLING_M, _SETTLING_S = 0.015, 0.1  # how far a stopped robot may still be se
 class CameraSensor(SpeedSensor):
     def __init__(self, eye: Eye, arena: Arena, kinematics: Kinematics) -> None:
         self._eye, self._arena, self._kinematics = eye, arena, kinematics
+        self.room_m = arena.length_m - arena.start_x_m - arena.reach_m
 
     def start(self, standing: Telemetry) -> None:
         self._eye.realign()
