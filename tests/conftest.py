@@ -24,11 +24,9 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def shared_data():
     """Third-party gaits and robot models, which this repository does not carry."""
-    beside_checkout = Path(__file__).parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("ROBOTRL_TEST_DATA", beside_checkout))
-    if not folder.is_dir():
+    if not (folder := os.environ.get("ROBOTRL_TEST_DATA")):
         pytest.skip("set ROBOTRL_TEST_DATA to a folder that holds petoi-gaits/ and urdf/")
-    return folder
+    return Path(folder).resolve()
 
 
 @pytest.fixture
