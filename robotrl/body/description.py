@@ -15,6 +15,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from robotrl.body.servo import Servo
 from robotrl.files import schema
 from robotrl.files.schema import (
+    UNGROUPED,
     FormatVersion,
     Name,
     Number,
@@ -44,9 +45,9 @@ class Wiring(Section):
 
     channel: Annotated[int, Field(ge=0, le=252)]  # PCA9685 output, bus ID or Petoi joint index
     direction: int = 1
-    zero_us: Annotated[Number, Field(ge=-2000, le=5000)] = 1500.0  # may lie outside the limits
+    zero_us: Annotated[Number, Field(ge=-2000, le=5000), UNGROUPED] = 1500.0  # may pass a limit
     us_per_deg: Annotated[Number, Field(ge=3, le=25)] = 11.1
-    zero_steps: Annotated[int, Field(ge=-4096, le=8191)] = 2048  # bus servos; 4096 to a turn
+    zero_steps: Annotated[int, Field(ge=-4096, le=8191), UNGROUPED] = 2048  # 4096 to a turn
     calibrated: bool = False  # on real hardware
     practised: bool | None = None  # calibrated on a served twin, which counts only there
 

@@ -27,6 +27,10 @@ def _number(value: Any) -> Any:
     return parse_number(value) if isinstance(value, str) else value
 
 
+def _ungrouped(value: Any) -> Any:
+    return parse_number(value, doubted=".,") if isinstance(value, str) else value
+
+
 def _three(value: Any) -> Any:
     if not isinstance(value, list | tuple) or len(value) != 3:
         raise ValueError("needs three numbers. Write [x, y, z], with decimal points")
@@ -50,6 +54,8 @@ def lower_case(value: Any) -> Any:
 
 
 Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number)]
+# For a key whose values run into thousands, where 1.500 is as ambiguous as 1,500.
+UNGROUPED = BeforeValidator(_ungrouped)
 Positive = Annotated[Number, Field(gt=0)]
 Vector = Annotated[tuple[Number, Number, Number], BeforeValidator(_three)]
 Name = Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_printable)]

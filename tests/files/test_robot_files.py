@@ -39,8 +39,13 @@ def load(tmp_path, content):
         (CLEAN + "#" * 300_000, ["limit of 256 KiB"]),
         (BOMB, ["aliases"]),
         ("a: " + "[" * 5000, ["nested"]),
+        (CLEAN.replace("zero_us: 1500", "zero_us: '1,500'"), ["zero_us", "ambiguous"]),
+        (CLEAN.replace("zero_us: 1500", "zero_us: 1.500"), ["zero_us", "ambiguous"]),
+        (CLEAN.replace("zero_us: 1500", "zero_steps: 2.000"), ["zero_steps", "ambiguous"]),
+        (CLEAN.replace("mass_kg: 0.27", f"mass_kg: {'7' * 100_000}x"), ["mass_kg", "too long"]),
+        (CLEAN.replace("baud: 115200", f"baud: {'7' * 100_000}"), ["baud", "out of range"]),
     ],
-    ids=range(15),
+    ids=range(20),
 )
 def test_a_bad_file_is_refused_with_its_place_and_cause(tmp_path, content, words):
     with pytest.raises(InputError) as refusal:
