@@ -55,6 +55,8 @@ def find_strides(table: JointTable) -> Strides:
     if angles.std(axis=0).max() < _STILL_RAD:
         raise InputError(f"{table.path}: no joint moves. Give a table of the robot walking.")
     period_s = _first_repeat_s(times_s, angles)
+    if period_s is not None and times_s[-1] < 1.25 * period_s and _leads_back(angles):
+        period_s = None  # a pause across the table's ends only looks like a repeat
     if period_s is None or times_s[-1] < 1.1 * period_s:
         period_s = _closing_s(table, period_s)
     else:
@@ -67,8 +69,8 @@ def find_strides(table: JointTable) -> Strides:
         period_s = _sharpened_s(times_s, angles, period_s)
     if not PERIOD_LIMITS_S[0] <= period_s <= PERIOD_LIMITS_S[1]:
         raise InputError(
-            f"{table.path}, time_s: a cycle takes {period_s:.4g} s here, and must take "
-            f"{PERIOD_LIMITS_S[0]:g} to {PERIOD_LIMITS_S[1]:g} s. Give the times in seconds."
+            f"{table.path}: a cycle takes {period_s:.4g} s here, and must take "
+            f"{PERIOD_LIMITS_S[0]:g} to {PERIOD_LIMITS_S[1]:g} s. Check the unit of time."
         )
     return Strides(times_s, angles, period_s)
 
@@ -114,14 +116,37 @@ def _closing_s(table: JointTable, repeat_s: float | None) -> float:
     step_s = times_s[-1] / len(moves)
     if repeat_s is not None and repeat_s < times_s[-1] - step_s / 2:
         return repeat_s
-    if seam > 2 * moves.max():
+    steps = 1 if seam <= moves.max() else _seam_steps(angles)
+    if seam > (4 if steps == 1 else 2) * moves.max():
         raise InputError(
             f"{table.path}: the poses never repeat, and the last does not lead back to the "
             "first. Give at least one whole cycle of steady walking."
         )
     if seam < 0.25 * min(moves[0], moves[-1]):
         return float(times_s[-1])
-    return float(times_s[-1] + step_s * max(seam // max(moves[0], moves[-1], moves.mean()), 1))
+    return float(times_s[-1] + step_s * max(steps or 1, 1))
+
+
+def _seam_steps(angles: Array) -> int | None:
+    """How many rows' time lies between the last and the first, if any joint can tell.
+
+    A foot that drops there makes a long move in one row's time, so only the joints that keep
+    their pace on both sides are asked.
+    """
+    before, after = (angles[-1] - angles[-3]) / 2, (angles[2] - angles[0]) / 2
+    slower, faster = np.sort(np.abs([before, after]), axis=0)
+    steady = (before * after > 0) & (slower > 0.5 * faster)
+    if steady.sum() < 2:
+        return None
+    steps = (angles[0] - angles[-1])[steady] / (np.sign(after) * faster)[steady]
+    return math.floor(float(np.quantile(steps, 0.3, method="lower")) + 0.3)
+
+
+def _leads_back(angles: Array) -> bool:
+    """Whether the move from the last row to the first is just one more, and no step back."""
+    before, seam, after = np.diff(angles[[-2, -1, 0, 1]], axis=0)
+    largest = np.linalg.norm(np.diff(angles, axis=0), axis=1).max()
+    return bool(seam @ (before + after) >= 0 and np.linalg.norm(seam) <= largest)
 
 
 def _steadiest(times_s: Array, angles: Array, period_s: float) -> tuple[Array, Array]:
