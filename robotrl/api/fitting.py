@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from robotrl.api.equipment import one_of
 from robotrl.api.routines import is_table, load_routine
 from robotrl.body.description import Body
 from robotrl.errors import InputError
 from robotrl.files.text import require_new, write_new
+from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S
 from robotrl.gait.file import gait_text
 from robotrl.gait.fit import Fit, fit_table
 from robotrl.gait.routine import Routine
@@ -14,10 +16,14 @@ from robotrl.gait.table import read_table
 from robotrl.ui.fit import fit_lines
 
 
-def fit(body: Body, table: Path, out: Path) -> Fit:
+def fit(
+    body: Body, table: Path, out: Path, angle_unit: str | None = None, time_unit: str | None = None
+) -> Fit:
     """Writes the nearest gait even if it falls short, with the reason at the top of the file."""
     require_new(out)
-    fitted = fit_table(read_table(table, body), GaitSpace(body))
+    angle_unit = angle_unit and one_of("--angle-unit", angle_unit, ANGLE_UNITS_RAD)
+    time_unit = time_unit and one_of("--time-unit", time_unit, TIME_UNITS_S)
+    fitted = fit_table(read_table(table, body, angle_unit, time_unit), GaitSpace(body))
     comment = "\n".join(fit_lines(fitted, table.name))
     write_new(out, gait_text(Routine("fitted", fitted.gait), body.name, comment))
     return fitted

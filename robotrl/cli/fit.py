@@ -14,6 +14,12 @@ def fit(
     ],
     out: Annotated[Path, Option(metavar="GAIT", help="A new gait file.")],
     robot: options.Robot = "quad12",
+    angle_unit: Annotated[
+        str | None, Option(metavar="UNIT", help="deg or rad, for headings that name none.")
+    ] = None,
+    time_unit: Annotated[
+        str | None, Option(metavar="UNIT", help="s, ms, us or ns, if the heading names none.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Fit the twelve parameters to a joint table."""
@@ -24,7 +30,7 @@ def fit(
     from robotrl.ui.fit import fit_facts, fit_lines, foot_paths
 
     body = load_body(robot)
-    fitted = fitting.fit(body, table, out)
+    fitted = fitting.fit(body, table, out, angle_unit, time_unit)
     console = Console(stderr=as_json)
     console.print(foot_paths(fitted, body, console.width))
     lines = [*fit_lines(fitted, str(table)), f"Saved as {out}."]

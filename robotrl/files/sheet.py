@@ -3,13 +3,17 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from pathlib import Path
 
 from robotrl.errors import InputError
 from robotrl.files.text import read_text
 
 MAX_BYTES = 8 * 1024 * 1024
+_HEADER_LINES = 100
+_MOST_COLUMNS = 500
+_COMMENT_MARK = re.compile(r"^ *[#%] *(?=\w)")  # as NumPy and ROS write a header
 
 
 def column_key(heading: str) -> str:
@@ -17,25 +21,35 @@ def column_key(heading: str) -> str:
     return re.sub(r"[\s()\[\]_-]+", "_", heading.lower().lstrip("'")).strip("_")
 
 
-def read_rows(path: Path, landmark: str) -> Iterator[tuple[int, list[str]]]:
-    """Line numbers and cells, from the header on. The header is the row with this column."""
+def read_rows(path: Path, knows: Callable[[str], bool]) -> Iterator[tuple[int, list[str]]]:
+    """Line numbers and cells, from the header on: the row with the most keys that `knows`."""
     lines = read_text(path, MAX_BYTES).splitlines()
-    first, delimiter = _find_header(path, lines, landmark)
+    first, delimiter = _find_header(path, lines, knows)
+    lines[first] = _COMMENT_MARK.sub("", lines[first])
     reader = csv.reader(
         (line.strip(" ") for line in lines[first:]), delimiter=delimiter, skipinitialspace=True
     )
-    columns = 0
+    columns, line = 0, first + 1
     try:
         for cells in reader:
+            runs_on = first + reader.line_num > line
+            if runs_on and any(cell.count(delimiter) > columns / 2 for cell in cells):
+                raise csv.Error("a quotation runs on into the next rows")
+            if len(cells) > _MOST_COLUMNS:
+                raise InputError(
+                    f"{path}, line {line}: over the limit of {_MOST_COLUMNS} columns. Remove some."
+                )
             cells = [cell.strip() for cell in cells]
             filled = sum(map(bool, cells))
-            columns = columns or filled
-            # A spreadsheet's errors begin with # too, but stand in rows as full as the header.
-            if filled and not (cells[0].startswith("#") and filled < columns):
-                yield first + reader.line_num, cells
+            # A spreadsheet's errors begin with # too, but stand in rows as long as the header.
+            is_short = len(cells) < columns or filled <= columns / 2
+            if filled and not (cells[0].startswith("#") and is_short):
+                yield line, cells
+            columns, line = columns or filled, first + reader.line_num + 1
     except csv.Error as error:
+        cause = "a cell is too long" if "field limit" in str(error) else error
         raise InputError(
-            f"{path}, line {first + reader.line_num}: {error}. Check the quotation marks."
+            f"{path}, line {line}: {cause}. Check that row, and its quotation marks."
         ) from error
 
 
@@ -52,16 +66,18 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
-def _find_header(path: Path, lines: list[str], landmark: str) -> tuple[int, str]:
-    for index, line in enumerate(lines[:100]):
-        for delimiter in ",;\t| ":
-            keys = [column_key(cell.strip(" \"'")) for cell in line.split(delimiter)]
-            # A title may mention the landmark too, but only a header has units throughout.
-            if landmark in keys and sum("_" in key for key in keys) > max(
-                len([*filter(None, keys)]) / 2, 1
-            ):
-                return index, delimiter
-    raise InputError(
-        f"{path}: no header with a {landmark} column in the first 100 lines. Check that it is the "
-        "right file, and that a row names each column with its unit."
-    )
+def _find_header(path: Path, lines: list[str], knows: Callable[[str], bool]) -> tuple[int, str]:
+    def likeness(candidate: tuple[int, str]) -> tuple[int, int, bool]:
+        line, delimiter = lines[candidate[0]], candidate[1]
+        cells = _COMMENT_MARK.sub("", line).split(delimiter, _MOST_COLUMNS)
+        keys = [column_key(cell[:200].strip(" \"'")) for cell in cells]
+        # A title may hold a known word too, but only a header has names and units throughout.
+        return sum(map(knows, keys)), sum("_" in k for k in keys), not _COMMENT_MARK.match(line)
+
+    best = max(product(range(min(len(lines), _HEADER_LINES)), ",;\t| "), key=likeness)
+    if not likeness(best)[0]:
+        raise InputError(
+            f"{path}: no header in the first {_HEADER_LINES} lines. Check that it is the right "
+            "file, and that a row names each column with its unit, such as time_s."
+        )
+    return best

@@ -11,7 +11,7 @@ from robotrl.errors import InputError
 from robotrl.gait.footpath import Gait
 from robotrl.gait.period import Strides, find_strides
 from robotrl.gait.space import GaitSpace, Unwalkable
-from robotrl.gait.table import JointTable
+from robotrl.gait.table import JointTable, mostly_outside
 
 # A faithful fit misses by less than each of these shares.
 _OF_LEG_LENGTH, _OF_MOTION = 0.04, 0.4
@@ -33,6 +33,7 @@ class Fit:
     fitted_feet_m: Array  # at the same moments
     scatter_m: float  # the table's own noise: no gait could fit closer
     shortfall: str | None  # why the gait is not the table's, if it is not
+    notes: tuple[str, ...]  # how the table was read
 
     @property
     def errors_m(self) -> Array:
@@ -60,6 +61,7 @@ def fit_table(table: JointTable, space: GaitSpace) -> Fit:
         problem.placed_feet(walkable, phase),
         problem.scatter_m,
         _shortfall(problem, gait, phase, space) or objection,
+        table.notes,
     )
 
 
@@ -111,6 +113,13 @@ class _Problem:
         squared_m2 = float(((feet - self.feet) ** 2).sum(axis=-1).mean())
         return squared_m2 - self.scatter_m**2 <= self.tolerance_m**2
 
+    def walks_backwards(self) -> bool:
+        """Whether the feet go back while raised: by the signed area of their paths."""
+        order = np.argsort(self._cycles % 1)
+        x, z = (self._strides.smoothed(self.feet[..., axis])[order] for axis in (0, 2))
+        areas_m2 = (z * (np.roll(x, -1, axis=0) - np.roll(x, 1, axis=0))).sum(axis=0) / 2
+        return bool(areas_m2.mean() < -(self.tolerance_m**2))
+
     def ideal_feet(self, gait: Gait, phase: float) -> Array:
         """As if every leg could reach."""
         wanted = self._space.paths.feet(gait, self._cycles + phase)
@@ -150,6 +159,8 @@ class _Problem:
 
 
 def _shortfall(problem: _Problem, gait: Gait, phase: float, space: GaitSpace) -> str | None:
+    if problem.walks_backwards():  # with low steps, its feet are close to a forward gait's
+        return _OUTSIDE_FAMILY
     wanted = {"period_s": problem.period_s}
     if not problem.is_close(problem.placed_feet(gait, phase)):
         wanted, phase = problem.solve(slack=3)
@@ -191,10 +202,8 @@ def _nearest_walkable(gait: Gait, space: GaitSpace) -> tuple[dict[str, float], s
 
 def _require_reachable(table: JointTable, strides: Strides, space: GaitSpace) -> None:
     """Noise may cross a limit, but a joint that mostly lies beyond one has the wrong unit."""
-    body, angles = space.body, strides.angles_rad
-    outside = ((angles < body.min_rad - 0.1) | (angles > body.max_rad + 0.1)).mean(axis=0)
-    if outside.max() > 0.5:
-        joint = body.joints[outside.argmax()]
+    if (outside := mostly_outside(strides.angles_rad, space.body)).any():
+        joint = space.body.joints[outside.argmax()]
         raise InputError(
             f"{table.path}: {joint.name} is mostly outside its limits of {joint.min_deg:g} to "
             f"{joint.max_deg:g} deg. Check --robot, the column's unit, and its sign and zero."

@@ -54,6 +54,32 @@ def described_board(body: Body) -> Board:
     return NYBOARD if is_nyboard else BIBOARD
 
 
+def as_clamped(body: Body, poses_rad: Array) -> tuple[Array, list[str]]:
+    """The poses as the firmware plays them, and a note if that is not as they are written.
+
+    Some of Petoi's own gaits pass a limit, where `calibratedPWM` holds the joint. Another
+    firmware's poses, or ones that no skill table could hold, are left alone.
+    """
+    legs = np.array([joint.wiring.channel for joint in body.joints]) - LEGS[0]
+    if (
+        body.driver != "petoi"
+        or sorted(legs) != list(range(len(LEGS)))
+        or np.degrees(np.abs(poses_rad).max()) > LARGEST_VALUE
+    ):
+        return poses_rad, []
+    played = poses_rad.clip(np.radians(LOWEST_DEG)[legs], np.radians(HIGHEST_DEG)[legs])
+    cuts_deg = np.degrees(np.abs(played - poses_rad))
+    held = [
+        f"{name} at {math.degrees(played[row, index]):.0f} deg "
+        f"(the table has {math.degrees(poses_rad[row, index]):.0f})"
+        for index, (name, row) in enumerate(zip(body.joint_names, cuts_deg.argmax(0), strict=True))
+        if cuts_deg[row, index] > 0.5
+    ]
+    return played, [f"Taken as Petoi's firmware plays it, which stops {', '.join(held)}."] * any(
+        held
+    )
+
+
 class JointMap:
     """Between a robot file's poses and the firmware's joints."""
 

@@ -1,16 +1,21 @@
-"""Joint tables: a `time_s` column, and one named `<joint>_deg` or `<joint>_rad` for each joint."""
+"""Joint tables: a column of times, and one of angles for each joint."""
 
 import math
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
 from robotrl.errors import InputError
-from robotrl.files.sheet import column_key, read_rows
-from robotrl.files.text import parse_number
+from robotrl.files.sheet import read_rows
+from robotrl.files.text import may_be_thousands, parse_number
+from robotrl.gait import opencat
+from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S, Column, Headings, Layout, listed
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.routine import Routine
 from robotrl.gait.space import GaitSpace
@@ -18,9 +23,10 @@ from robotrl.gait.space import GaitSpace
 MAX_ROWS = 50_000
 _MIN_ROWS = 4
 PERIOD_LIMITS_S = (0.1, 20.0)
-_UNITS_RAD = {"deg": math.pi / 180, "rad": 1.0}
 _SEAM_RAD = math.radians(10)
-_TIME = "time_s"
+_PLAINLY_SECONDS = 0.25  # rows this close would be 4,000 a second in any smaller unit
+_NUMERIC = re.compile(r"[\d.,+−eE-]+")
+_ROUNDING_RAD = 1e-3  # 80 deg written as 1.397 rad is still on the limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +37,24 @@ class JointTable:
     notes: tuple[str, ...] = ()  # for the user: how the file was read
 
     def as_routine(self, name: str, space: GaitSpace) -> Routine:
-        return Routine(name, space.start, self.as_cycle(space.body), notes=self.notes)
+        """The table to be walked in a loop."""
+        body, angles = space.body, self.angles_rad
+        excess = np.maximum(body.min_rad - angles, angles - body.max_rad)
+        if excess.max() > _ROUNDING_RAD:
+            row, index = np.unravel_index(excess.argmax(), excess.shape)
+            joint = body.joints[index]
+            raise InputError(
+                f"{self.path}: {joint.name} reaches {math.degrees(angles[row, index]):.4g} deg, "
+                f"outside its limits of {joint.min_deg:g} to {joint.max_deg:g} on {body.name}. "
+                + (
+                    "Check --robot and the column's unit."
+                    if mostly_outside(angles, body, margin_rad=0.5).any()
+                    else "Keep the table within them or, if the joint is free to go that far, "
+                    "widen them in your robot file."
+                )
+            )
+        held = replace(self, angles_rad=angles.clip(body.min_rad, body.max_rad))
+        return Routine(name, space.start, held.as_cycle(body), notes=self.notes)
 
     def as_cycle(self, body: Body) -> Cycle:
         """The whole table as one period. A last row that repeats the first only closes it."""
@@ -42,9 +65,9 @@ class JointTable:
             period_s = float(times_s[-1]) * len(times_s) / (len(times_s) - 1)
         if not PERIOD_LIMITS_S[0] <= period_s <= PERIOD_LIMITS_S[1]:
             raise InputError(
-                f"{self.path}, {_TIME}: the table lasts {period_s:g} s, and a cycle must last "
-                f"{PERIOD_LIMITS_S[0]:g} to {PERIOD_LIMITS_S[1]:g} s. Give seconds, or use "
-                "`robotrl fit` on a long log."
+                f"{self.path}: the table lasts {period_s:g} s, and a cycle must last "
+                f"{PERIOD_LIMITS_S[0]:g} to {PERIOD_LIMITS_S[1]:g} s. Check the unit of time, or "
+                "use `robotrl fit` on a long log."
             )
         seam = np.abs(angles[0] - angles[-1])
         excess = seam - np.maximum(_SEAM_RAD, 2 * np.abs(np.diff(angles, axis=0)).max())
@@ -59,62 +82,108 @@ class JointTable:
         return Cycle(np.column_stack(columns), round(period_s, 6))
 
 
-def read_table(path: Path, body: Body) -> JointTable:
-    rows = read_rows(path, _TIME)
+def read_table(
+    path: Path, body: Body, angle_unit: str | None = None, time_unit: str | None = None
+) -> JointTable:
+    """The table as this robot would play it. The units are for headings that name none."""
+    headings = Headings(body)
+    rows = read_rows(path, headings.knows)
     header_line, header = next(rows, (1, []))
-    columns = _columns(f"{path}, line {header_line}", header, body)
-    unnamed = {index for index, heading in enumerate(header) if not heading}
-    values: list[list[float]] = []
+    place = f"{path}, line {header_line}"
+    layout = headings.layout(place, header)
+    lines, values = _numbers(path, rows, header, layout)
+    times, angles = values[:, 0], values[:, 1:]
+    if (early := np.flatnonzero(np.diff(times) <= 0)).size:
+        raise InputError(
+            f"{path}, line {lines[early[0] + 1]}, {layout.time.heading}: not later than the row "
+            "before. Sort by time."
+        )
+    notes = [f"Skipped, as neither the time nor a joint: {listed(layout.spare)}."] * bool(
+        layout.spare
+    )
+    if not (time_unit := layout.time.unit or time_unit):
+        time_unit = _evident_time_unit(place, layout.time, times)
+        notes.append(f"Read {layout.time.heading} as seconds.")
+    bare = np.array([column.unit is None for column in layout.joints])
+    if bare.any() and not angle_unit:
+        angle_unit = _evident_angle_unit(place, angles, bare, body)
+        notes.append(f"Read the angles as {angle_unit}, the only unit that suits {body.name}.")
+    scales = [ANGLE_UNITS_RAD[column.unit or angle_unit or ""] for column in layout.joints]
+    played, clamped = opencat.as_clamped(body, angles * scales)
+    times_s = (times - times[0]) * TIME_UNITS_S[time_unit]
+    return JointTable(path, times_s, played, (*notes, *clamped))
+
+
+def mostly_outside(angles_rad: Array, body: Body, margin_rad: float = 0.1) -> NDArray[np.bool_]:
+    """For each joint, whether most rows lie well beyond its limits. Noise may cross them."""
+    beyond = (angles_rad < body.min_rad - margin_rad) | (angles_rad > body.max_rad + margin_rad)
+    return np.asarray(beyond.mean(axis=0) > 0.5)
+
+
+def _evident_time_unit(place: str, column: Column, times: Array) -> str:
+    if (step := np.median(np.diff(times))) > _PLAINLY_SECONDS:
+        raise InputError(
+            f"{place}, {column.heading}: the unit of its steps of {step:g} is unclear. Name the "
+            f"column time_s or time_ms, or give `robotrl fit` --time-unit {'|'.join(TIME_UNITS_S)}."
+        )
+    return "s"
+
+
+def _evident_angle_unit(place: str, angles: Array, bare: NDArray[np.bool_], body: Body) -> str:
+    """The unit of the `bare` columns, if only one can be meant."""
+    if np.percentile(np.abs(angles[:, bare]), 90) > math.tau:  # no joint's limits go so far
+        possible = ["deg"]
+    else:
+        suits_deg = not mostly_outside(np.radians(angles), body)[bare].any()
+        possible = ["deg", "rad"] if suits_deg else ["rad"]
+    unit = possible[0]
+    if len(possible) > 1 or mostly_outside(angles * ANGLE_UNITS_RAD[unit], body)[bare].any():
+        raise InputError(
+            f"{place}: the unit of the angles is unclear, from their headings and from the limits "
+            f"of {body.name}. End each heading in _deg or _rad, or give `robotrl fit` "
+            "--angle-unit deg|rad."
+        )
+    return unit
+
+
+def _numbers(
+    path: Path, rows: Iterator[tuple[int, list[str]]], header: list[str], layout: Layout
+) -> tuple[list[int], Array]:
+    """Each row's line, and its time and angles as written."""
+    columns = [layout.time, *layout.joints]
+    texts: dict[int, list[str]] = {}
     for line, cells in rows:
-        place = f"{path}, line {line}"
-        if len(values) == MAX_ROWS:
-            raise InputError(f"{place}: over the limit of {MAX_ROWS} rows. Keep a few cycles.")
-        if any(cells[len(header) :]) or any(cells[i] for i in unnamed if 0 < i < len(cells)):
+        if len(texts) == MAX_ROWS:
             raise InputError(
-                f"{place}: more values than the header has names. If they have decimal commas, "
-                "separate the columns with semicolons."
+                f"{path}, line {line}: over the limit of {MAX_ROWS} rows. Keep a few cycles."
+            )
+        # Stray words are remarks, but a stray number means that the row has slipped sideways.
+        if any(
+            _NUMERIC.fullmatch(cell)
+            for index, cell in enumerate(cells)
+            if index >= len(header) or (index and not header[index])
+        ):
+            raise InputError(
+                f"{path}, line {line}: more values than the header has names. If they have "
+                "decimal commas, separate the columns with semicolons."
             )
         cells += [""] * (len(header) - len(cells))
-        values.append([_number(place, header[i], cells[i]) * scale for i, scale in columns])
-        if len(values) > 1 and values[-1][0] <= values[-2][0]:
-            raise InputError(f"{place}, {_TIME}: not later than the row before. Sort by time.")
+        if any(used := [cells[column.index] for column in columns]):
+            texts[line] = used
+    # One cell such as 0,25 shows that this table's commas are decimal.
+    settled = any("," in cell and not may_be_thousands(cell) for r in texts.values() for cell in r)
+    values = [
+        [_number(path, line, *entry, settled) for entry in zip(columns, cells, strict=True)]
+        for line, cells in texts.items()
+    ]
     if len(values) < _MIN_ROWS:
         raise InputError(f"{path}: only {len(values)} rows of angles. Give {_MIN_ROWS} or more.")
-    table = np.array(values)
-    return JointTable(path, table[:, 0], table[:, 1:])
+    return list(texts), np.array(values)
 
 
-def _columns(place: str, header: list[str], body: Body) -> list[tuple[int, float]]:
-    """For time and then each joint, its column and the factor to SI."""
-    wanted = {_TIME: (_TIME, 1.0)} | {
-        f"{column_key(name)}_{unit}": (name, scale)
-        for name in body.joint_names
-        for unit, scale in _UNITS_RAD.items()
-    }
-    if unknown := [heading for heading in header if heading and column_key(heading) not in wanted]:
-        raise InputError(
-            f"{place}: no joint of {body.name} matches {', '.join(h[:40] for h in unknown[:20])}. "
-            f"Its joints are {', '.join(body.joint_names)}. Name each column <joint>_deg or "
-            "<joint>_rad, remove the others, or choose another --robot."
-        )
-    found: dict[str, tuple[int, float]] = {}
-    for index, heading in enumerate(header):
-        if heading:
-            name, scale = wanted[column_key(heading)]
-            if name in found:
-                raise InputError(f"{place}: {name} has two columns. Keep only one.")
-            found[name] = index, scale
-    if missing := [name for name in (_TIME, *body.joint_names) if name not in found]:
-        raise InputError(
-            f"{place}: no column for {', '.join(missing)}. Add them, or choose another --robot."
-        )
-    return [found[name] for name in (_TIME, *body.joint_names)]
-
-
-def _number(place: str, heading: str, cell: str) -> float:
-    if not cell:
-        raise InputError(f"{place}, {heading}: the value is missing. Fill it in.")
+def _number(path: Path, line: int, column: Column, cell: str, decimal_commas: bool) -> float:
     try:
-        return parse_number(cell, doubted="")
+        return parse_number(cell, doubted="" if decimal_commas else ",")
     except ValueError as error:
-        raise InputError(f"{place}, {heading}: {error}.") from error
+        cause = error if cell else "the value is missing. Fill it in"
+        raise InputError(f"{path}, line {line}, {column.heading}: {cause}.") from error

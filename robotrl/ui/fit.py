@@ -29,6 +29,7 @@ def fit_facts(fit: Fit) -> dict[str, Any]:
         "expressible": fit.shortfall is None,
         "shortfall": fit.shortfall,
         "gait": fit.gait,
+        "notes": list(fit.notes),
     }
 
 
@@ -39,6 +40,7 @@ def fit_lines(fit: Fit, table: str) -> list[str]:
         f"Fitted to {printable(table)}: {cycles} of {fit.period_s:.3f} s.",
         f"Error at the foot: {fit.rms_error_m * 1000:.1f} mm RMS, "
         f"{fit.errors_m.max() * 1000:.1f} mm at worst.{scatter * bool(fit.scatter_m)}",
+        *fit.notes,
     ]
     if fit.shortfall:
         lines.append(f"The gait family cannot express this table: {fit.shortfall}.")

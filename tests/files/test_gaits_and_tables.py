@@ -68,7 +68,7 @@ def test_a_table_as_people_save_it_gives_the_same_cycle(tmp_path, content):
     [
         (
             TABLE.replace("left_back_knee", "tail"),
-            "matches tail_deg. Its joints are left_front_hip",
+            "no column for left_back_knee. No joint of quad12 matches 'tail_deg'",
         ),
         (TABLE.replace("left_back_knee", "left_back_hip"), "left_back_hip has two columns"),
         (TABLE.replace(".", ","), "line 2: more values .* decimal commas"),

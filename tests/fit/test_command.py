@@ -43,9 +43,25 @@ def test_never_overwrites(log, space):
 
 def test_names_columns_that_match_no_joint(log, space, tmp_path):
     log.write_text(log.read_text().replace("left_front_knee", "elbow"))
-    with pytest.raises(robotrl.InputError, match=r"elbow_deg.*left_front_knee"):
+    with pytest.raises(robotrl.InputError, match=r"left_front_knee.*elbow_deg"):
         fit(space.body, log, tmp_path / "gait.yaml")
     assert not (tmp_path / "gait.yaml").exists()
+
+
+def test_an_unclear_unit_is_asked_for_and_the_flags_settle_it(cli, tmp_path):
+    space = space_of("bittle")
+    table = table_of(space, space.start, one_cycle_s(space.start))
+    header = ",".join(["stamp", *space.body.joint_names, "volts"])
+    rows = np.column_stack([table.times_s * 1000, table.angles_rad, table.times_s])
+    np.savetxt(path := tmp_path / "log.csv", rows, "%.4f", ",", header=header)
+    with pytest.raises(robotrl.InputError, match="--time-unit"):
+        fit(space.body, path, tmp_path / "gait.yaml")
+    with pytest.raises(robotrl.InputError, match="--angle-unit"):
+        fit(space.body, path, tmp_path / "gait.yaml", time_unit="ms")
+    flags = ("--robot", "bittle", "--time-unit", "ms", "--angle-unit", "RAD", "--json")
+    facts = json.loads(cli("fit", path, "--out", "gait.yaml", *flags).stdout)
+    assert facts["gait"] == pytest.approx(space.as_played(space.start), abs=0.005)
+    assert facts["notes"] == ["Skipped, as neither the time nor a joint: 'volts'."]
 
 
 def test_tune_starts_from_the_fit(log):

@@ -74,6 +74,33 @@ def test_a_last_row_may_repeat_the_first_or_not(rows, closed):
         assert strides.period_s == pytest.approx(space.start["period_s"], rel=0.003)
 
 
+@pytest.mark.parametrize("pause", [False, True], ids=["a sudden drop", "a pause"])
+def test_one_cycle_has_the_same_period_whichever_row_is_first(pause):
+    space, rows = space_of("quad12"), 40
+    gait = space.start | {"rear_phase": 0.25, "duty": 0.75}
+
+    def rise_and_drop(feet):
+        raised = feet[..., 2] > feet[..., 2].min(axis=0) + 1e-6
+        ahead = (feet[..., 0] - feet[..., 0].min(axis=0)) / np.ptp(feet[..., 0], axis=0)
+        return feet + (0.02 * raised * ahead)[..., None] * [0, 0, 1]
+
+    table = table_of(space, gait, one_cycle_s(gait, rows), warp=rise_and_drop)
+    angles = table.angles_rad[
+        np.r_[[0] * 10, np.arange(1, 31) * 39 // 30] if pause else slice(None)
+    ]
+    for turn in range(rows):
+        strides = find_strides(replace(table, angles_rad=np.roll(angles, turn, axis=0)))
+        # Beside a pause, a repeated row cannot be told from one that closes the cycle.
+        assert strides.period_s == pytest.approx(gait["period_s"], rel=0.03 if pause else 1e-6)
+
+
+def test_low_steps_backwards_are_not_taken_for_a_forward_gait():
+    space = space_of("bittle")
+    gait = space.start | {"front_lift_m": 0.003, "rear_lift_m": 0.003, "stride_m": 0.045}
+    table = table_of(space, gait | {"duty": 0.55}, one_cycle_s(gait), warp=lambda feet: feet[::-1])
+    assert "walk forwards" in fit_table(table, space).shortfall
+
+
 def test_standing_and_ramps_in_a_log_are_left_out():
     space = space_of("bittle")
     times_s = np.arange(0, 14, 0.02)
@@ -113,7 +140,7 @@ def test_says_why_a_gait_cannot_be_expressed(changes, warp, cause):
     [
         (lambda t, q: (t, q * 0 + q[0]), "no joint moves"),
         (lambda t, q: (t[:22], q[:22]), "at least one whole cycle"),
-        (lambda t, q: (t * 1000, q), "Give the times in seconds"),
+        (lambda t, q: (t * 1000, q), "Check the unit of time"),
         (lambda t, q: (t, np.degrees(q)), "the column's unit"),
     ],
 )
