@@ -20,6 +20,7 @@ else:
 
 _WRITE_TIMEOUT_S = 1.0
 _POLL_S = 0.002  # fixed, because pyserial reconfigures the port whenever its timeout changes
+_TWIN_BAUD = 38_400  # a pty has no speed, and on macOS it refuses those of bus servos
 _MOST_BYTES_PER_READ = 4096  # so that a device that never stops talking cannot hold a read
 
 
@@ -46,7 +47,7 @@ class Link:
         try:
             self._serial = serial.serial_for_url(
                 twin or self.port,
-                baudrate=self.baud,
+                baudrate=_TWIN_BAUD if twin else self.baud,
                 timeout=_POLL_S,
                 write_timeout=_WRITE_TIMEOUT_S,
                 exclusive=True,
