@@ -1,18 +1,47 @@
 """Signals that end the program, made to take the same safe way out as Ctrl-C."""
 
+import ctypes
 import signal
+import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from types import FrameType
 
-# A closed terminal is SIGHUP on POSIX and SIGBREAK on Windows. Ctrl-Z would freeze the robot
-# mid-stride with its servos driven, so it ends the run too.
+# A closed terminal is SIGHUP on POSIX. Ctrl-Z would freeze the robot mid-stride with its servos
+# driven, so it ends the run too.
 _ENDING = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGTSTP", "SIGBREAK")
     if hasattr(signal, name)
 ]
+_CONSOLE_ENDING = (2, 5, 6)  # CTRL_CLOSE_EVENT, CTRL_LOGOFF_EVENT and CTRL_SHUTDOWN_EVENT
+_CONSOLE_GRACE_S = 5.0  # after which Windows ends the process anyway
+
+
+def on_console_event(event: int) -> bool:
+    """Interrupt the main thread when a Windows console closes, and give it time to finish.
+
+    Windows calls this on a thread of its own, and ends the process as soon as it returns.
+    """
+    is_handling = callable(signal.getsignal(signal.SIGTERM))  # as within the blocks below
+    if event not in _CONSOLE_ENDING or not is_handling:
+        return False
+    signal.raise_signal(signal.SIGINT)
+    time.sleep(_CONSOLE_GRACE_S)
+    return True
+
+
+@cache
+def _console_handler() -> object:
+    """Registered once and kept, since removing a handler waits for one that is running."""
+    handler = None
+    if sys.platform == "win32":
+        handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_ulong)(on_console_event)
+        ctypes.WinDLL("kernel32").SetConsoleCtrlHandler(handler, True)
+    return handler
 
 
 @contextmanager
@@ -23,6 +52,7 @@ def _handled_by(handler: Callable[[int, FrameType | None], None]) -> Iterator[No
     # nohup ignores SIGHUP on purpose.
     wanted = [n for n in _ENDING if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
     previous = {number: signal.signal(number, handler) for number in wanted}
+    _console_handler()
     try:
         yield
     finally:
