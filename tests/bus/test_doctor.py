@@ -1,11 +1,14 @@
 """A bus that is set up wrongly: `doctor` names each problem, and connecting is refused."""
 
+import os
+from contextlib import closing
+
 import numpy as np
 import pytest
 import serial
 
 from robotrl.body.servo import Servo
-from robotrl.errors import RobotError
+from robotrl.errors import LinkLost, RobotError
 from robotrl.hal.bus import dynamixel, feetech
 from robotrl.hal.bus.codec import Instruction
 from robotrl.hal.bus.family import Fault
@@ -73,6 +76,7 @@ def test_servos_fresh_from_the_box_are_recognised(body, adapter, impatient):
 @pytest.mark.parametrize("driver", ["dynamixel"])
 def test_servos_at_another_baud_rate_are_found(body, adapter, impatient):
     adapter.baud = 115_200
+    adapter.port = os.path.realpath(adapter.port)  # as a real adapter, which has a baud rate
     assert "answers at 1000000 baud, but 12 did at 115200" in refusal(body, adapter)
 
 
@@ -92,6 +96,35 @@ def test_a_latency_timer_is_noticed(body, adapter):
     adapter.latency_s = 0.016
     (trip,) = (finding for finding in examine(body, adapter) if finding.topic == "round trip")
     assert "latency timer" in f"{trip.detail} {trip.remedy}"
+
+
+@pytest.mark.parametrize("driver", ["dynamixel"])
+def test_answers_too_late_to_be_waited_for_are_not_taken_for_silence(body, adapter):
+    adapter.latency_s = 0.604
+    (problem,) = (finding for finding in examine(body, adapter) if finding.remedy)
+    assert problem.topic == "round trip" and "without a hub" in problem.remedy
+
+
+def test_servos_left_driven_are_a_problem_until_a_run_relaxes_them(body, adapter):
+    abandoned = open_robot(body, adapter.port)
+    abandoned.stand(body.stand_rad)
+    abandoned._bus.close()  # all that happens when its process is killed
+    adapter.packets.clear()
+    assert set(problems(examine(body, adapter))) == {"torque"}
+    open_robot(body, adapter.port).close()
+    assert problems(find_driver(body).examine(body, adapter.port)) == {}
+
+
+@pytest.mark.parametrize("driver", ["feetech"])
+def test_mixed_firmware_is_named_and_suspected_when_answers_are_lost(body, adapter, impatient):
+    for servo in adapter.chain.servos:
+        servo.memory[:2] = [3, 9 if servo.servo_id == 7 else 10]
+    (problem,) = (finding for finding in examine(body, adapter) if finding.remedy)
+    assert "3.9 on ID 7 (right_back_hip)" in problem.detail and "3.10 on IDs 1, 2" in problem.detail
+    with closing(open_robot(body, adapter.port)) as robot:
+        adapter.servo(7).answers = lambda code: False
+        with pytest.raises(LinkLost, match=r"ID 7 stopped answering.* firmware"):
+            robot.wait(1)
 
 
 @pytest.mark.parametrize("driver", ["feetech"])

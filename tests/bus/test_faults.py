@@ -4,11 +4,13 @@ import itertools
 import signal
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from robotrl.errors import LinkLost, NeedsHands, Overheated, VoidTrial
+from robotrl.hal import signals
 from robotrl.hal.bus import dynamixel, power
 from robotrl.hal.bus.family import Fault
 from robotrl.hal.bus.jam import JamWatch
@@ -110,6 +112,20 @@ def test_ctrl_c_in_the_middle_of_a_read_still_ends_limp(guard, adapter, moment):
     assert moment == "powering up" or adapter.rig.went_limp_from_rest()
 
 
+@only_dynamixel
+def test_a_closing_windows_console_is_held_until_the_robot_is_limp(guard, adapter, monkeypatch):
+    close_event, ended = 2, threading.Event()
+    monkeypatch.setattr(signals, "time", SimpleNamespace(sleep=lambda _: ended.wait()))
+    windows = threading.Thread(target=signals.on_console_event, args=[close_event], daemon=True)
+    assert not signals.on_console_event(close_event)  # no run is on
+    with pytest.raises(KeyboardInterrupt), signals.ending_as_interrupt():
+        assert not signals.on_console_event(0)  # Ctrl-C is left to Python
+        walk(guard, windows.start)
+    assert adapter.rig.went_limp_from_rest()
+    assert windows.is_alive()  # its return would have ended the process
+    ended.set()
+
+
 def test_an_overload_stops_the_walk_and_is_cleared_for_the_next(guard, adapter):
     with pytest.raises(NeedsHands, match=r"ID 6 \(right_front_knee\) reports an overload"):
         walk(guard, lambda: adapter.servo(6).trip(Fault.OVERLOAD))
@@ -155,9 +171,9 @@ def test_a_hot_servo_stops_the_walk_until_it_has_cooled(guard, adapter, heat_c):
     assert guard.stand(guard.body.stand_rad).temperature_c <= 50
 
 
-@only_dynamixel
 def test_a_servo_that_rebooted_voids_the_walk(guard, adapter):
-    with pytest.raises(LinkLost, match=r"ID 1 \(left_front_hip\) went limp"):
+    """A Feetech takes the next goal, but with its cap on acceleration back."""
+    with pytest.raises(LinkLost, match=r"ID 1 \(left_front_hip\) restarted"):
         walk(guard, adapter.servo(1).reboot)
     assert adapter.driven() == []
 

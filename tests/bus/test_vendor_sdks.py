@@ -13,6 +13,7 @@ from robotrl.hal.bus.steps import Steps
 IDS = range(1, 13)
 TURN = -150  # steps, which lift this foot
 SAG = 12
+OVER_8_V = 1  # the status of a Feetech on a charged battery
 
 
 @contextmanager
@@ -47,9 +48,10 @@ def standing_goals(adapter):
 
 def test_feetechs_sdk_pings_moves_and_reads_one_servo(feetech):
     adapter, sdk = feetech
-    assert [sdk.ping(n) for n in IDS] == 12 * [(777, 0, 0)]
+    assert [sdk.ping(n) for n in IDS] == 12 * [(777, 0, OVER_8_V)]
     goal, before = sdk.ReadPos(3)[0] + TURN, adapter.rig.twin.angles_rad[2]
-    assert sdk.WritePosEx(3, goal, 1000, 0) == (0, 0)
+    assert sdk.write1ByteTxRx(3, 86, 0) == (0, OVER_8_V)  # no cap on acceleration
+    assert sdk.WritePosEx(3, goal, 1000, 0) == (0, OVER_8_V)
     path = [sdk.ReadPos(3)[0] for _ in range(25)]
     assert path[-1] == pytest.approx(goal, abs=SAG)
     assert max(abs(np.diff(path))) == pytest.approx(1000 * 0.02, abs=3)
@@ -64,7 +66,7 @@ def test_feetechs_sdk_moves_and_reads_all_at_once(feetech):
     for n, goal in goals.items():
         assert sdk.SyncWritePosEx(n, goal, 0, 0) and reading.addParam(n)
     assert sdk.groupSyncWrite.txPacket() == 0
-    assert [reading.txRxPacket() for _ in range(30)] == 30 * [0]
+    assert [reading.txRxPacket() for _ in range(50)] == 50 * [0]
     assert {n: reading.getData(n, 56, 2) for n in IDS} == pytest.approx(goals, abs=SAG)
     assert (reading.getData(12, 62, 1), reading.getData(12, 63, 1)) == pytest.approx(
         (83, 25), abs=2
@@ -73,10 +75,10 @@ def test_feetechs_sdk_moves_and_reads_all_at_once(feetech):
 
 def test_feetechs_sdk_defers_a_move_and_recentres(feetech):
     adapter, sdk = feetech
-    assert sdk.RegWritePosEx(2, sdk.ReadPos(2)[0], 0, 0) == (0, 0)
+    assert sdk.RegWritePosEx(2, sdk.ReadPos(2)[0], 0, 0) == (0, OVER_8_V)
     assert adapter.driven() == []
     sdk.RegAction()
-    assert sdk.write1ByteTxRx(3, 40, 128) == (0, 0)
+    assert sdk.write1ByteTxRx(3, 40, 128) == (0, OVER_8_V)
     assert adapter.driven() == [2]
     assert sdk.ReadPos(3)[0] == pytest.approx(2048, abs=10)
 

@@ -11,6 +11,7 @@ from robotrl.hal.link import Link
 
 BITS_PER_BYTE = 10
 _PATIENCE_S = 0.25
+_SLOWEST_PATIENCES = 6  # an answer later than this is taken for none, even when it is timed
 _TURNAROUND_S = 0.003  # for USB to deliver a question, and a servo to begin its reply
 _STRAGGLER_S = 0.04  # an FTDI adapter may hold the last bytes back for 16 ms
 _LONGEST_REPLY_DELAY_S = 0.0005
@@ -37,6 +38,8 @@ class Bus:
         self.family, self.codec, self.port = family, family.codec, port
         self.echoes = False  # whether the adapter has been heard to return what is sent
         self.stray_bytes = 0  # heard so far that were neither an echo nor a wanted reply
+        self.other_suspect = ""  # a sentence on what, besides the cables, may spoil answers
+        self._unloads_on: dict[int, int] = {}
         self._link = _QuickLink(port, baud)
         self._reader = PacketReader(self.codec)
         self._questions: set[Packet] = set()
@@ -49,6 +52,7 @@ class Bus:
     def open(self, baud: int | None = None) -> None:
         self._link.baud = baud or self.baud
         self._link.open()
+        self._unloads_on.clear()
 
     def close(self) -> None:
         self._link.close()
@@ -94,6 +98,27 @@ class Bus:
         self._gather(replies, register, servos, servos, _PATIENCE_S)
         return replies
 
+    def round_trip_s(self, register: Register, servos: Collection[int]) -> float | None:
+        """How long the first servo to answer took, waiting far longer than other reads do."""
+        self.settle()
+        replies, asked_at, stray_before = dict[int, Reply](), {}, self.stray_bytes
+        for servo in servos:
+            question, asked_at[servo] = self.codec.read(servo, register), time.perf_counter()
+            self.send(question)
+            self._gather(replies, register, servos, [servo], self._wire_s([question], register, 1))
+            if replies:
+                break
+        deadline = time.perf_counter() + _SLOWEST_PATIENCES * _PATIENCE_S
+        while not replies:
+            if self.stray_bytes > stray_before:  # a reply has begun, and may prove garbled
+                deadline = min(deadline, time.perf_counter() + _STRAGGLER_S)
+            if (left_s := deadline - time.perf_counter()) <= 0:
+                return None
+            replies |= self._take(register, servos, left_s)
+        seconds = time.perf_counter() - min(asked_at.get(servo, deadline) for servo in replies)
+        self._gather(replies, register, servos, asked_at, seconds + _STRAGGLER_S)
+        return seconds
+
     def read(self, register: Register, servos: Collection[int]) -> dict[int, Reply]:
         """From as many as will answer."""
         self.settle()
@@ -126,6 +151,7 @@ class Bus:
 
     def faults(self, states: Mapping[int, State]) -> list[tuple[int, Fault]]:
         flags = {servo: state.status for servo, state in states.items() if state.status}
+        flags |= self._without_warnings(states)
         if flags and self.family.latched_faults:
             flags = self.values(self.family.latched_faults, flags)
         found = (
@@ -157,8 +183,25 @@ class Bus:
             )
         return LinkLost(
             f"{self.port}: {id_list(servos)} stopped answering. Check the servo cables, starting "
-            "from the adapter."
+            f"from the adapter. {self.other_suspect}".rstrip()
         )
+
+    def _without_warnings(self, states: Mapping[int, State]) -> dict[int, int]:
+        """The other flags of each servo whose voltage flag is harmless."""
+        if (warning := self.family.voltage_warning) is None:
+            return {}
+        warned = [
+            servo
+            for servo, state in states.items()
+            if state.status & warning.mask and warning.low_v <= state.volts <= warning.high_v
+        ]
+        if unknown := [servo for servo in warned if servo not in self._unloads_on]:
+            self._unloads_on |= self.values(warning.unload_on, unknown)
+        return {
+            servo: states[servo].status & ~warning.mask
+            for servo in warned
+            if not self._unloads_on[servo] & warning.mask
+        }
 
     def _wire_s(self, packets: Iterable[Packet], register: Register, replies: int) -> float:
         size = sum(len(self.codec.encode(packet)) for packet in packets)

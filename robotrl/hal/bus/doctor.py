@@ -30,11 +30,14 @@ def examine(family: Family, body: Body, port: str) -> Iterator[Finding]:
         if served_twin(port):
             yield Finding("handshake", "a served twin")
         yield from findings
-        if len(models) < len(body.joints):
+        if len(models) < len(body.joints) and findings[0].topic != "round trip":
             yield from _strangers(bus, body, models)
         if not models:
             return
         yield _models(family, body, models)
+        if mix := survey.firmware_mix(bus, body, models):
+            yield mix
+            bus.other_suspect = "The mix of firmware may also be the cause."
         yield from list(survey.settings(bus, body, models)) or [Finding("settings", "in order")]
         yield survey.timing(bus, survey.tick_wire_s(bus, body, models))
         yield from _link(bus, models)
@@ -82,15 +85,16 @@ def _link(bus: Bus, servos: Collection[int]) -> Iterator[Finding]:
         yield _round_trip(median(times_s))
     loss = 1 - answers / _ROUND_TRIPS / len(servos)
     echo = "; the adapter echoes, which is allowed for" if bus.echoes else ""
-    remedy = "Use shorter servo cables, and check their plugs." if loss > _MOST_LOSS else None
-    yield Finding("link", f"{loss:.0%} of readings lost{echo}", remedy)
+    remedy = f"Use shorter servo cables, and check their plugs. {bus.other_suspect}".rstrip()
+    yield Finding(
+        "link", f"{loss:.0%} of readings lost{echo}", remedy if loss > _MOST_LOSS else None
+    )
 
 
 def _round_trip(seconds: float) -> Finding:
-    detail = f"median {1000 * seconds:.1f} ms"
     if seconds > 2 * TICK_S:
-        remedy = "Plug the adapter in without a hub, and set its latency timer to 1 ms."
-        return Finding("round trip", detail, remedy)
+        return survey.slow_round_trip(seconds)
+    detail = f"median {1000 * seconds:.1f} ms"
     if seconds > _HELD_BACK_S:
         detail += ", so readings come a tick late; a latency timer of 1 ms would cure that"
     return Finding("round trip", detail)
@@ -107,8 +111,17 @@ def _health(bus: Bus, body: Body, servos: Collection[int]) -> Iterator[Finding]:
         f"at most {heat_c} C, in {survey.servo_names(body, [hottest])}",
         "Let it cool." if heat_c > COOL_TEMPERATURE_C else None,
     )
-    for servo, fault in bus.faults(states):
+    faults = bus.faults(states)
+    for servo, fault in faults:
         yield Finding.of("alarm", power.alarm(body, servo, fault))
+    flagged = {servo for servo, state in states.items() if state.status}
+    if bus.family.voltage_warning and (warned := flagged - {servo for servo, _ in faults}):
+        detail = f"set in {id_list(warned)}, as is usual on a charged battery; they keep running"
+        yield Finding("voltage flag", detail)
     if driven := [servo for servo, on in bus.values(bus.family.torque, servos).items() if on]:
-        yield Finding("torque", f"on in {id_list(driven)}, until the next run or power-off")
+        remedy = (
+            "A program left them driven, and they warm up. Hold the robot and switch the servo "
+            "power off, or run `robotrl walk`, which relaxes them."
+        )
+        yield Finding("torque", f"on in {id_list(driven)}", remedy)
     yield tilt_finding(readings)

@@ -63,7 +63,13 @@ class BusRobot(StreamingRobot):
         with self._limp_on_fault():
             self._require_torque()
         slip_s = stream.pacer.slipped_s - slipped_s
-        require_sound_walk(self._bus.port, ticks, slip_s, stream.answered_ticks - answered_ticks)
+        answered_ticks = stream.answered_ticks - answered_ticks
+        try:
+            require_sound_walk(self._bus.port, ticks, slip_s, answered_ticks)
+        except VoidTrial as fault:
+            if answered_ticks < ticks and self._bus.other_suspect:
+                raise VoidTrial(f"{fault} {self._bus.other_suspect}") from fault
+            raise
 
     def lie_down(self) -> None:
         super().lie_down()
@@ -87,7 +93,11 @@ class BusRobot(StreamingRobot):
     def _open(self) -> None:
         bus, body, servos = self._bus, self.body, self._servos
         bus.open()
-        survey.require(bus.port, survey.roll_call(bus, body)[1])
+        models, findings = survey.roll_call(bus, body)
+        survey.require(bus.port, findings)
+        # Many such buses work, so it is not refused.
+        mix = survey.firmware_mix(bus, body, models)
+        bus.other_suspect = f"The servos also mix {mix.detail}. {mix.remedy}" if mix else ""
         self._spans = survey.travel(bus, servos)
         self._wire_s = survey.tick_wire_s(bus, body, servos)
         findings = [*survey.settings(bus, body, servos), survey.timing(bus, self._wire_s)]
@@ -134,10 +144,9 @@ class BusRobot(StreamingRobot):
             return telemetry
 
     def _require_torque(self) -> None:
-        torques = self._bus.values(self._bus.family.torque, self._servos)
-        if limp := [servo for servo, torque in torques.items() if not torque]:
+        if lost := power.restarted(self._bus, self._servos):
             raise LinkLost(
-                f"{self._bus.port}: {survey.servo_names(self.body, limp)} went limp, as a servo "
+                f"{self._bus.port}: {survey.servo_names(self.body, lost)} restarted, as a servo "
                 "does when its supply dips. Check the battery and the servo cables."
             )
 

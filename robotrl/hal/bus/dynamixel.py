@@ -70,7 +70,8 @@ DYNAMIXEL = Family(
     tool="DYNAMIXEL Wizard 2.0",
     codec=DynamixelCodec(),
     bauds=(9600, 57_600, 115_200, 1_000_000, 2_000_000, 3_000_000, 4_000_000, 4_500_000),
-    models=range(1000, 1300),  # leaves out the XL-320 and the P series, whose tables differ
+    # The last is the XM335. This leaves out the XL-320 and the P series, whose tables differ.
+    models={*range(1000, 1300), 1710},
     catalogue={1060: "xl430", 1200: "xl330"},
     faults={
         0x01: Fault.VOLTAGE,
@@ -87,6 +88,7 @@ DYNAMIXEL = Family(
     full_speed={PROFILE_ACCELERATION: 0, PROFILE_VELOCITY: 0},
     model=Register(0, 2),
     firmware=Register(6),
+    mixes_firmware=True,
     min_position=Register(52, 4),
     max_position=Register(48, 4),
     torque=Register(64),

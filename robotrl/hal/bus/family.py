@@ -31,6 +31,15 @@ class Setting(NamedTuple):
     wanted: str
 
 
+class VoltageWarning(NamedTuple):
+    """A voltage flag that does not stop the servo, and that a charged battery sets off."""
+
+    mask: int
+    unload_on: Register  # with that bit set here, it does stop the servo
+    low_v: float  # between these the supply is sound, whatever the flag says
+    high_v: float
+
+
 class State(NamedTuple):
     steps: int
     volts: float
@@ -48,9 +57,11 @@ class Family:
     catalogue: Mapping[int, str]  # those of them that a robot file can name
     faults: Mapping[int, Fault]  # by bit mask
     settings: tuple[Setting, ...]
-    full_speed: Mapping[Register, int]  # volatile values that leave smoothing to the host
+    # Values that leave smoothing to the host. They are written in order, and last until power-off.
+    full_speed: Mapping[Register, int]
     model: Register
-    firmware: Register
+    firmware: Register  # a byte for each part of the version
+    mixes_firmware: bool  # whether servos with different versions share a bus well
     min_position: Register
     max_position: Register
     torque: Register
@@ -63,6 +74,7 @@ class Family:
     watchdog: Register | None = None
     # If set, a reply's status only says to look here, and only a reboot clears what is found.
     latched_faults: Register | None = None
+    voltage_warning: VoltageWarning | None = None
     alarm_mask: int  # the bits of a reply's status that mean a fault
     forgets_turns: bool  # whether torque-on brings a limp servo's count back within one turn
 

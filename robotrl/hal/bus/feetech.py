@@ -1,12 +1,15 @@
 """Feetech STS servos, after the maker's FT-SCS protocol manual and STS memory table."""
 
 from robotrl.hal.bus.codec import BROADCAST, Codec, Packet, Register, Reply
-from robotrl.hal.bus.family import Family, Fault, Setting
+from robotrl.hal.bus.family import Family, Fault, Setting, VoltageWarning
 
 ACCELERATION = Register(41)
 SPEED_LIMIT = Register(46, 2)
 MODE = Register(33)
 RESOLUTION = Register(30)
+UNLOAD_ON = Register(19)
+LOCK = Register(55)
+ACCELERATION_MULTIPLIER = Register(86)
 _SIGN = 0x8000
 
 
@@ -58,11 +61,14 @@ FEETECH = Family(
         Setting("operating mode", MODE, (0,), "0, position"),
         Setting("angle resolution", RESOLUTION, (1,), "1"),
     ),
+    # An acceleration of 0 means a stored cap, times the multiplier, and none if that is 0 too.
+    # The lock keeps the multiplier from being stored.
     # A speed of 0 means either fastest or stop, by a stored option. In the finer of the two
     # units that the servo may use, 4000 is 58 rpm, which is more than it can do.
-    full_speed={ACCELERATION: 0, SPEED_LIMIT: 4000},
+    full_speed={LOCK: 1, ACCELERATION_MULTIPLIER: 0, ACCELERATION: 0, SPEED_LIMIT: 4000},
     model=Register(3, 2),
-    firmware=Register(0),
+    firmware=Register(0, 2),
+    mixes_firmware=False,
     min_position=Register(9, 2),
     max_position=Register(11, 2),
     torque=Register(40),
@@ -70,6 +76,8 @@ FEETECH = Family(
     position=Register(56, 2),
     voltage=Register(62),
     temperature=Register(63),
+    # The 7.4 V model flags anything over 8 V, and two lithium cells start at 8.4 V.
+    voltage_warning=VoltageWarning(0x01, UNLOAD_ON, low_v=6.0, high_v=8.6),
     alarm_mask=0x2F,
     forgets_turns=False,
 )

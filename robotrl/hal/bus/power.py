@@ -8,7 +8,7 @@ import numpy as np
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
-from robotrl.errors import LinkLost, NeedsHands, Overheated, VoidTrial
+from robotrl.errors import LinkLost, NeedsHands, Overheated, RobotError, VoidTrial
 from robotrl.hal.bus.bus import Bus, id_list
 from robotrl.hal.bus.codec import Instruction, Packet, Register
 from robotrl.hal.bus.family import Fault, State
@@ -71,9 +71,31 @@ def switch_on(bus: Bus, body: Body, spans: Mapping[int, range]) -> Array:
     if family.watchdog:  # once tripped, it refuses goals
         bus.send(bus.codec.sync_write(family.watchdog, dict.fromkeys(present, 0)))
     _set(bus, family.goal, present, _GOAL_SLACK_STEPS)
-    for register, value in (*family.full_speed.items(), (family.torque, 1)):
-        _set(bus, register, dict.fromkeys(present, value))
+    _set_full_speed(bus, present)
+    _set(bus, family.torque, dict.fromkeys(present, 1))
     return pose
+
+
+def restarted(bus: Bus, servos: Collection[int]) -> set[int]:
+    """Those that have lost what `switch_on` wrote. A goal alone may switch torque on again."""
+    return {
+        servo
+        for register, wanted in ((bus.family.torque, 1), *bus.family.full_speed.items())
+        for servo, value in bus.values(register, servos).items()
+        if value != wanted
+    }
+
+
+def _set_full_speed(bus: Bus, servos: Collection[int]) -> None:
+    for register, wanted in bus.family.full_speed.items():
+        if unconfirmed := bus.write(register, dict.fromkeys(servos, wanted)):
+            values = bus.values(register, unconfirmed)
+            if kept := [servo for servo, value in values.items() if value != wanted]:
+                raise RobotError(
+                    f"{bus.port}: {id_list(kept)} kept {values[kept[0]]} at address "
+                    f"{register.address}, so gaits would be slowed. Set it to {wanted} with "
+                    f"{bus.family.tool}."
+                )
 
 
 def _set(bus: Bus, register: Register, values: Mapping[int, int], within: int = 0) -> None:

@@ -1,6 +1,6 @@
 """Whether the servos on a bus are the robot file's, and set up to be driven. Only reads."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from robotrl.body.description import Body
 from robotrl.errors import RobotError
@@ -14,6 +14,8 @@ FACTORY_ID = 1
 _USUAL_BAUD = 1_000_000
 _MOST_WIRE_S = 0.8 * TICK_S  # leaves room for jitter, or one tick would talk over the last
 _REPLY_DELAY_UNIT_S = 2e-6
+_MOST_ROUND_TRIP_S = 0.2  # beyond this, reads would give up on answers that are on their way
+_TIMINGS = 3  # so that one stall of the computer is not blamed on the adapter
 _MOST_HOMING_OFFSET = 1024  # a larger one is ignored in position control
 
 
@@ -34,6 +36,8 @@ def roll_call(bus: Bus, body: Body) -> tuple[dict[int, int], list[Finding]]:
     """The model number of each servo that can be used, and what is wrong with the others."""
     family, servos = bus.family, Steps(body).servos
     stray_before = bus.stray_bytes
+    if late_s := _lateness_s(bus, servos):
+        return {}, [slow_round_trip(late_s)]
     replies = bus.sweep(family.model, servos)
     replies |= bus.sweep(family.model, [servo for servo in servos if servo not in replies])
     if not replies and (shared := _garbled(bus, [FACTORY_ID], stray_before)):
@@ -60,6 +64,28 @@ def roll_call(bus: Bus, body: Body) -> tuple[dict[int, int], list[Finding]]:
         findings.append(Finding("IDs", f"no answer from {servo_names(body, missing)}", remedy))
     findings = findings or [Finding("IDs", f"all {len(servos)} servos answer")]
     return {servo: models[servo] for servo in usable if servo not in shared}, findings
+
+
+def slow_round_trip(seconds: float) -> Finding:
+    remedy = "Plug the adapter in without a hub, and set its latency timer to 1 ms."
+    return Finding("round trip", f"an answer takes {1000 * seconds:.0f} ms", remedy)
+
+
+def firmware_mix(bus: Bus, body: Body, models: Mapping[int, int]) -> Finding | None:
+    """Servos of one model with different firmware, where that is known to spoil replies."""
+    family = bus.family
+    if family.mixes_firmware:
+        return None
+    replies = bus.require(family.firmware, models)
+    versions = {servo: ".".join(map(str, reply.data)) for servo, reply in replies.items()}
+    if len({(models[servo], versions[servo]) for servo in models}) == len(set(models.values())):
+        return None
+    detail = " and ".join(
+        f"{version} on {servo_names(body, [s for s in versions if versions[s] == version])}"
+        for version in dict.fromkeys(versions.values())
+    )
+    remedy = f"That can spoil their answers. Update them all to the newest with {family.tool}."
+    return Finding("versions", f"firmware {detail}", remedy)
 
 
 def at_other_bauds(bus: Bus, servos: Collection[int]) -> Iterator[tuple[int, list[int]]]:
@@ -147,6 +173,16 @@ def out_of_travel(family: Family, name: str, low: int, high: int, span: range) -
         f"its position limits with {family.tool}. Then calibrate that joint."
     )
     return Finding("travel", detail, remedy)
+
+
+def _lateness_s(bus: Bus, servos: Collection[int]) -> float | None:
+    """The round trip, if it is always too long for a roll call."""
+    times_s = []
+    for _ in range(_TIMINGS):
+        times_s.append(bus.round_trip_s(bus.family.model, servos) or 0.0)
+        if times_s[-1] <= _MOST_ROUND_TRIP_S:
+            return None
+    return min(times_s)
 
 
 def _garbled(bus: Bus, servos: Iterable[int], stray_before: int) -> list[int]:

@@ -30,6 +30,7 @@ class BusServo(ABC):
         self.temperature_c = ROOM_C
         self._shift_steps = 0  # from the shaft to the position that it reports
         self._setpoint = float(shaft_steps)  # on its way to the goal, at any speed limit
+        self._setpoint_steps_s = 0.0
         self._strained_s = 0.0
         self._deferred: tuple[int, bytes] | None = None
         numbers = {name: number for number, name in family.catalogue.items()}
@@ -65,11 +66,16 @@ class BusServo(ABC):
     def drive(self) -> float:
         """Where the shaft is to be after this tick, or NaN if it is limp."""
         if not self._is_driven():
-            self._setpoint = self.shaft_steps
+            self._setpoint, self._setpoint_steps_s = self.shaft_steps, 0.0
             return math.nan
-        most = self._steps_per_s() * TICK_S or math.inf
         gap = self[self.family.goal] - self._shift_steps - self._setpoint
-        self._setpoint += min(max(gap, -most), most)
+        speed = math.copysign(min(abs(gap) / TICK_S, self._steps_per_s() or math.inf), gap)
+        if most := self._steps_per_s2():  # it brakes in time to stop at the goal
+            speed = math.copysign(min(abs(speed), math.sqrt(2 * most * abs(gap))), gap)
+            before = self._setpoint_steps_s
+            speed = min(max(speed, before - most * TICK_S), before + most * TICK_S)
+        self._setpoint_steps_s = speed
+        self._setpoint += speed * TICK_S
         return self._setpoint
 
     def sense(self, shaft_steps: int, load: float, volts: float) -> None:
@@ -117,6 +123,10 @@ class BusServo(ABC):
 
     def hear(self) -> None:  # noqa: B027
         """Some instruction went by, for whichever servo."""
+
+    def _steps_per_s2(self) -> float:
+        """Its acceleration limit, or 0 for none."""
+        return 0.0
 
     @abstractmethod
     def answers(self, code: int) -> bool:
