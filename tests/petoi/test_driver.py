@@ -7,6 +7,7 @@ import pytest
 from robotrl.errors import Fell, InputError, LinkLost, LowBattery, NeedsHands, RobotError, VoidTrial
 from robotrl.gait.opencat import NYBOARD, described_board
 from robotrl.hal.guard import Guard
+from robotrl.hal.petoi.entry import examine
 from robotrl.hal.robot import Stage, Walk
 from robotrl.twin.bullet import pybullet
 from robotrl.twin.robot import TwinRobot
@@ -211,9 +212,22 @@ def test_a_board_off_its_pace_voids_one_trial_and_is_then_allowed_for(biboard, c
     assert steady_s == pytest.approx(3 * cycle.period_s, rel=0.03)
 
 
-def test_a_walk_that_the_firmware_broke_off_is_void(biboard, cycle):
+@pytest.mark.parametrize("date", ["241206", "250622", "260717"])
+def test_a_walk_that_the_firmware_broke_off_is_void(biboard, cycle, date):
+    biboard.firmware.version = f"B10_{date}"
+    robot = biboard.connect()
     with pytest.raises(VoidTrial, match="broke off"):
-        trial(biboard, biboard.connect(), Walk(cycle, 3), after(1, lambda: biboard.write(b"kup\n")))
+        trial(biboard, robot, Walk(cycle, 3), after(1, lambda: biboard.write(b"kup\n")))
+    assert trial(biboard, robot, Walk(cycle, 1))[-1].stride_time_s > cycle.period_s
+
+
+def test_older_firmware_is_not_left_balancing_by_a_fall(biboard, cycle):
+    biboard.firmware.version = "B02_250622"
+    robot = biboard.connect()
+    with pytest.raises(Fell):
+        trial(biboard, robot, Walk(cycle, 2), after(1, lambda: hold_rolled(biboard, 175)))
+    assert biboard.limp
+    assert not biboard.firmware.balancing  # or it would start to right itself
 
 
 def test_a_built_in_skill_walks_for_the_time_asked(wire, cycle):
@@ -245,10 +259,36 @@ def test_other_robots_are_refused_unmoved(biboard, name, value, message):
     assert set(biboard.sent) == {b"?\n"}
 
 
-def test_heading_unwraps(biboard):
+@pytest.mark.parametrize("date", ["250728", "250812", "260717"])
+def test_heading_unwraps_and_counts_anticlockwise(biboard, date):
+    biboard.firmware.version = f"B10_{date}"
     robot, headings = biboard.connect(), []
     for heading in (3.0, 3.5, 6.0, 7.0):
         biboard.twin.heading_rad = heading
         biboard.run(0.3)
         headings.append(robot.read().heading_rad)
     assert np.diff(headings) == pytest.approx([0.5, 2.5, 1.0], abs=0.01)
+
+
+def doctor(wire):
+    findings = examine(wire.body, wire.port, wire.console())
+    return {finding.topic: finding.remedy for finding in findings if finding.remedy}
+
+
+def test_doctor_reports_a_robot_that_was_left_standing(wire):
+    robot = wire.connect()
+    robot.stand(wire.body.stand_rad)
+    assert set(doctor(wire)) == set(doctor(wire)) == {"servos"}
+    assert not wire.limp
+    robot.lie_down()
+    assert doctor(wire) == {}
+    robot.stand(wire.body.stand_rad)
+    robot.relax()  # as after a fall
+    assert doctor(wire) == doctor(wire) == {}
+    assert wire.limp
+
+
+def test_doctor_reports_a_slow_link(wire):
+    write = wire.write
+    wire.write = lambda data: (wire.run(0.604), write(data))
+    assert set(doctor(wire)) == {"round trip"}

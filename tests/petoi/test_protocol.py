@@ -50,9 +50,10 @@ def test_boards_are_told_apart_by_their_version(lines, board, reports_voltage):
 @given(
     st.tuples(*[st.integers(-1999, 1999)] * 3),
     st.tuples(st.integers(-9000, 9000), st.integers(-899, 899), st.integers(-1799, 1799)),
+    st.sampled_from(["6.1f", "6.2f"]),
 )
-def test_attitude_is_read_even_where_fields_touch(accelerations, angles):
-    line = "ICM:" + "".join(f"{value / 100:6.2f}" for value in accelerations)
+def test_attitude_is_read_even_where_fields_touch(accelerations, angles, style):
+    line = "ICM:" + "".join(f"{value / 100:{style}}" for value in accelerations)
     line += "".join(f"{value / 10:7.1f}" for value in angles)
     expected = [math.radians(value / 10) for value in reversed(angles)]
     assert protocol.parse_attitude(line) == pytest.approx(expected)

@@ -48,6 +48,14 @@ class Firmware(ABC):
         """Any command ends a behaviour, and the firmware then eases to its standing pose."""
         self.console.ask(command)
 
+    def angles_deg(self) -> list[int]:
+        """As last commanded, for all 16 joints."""
+        if (angles := protocol.find_angles(self.console.ask(protocol.ANGLES))) is None:
+            raise LinkLost(
+                f"{self.console.link.port}: the robot's answer was garbled. Check the cable."
+            )
+        return angles
+
     def cut_pulses(self) -> None:
         self.console.ask(protocol.IDENTIFY)  # ends any earlier pause, which `p` would toggle
         self.console.ask(protocol.PAUSE)
@@ -70,7 +78,10 @@ class Firmware(ABC):
             )
 
     def _latest(self) -> Telemetry:
-        return Telemetry(self.console.clock(), *(self.console.attitude or ()))
+        telemetry = Telemetry(self.console.clock(), *(self.console.attitude or ()))
+        if telemetry.heading_rad is not None:
+            telemetry.heading_rad *= self.identity.heading_sign
+        return telemetry
 
 
 class NyBoard(Firmware):
@@ -183,6 +194,7 @@ class BiBoard(Firmware):
             fallen = (tilt_rad(self._latest()) or -math.inf) > MAX_TILT_RAD
             self._on_its_side = fallen and command == protocol.IDENTIFY
             raise
+        self.balance_off()  # before firmware 260122, a behaviour that is cut short leaves it on
 
     def cut_pulses(self) -> None:
         if not self._on_its_side:

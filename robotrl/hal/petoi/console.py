@@ -25,7 +25,9 @@ class Console:
         self.attitude: Attitude | None = None  # the latest printed, with its heading unwrapped
         self.attitudes = 0
         self.low_power = False
-        self.heard: deque[str] = deque(maxlen=_MOST_LINES)  # since the last command
+        self.was_paused = False  # with the pulses cut, until a command of ours ended that
+        # Since the last command. Attitudes are left out, as older firmware floods with them.
+        self.heard: deque[str] = deque(maxlen=_MOST_LINES)
         self._lines: deque[str] = deque()
         self._partial = b""
         self._awaited: Collection[str] = ()
@@ -96,6 +98,9 @@ class Console:
         self._lines.extend(line.decode("ascii", "replace").strip() for line in lines)
 
     def _note(self, line: str) -> None:
+        if attitude := protocol.parse_attitude(line):
+            self._note_attitude(attitude)
+            return
         self.heard.append(line)
         if line in self._awaited:
             self._busy_until_s = -math.inf
@@ -106,13 +111,16 @@ class Console:
             self._booting = False
         elif line.startswith(protocol.LOW_POWER):
             self.low_power = True
-        elif attitude := protocol.parse_attitude(line):
-            before = self.attitude and self.attitude.heading_rad
-            if before is not None and attitude.heading_rad is not None:
-                turn = math.remainder(attitude.heading_rad - before, math.tau)
-                attitude = attitude._replace(heading_rad=before + turn)
-            self.attitude = attitude
-            self.attitudes += 1
+        elif line == protocol.PAUSE_ENDED:
+            self.was_paused = True
+
+    def _note_attitude(self, attitude: Attitude) -> None:
+        before = self.attitude and self.attitude.heading_rad
+        if before is not None and attitude.heading_rad is not None:
+            turn = math.remainder(attitude.heading_rad - before, math.tau)
+            attitude = attitude._replace(heading_rad=before + turn)
+        self.attitude = attitude
+        self.attitudes += 1
 
     def _rebooted(self) -> LinkLost:
         return _NoAnswer(

@@ -26,6 +26,7 @@ _POSE_EVERY_S = 0.04  # the firmware's own easing is too brisk, so a move is sen
 _TIMING_PASSES = 80
 _PACE_TOLERANCE = 0.03
 _LATENCY_S = 0.06
+_ROUNDING_RAD = math.radians(1.5)
 _MOST_CORRECTION = 1.3  # so that one stall of the host cannot make the next walk frantic
 
 
@@ -61,9 +62,7 @@ class PetoiRobot(Robot):
 
     def stand(self, pose: Array) -> None:
         console = self._console
-        if (angles := protocol.find_angles(console.ask(protocol.ANGLES))) is None:
-            raise LinkLost(f"{console.link.port}: the robot's answer was garbled. Check the cable.")
-        origin = np.clip(angles, -LARGEST_VALUE, LARGEST_VALUE)
+        origin = np.clip(self._firmware.angles_deg(), -LARGEST_VALUE, LARGEST_VALUE)
         move = self._joints.to_degrees(pose) - origin
         farthest_rad = np.abs(self._joints.to_rad(move)).max()
         parts = max(math.ceil(farthest_rad / GENTLE_RAD_S / _POSE_EVERY_S), 1)
@@ -155,6 +154,10 @@ class PetoiRobot(Robot):
                 yield report(telemetry, stages.at(passes), passes)
             over_s = max(console.clock() - started_s, 0.0)
             broke_off = protocol.BEHAVIOUR_INTERRUPTED in console.heard
+        if ended and self._firmware.identity.breaks_off_silently:
+            # It then goes to a pose of its own, not to the last key frame.
+            reached_rad = self._joints.to_rad(np.array(self._firmware.angles_deg()))
+            broke_off = np.abs(reached_rad - plan.poses_rad[-1]).max() > _ROUNDING_RAD
         passes = plan.passes if ended else min(over_s / pass_s, plan.passes)
         # This comes first, because a fall also makes the firmware break off.
         yield report(self._come_to_stand(walk), Stage.RAMP_OUT, passes)

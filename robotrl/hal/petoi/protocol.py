@@ -36,6 +36,8 @@ BEHAVIOUR_INTERRUPTED = "Behavior interrupted"
 BOOT_BEGAN = "* Start *"
 BOOT_ENDED = "Ready!"
 LOW_POWER = "Low power"
+PAUSE_ENDED = "p"  # by whichever command comes next
+REST_DEG = (75, 75, 75, 75, -55, -55, -55, -55)  # where `REST` leaves the legs
 
 _NUMBER = r"-?\d+\.\d+"
 
@@ -73,6 +75,16 @@ class Identity:
     def reports_voltage(self) -> bool:
         return self.board_code == "B10"
 
+    @property
+    def breaks_off_silently(self) -> bool:
+        """Whether a command by voice can end a behaviour, with no line to say so."""
+        return self.board is BIBOARD and self.date < "250421"
+
+    @property
+    def heading_sign(self) -> int:
+        """Older firmware counts clockwise."""
+        return -1 if self.date < "250812" else 1
+
 
 class Attitude(NamedTuple):
     roll_rad: float
@@ -96,8 +108,12 @@ def find_voltage(lines: list[str]) -> float | None:
 
 
 def parse_attitude(line: str) -> Attitude | None:
-    """BiBoard's fields can touch, so they are told apart by their decimal places."""
-    if found := re.match(r"(?:MCU|ICM):(?: *-?\d+\.\d\d){3}" + r" *(-?\d+\.\d)" * 3, line):
+    """BiBoard's fields can touch, so they are told apart by their decimal places.
+
+    Its accelerations have one before firmware 250915, and two since.
+    """
+    accelerations = r"(?:(?: *-?\d+\.\d\d){3}|(?: *-?\d+\.\d){3})"
+    if found := re.match("(?:MCU|ICM):" + accelerations + r" *(-?\d+\.\d)" * 3, line):
         heading, pitch, roll = (math.radians(float(field)) for field in found.groups())
         return Attitude(roll, _upright(pitch), heading)
     if found := re.match(rf"({_NUMBER})\t({_NUMBER})", line):

@@ -67,6 +67,8 @@ class NyBoard(OpenCat):
 
 
 class BiBoard(OpenCat):
+    """Give it an older `version`, and it has that firmware's habits."""
+
     board = opencat.BIBOARD
     pass_s = opencat.BIBOARD_PASS_S
     gait_frame_s = opencat.BIBOARD_GAIT_FRAME_S
@@ -89,7 +91,8 @@ class BiBoard(OpenCat):
     def on_tick(self) -> None:
         self._attitude_rad = self.rig.twin.imu()
         if self._streaming:
-            self._print_attitude()
+            for _ in range(round(TICK_S / self.pass_s)):  # it tries at every pass
+                self._print_attitude()
 
     def _sense(self) -> Iterator[float]:
         if self.legs.locked and self._volts() > 7.2:
@@ -109,7 +112,9 @@ class BiBoard(OpenCat):
                 table, lambda: bool(self.received) or abs(twin.roll_rad) > math.radians(95)
             )
         ):
-            self.print("imuException: \t0", "Behavior interrupted")
+            if not self._predates("250421"):
+                self.print("imuException: \t0", "Behavior interrupted")
+            self.balancing |= self._predates("260122")
             yield from self._play_named(b"up")
         self.print(self._ack)
         if math.radians(45) < twin.tilt_rad < math.radians(95):
@@ -137,9 +142,15 @@ class BiBoard(OpenCat):
 
     def _print_attitude(self) -> None:
         if self.clock_s >= self._next_attitude_s:
-            self._next_attitude_s = self.clock_s + 0.2
-            angles = _yaw_pitch_roll_deg(*self._attitude_rad)
-            self.print("MCU:  0.00  0.00  9.80" + "".join(f"{angle:7.1f}" for angle in angles))
+            self._next_attitude_s = self.clock_s + (0 if self._predates("260122") else 0.2)
+            yaw, pitch, roll = _yaw_pitch_roll_deg(*self._attitude_rad)
+            angles = (-yaw if self._predates("250812") else yaw, pitch, roll)
+            places = 1 if self._predates("250915") else 2
+            line = "".join(f"{acceleration:6.{places}f}" for acceleration in (0, 0, 9.8))
+            self.print("MCU:" + line + "".join(f"{angle:7.1f}" for angle in angles))
+
+    def _predates(self, date: str) -> bool:
+        return self.version[-len(date) :] < date
 
 
 class PetoiDevice(Device):

@@ -12,6 +12,7 @@ from robotrl.gait.cycle import Cycle
 from robotrl.gait.footpath import FootPaths
 from robotrl.gait.opencat import HIGHEST_DEG, JOINTS, LEGS, LOWEST_DEG, Board, Degrees, JointMap
 from robotrl.gait.parameters import scaled_parameters
+from robotrl.hal.petoi.protocol import REST_DEG
 from robotrl.hal.streaming import ease
 
 _BEHAVIOUR_ROW = JOINTS + 4
@@ -22,7 +23,7 @@ class Legs:
     def __init__(self, body: Body, board: Board, pass_s: float) -> None:
         self.pass_s = pass_s
         self.joints = JointMap(body)
-        self.rest = self.joints.to_degrees(body.rest_rad)
+        self.rest = np.array([0] * LEGS[0] + [*REST_DEG])
         self.up = self.joints.to_degrees(body.stand_rad)
         self.angles = self.rest.copy()
         self.powered = False
