@@ -1,6 +1,5 @@
 """Where frames come from, each with the time it was taken."""
 
-import os
 import queue
 import re
 import threading
@@ -144,9 +143,6 @@ def read_video(path: Path) -> Iterator[Frame]:
 
 
 def _open(source: str) -> cv2.VideoCapture:
-    # Our own messages say what failed, and these logs would tear the live view.
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     if "://" in source or not is_live(source):
         return cv2.VideoCapture(source, cv2.CAP_FFMPEG, _TIMEOUTS)
     capture = cv2.VideoCapture(int(source)) if source.isdecimal() else cv2.VideoCapture(source)
