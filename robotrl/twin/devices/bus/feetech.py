@@ -110,8 +110,8 @@ class FeetechServo(BusServo):
                 max(self[goal], self[FEETECH.min_position]), self[FEETECH.max_position]
             )
             self[torque] = 1
-        if not self[torque]:
-            self[self.fault_register] = 0  # one whose cause remains trips again
+        if not self[torque]:  # a fault whose cause remains trips again
+            self[self.fault_register] &= self._mask(Fault.VOLTAGE)
         return 0
 
     def _unknown_instruction(self) -> int:
