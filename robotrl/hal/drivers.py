@@ -1,13 +1,18 @@
 """The drivers, by the name that a robot file gives."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from robotrl.body.description import Body
 from robotrl.errors import InputError, suggest
 from robotrl.hal.robot import Robot
-from robotrl.hal.setup import Finding, Guide
+
+if TYPE_CHECKING:  # it imports the guard, which imports this
+    from robotrl.hal.setup import Finding, Guide
 
 DRIVERS: dict[str, str] = {
     "bridge": "robotrl.hal.bridge.entry:DRIVER",
@@ -15,6 +20,7 @@ DRIVERS: dict[str, str] = {
     "feetech": "robotrl.hal.bus.entry:FEETECH",
     "dynamixel": "robotrl.hal.bus.entry:DYNAMIXEL",
 }
+_SHIPPED_ROBOTS = {"bridge": "quad12", "feetech": "quad12-feetech", "dynamixel": "quad12-dynamixel"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,17 @@ def find_driver(body: Body) -> Driver:
         )
     driver: Driver = resolve_name(DRIVERS[body.driver])
     return driver
+
+
+def calibration_advice(body: Body) -> str:
+    """What to do about joints that are not calibrated, with this robot's driver."""
+    if isinstance(elsewhere := find_driver(body).calibrate, str):
+        return f"{elsewhere} Then write `calibrated: true` in each joint's wiring."
+    like = _SHIPPED_ROBOTS.get(body.driver, "ROBOT")
+    return (
+        f"Run `robotrl init --like {like} --out robot.yaml` if you have no robot file, then "
+        "`robotrl calibrate --robot robot.yaml --port PORT`."
+    )
 
 
 def open_robot(body: Body, port: str) -> Robot:

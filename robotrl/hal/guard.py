@@ -21,6 +21,7 @@ from robotrl.errors import (
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.demand import Demand
 from robotrl.gait.space import Unwalkable
+from robotrl.hal.drivers import calibration_advice
 from robotrl.hal.robot import Progress, Robot, Stage, Telemetry, Walk
 from robotrl.hal.signals import uninterrupted
 
@@ -45,8 +46,7 @@ def require_calibration(body: Body) -> None:
     if missing := body.uncalibrated:
         raise InputError(
             f"{body.name}: {len(missing)} joints are not calibrated, {missing[0]} first, so it "
-            "is not walked on real hardware. Run `robotrl init --like quad12 --out robot.yaml` "
-            "if you have no robot file, then `robotrl calibrate --robot robot.yaml --port PORT`."
+            f"is not walked on real hardware. {calibration_advice(body)}"
         )
 
 
