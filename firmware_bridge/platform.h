@@ -4,7 +4,10 @@
 #include <Arduino.h>
 #include <Wire.h>
 
-#if defined(ARDUINO_ARCH_AVR)
+#if defined(USBCON) && defined(ARDUINO_ARCH_AVR)
+// Their SDA is the echo pin, and they reset for an upload by the watchdog, which we keep feeding.
+#error "A Leonardo, Micro or other ATmega32U4 board cannot run this. Use an Uno, Nano or Mega."
+#elif defined(ARDUINO_ARCH_AVR)
 
 #include <avr/sleep.h>
 #include <avr/wdt.h>

@@ -21,6 +21,10 @@ _HOW_TO_GET = (
 )
 
 
+class BuildError(Exception):
+    """Holds the compiler's output."""
+
+
 @dataclass(frozen=True)
 class Build:
     elf: Path
@@ -87,5 +91,6 @@ def _scratch_folder():
 
 def _run(*command):
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert done.returncode == 0, done.stdout
+    if done.returncode:
+        raise BuildError(done.stdout)
     return done.stdout

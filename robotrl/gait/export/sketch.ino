@@ -8,6 +8,9 @@
 
 #ifndef ARDUINO_ARCH_AVR
 #error "This sketch relies on the watchdog and the I2C time limit of an Uno, Nano or Mega."
+#elif defined(USBCON)
+// They reset for an upload by the watchdog, which this sketch keeps feeding.
+#error "A Leonardo, Micro or other ATmega32U4 board cannot run this. Use an Uno, Nano or Mega."
 #endif
 
 #include <Wire.h>
