@@ -9,8 +9,22 @@ static const float kStillRadS = 1.0f / kDegreesPerRad;
 static const uint8_t kStillSamples = 25;
 static const float kLeastLevel = 0.1f;  // heading means nothing with the nose straight up or down
 
+// In the robot's axes.
+struct Vector {
+  float forward, left, up;
+};
+
+static float along(const float* vector, int8_t axis) {
+  return axis > 0 ? vector[axis - 1] : -vector[-axis - 1];
+}
+
+static Vector onRobot(const float* vector, const Mounting& mounting) {
+  const int8_t* axes = mounting.axes;
+  return {along(vector, axes[0]), along(vector, axes[1]), along(vector, axes[2])};
+}
+
 void AttitudeFilter::update(const float* accel_g, const float* gyro_rad_s, float elapsed_s,
-                            bool limp) {
+                            bool limp, const Mounting& mounting) {
   const bool trust_accel = learnBias(gyro_rad_s, limp) || !started_;
   started_ = true;
   const float x = gyro_rad_s[0] - bias_rad_s_[0];
@@ -24,18 +38,22 @@ void AttitudeFilter::update(const float* accel_g, const float* gyro_rad_s, float
     up_[i] += pull * (accel_g[i] - up_[i]);
   }
 
-  const float level = up_[1] * up_[1] + up_[2] * up_[2];
-  const float length = sqrt(level + up_[0] * up_[0]);
-  yaw_rate_rad_s_ = level > kLeastLevel ? (y * up_[1] + z * up_[2]) * length / level : 0;
+  const float rates[3] = {x, y, z};
+  const Vector rate = onRobot(rates, mounting), sky = onRobot(up_, mounting);
+  const float level = sky.left * sky.left + sky.up * sky.up;
+  const float length = sqrt(level + sky.forward * sky.forward);
+  const float about_sky = rate.left * sky.left + rate.up * sky.up;
+  yaw_rate_rad_s_ = level > kLeastLevel ? about_sky * length / level : 0;
   heading_rad_ += yaw_rate_rad_s_ * elapsed_s;
   if (heading_rad_ > kPi) heading_rad_ -= 2 * kPi;
   if (heading_rad_ < -kPi) heading_rad_ += 2 * kPi;
 }
 
-Attitude AttitudeFilter::attitude() const {
+Attitude AttitudeFilter::attitude(const Mounting& mounting) const {
+  const Vector sky = onRobot(up_, mounting);
   Attitude attitude;
-  attitude.roll_cdeg = lround(100 * kDegreesPerRad * atan2(up_[1], up_[2]));
-  attitude.pitch_cdeg = lround(100 * kDegreesPerRad * atan2(-up_[0], hypot(up_[1], up_[2])));
+  attitude.roll_cdeg = lround(100 * kDegreesPerRad * atan2(sky.left, sky.up));
+  attitude.pitch_cdeg = lround(100 * kDegreesPerRad * atan2(-sky.forward, hypot(sky.left, sky.up)));
   attitude.heading_cdeg = lround(100 * kDegreesPerRad * heading_rad_);
   attitude.yaw_rate_ddeg_s = lround(10 * kDegreesPerRad * yaw_rate_rad_s_);
   return attitude;

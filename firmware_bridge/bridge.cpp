@@ -1,5 +1,6 @@
 #include "bridge.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const uint8_t kStaggerMs = 20;  // between servos, so that their inrush does not add up
@@ -13,6 +14,7 @@ static Number clamp(Number value, Number low, Number high) {
 
 void Bridge::greet(uint8_t sequence) {
   sequence_ = sequence;
+  mounting_ = kFlat;
   if (state_ == State::kArmed) {
     sink();
   } else if (state_ != State::kSinking) {
@@ -56,6 +58,7 @@ Result Bridge::dispatch(const Frame& frame) {
   if (frame.kind == kPose) return pose(frame.payload, frame.length);
   if (frame.kind == kLimits && frame.length == sizeof(Limits)) return setLimits(frame.payload);
   if (frame.kind == kArm && frame.length == sizeof armed_) return arm(frame.payload);
+  if (frame.kind == kMount && frame.length == sizeof(Mounting)) return mount(frame.payload);
   if (frame.length != 0 || (frame.kind != kPoll && frame.kind != kRelax)) return Result::kMalformed;
   if (frame.kind == kRelax) disarm(State::kLimp);
   return Result::kDone;
@@ -78,6 +81,20 @@ Result Bridge::setLimits(const uint8_t* payload) {
   channel.rest_us = limits.rest_us;
   channel.us_per_step = limits.slew_us_s / (1000 / kStepMs);
   configured_ |= uint32_t(1) << limits.channel;
+  return Result::kDone;
+}
+
+Result Bridge::mount(const uint8_t* payload) {
+  if (!resting()) return Result::kWrongState;
+  Mounting mounting;
+  memcpy(&mounting, payload, sizeof mounting);
+  uint8_t used = 0;
+  for (const int8_t axis : mounting.axes) used |= abs(axis) <= 3 ? 1 << abs(axis) : 0;
+  if (used != 0x0E) return Result::kMalformed;
+  const int8_t* axes = mounting.axes;
+  const bool in_order = abs(axes[1]) == abs(axes[0]) % 3 + 1;
+  if (in_order != (axes[0] * axes[1] * axes[2] > 0)) return Result::kMalformed;  // a mirror image
+  mounting_ = mounting;
   return Result::kDone;
 }
 

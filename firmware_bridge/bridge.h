@@ -19,6 +19,7 @@ class Bridge {
   State state() const { return state_; }
   bool powered() const { return armed_ != 0; }
   uint32_t clockMs() const { return clock_ms_; }
+  const Mounting& mounting() const { return mounting_; }
   // The channel's pulse in counts of a PCA9685 at 50 Hz, or 0 for none.
   uint16_t counts(uint8_t number) const;
 
@@ -33,6 +34,7 @@ class Bridge {
 
   Result dispatch(const Frame& frame);
   Result setLimits(const uint8_t* payload);
+  Result mount(const uint8_t* payload);
   Result arm(const uint8_t* payload);
   Result pose(const uint8_t* payload, uint8_t length);
   void move(Channel& channel);
@@ -41,6 +43,7 @@ class Bridge {
   bool resting() const { return state_ == State::kLimp || state_ == State::kStopped; }
 
   Channel channels_[kChannels] = {};
+  Mounting mounting_ = kFlat;
   State state_ = State::kFresh;
   uint8_t sequence_ = 0;
   uint32_t outputs_ = 0, configured_ = 0, armed_ = 0;  // a bit for each channel

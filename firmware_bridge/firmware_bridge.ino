@@ -29,7 +29,7 @@ static void detectParts() {
 static uint8_t features() {
   return (outputs.hasChip(0) ? kFirstChip : 0) | (outputs.hasChip(1) ? kSecondChip : 0) |
          (imu.present() ? kImu : 0) | (battery.present() ? kBattery : 0) |
-         (sonar.present() ? kRange : 0);
+         (sonar.present() ? kRange : 0) | (imu.unknown() ? kUnknownImu : 0);
 }
 
 static void send(Kind kind, uint8_t sequence, const void* payload, uint8_t length) {
@@ -41,7 +41,7 @@ static void send(Kind kind, uint8_t sequence, const void* payload, uint8_t lengt
 static void answerHello(const Frame& frame) {
   if (!bridge.powered()) detectParts();
   bridge.greet(frame.sequence);
-  const Info info = {{'R', 'R', 'L', 'B'}, kProtocolVersion, features()};
+  const Info info = {{'R', 'R', 'L', 'B'}, kProtocolVersion, features(), imu.identity()};
   send(kInfo, frame.sequence, &info, sizeof info);
 }
 
@@ -51,7 +51,7 @@ static void answerOrder(const Frame& frame) {
   status.state = bridge.state();
   status.features = features();
   status.clock_ms = millis();
-  status.attitude = imu.attitude();
+  status.attitude = imu.attitude(bridge.mounting());
   status.battery_mv = battery.millivolts();
   status.range_mm = sonar.rangeMm();
   status.pings = sonar.pings();
@@ -94,7 +94,7 @@ void loop() {
   }
   const bool busy = outputs.service(now_ms);
   if (outputs.lost()) bridge.fault();
-  imu.service(now_ms, !bridge.powered());
+  imu.service(now_ms, !bridge.powered(), bridge.mounting());
   battery.service(now_ms);
   sonar.service(now_ms);
   if (!busy && !Serial.available()) platform::idle();

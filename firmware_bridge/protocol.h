@@ -24,6 +24,7 @@ enum Kind : uint8_t {
   kPose = 0x04,
   kPoll = 0x05,
   kRelax = 0x06,
+  kMount = 0x07,
   kInfo = 0x81,
   kStatus = 0x82,
 };
@@ -38,13 +39,22 @@ enum Feature : uint8_t {
   kImu = 0x04,
   kBattery = 0x08,
   kRange = 0x10,
+  kUnknownImu = 0x20,
 };
 
 struct __attribute__((packed)) Info {
   char magic[4];
   uint8_t version;
   uint8_t features;
+  uint8_t imu_identity;
 };
+
+// The IMU's axes that point forward, left and up: 1, 2 and 3 are x, y and z, and may be negated.
+struct __attribute__((packed)) Mounting {
+  int8_t axes[3];
+};
+
+const Mounting kFlat = {{1, 2, 3}};
 
 struct __attribute__((packed)) Limits {
   uint8_t channel;

@@ -24,26 +24,45 @@ def joints_to_do(body: Body, named: Sequence[str], everything: bool) -> list[str
     return body.joint_names if everything else body.uncalibrated
 
 
+def imu_to_do(body: Body, named: Sequence[str], everything: bool) -> bool:
+    """Whether a calibration of these joints goes on to the IMU."""
+    is_found = body.imu_mounting and not body.imu_mounting.practised
+    return everything or not (named or is_found)
+
+
+def orient_imu(guide: Guide, port: str, go_ahead: Callable[[str], None]) -> None:
+    """Find only how the IMU is mounted, which powers no servo."""
+    orient = find_driver(guide.body).orient_imu
+    if orient is None:
+        raise InputError(f"--imu: the {guide.body.driver} driver has no IMU to orient. Drop it.")
+    _check_port(guide, port)
+    go_ahead("Put the robot upright and level.")
+    orient(guide, port)
+
+
 def calibrate(
     guide: Guide,
     port: str,
     joint_names: Sequence[str],
+    with_imu: bool,
     time_servos: bool,
     go_ahead: Callable[[str], None],
 ) -> None:
     driver = find_driver(guide.body)
     if time_servos and driver.time_servos is None:
         raise InputError(f"--speed: the {guide.body.driver} driver cannot time servos. Drop it.")
-    with naming_mismatch(guide.body, port) as notice, closing(Link(port, guide.body.baud)) as link:
-        link.open()  # so that a wrong port is known before anyone fetches a stand
-    if notice:
-        guide.tell(notice)
+    _check_port(guide, port)
     go_ahead("Put the robot on a stand, with its legs hanging free, and switch its power on.")
     if joint_names and callable(driver.calibrate):
         driver.calibrate(guide, port, joint_names)
     if left := guide.body.uncalibrated:
         guide.tell(f"\nStill to do: {', '.join(left)}. Run this again without --joint.")
         return
+    if with_imu and driver.orient_imu:
+        try:
+            driver.orient_imu(guide, port)
+        except InputError as failure:  # an IMU is optional, and the guard stops at a wrong one
+            guide.tell(f"Going on without the IMU's mounting. {failure}")
     if time_servos and driver.time_servos:
         driver.time_servos(guide, port)
         guide.tell(f"Saved a servo speed of {guide.body.servo.speed_rad_s:g} rad/s.")
@@ -61,3 +80,11 @@ def calibrate(
                 robot.read()
             except LinkLost:  # a board lies down by itself if the look is a long one
                 robot.reconnect()
+
+
+def _check_port(guide: Guide, port: str) -> None:
+    """Open it for a moment, so that a wrong one is known before anyone fetches a stand."""
+    with naming_mismatch(guide.body, port) as notice, closing(Link(port, guide.body.baud)) as link:
+        link.open()
+    if notice:
+        guide.tell(notice)

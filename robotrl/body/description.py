@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from robotrl.body.imu import ImuMounting
 from robotrl.body.servo import Servo
 from robotrl.files import schema
 from robotrl.files.schema import (
@@ -137,6 +138,7 @@ class Body(Section):
     torso: Torso
     battery: Battery | None = None
     sensors: Sensors = Sensors()
+    imu_mounting: ImuMounting | None = None  # flat, with x forward, if it is not given
     playback: Playback | None = None
     legs: Annotated[tuple[Leg, ...], Field(min_length=4, max_length=10)]
 
@@ -152,6 +154,10 @@ class Body(Section):
                 raise refuse_key("legs", f"the {kind} {value} is repeated. Give each its own.")
         if self.sensors.battery and self.battery is None:
             raise refuse_key("battery", "the battery sensor needs it. Add full_v and low_v.")
+        if self.imu_mounting and self.driver != "bridge":
+            raise refuse_key(
+                "imu_mounting", f"only the bridge driver uses it, not {self.driver}. Remove it."
+            )
         return self
 
     @property

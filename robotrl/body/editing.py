@@ -9,9 +9,11 @@ from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.util import load_yaml_guess_indent
 
 from robotrl.body.description import Body, Wiring, load_body
+from robotrl.body.imu import ImuMounting
 from robotrl.errors import InputError
 from robotrl.files.text import read_bytes, read_text, replace, shipped_folder, write_new
 from robotrl.files.yaml_tree import MAX_BYTES
@@ -73,6 +75,17 @@ class RobotFile:
 
         self._edit(change)
 
+    def set_imu(self, mounting: ImuMounting) -> None:
+        def change(document: Any) -> None:
+            entry = CommentedMap(mounting.plain() | ({"practised": True} if self._practice else {}))
+            entry.fa.set_flow_style()
+            key = _spelling(document, "imu_mounting")
+            if key not in document and isinstance(document, CommentedMap):
+                document.insert(list(document).index(_spelling(document, "name")) + 1, key, entry)
+            document[key] = entry
+
+        self._edit(change)
+
     def _edit(self, change: Callable[[Any], None]) -> None:
         # Read afresh, because the user may be correcting the file in an editor meanwhile.
         if load_body(self.path).joint_names != self.body.joint_names:
@@ -96,6 +109,8 @@ class RobotFile:
         plain = load_body(self.path).plain()
         for joint in _joints(plain) if self._practice else ():
             joint["wiring"]["calibrated"] |= joint["wiring"].get("practised", False)
+        if self._practice:
+            plain.get("imu_mounting", {}).pop("practised", None)
         return Body.model_validate(plain)
 
 
@@ -104,6 +119,7 @@ def copy_of(path: Path, name: str, keep_calibration: bool) -> str:
 
     def change(document: Any) -> None:
         document[_spelling(document, "name")] = name
+        document.pop(_spelling(document, "imu_mounting"), None)  # each robot's own, like its wiring
         for joint in () if keep_calibration else _joints(document):
             _mark(_entry(joint, "wiring"), done=False, practice=False)
 

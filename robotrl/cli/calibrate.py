@@ -21,11 +21,14 @@ def calibrate(
     speed: Annotated[
         bool, Option("--speed", help="Also estimate the servos' real speed, for the twin.")
     ] = False,
+    imu: Annotated[
+        bool, Option("--imu", help="Only find which way the IMU is mounted. No servo moves.")
+    ] = False,
     yes: Annotated[
         bool, Option("--yes", help="Do not wait for a go-ahead. Questions are still asked.")
     ] = False,
 ) -> None:
-    """Calibrate the servos, one joint at a time, into your robot file."""
+    """Calibrate the servos, one joint at a time, and the IMU, into your robot file."""
     from robotrl.bench import calibration
     from robotrl.body.description import find_robot_file, load_body
     from robotrl.body.editing import RobotFile
@@ -33,6 +36,8 @@ def calibrate(
     from robotrl.hal.marker import served_twin
     from robotrl.ui.guide import LineGuide
 
+    if imu and (joint or everything or speed):
+        raise InputError("--imu: does nothing else. Give --joint, --all or --speed separately.")
     if isinstance(advice := find_driver(load_body(robot)).calibrate, str):
         print(printable(advice))
         return
@@ -42,7 +47,12 @@ def calibrate(
     if port is None:
         raise InputError("--port: is needed to calibrate. Run `robotrl ports` to find it.")
     guide = LineGuide(file)
-    guide.tell(f"Each joint is saved to {robot} as it is done. Backup: {file.back_up().name}")
+    guide.tell(f"Each step is saved to {robot} as it is done. Backup: {file.back_up().name}")
     if practice:
-        guide.tell("This is a twin, so a joint done here must be done again on a real robot.")
-    calibration.calibrate(guide, port, joint_names, speed, guide.tell if yes else guide.wait)
+        guide.tell("This is a twin, so what is done here must be done again on a real robot.")
+    go_ahead = guide.tell if yes else guide.wait
+    if imu:
+        calibration.orient_imu(guide, port, go_ahead)
+    else:
+        with_imu = calibration.imu_to_do(file.body, joint or (), everything)
+        calibration.calibrate(guide, port, joint_names, with_imu, speed, go_ahead)

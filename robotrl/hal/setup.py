@@ -7,10 +7,16 @@ from statistics import median
 from typing import Protocol, Self
 
 from robotrl.body.description import Body
+from robotrl.body.imu import ImuMounting
 from robotrl.errors import RobotrlError
 from robotrl.hal.guard import MAX_TILT_RAD, tilt_rad
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import TICK_S
+
+SLOW_LINK_REMEDY = (
+    f"It must be under {1000 * TICK_S:.0f} ms. Use a USB cable, with no hub or radio link, and set "
+    "an FTDI adapter's latency timer to 1 ms."
+)
 
 
 @dataclass(frozen=True)
@@ -28,20 +34,24 @@ class Finding:
         return cls(topic, cause, remedy)
 
 
-def round_trip_finding(times_s: Sequence[float]) -> Finding:
-    """For a driver that needs an answer every tick."""
+def round_trip_finding(times_s: Sequence[float], patience_s: float) -> Finding:
+    """For a robot that answers every tick, and stops after `patience_s` without a message."""
     detail = f"median {1000 * median(times_s):.1f} ms, worst {1000 * max(times_s):.1f} ms"
-    remedy = (
-        f"It must be under {1000 * TICK_S:.0f} ms. Plug the robot in without a hub, and set an "
-        "FTDI adapter's latency timer to 1 ms."
-    )
-    return Finding("round trip", detail, remedy if median(times_s) >= TICK_S else None)
+    remedy = None
+    if median(times_s) >= TICK_S:
+        remedy = SLOW_LINK_REMEDY
+    elif max(times_s) >= patience_s:
+        remedy = (
+            f"A gap of {1000 * patience_s:.0f} ms ends a walk. Use a short cable with no hub, lead "
+            "it away from the servo wires, and close programs that keep this computer busy."
+        )
+    return Finding("round trip", detail, remedy)
 
 
 def tilt_finding(telemetry: Telemetry) -> Finding:
     if (tilt := tilt_rad(telemetry)) is None:
         return Finding("tilt sensor", "none, so a fall will not stop the legs")
-    remedy = "Set the robot upright. If it is, mount the sensor level and face up."
+    remedy = "Set the robot upright. If it is, calibrate its IMU with its maker's software."
     detail = f"{math.degrees(tilt):.0f} deg from level"
     return Finding("tilt sensor", detail, remedy if tilt > MAX_TILT_RAD else None)
 
@@ -90,3 +100,6 @@ class Guide(Protocol):
 
     def save_servo(self, **figures: float) -> None:
         """Write figures that override the servo catalogue's."""
+
+    def save_imu(self, mounting: ImuMounting) -> None:
+        """Write how the IMU is mounted."""

@@ -34,6 +34,7 @@ class Rig:
         self.outings = 0  # times that it has been powered and gone limp again
         self._on_outing = on_outing
         self._powered = False
+        self._held_rad = (0.0, 0.0)
         self._still_ticks = 0
         self._reported_m: float | None = None
 
@@ -43,13 +44,20 @@ class Rig:
         self._still_ticks = self._still_ticks + 1 if still else 0
         self.targets_rad = targets_rad.copy()
         if not np.isnan(targets_rad).all():
-            self._powered = True
+            self._powered, self._held_rad = True, (0.0, 0.0)
             self.twin.step(targets_rad)
             # A host may ask for the distance before it lets the robot lie down.
             if self._still_ticks == _STILL_TICKS and self._has_moved_on():
                 self._report()
         elif self._powered:
             self._carry_back()
+
+    def hold(self, roll_rad: float, pitch_rad: float) -> None:
+        """Tilt a limp robot by hand, from how it lay. Powering it puts it down."""
+        if not self._powered:
+            self.twin.roll_rad += roll_rad - self._held_rad[0]
+            self.twin.pitch_rad += pitch_rad - self._held_rad[1]
+            self._held_rad = (roll_rad, pitch_rad)
 
     def _has_moved_on(self) -> bool:
         return abs(self.twin.position_m[0] - (self._reported_m or 0.0)) > _CLEARLY_WALKED_M

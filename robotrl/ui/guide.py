@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from robotrl.body.description import Body
 from robotrl.body.editing import RobotFile
+from robotrl.body.imu import ImuMounting
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
 from robotrl.ui.text import printable
@@ -64,6 +65,9 @@ class LineGuide:
 
     def save_servo(self, **figures: float) -> None:
         self._file.set_servo(**figures)
+
+    def save_imu(self, mounting: ImuMounting) -> None:
+        self._file.set_imu(mounting)
 
     def _ask(self, prompt: str, understand: Callable[[str], Answer]) -> Answer:
         while True:

@@ -1,8 +1,19 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from robotrl.body.imu import ImuMounting
 from robotrl.hal.bridge.frames import MAX_PAYLOAD, Frame, FrameReader
-from robotrl.hal.bridge.protocol import Feature, Info, Kind, Limits, Status, pack_arm, pack_pose
+from robotrl.hal.bridge.protocol import (
+    TILT_LAYOUT,
+    Feature,
+    Info,
+    Kind,
+    Limits,
+    Status,
+    pack_arm,
+    pack_mount,
+    pack_pose,
+)
 from tests.bridge.golden import GOLDEN
 
 MEANINGS = {
@@ -16,6 +27,8 @@ MEANINGS = {
         Kind.STATUS, 4, Status(0, 2, 0x1D, 70000, -150, 225, -17999, -35, 7400, 1234, 9, 1).pack()
     ),
     "RELAX": Frame(Kind.RELAX, 5),
+    "MOUNT": Frame(Kind.MOUNT, 6, pack_mount(ImuMounting(forward="+y", up="-z").matrix)),
+    "TILT": Frame(Kind.TILT, 7, TILT_LAYOUT.pack(0, -4500)),
 }
 
 frames = st.builds(Frame, st.integers(0, 255), st.integers(0, 255), st.binary(max_size=MAX_PAYLOAD))

@@ -31,6 +31,7 @@ int main() {
     if (length) continue;
     bridge.step();
     printf("state %d rejected %d", int(bridge.state()), reader.rejected());
+    for (const int8_t axis : bridge.mounting().axes) printf(" %d", axis);
     for (int n = 0; n < kChannels; n++) {
       if (bridge.counts(n)) printf(" %d:%d", n, bridge.counts(n));
     }

@@ -1,15 +1,18 @@
 """The compiled firmware as a served twin's electronics: its pulses move the PyBullet robot."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from robotrl.body.imu import FLAT
 from robotrl.gait.demand import GRAVITY_M_S2
 from robotrl.hal.bridge.frames import FrameReader
 from robotrl.hal.bridge.protocol import CHANNELS_PER_CHIP, Feature, Info, Kind
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.bullet import pybullet
+from robotrl.twin.devices.bridge import obey_by_hand
 from robotrl.twin.devices.device import Device
 from tests.firmware.emulator import Emulator
 from tests.firmware.parts import Mpu6050
@@ -30,6 +33,7 @@ class FirmwareDevice(Device):
         chips = max(self._wiring.channels) // CHANNELS_PER_CHIP + 1
         self.emulator = Emulator(build_bridge().elf, chips)
         self.imu = Mpu6050()
+        self._mounted = (rig.body.imu_mounting or FLAT).matrix
         self._attitude_rad = np.zeros(3)
         self._position_m, self._velocity_m_s = np.array(rig.twin.position_m), np.zeros(3)
         self._requests, self._answers = FrameReader(), FrameReader()
@@ -49,7 +53,8 @@ class FirmwareDevice(Device):
 
     def receive(self, data):
         self.emulator.send(data)
-        ticks = len(self._requests.feed(data)) if self.lock_step else 0
+        requests = [obey_by_hand(self.rig, frame) for frame in self._requests.feed(data)]
+        ticks = len(requests) if self.lock_step else 0
         return b"".join(self.tick() for _ in range(ticks))
 
     def tick(self):
@@ -63,7 +68,7 @@ class FirmwareDevice(Device):
             return frame
         info = Info.unpack(frame.payload)
         flags = Feature.TWIN | (Feature.LOCK_STEP if self.lock_step else 0)
-        return frame._replace(payload=Info(info.version, info.features | flags).pack())
+        return frame._replace(payload=replace(info, features=info.features | flags).pack())
 
     def _sense(self):
         twin = self.rig.twin
@@ -72,9 +77,9 @@ class FirmwareDevice(Device):
         attitude = np.array([twin.roll_rad, twin.pitch_rad, twin.heading_rad])
         turn_rad = attitude - self._attitude_rad
         turn_rad /= max(1, np.linalg.norm(turn_rad) / _FASTEST_TURN_RAD)
-        before = _axes(*self._attitude_rad)
+        before = _axes(*self._attitude_rad) @ self._mounted
         self._attitude_rad += turn_rad
-        axes = _axes(*self._attitude_rad)
+        axes = _axes(*self._attitude_rad) @ self._mounted
         turn = before.T @ axes
         self.imu.gyro_rad_s = (turn - turn.T)[[2, 0, 1], [1, 2, 0]] / 2 / TICK_S
 

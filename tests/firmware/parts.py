@@ -61,14 +61,15 @@ class Mpu6050:
     _SLEEP = 0x40
     _BIAS_RAD_S = np.radians([4.0, -7.0, 3.0])
 
-    def __init__(self):
+    def __init__(self, identity=0x68):
+        self._identity = identity
         self.accel_g = np.array([0.0, 0.0, 1.0])
         self.gyro_rad_s = np.zeros(3)
         self.power_cycle()
 
     def power_cycle(self):
         self._registers = bytearray(128)
-        self._registers[self._POWER], self._registers[self._WHO_AM_I] = self._SLEEP, 0x68
+        self._registers[self._POWER], self._registers[self._WHO_AM_I] = self._SLEEP, self._identity
         self._pointer = 0
 
     def write(self, data):

@@ -159,9 +159,31 @@ def test_an_imu_that_loses_power_is_reported_gone_not_level(uno):
     assert host.hello().has_imu
 
 
-def test_a_clock_chip_at_the_imus_address_is_not_taken_for_one(uno):
-    fit_imu(uno).write(b"\x75\x00")
-    assert not boot(uno).hello().has_imu
+@pytest.mark.parametrize("identity", [0x68, 0x70, 0x71, 0x72, 0x73, 0x98])
+def test_every_chip_that_is_sold_as_an_mpu_6050_senses_a_tilt(uno, identity):
+    imu = uno.i2c[IMU_ADDRESS] = Mpu6050(identity)
+    imu.accel_g = np.array([0, 0.5, 0.75**0.5])
+    host = boot(uno)
+    info = host.hello()
+    assert (info.has_imu, info.imu_identity) == (True, identity)
+    assert host.poll_for(0.3)[-1].roll_cdeg == approx(3000, abs=50)
+
+
+@pytest.mark.parametrize("identity", [0x00, 0x20, 0x47, 0xFF])
+def test_another_chip_is_named_and_left_alone_and_the_imu_may_move_aside(uno, identity):
+    other = uno.i2c[IMU_ADDRESS] = Mpu6050(identity)
+    host = boot(uno)
+    info = host.hello()
+    assert (info.features, info.imu_identity) == (
+        Feature.FIRST_CHIP | Feature.UNKNOWN_IMU,
+        identity,
+    )
+    uno.i2c[IMU_ADDRESS + 1] = Mpu6050()
+    host.hello()
+    assert host.poll_for(0.2)[-1].features == Feature.FIRST_CHIP | Feature.IMU
+    untouched = Mpu6050(identity)
+    other.write(b"\0")
+    assert other.read() == untouched.read()
 
 
 @pytest.mark.parametrize("volts", [0.0, 4.8, 12.6])

@@ -6,7 +6,15 @@ import subprocess
 import pytest
 
 from robotrl.hal.bridge.frames import Frame, FrameReader
-from robotrl.hal.bridge.protocol import LIMITS_LAYOUT, Kind, Result, State, pack_arm, pack_pose
+from robotrl.hal.bridge.protocol import (
+    LIMITS_LAYOUT,
+    MOUNT_LAYOUT,
+    Kind,
+    Result,
+    State,
+    pack_arm,
+    pack_pose,
+)
 from robotrl.twin.devices.bridge_core import BridgeCore
 from tests.bridge.golden import GOLDEN
 from tests.firmware.toolchain import FIRMWARE, HERE, build_for_host
@@ -47,12 +55,13 @@ def run_python(records):
             pulses = core.pulses_us()
             assert all(limits[n][0] - 1e-9 <= us <= limits[n][1] + 1e-9 for n, us in pulses.items())
             counts = "".join(f" {n}:{round(us / COUNT_US)}" for n, us in pulses.items())
-            yield f"state {core.state} rejected {reader.rejected % 256}{counts}"
+            axes = "".join(f" {axis:.0f}" for axis in core.mounting @ (1, 2, 3))
+            yield f"state {core.state} rejected {reader.rejected % 256}{axes}{counts}"
 
 
 def request(rng):
     """Mostly near enough to valid to get deep into the rules."""
-    kind = rng.choices([*Kind, rng.randrange(256)], [1, 12, 6, 30, 4, 1, 1, 1, 2])[0]
+    kind = rng.choices([*Kind, rng.randrange(256)], [1, 12, 6, 30, 4, 1, 6, 1, 1, 1, 2])[0]
     if rng.random() < 0.1:
         return kind, bytes(rng.choices([0, 1, 0xFF, rng.randrange(256)], k=rng.randrange(70)))
     if kind == Kind.LIMITS:
@@ -63,6 +72,9 @@ def request(rng):
         return kind, LIMITS_LAYOUT.pack(channel, low, high, rng.randint(low - 1, high), slew)
     if kind == Kind.ARM:
         return kind, pack_arm(rng.sample([*CHANNELS, 31], rng.choice([0, 2, 2, 2, 5])))
+    if kind == Kind.MOUNT:
+        axes = rng.sample([1, 2, 3], 3) if rng.random() < 0.7 else rng.choices([0, 1, 2, 3, 4], k=3)
+        return kind, MOUNT_LAYOUT.pack(*(axis * rng.choice([1, -1]) for axis in axes))
     if kind == Kind.POSE:
         pulses = [0, 65535, rng.randrange(3000), rng.randrange(3000)]
         return kind, pack_pose(rng.choices(pulses, k=rng.choice([2, 2, 5])))

@@ -1,15 +1,18 @@
 """One connected board: arming, a pulse per channel each tick, and noticing when it has gone."""
 
+import math
 import threading
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from robotrl.body.imu import FLAT, ImuMounting
 from robotrl.errors import LinkLost, RobotError
-from robotrl.hal.bridge.conversation import Conversation
+from robotrl.hal.bridge.conversation import FLASH, REQUEST_WAIT_S, Conversation
 from robotrl.hal.bridge.protocol import (
     BAUD,
+    TILT_LAYOUT,
     Feature,
     Info,
     Kind,
@@ -18,12 +21,14 @@ from robotrl.hal.bridge.protocol import (
     State,
     Status,
     pack_arm,
+    pack_mount,
     pack_pose,
 )
 from robotrl.hal.bridge.telemetry import TelemetryReader
 from robotrl.hal.link import Link
 from robotrl.hal.pace import Pacer
 from robotrl.hal.robot import Telemetry
+from robotrl.hal.setup import SLOW_LINK_REMEDY
 
 _MOST_UNANSWERED_TICKS = 15
 _KEEP_ALIVE_S = 0.06
@@ -51,8 +56,11 @@ class Board:
     Between calls an armed board holds still for up to `hold_s`; then the link counts as lost.
     """
 
-    def __init__(self, port: str, baud: int = BAUD, hold_s: float = HOLD_S) -> None:
+    def __init__(
+        self, port: str, baud: int = BAUD, hold_s: float = HOLD_S, mounting: ImuMounting = FLAT
+    ) -> None:
         self.port = port
+        self._mounting = mounting
         self._hold_s = hold_s
         self._link = Link(port, baud)
         self._talk = Conversation(self._link)
@@ -65,7 +73,7 @@ class Board:
         self._lock = threading.RLock()
         self._closing = threading.Event()
         try:
-            self._begin(self._talk.open())
+            self._connect()
         except BaseException:
             self._link.close()
             raise
@@ -135,9 +143,16 @@ class Board:
 
     def round_trip_s(self) -> float:
         with self._using():
-            start = time.perf_counter()
-            self._check(self._talk.request(Kind.POLL))
-            return time.perf_counter() - start
+            seconds = self._talk.round_trip_s()
+            self._check(self._talk.status)
+            return seconds
+
+    def tilt_twin(self, roll_rad: float, pitch_rad: float) -> None:
+        """Have a limp twin held so, since no person can. A real board is sent nothing."""
+        if self.info.simulated:
+            angles_cdeg = (round(100 * math.degrees(angle)) for angle in (roll_rad, pitch_rad))
+            with self._using():
+                self._talk.request(Kind.TILT, TILT_LAYOUT.pack(*angles_cdeg))
 
     def relax(self) -> None:
         with self._using():
@@ -150,6 +165,20 @@ class Board:
         self._keeper.join()
         self._link.close()
 
+    def _connect(self) -> None:
+        """A board that seems to fall silent after its greeting may only be behind a slow link."""
+        info = self._talk.open()
+        try:
+            self._begin(info)
+        except LinkLost as fault:
+            with suppress(LinkLost):
+                if (seconds := self._talk.round_trip_s()) >= REQUEST_WAIT_S:
+                    raise RobotError(
+                        f"{self.port}: a round trip takes {1000 * seconds:.0f} ms. "
+                        f"{SLOW_LINK_REMEDY}"
+                    ) from fault
+            raise
+
     def _begin(self, info: Info) -> None:
         self.info, self.pacer = info, Pacer(info.lock_step)
         self._telemetry.restart()
@@ -159,8 +188,22 @@ class Board:
             self.tick()
             if self._talk.status and self._talk.status.state != State.SINKING:
                 break
-        for _ in range(_SETTLE_TICKS if info.has_imu else 0):
-            self.tick()
+        if info.has_imu:
+            self._mount()
+            for _ in range(_SETTLE_TICKS):
+                self.tick()
+
+    def _mount(self) -> None:
+        """A greeted board takes its IMU to lie flat, which is all that older firmware knows."""
+        payload = pack_mount(self._mounting.matrix)
+        if payload == pack_mount(FLAT.matrix):
+            return
+        if self.info.imu_identity is None:
+            raise RobotError(
+                f"{self.port}: the firmware is too old for an IMU with {self._mounting}. {FLASH}."
+            )
+        with self._using():
+            self._order(Kind.MOUNT, payload, f"an IMU with {self._mounting}")
 
     @contextmanager
     def _using(self) -> Iterator[None]:

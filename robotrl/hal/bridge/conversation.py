@@ -13,8 +13,9 @@ BOOTLOADER_S = 2.0
 GREETING_S = 3.0
 _HELLO_EVERY_S = 0.5
 _REQUEST_TRIES = 6
-_REQUEST_WAIT_S = 0.15  # under the board's patience, so that one lost frame does not stop it
-_FLASH = f"Upload firmware_bridge with the Arduino IDE, from {shipped_folder('firmware_bridge')}"
+REQUEST_WAIT_S = 0.15  # under the board's patience, so that one lost frame does not stop it
+LONGEST_ROUND_TRIP_S = 2.0
+FLASH = f"Upload firmware_bridge with the Arduino IDE, from {shipped_folder('firmware_bridge')}"
 
 
 class Conversation:
@@ -56,7 +57,7 @@ class Conversation:
         symptom = "what answers is not a robotrl board" if heard else "nothing answers"
         raise RobotError(
             f"{self.link.port}: {symptom} at {self.link.baud} baud. Check the port with "
-            f"`robotrl ports`, and `driver` and `baud` in the robot file. {_FLASH}."
+            f"`robotrl ports`, and `driver` and `baud` in the robot file. {FLASH}."
         )
 
     def send(self, kind: Kind, payload: bytes = b"") -> None:
@@ -76,15 +77,29 @@ class Conversation:
         """Ask until answered. Never for a pose, which is stale by the second try."""
         for _ in range(_REQUEST_TRIES):
             self.send(kind, payload)
-            self.listen(_REQUEST_WAIT_S)
+            self.listen(REQUEST_WAIT_S)
             # STALE answers a copy of the request, and hides what became of the original.
             if self.up_to_date and self.status and self.status.result != Result.STALE:
                 return self.status
         raise self.silence()
 
+    def round_trip_s(self) -> float:
+        """Poll until the board is heard, even if its answers come too late for `request`."""
+        start, before, next_poll = time.perf_counter(), self._sent, 0.0
+        while (waited_s := time.perf_counter() - start) < LONGEST_ROUND_TRIP_S:
+            if waited_s >= next_poll:
+                self.send(Kind.POLL)
+                next_poll = waited_s + REQUEST_WAIT_S
+            for frame in self._reader.feed(self.link.read(next_poll - waited_s)):
+                self._take(frame)
+            if is_newer(self._answered, before):
+                return time.perf_counter() - start
+        raise self.silence()
+
     def silence(self) -> LinkLost:
         return LinkLost(
-            f"{self.link.port}: the board stopped answering. Check the cable and the board's power."
+            f"{self.link.port}: the board stopped answering. Check the cable and the board's "
+            "power. If it happens again, `robotrl doctor` times the link."
         )
 
     def _take(self, frame: Frame) -> None:
@@ -99,6 +114,6 @@ class Conversation:
         if info.version != PROTOCOL_VERSION:
             raise RobotError(
                 f"{self.link.port}: the firmware speaks protocol {info.version}, and this "
-                f"robotrl speaks {PROTOCOL_VERSION}. {_FLASH}."
+                f"robotrl speaks {PROTOCOL_VERSION}. {FLASH}."
             )
         return info

@@ -6,9 +6,12 @@ from contextlib import closing
 from statistics import median
 
 from robotrl.body.description import Body
+from robotrl.body.imu import FLAT, nearest_axis, up_vector
 from robotrl.errors import InputError
 from robotrl.hal.bridge.board import Board
-from robotrl.hal.bridge.driver import wiring_problem
+from robotrl.hal.bridge.conversation import FLASH, LONGEST_ROUND_TRIP_S, REQUEST_WAIT_S
+from robotrl.hal.bridge.driver import mounting_problem, wiring_problem
+from robotrl.hal.bridge.protocol import QUIET_MS, Feature, Info
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.setup import Finding, battery_finding, round_trip_finding, tilt_finding
@@ -22,18 +25,66 @@ def examine(body: Body, port: str) -> Iterator[Finding]:
         Pulses(body).limits()
     except InputError as error:
         yield Finding.of("pulse limits", error)
-    with closing(Board(port, body.baud)) as board:
+    with closing(Board(port, body.baud, mounting=body.imu_mounting or FLAT)) as board:
         info = board.info
         yield Finding("handshake", "a served twin" if info.simulated else "a robotrl board")
         yield Finding("versions", f"the firmware and robotrl both speak protocol {info.version}")
         problem = wiring_problem(body, info)
         yield Finding("joints", f"{len(body.joints)} on {len(info.channels)} channels", problem)
-        yield round_trip_finding([board.round_trip_s() for _ in range(_LISTENING_TICKS)])
+        times_s = _round_trips_s(board)
+        yield round_trip_finding(times_s, QUIET_MS / 1000)
+        if median(times_s) >= REQUEST_WAIT_S:  # every later check would only time out
+            return
         readings = [board.read() for _ in range(_LISTENING_TICKS)]
         yield _loss(readings[-1].link_loss or 0.0)
-        yield tilt_finding(readings[-1])
+        yield _imu(body, info, readings[-1])
         yield _range(readings) if info.has_range else Finding("range sensor", "none fitted")
         yield battery_finding(body, readings[-1])
+
+
+def missing_imu(info: Info) -> tuple[str, str]:
+    """Why a board has no IMU, and what to do about it."""
+    if Feature.UNKNOWN_IMU in info.features:
+        return (
+            f"an unknown chip answers in its place, with WHO_AM_I {info.imu_identity:#04x}",
+            "Fit an MPU-6050, MPU-6500 or MPU-9250. If that chip is not an IMU, unplug it, or tie "
+            "the IMU's AD0 pin high.",
+        )
+    wires = "Check its VCC, GND, SDA and SCL wires."
+    if info.imu_identity is None:
+        return "none that this older firmware knows", f"{FLASH}. {wires}"
+    return "none answers at I2C address 0x68 or 0x69", wires
+
+
+def _imu(body: Body, info: Info, telemetry: Telemetry) -> Finding:
+    tilt = tilt_finding(telemetry)
+    if telemetry.roll_rad is None or telemetry.pitch_rad is None:
+        cause, remedy = missing_imu(info)
+        detail = f"{cause}, so a fall will not stop the legs"
+        if Feature.UNKNOWN_IMU in info.features:
+            return Finding(tilt.topic, detail, remedy)
+        if body.sensors.imu:
+            remedy += " If none is fitted, write `imu: false` under `sensors` in the robot file."
+            return Finding(tilt.topic, detail, remedy)
+        return tilt
+    mounting = body.imu_mounting or FLAT
+    detail = f"{tilt.detail}, {'with' if body.imu_mounting else 'assuming'} {mounting}"
+    if tilt.remedy is None:
+        return Finding(tilt.topic, detail, mounting_problem(body, info))
+    up = nearest_axis(mounting.matrix.T @ up_vector(telemetry.roll_rad, telemetry.pitch_rad))
+    return Finding(
+        tilt.topic,
+        detail if up == mounting.up else f"{detail}; it is {up} that points up",
+        "Set the robot upright. If it is, run `robotrl calibrate --imu` to find how the IMU lies.",
+    )
+
+
+def _round_trips_s(board: Board) -> list[float]:
+    """Fewer on a slow link, so that the check stays short."""
+    times_s: list[float] = []
+    while len(times_s) < _LISTENING_TICKS and sum(times_s) < LONGEST_ROUND_TRIP_S:
+        times_s.append(board.round_trip_s())
+    return times_s
 
 
 def _loss(share: float) -> Finding:

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from contextlib import closing
 
 from robotrl.body.description import Body
+from robotrl.body.imu import FLAT
 from robotrl.body.kinematics import Array
 from robotrl.errors import RobotError
 from robotrl.hal.bridge.board import Board
@@ -28,12 +29,19 @@ def wiring_problem(body: Body, info: Info) -> str | None:
     return None
 
 
+def mounting_problem(body: Body, info: Info) -> str | None:
+    """Why the file's word on how this board's IMU lies cannot be trusted, if it cannot."""
+    if info.has_imu and not info.simulated and body.imu_mounting and body.imu_mounting.practised:
+        return "The IMU's mounting was found on a twin. Run `robotrl calibrate --imu` on the robot."
+    return None
+
+
 class BridgeRobot(StreamingRobot):
     def __init__(self, body: Body, port: str) -> None:
         super().__init__(body)
         self._pulses = Pulses(body)
         self._limits = self._pulses.limits()
-        self.board = Board(port, body.baud)
+        self.board = Board(port, body.baud, mounting=body.imu_mounting or FLAT)
         self.simulated = self.board.info.simulated
         self.senses_tilt = self.board.info.has_imu
         try:
@@ -71,7 +79,7 @@ class BridgeRobot(StreamingRobot):
 
     def _require_hardware(self) -> None:
         info = self.board.info
-        if problem := wiring_problem(self.body, info):
+        if problem := wiring_problem(self.body, info) or mounting_problem(self.body, info):
             raise RobotError(f"{self.board.port}: {problem}")
         if self.senses_tilt and not info.has_imu:
             raise RobotError(

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from typing import NamedTuple, Self
 
+import numpy as np
+
+from robotrl.body.kinematics import Array
+
 PROTOCOL_VERSION = 1
 BAUD = 115_200
 MAGIC = b"RRLB"
@@ -27,6 +31,8 @@ class Kind(IntEnum):
     POSE = 0x04
     POLL = 0x05
     RELAX = 0x06
+    MOUNT = 0x07
+    TILT = 0x40  # only for a twin
     INFO = 0x81
     STATUS = 0x82
 
@@ -54,6 +60,7 @@ class Feature(IntFlag):
     IMU = 0x04
     BATTERY = 0x08
     RANGE = 0x10
+    UNKNOWN_IMU = 0x20
     TWIN = 0x40
     LOCK_STEP = 0x80
 
@@ -64,15 +71,18 @@ class Info:
 
     version: int
     features: Feature
+    imu_identity: int | None = 0  # its WHO_AM_I; None from firmware that predates MOUNT
 
     def pack(self) -> bytes:
-        return MAGIC + bytes([self.version, self.features])
+        identity = [] if self.imu_identity is None else [self.imu_identity]
+        return MAGIC + bytes([self.version, self.features, *identity])
 
     @classmethod
     def unpack(cls, payload: bytes) -> Self | None:
         if not payload.startswith(MAGIC) or len(payload) < len(MAGIC) + 2:
             return None
-        return cls(payload[len(MAGIC)], Feature(payload[len(MAGIC) + 1]))
+        version, features, *rest = payload.removeprefix(MAGIC)
+        return cls(version, Feature(features), rest[0] if rest else None)
 
     @property
     def channels(self) -> frozenset[int]:
@@ -104,6 +114,8 @@ class Info:
 
 
 LIMITS_LAYOUT = struct.Struct("<B4H")  # the channel, then `Limits`
+MOUNT_LAYOUT = struct.Struct("<3b")
+TILT_LAYOUT = struct.Struct("<2h")  # roll and pitch, in hundredths of a degree
 STATUS_LAYOUT = struct.Struct("<3BI4h2H2B")
 
 
@@ -160,6 +172,17 @@ def pack_pose(pulses_us: Iterable[float]) -> bytes:
     """One pulse for each armed channel, lowest channel first."""
     pulses = [min(max(round(pulse), 0), 0xFFFF) for pulse in pulses_us]
     return struct.pack(f"<{len(pulses)}H", *pulses)
+
+
+def pack_mount(matrix: Array) -> bytes:
+    return MOUNT_LAYOUT.pack(*map(round, matrix @ (1, 2, 3)))
+
+
+def unpack_mount(payload: bytes) -> Array | None:
+    """The matrix from the IMU's axes to the robot's, unless this is no rotation."""
+    axes = np.array(MOUNT_LAYOUT.unpack(payload))[:, None]
+    matrix: Array = np.sign(axes) * (np.abs(axes) == (1, 2, 3)).astype(float)
+    return matrix if np.linalg.det(matrix) > 0.5 else None
 
 
 def is_newer(sequence: int, than: int) -> bool:

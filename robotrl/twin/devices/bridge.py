@@ -1,12 +1,14 @@
-"""The twin behind the bridge protocol, wired as its robot file says."""
+"""The twin behind the bridge protocol, wired and with its IMU mounted as its robot file says."""
 
 import math
 
+from robotrl.body.imu import FLAT
 from robotrl.hal.bridge.frames import Frame, FrameReader
 from robotrl.hal.bridge.protocol import (
     ANSWER_BIT,
     CHANNELS_PER_CHIP,
     PROTOCOL_VERSION,
+    TILT_LAYOUT,
     Feature,
     Info,
     Kind,
@@ -17,10 +19,12 @@ from robotrl.hal.bridge.protocol import (
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.devices.bridge_core import STEP_MS, BridgeCore
+from robotrl.twin.devices.bridge_imu import BridgeImu
 from robotrl.twin.devices.device import Device
 from robotrl.twin.rig import Rig
 
 _PING_MS = 60
+_MPU_6050 = 0x68
 
 
 class BridgeDevice(Device):
@@ -39,7 +43,8 @@ class BridgeDevice(Device):
             Feature.LOCK_STEP: lock_step,
         }
         features = Feature(sum(feature for feature, present in fitted.items() if present))
-        self.info = Info(PROTOCOL_VERSION, features | Feature.FIRST_CHIP | Feature.TWIN)
+        identity = _MPU_6050 if rig.body.sensors.imu else 0
+        self.info = Info(PROTOCOL_VERSION, features | Feature.FIRST_CHIP | Feature.TWIN, identity)
         self.reboot()
 
     def reboot(self) -> None:
@@ -47,7 +52,7 @@ class BridgeDevice(Device):
         self.core = BridgeCore(self.info.channels)
         self._reader = FrameReader()
         self._sensed = Status(Result.DONE, State.FRESH, self.info.features, 0)
-        self._heading_rad = self.rig.twin.heading_rad
+        self._imu = BridgeImu((self.rig.body.imu_mounting or FLAT).matrix)
         self._sense()
 
     def pulses_us(self) -> dict[int, float]:
@@ -71,6 +76,7 @@ class BridgeDevice(Device):
         return b""
 
     def _answer(self, frame: Frame) -> Frame:
+        frame = obey_by_hand(self.rig, frame)
         if frame.kind == Kind.HELLO:
             self.core.greet(frame.sequence)
             return Frame(Kind.INFO, frame.sequence, self.info.pack())
@@ -86,13 +92,12 @@ class BridgeDevice(Device):
         twin, sensors = self.rig.twin, self.rig.body.sensors
         readings: dict[str, int] = {}
         if sensors.imu:
-            roll, pitch, heading = twin.imu()
-            rate_ddeg_s = 10 * math.degrees(heading - self._heading_rad) / TICK_S
-            self._heading_rad = heading
+            self._imu.follow(twin.imu(), self.core.mounting)
+            rate_ddeg_s = 10 * math.degrees(self._imu.turned_rad) / TICK_S
             readings.update(
-                roll_cdeg=_cdeg(roll),
-                pitch_cdeg=_cdeg(pitch),
-                heading_cdeg=_cdeg(heading),
+                roll_cdeg=_cdeg(self._imu.roll_rad),
+                pitch_cdeg=_cdeg(self._imu.pitch_rad),
+                heading_cdeg=_cdeg(self._imu.heading_rad),
                 yaw_rate_ddeg_s=round(min(max(rate_ddeg_s, -5000), 5000)),  # the gyro's range
             )
         if sensors.battery:
@@ -102,6 +107,16 @@ class BridgeDevice(Device):
             readings["range_mm"] = 0 if math.isnan(range_m) else round(1000 * range_m)
             readings["pings"] = (self._sensed.pings + 1) % 256
         self._sensed = self._sensed._replace(**readings)
+
+
+def obey_by_hand(rig: Rig, frame: Frame) -> Frame:
+    """Do what a request asks of the twin's operator, and return what it asks of the board."""
+    if frame.kind == Kind.HELLO:
+        rig.hold(0, 0)
+    elif frame.kind == Kind.TILT and len(frame.payload) == TILT_LAYOUT.size:
+        rig.hold(*(math.radians(cdeg / 100) for cdeg in TILT_LAYOUT.unpack(frame.payload)))
+        return Frame(Kind.POLL, frame.sequence)
+    return frame
 
 
 def _cdeg(angle_rad: float) -> int:

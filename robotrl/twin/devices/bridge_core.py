@@ -3,16 +3,19 @@
 import struct
 from dataclasses import dataclass
 
+from robotrl.body.imu import FLAT
 from robotrl.hal.bridge.frames import Frame
 from robotrl.hal.bridge.protocol import (
     CHANNELS,
     LIMITS_LAYOUT,
+    MOUNT_LAYOUT,
     QUIET_MS,
     Kind,
     Limits,
     Result,
     State,
     is_newer,
+    unpack_mount,
 )
 
 STEP_MS = 5
@@ -42,6 +45,7 @@ class BridgeCore:
     def __init__(self, outputs: frozenset[int]) -> None:
         self.state = State.FRESH
         self.clock_ms = 0
+        self.mounting = FLAT.matrix
         self._outputs = outputs
         self._configured: dict[int, Channel] = {}
         self._armed: dict[int, Channel] = {}
@@ -53,7 +57,7 @@ class BridgeCore:
         return {n: channel.pulse_us() for n, channel in self._armed.items() if channel.now_us}
 
     def greet(self, sequence: int) -> None:
-        self._sequence = sequence
+        self._sequence, self.mounting = sequence, FLAT.matrix
         if self.state is State.ARMED:
             self._sink()
         elif self.state is not State.SINKING:
@@ -101,6 +105,8 @@ class BridgeCore:
                 return self._set_limits(*LIMITS_LAYOUT.unpack(payload))
             case Kind.ARM, 4:
                 return self._arm(int.from_bytes(payload, "little"))
+            case Kind.MOUNT, MOUNT_LAYOUT.size:
+                return self._mount(payload)
             case Kind.POSE, _:
                 return self._pose(payload)
             case Kind.POLL, 0:
@@ -116,6 +122,14 @@ class BridgeCore:
         if number >= CHANNELS or not Limits(low, high, rest, slew).acceptable:
             return Result.MALFORMED
         self._configured[number] = Channel(low, high, rest, slew * STEP_MS // 1000)
+        return Result.DONE
+
+    def _mount(self, payload: bytes) -> Result:
+        if self.state not in (State.LIMP, State.STOPPED):
+            return Result.WRONG_STATE
+        if (mounting := unpack_mount(payload)) is None:
+            return Result.MALFORMED
+        self.mounting = mounting
         return Result.DONE
 
     def _arm(self, mask: int) -> Result:
