@@ -14,6 +14,10 @@ class KohlStone(IteratedMethod):
     default_epsilon = 0.1
     default_step = 0.25
 
+    @classmethod
+    def fewest_trials(cls, parameters: int) -> int:
+        return 3 * _TRIALS_PER_GROUP
+
     def _signs(self, rng: np.random.Generator) -> Array:
         # Independent draws would leave some parameter a group short in 8% of iterations.
         column = np.repeat([-1.0, 0.0, 1.0], _TRIALS_PER_GROUP)

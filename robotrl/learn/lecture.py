@@ -15,6 +15,10 @@ class Lecture(IteratedMethod):
     default_epsilon = 0.2
     default_step = 0.025
 
+    @classmethod
+    def fewest_trials(cls, parameters: int) -> int:
+        return parameters + 1
+
     def _signs(self, rng: np.random.Generator) -> Array:
         size = len(self.brief.start)
         return np.eye(size + 1, size)

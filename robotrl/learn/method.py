@@ -74,6 +74,11 @@ class Method(ABC):
     default_step: ClassVar[float]
     uses_prior: ClassVar[bool] = False
 
+    @classmethod
+    def fewest_trials(cls, parameters: int) -> int:
+        """The smallest budget in which it can take a step."""
+        return 1
+
     def __init__(self, brief: Brief) -> None:
         self.brief = brief
         self.step = brief.step or self.default_step
