@@ -42,7 +42,7 @@ class Script(Operator):
 
 
 def short_run(
-    operator=None, folder=None, *, trials=4, method="kohl-stone", pairs=2, yes=False, **bench
+    operator=None, folder=None, *, trials=4, method="pooled", pairs=2, yes=False, **bench
 ):
     wishes = tuning.Wishes(method, trials, check_pairs=pairs)
     body, equipment = describe_bench(**{"walk_s": 1} | bench)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from pkgutil import resolve_name
 
 from robotrl.api.bench import header, open_bench
 from robotrl.api.equipment import one_of, require_within
@@ -66,6 +67,7 @@ def tune(
 ) -> tuple[Run, dict[str, float]]:
     """The run and its tuned gait. With no folder, nothing is written."""
     space = GaitSpace(body)
+    require_enough_trials(wishes.method.lower(), wishes.trials, space)
     start, earlier, fitting = _start(wishes.start, space)
     if folder:
         journals.require_unused(folder)
@@ -87,6 +89,14 @@ def tune(
             if fitting:
                 journal.append(Notice(text=fitting))
             return carry_on(bench, journal)
+
+
+def require_enough_trials(method: str, trials: int, space: GaitSpace) -> None:
+    fewest = resolve_name(METHODS[method]).fewest_trials(len(space.names))
+    if trials < fewest:
+        raise InputError(
+            f"--trials: {method} cannot finish one iteration in {trials}. Give {fewest} or more."
+        )
 
 
 def new_folder(body: Body) -> Path:

@@ -79,9 +79,9 @@ def test_a_lasting_fault_ends_an_unattended_run_and_scores_nothing():
 def test_parameters_on_a_bound_are_named():
     run = tuning.tune(
         *describe_bench(walk_s=1),
-        tuning.Wishes("lecture", 1, SPACE.start | {"duty": 0.8}, check_pairs=2),
+        tuning.Wishes("lecture", 13, SPACE.start | {"duty": 0.8}, check_pairs=2),
         None,
-        Script(),
+        Script(orders={4: Order.FINISH}),
     )[0]
     assert on_bounds(run) == {"duty": "high"}
 

@@ -60,7 +60,7 @@ def test_ctrl_c_kill_and_a_full_disk_lose_nothing(cli, tmp_path):
     seen = len(journal.Reader(tmp_path / "run").run.trials)
     assert stopped_at(seen + 2, signal.SIGKILL, "resume", "run") == -signal.SIGKILL
     resumed = json.loads(cli("resume", "run", "--json").stdout)
-    assert resumed["gait"] == short_run(trials=45).gait
+    assert resumed["gait"] == short_run(method="kohl-stone", trials=45).gait
 
 
 def test_distances_can_be_piped_in(cli):
@@ -78,6 +78,8 @@ def test_distances_can_be_piped_in(cli):
     [
         ("tune --robot quad21", "mean 'quad12'"),
         ("tune --method lecure", "mean 'lecture'"),
+        ("tune --method lecture --trials 12", "Give 13 or more"),
+        ("tune --method kohl-stone --trials 14", "Give 15 or more"),
         ("tune --trials 0", "--trials: 0 is out of range"),
         ("tune --epsilon nan", "--epsilon: nan is out of range"),
         ("tune --seed -1", "--seed"),

@@ -65,7 +65,7 @@ def test_an_unclear_unit_is_asked_for_and_the_flags_settle_it(cli, tmp_path):
 
 
 def test_tune_starts_from_the_fit(log):
-    first = robotrl.tune(start=log, method="kohl-stone", trials=1, check_pairs=0).trials[0]
+    first = robotrl.tune(start=log, trials=1, check_pairs=0).trials[0]
     assert first.gait["stride_m"] == pytest.approx(0.06, abs=0.002)
     assert first.gait["period_s"] == pytest.approx(0.6, abs=0.002)
 

@@ -96,7 +96,7 @@ def test_walk_compare_and_tune_use_the_reflex(tmp_path):
     assert measuring.walk(*bench, given, 1, Operator()).trials[0].reflex == REFLEX
     compared = measuring.compare(*bench, ("start", given), 2, Operator())
     assert [trial.reflex for trial in compared.trials] == [None, REFLEX, REFLEX, None]
-    wishes = tuning.Wishes("kohl-stone", trials=2, start=given, check_pairs=2)
+    wishes = tuning.Wishes(trials=2, start=given, check_pairs=2)
     with pytest.raises(KeyboardInterrupt):
         tuning.tune(*bench, wishes, tmp_path / "run", Onlooker(stops_at=5))
     run, _ = resuming.resume(tmp_path / "run", Operator())
