@@ -108,7 +108,7 @@ def test_a_walk_that_overheats_is_void_and_is_walked_again_once_cool(serve):
             servo.temperature_c = 63
 
     rig.at_tick = heat_up_in_the_first_walk
-    void, again, *_ = robotrl.tune(method="kohl-stone", trials=1, check_pairs=0, **keywords).trials
+    void, again, *_ = robotrl.tune(trials=1, check_pairs=0, **keywords).trials
     assert (void.outcome, again.outcome) == ("void", "walked")
     assert "63 C" in void.reason
     assert void.stride_time_s > 0
