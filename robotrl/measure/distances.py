@@ -40,7 +40,7 @@ def parse_distance_m(text: str) -> float:
         raise ValueError(f"'{text.strip()[:40]}' is not a distance. Type one such as 42 cm")
     if match["unit"] == "mm" and _THOUSANDS.fullmatch(match["number"]):
         raise ValueError(f"'{match['number']}' could be thousands or not. Leave out the separator")
-    return parse_number(match["number"]) * _UNITS_M[match["unit"]]
+    return parse_number(match["number"], doubted="") * _UNITS_M[match["unit"]]
 
 
 def parse_sideways_m(text: str) -> float:

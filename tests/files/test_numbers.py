@@ -2,6 +2,7 @@ import pytest
 
 from robotrl.cli.main import app
 from robotrl.files.text import parse_number
+from robotrl.measure.distances import parse_distance_m
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,10 @@ def test_a_mark_that_cannot_separate_thousands_is_decimal(text, value):
 def test_a_comma_that_may_separate_thousands_is_refused_with_both_readings(text, advice):
     with pytest.raises(ValueError, match=f"ambiguous. Write {advice}"):
         parse_number(text)
+
+
+def test_a_taped_distance_in_metres_may_have_three_decimals():
+    assert parse_distance_m("1,250 m") == 1.25
 
 
 def test_every_flag_that_takes_a_fraction_takes_a_decimal_comma():
