@@ -1,7 +1,12 @@
 """Failures that users meet. Each message names the place, the cause and the next step."""
 
-from collections.abc import Iterable
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import PurePath
+from subprocess import list2cmdline
 
 
 class RobotrlError(Exception):
@@ -13,6 +18,12 @@ class RobotrlError(Exception):
 
 class InputError(RobotrlError):
     """A file, flag or value cannot be used."""
+
+
+class RunMoved(InputError):
+    """A run's folder is no longer where it was when the command began."""
+
+    resumable = False
 
 
 class RobotError(RobotrlError):
@@ -56,3 +67,25 @@ def suggest(name: str, known: Iterable[str]) -> str:
     choices = list(known)
     nearest = get_close_matches(name.lower(), choices, n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Use one of: {', '.join(choices)}."
+
+
+def command(*words: object, **flags: object) -> str:
+    """A robotrl command that works when pasted. Flags that are None are left out."""
+    line = ["robotrl"]
+    for word in words:
+        is_like_a_flag = isinstance(word, PurePath) and str(word).startswith("-")
+        line.append(f"./{word}" if is_like_a_flag else str(word))
+    for flag, value in flags.items():
+        line += [] if value is None else [f"--{flag.replace('_', '-')}", str(value)]
+    return list2cmdline(line) if sys.platform == "win32" else shlex.join(line)
+
+
+@contextmanager
+def blaming_paths() -> Iterator[None]:
+    """Even asking whether a path exists fails if it is too long, or in a forbidden folder."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise InputError(f"{error.filename}: {error.strerror}. Check the path.") from error

@@ -1,14 +1,15 @@
 """From what the user asked for to the bench's settings, checked before anything is opened."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from robotrl.api.own_robot import named_robot, robot_of_gaits
 from robotrl.api.sensors import SENSORS
 from robotrl.bench.records import Equipment
-from robotrl.body.description import Body, find_robot_file, load_body
+from robotrl.body.description import Body
 from robotrl.errors import InputError, suggest
-from robotrl.files.text import shipped_folder
 from robotrl.twin.world import World, load_world
+from robotrl.ui.lines import LineOperator
 
 RUNWAY_LIMITS_M = (0.2, 20)
 _TWIN_WALK_S = 3.0
@@ -16,7 +17,7 @@ _PORT_WALK_S = 4.0  # real sensors need longer
 
 
 def describe_bench(
-    robot: str | Path | Body = "quad12",
+    robot: str | Path | Body | None = None,
     world: str | Path | World | None = None,
     port: str | None = None,
     measure: str | None = None,
@@ -25,8 +26,13 @@ def describe_bench(
     walk_s: float | None = None,
     lines_m: float | None = None,
     camera: str | Path | None = None,
+    gaits: Sequence[str | Path] = (),
 ) -> tuple[Body, Equipment]:
-    body = robot if isinstance(robot, Body) else load_body(robot)
+    """Without `robot`, it is the one that `gaits` were made for, or else quad12."""
+    own = robot_of_gaits(gaits, bool(port)) if robot is None else named_robot(robot)
+    own = own or named_robot("quad12")
+    if own.notice:
+        LineOperator().warn(own.notice)
     if port == "":
         raise InputError("--port: is empty. Name a port; `robotrl ports` lists them.")
     if port and world is not None:
@@ -44,8 +50,8 @@ def describe_bench(
     require_within("--lines", lines_m, 0.05, 10, "m")
     if not isinstance(world, World) and not port:
         world = load_world(world or "lab")
-    return body, Equipment(
-        robot_file=None if isinstance(robot, Body) else _own_file(robot),
+    return own.body, Equipment(
+        robot_file=own.file,
         port=port,
         world=world.plain() if isinstance(world, World) else None,
         seed=seed,
@@ -70,9 +76,3 @@ def require_within(flag: str, value: float | None, low: float, high: float, unit
         raise InputError(
             f"{flag}: {value} is out of range. Give {low} to {f'{high} {unit}'.strip()}."
         )
-
-
-def _own_file(robot: str | Path) -> str | None:
-    """Where to look for edits when the run is resumed. Users do not edit shipped robots."""
-    path = find_robot_file(robot).resolve()
-    return None if path.parent == shipped_folder("calibrations").resolve() else str(path)

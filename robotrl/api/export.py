@@ -7,14 +7,16 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from robotrl.api.equipment import one_of
-from robotrl.api.routines import earlier_run, is_table, load_routine
-from robotrl.bench import journal
+from robotrl.api.own_robot import OwnRobot, named_robot, robot_of_gaits
+from robotrl.api.routines import earlier_run, is_gait_file, load_routine
+from robotrl.bench.handover import GAIT, is_edited, standing
+from robotrl.bench.journal import run_folder
 from robotrl.bench.run import Run
-from robotrl.body.description import Body, load_body
+from robotrl.body.description import Body
 from robotrl.errors import InputError
 from robotrl.files import schema
 from robotrl.files.folder import make_folder
-from robotrl.files.text import require_new, shipped_folder, write_new
+from robotrl.files.text import require_new, write_new
 from robotrl.gait.export import FORMATS
 from robotrl.gait.export.product import Exporter, Product
 from robotrl.gait.file import GaitFile
@@ -29,7 +31,9 @@ def export(
     exporter: Exporter = resolve_name(FORMATS[one_of("--format", format_name, FORMATS)])
     require_new(out)
     run = earlier_run(gait)
-    space = GaitSpace(_body(Path(gait), run, robot))
+    needs_wiring = format_name.lower() != "csv"  # a joint table holds angles alone
+    own = named_robot(robot) if robot else _own_robot(gait, needs_wiring)
+    space = GaitSpace(_as_timed(own.body, run or own.run))
     routine = load_routine(gait, space)
     if routine.skill is not None:
         raise InputError(
@@ -47,13 +51,14 @@ def export(
             f" The {format_name.lower()} format cannot carry the steering reflex, so this plays "
             "the gait without it and will veer more."
         )
-    return replace(product, notes=(what, *routine.notes, *_doubts(run), *product.notes))
+    is_own_gait = run and not is_edited(run, run_folder(Path(gait)) / GAIT)
+    doubts = _doubts(standing(run)) if run and is_own_gait else ()
+    notes = what, own.notice, *routine.notes, *doubts, *product.notes
+    return replace(product, notes=tuple(filter(None, notes)))
 
 
-def _doubts(run: Run | None) -> Iterator[str]:
+def _doubts(run: Run) -> Iterator[str]:
     """An export carries no verdict, and what plays it may not notice a fall."""
-    if run is None:
-        return
     if run.header.simulated:
         yield "This gait has walked only in the twin."
     if (check := run.comparison) is None:
@@ -64,28 +69,20 @@ def _doubts(run: Run | None) -> Iterator[str]:
         yield "Its check found it slower than the starting gait."
 
 
-def _body(path: Path, run: Run | None, robot: str | Path | None) -> Body:
-    if not (run or robot or is_table(path)) and path.is_file():
-        name = schema.load(path, GaitFile).robot
-        beside = earlier_run(path.parent) if (path.parent / journal.NAME).is_file() else None
-        if not (beside and beside.header.body.name == name):
-            return _shipped_body(name, path)
-        run = beside
-    if run is None:
-        return load_body(robot or "quad12")
-    file = run.equipment.robot_file  # it may have been calibrated since
-    robot = robot or (file if file and Path(file).exists() else None)
-    body = load_body(robot) if robot else run.header.body
-    if body.name != run.header.body.name or run.header.playback is None:
-        return body
-    return body.model_copy(update={"playback": run.header.playback})  # as timed on its board
-
-
-def _shipped_body(name: str, gait: Path) -> Body:
+def _own_robot(gait: str | Path, needs_wiring: bool) -> OwnRobot:
     """The same parameters are other joint angles on another robot, so none is assumed."""
-    if name not in {file.stem for file in shipped_folder("calibrations").glob("*.yaml")}:
+    own = robot_of_gaits([gait], needs_wiring)
+    if own is None and is_gait_file(Path(gait)):
+        name = schema.load(Path(gait), GaitFile).robot
         raise InputError(f"{gait}: was made for {name}. Give that robot's file with --robot.")
-    return load_body(name)
+    return own or named_robot("quad12")
+
+
+def _as_timed(body: Body, run: Run | None) -> Body:
+    """With the frames that its board kept during the run."""
+    if run is None or run.header.playback is None or body.name != run.header.body.name:
+        return body
+    return body.model_copy(update={"playback": run.header.playback})
 
 
 def _write_all(files: dict[Path, str], home: Path) -> None:

@@ -11,6 +11,8 @@ from robotrl.errors import InputError
 from robotrl.gait.routine import Routine
 from robotrl.learn import METHODS
 
+_FURTHEST = 1.5  # in ranges from the middle of the bounds; further off is another robot's gait
+
 
 def gather_prior(
     bench: Bench, start: Routine, method: str, rehearse: int, earlier: Run | None
@@ -43,6 +45,7 @@ def _lesson(earlier: Run, bench: Bench, start: Routine) -> dict[str, Any] | None
         for trial in earlier.trials
         if trial.outcome in ("walked", "fell") and trial.gait
     ]
+    walks = [walk for walk in walks if abs(walk.point - 0.5).max() <= _FURTHEST]
     if not (earlier.header.search and walks):
         return None
     method = Pooled(plain_brief(bench, start))

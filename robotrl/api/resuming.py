@@ -6,15 +6,23 @@ from typing import Any
 
 from robotrl.api.bench import open_bench
 from robotrl.api.equipment import RUNWAY_LIMITS_M, require_within
-from robotrl.api.tuning import MOST_TRIALS, carry_on, hand_over
+from robotrl.api.own_robot import OwnRobot, named_robot, places, robot_of_run
+from robotrl.api.routines import require_walkable
+from robotrl.api.tuning import MOST_TRIALS, carry_on, keep_edits, require_enough_trials, save
 from robotrl.bench import journal as journals
+from robotrl.bench.handover import standing, write_results
 from robotrl.bench.operator import Operator
 from robotrl.bench.records import Battery, Budget, Equipment, Notice, Refit
 from robotrl.bench.run import Run
-from robotrl.body.description import load_body
-from robotrl.errors import InputError
+from robotrl.body.description import Body
+from robotrl.errors import InputError, command
+from robotrl.gait.routine import Routine
 from robotrl.gait.space import GaitSpace
 from robotrl.hal.marker import served_twin
+
+_MOST_EDITS = 8
+# Keys whose change makes a gait's parameters mean other movements.
+_SHAPE = ("name", "driver", "direction", "origin_m", "axis", "foot_m")
 
 
 def resume(
@@ -25,32 +33,45 @@ def resume(
     runway_m: float | None = None,
     yes: bool = False,
     gui: bool = False,
+    robot: str | Path | Body | None = None,
 ) -> tuple[Run, dict[str, float]]:
     require_within("--runway", runway_m, *RUNWAY_LIMITS_M, "m")
     with journals.reopen(folder) as journal:
         run = journal.run
         if trials is not None and trials != run.budget.trials:
             require_within("--trials", trials, max(len(run.scored["search"]), 1), MOST_TRIALS)
+            if run.header.search:
+                require_enough_trials(run.header.search.method, trials, run.space)
         elif run.comparison:
-            hand_over(journal)
-            return run, run.gait
+            save(journal, operator)
+            return (kept := standing(run)), kept.gait
         equipment = _refitted(run, folder, port, runway_m)
-        edits = _robot_edits(run, folder)
-        space = GaitSpace(run.header.body, run.header.parameters)
+        own = named_robot(robot) if robot else robot_of_run(run, folder, bool(equipment.port))
+        equipment = equipment.model_copy(update={"robot_file": own.file})
+        adjusted, notice = _adjusted(run, folder, own, equipment)
+        space = GaitSpace(adjusted or run.header.body, run.header.parameters)
+        if adjusted:
+            require_walkable(Routine(f"The starting gait of {folder}", run.header.start), space)
         with open_bench(space, equipment, operator, yes, gui) as bench:
             if bench.guard.robot.simulated != run.header.simulated:
                 was = "the twin" if run.header.simulated else "a real robot"
                 raise InputError(
                     f"{equipment.port}: {folder} was walked by {was}, and this is not. Check "
-                    f"--port, or begin a new run with `robotrl tune --start {folder}`."
+                    f"--port, or {_begin_anew(folder, equipment)}"
                 )
             space.playback = run.header.playback or space.playback
-            if edits:
-                journal.append(Notice(text=edits))
-            if equipment != run.equipment:
-                journal.append(Refit(equipment=equipment))
+            keep_edits(journal, operator)
+            write_results(run, folder)
             if trials is not None and trials != run.budget.trials:
                 journal.append(Budget(trials=trials, check_pairs=run.header.check_pairs))
+            if adjusted or equipment != run.equipment:
+                journal.append(Refit(equipment=equipment, body=adjusted))
+            if adjusted and not run.is_searching:
+                notice = f"{notice} The check begins again."
+            elif adjusted and run.header.search:
+                notice = f"{notice} The baseline is walked again."
+            if notice and (adjusted or notice not in run.notices):
+                journal.append(Notice(text=notice))
             if equipment.port and run.battery_walks:
                 journal.append(Battery(cause="resume"))
             return carry_on(bench, journal)
@@ -58,43 +79,63 @@ def resume(
 
 def _refitted(run: Run, folder: Path, port: str | None, runway_m: float | None) -> Equipment:
     was = run.equipment
+    changes = {"port": port or was.port, "runway_m": runway_m or was.runway_m}
     if port and not was.port:
         raise InputError(
-            f"--port: {folder} is a dry run, and its trials must not mix with a robot's. Begin a "
-            f"new run with `robotrl tune --start {folder} --port {port}`."
+            f"--port: {folder} is a dry run, and its trials must not mix with a robot's. Leave it "
+            f"out, or {_begin_anew(folder, Equipment(port=port, runway_m=runway_m))}"
         )
     if was.port and not port and not served_twin(was.port):
         raise InputError(f"--port: no robot moves without it. This run used --port {was.port}.")
-    return was.model_copy(update={"port": port or was.port, "runway_m": runway_m or was.runway_m})
+    if was.camera_file:
+        found = (str(path) for path in places(was.camera_file, was, folder) if path.is_file())
+        changes["camera_file"] = next(found, was.camera_file)
+    return was.model_copy(update=changes | {"run_folder": str(folder.resolve())})
 
 
-def _robot_edits(run: Run, folder: Path) -> str | None:
-    """A twin carries on as it was. A robot that was changed or recalibrated is another robot."""
-    file = run.equipment.robot_file
-    if file is None or not Path(file).exists():
-        return None
-    then, now = (dict(_flat(body.plain())) for body in (run.header.body, load_body(file)))
-    edits = [
-        f"{key} from {then.get(key)} to {now.get(key)}"
-        for key in then | now
-        if then.get(key) != now.get(key)
-    ]
-    if not edits:
-        return None
-    changed = f"{file} has changed: {', '.join(edits[:8])}{' and more' * (len(edits) > 8)}."
-    if run.equipment.port:
+def _begin_anew(folder: Path, equipment: Equipment) -> str:
+    line = command(
+        "tune",
+        start=folder,
+        robot=equipment.robot_file,
+        port=equipment.port,
+        runway=equipment.runway_m,
+        measure=None if equipment.measure in ("twin", "tape") else equipment.measure,
+        camera=equipment.camera_file,
+        lines=equipment.lines_m,
+    )
+    has_room = equipment.runway_m or equipment.watches_arena
+    return f"begin a new run with `{line}`{'' if has_room else ' and your --runway'}."
+
+
+def _adjusted(
+    run: Run, folder: Path, own: OwnRobot, equipment: Equipment
+) -> tuple[Body | None, str | None]:
+    """The robot to carry on with if it has changed, and what to say. A twin stays as it was."""
+    then, now = (dict(_flat(body.plain())) for body in (run.header.body, own.body))
+    keys = [key for key in then | now if then.get(key) != now.get(key)]
+    if not keys:
+        return None, None
+    reshaped = [key for key in keys if key != "name" and key.rpartition(".")[2] in _SHAPE]
+    told = reshaped or keys
+    edits = ", ".join(f"{k} from {then.get(k)} to {now.get(k)}" for k in told[:_MOST_EDITS])
+    more = " and more" * (len(keys) > len(told[:_MOST_EDITS]))
+    changed = f"{own.file or own.body.name} has changed: {edits}{more}."
+    if not equipment.port:
+        return None, f"{changed} This run keeps the robot as it was."
+    if reshaped or own.body.joint_names != run.header.body.joint_names:
         raise InputError(
-            f"{changed} Trials of the old and the new robot must not mix. Undo the change, or "
-            f"begin a new run with `robotrl tune --start {folder} --robot {file}`."
+            f"{changed} The same gait now moves it otherwise, so the earlier trials do not hold. "
+            f"Undo the change, or {_begin_anew(folder, equipment)}"
         )
-    return f"{changed} This run keeps the robot as it was."
+    return own.body, changed
 
 
 def _flat(content: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(content, dict):
         for name, value in content.items():
             yield from _flat(value, f"{key}.{name}".lstrip("."))
-    elif isinstance(content, list) and isinstance(content[0], dict):
+    elif isinstance(content, list) and content and isinstance(content[0], dict):
         for item in content:
             yield from _flat(item, item["name"])
     else:

@@ -1,8 +1,10 @@
 """From a name on the command line to something that can be walked."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from robotrl.bench import journal
+from robotrl.bench.handover import GAIT, is_edited, kept_notice, standing
 from robotrl.bench.run import Run
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, suggest
@@ -16,7 +18,11 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
 def load_routine(name: str | Path, space: GaitSpace) -> Routine:
-    """`start`, `skill:NAME`, a gait file, a joint table or a run's folder."""
+    """`start`, `skill:NAME`, a gait file, a joint table or a run's folder, if it can be walked."""
+    return require_walkable(read_routine(name, space), space)
+
+
+def read_routine(name: str | Path, space: GaitSpace) -> Routine:
     text, path = str(name), Path(name)
     if text.lower() == "start":
         return Routine("start", space.start)
@@ -27,25 +33,40 @@ def load_routine(name: str | Path, space: GaitSpace) -> Routine:
             f"{text}: no such file. Name a gait file, a joint table, a run's folder, or `start`."
         )
     if run := earlier_run(name):
-        problems = (space.problem_with(*entry) for entry in run.gait.items())
-        if any(problems):
-            raise InputError(
-                f"{text}: its gait, for {run.header.body.name}, is outside the bounds of "
-                f"{space.body.name}. Name the run's robot with --robot."
-            )
-        routine = Routine(text, run.gait, reflex=run.reflex, made_for=run.header.body.name)
-    elif is_table(path):
-        routine = read_table(path, space.body).as_routine(text, space)
-    else:
-        routine = read_gait(path, space)
+        return _run_routine(text, run, journal.run_folder(path), space)
+    if is_table(path):
+        return read_table(path, space.body).as_routine(text, space)
+    return read_gait(path, space)
+
+
+def _run_routine(name: str, run: Run, folder: Path, space: GaitSpace) -> Routine:
+    if is_edited(run, file := folder / GAIT):
+        note = f"{file} was edited, and is used as it is now. No check vouches for it."
+        return replace(read_gait(file, space), name=name, notes=(note,))
+    kept, made_for = standing(run), run.header.body.name
+    if any(space.problem_with(*entry) for entry in kept.gait.items()):
+        raise InputError(
+            f"{name}: its gait, for {made_for}, is too large for {space.body.name}. Check --robot."
+        )
+    notes = tuple(filter(None, [kept_notice(run, folder)]))
+    return Routine(name, kept.gait, reflex=kept.reflex, made_for=made_for, notes=notes)
+
+
+def require_walkable(routine: Routine, space: GaitSpace) -> Routine:
     try:
         routine.cycle(space)
     except Unwalkable as error:
+        inside = space.clipped(routine.gait)
+        beyond = ", ".join(name for name in inside if inside[name] != routine.gait[name])
         raise InputError(
-            f"{text}: {space.body.name} cannot walk it: {error}. Check --robot and the units, or "
-            "make the gait gentler."
+            f"{routine.name}: {space.body.name} cannot walk it: {error}. Check --robot and the "
+            f"units, or make the gait gentler{f', starting with {beyond}' if beyond else ''}."
         ) from error
     return routine
+
+
+def is_gait_file(path: Path) -> bool:
+    return str(path).lower() != "start" and path.is_file() and not is_table(path)
 
 
 def is_table(path: Path) -> bool:

@@ -1,35 +1,64 @@
 """The Python API. docs/python.md describes it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from inspect import signature
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from robotrl.api import resuming, tuning
 from robotrl.api.bench import header, open_bench
 from robotrl.api.equipment import describe_bench
+from robotrl.api.keywords import checked
 from robotrl.bench.check import PAIRS
 from robotrl.bench.journal import Journal, run_folder
+from robotrl.bench.operator import Order
 from robotrl.bench.plan import Single
 from robotrl.bench.records import Comparison, Trial
 from robotrl.bench.run import Run
 from robotrl.bench.session import Session
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
+from robotrl.errors import InputError, blaming_paths, suggest
 from robotrl.gait.footpath import Gait
 from robotrl.gait.routine import Routine
 from robotrl.gait.space import GaitSpace, Unwalkable
+from robotrl.hal.robot import Progress
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_TRIALS
 from robotrl.twin.world import World
 from robotrl.ui.lines import LineOperator
 
+_BENCH_KEYWORDS = ["port", "measure", "runway_m", "walk_s", "lines_m", "camera"]
+
+
+class _Scripted(LineOperator):
+    """Once closed it lets no walk begin, and stops one that another thread has under way."""
+
+    is_closed = False
+
+    def require_open(self) -> None:
+        if self.is_closed:
+            raise InputError(
+                "This bench is closed. Walk inside its `with robotrl.connect()` block, or connect "
+                "again."
+            )
+
+    def watch(self, progress: Progress) -> None:
+        self.require_open()
+
+    def order(self, request: str | None) -> Order:
+        order = super().order(request)
+        self.require_open()
+        return order
+
 
 class Connection:
-    """A bench for anyone's optimiser."""
+    """A bench for anyone's optimiser. Threads take turns on it."""
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, bench: Bench, operator: _Scripted) -> None:
+        self._bench, self._operator, self._turn = bench, operator, Lock()
         self.parameters = bench.space.parameters
         self.simulated = bench.guard.robot.simulated
         self._run = Run(header(bench, "script", bench.space.start, 0))
@@ -37,16 +66,24 @@ class Connection:
 
     def trial(self, gait: Gait) -> Trial:
         """Walk once. A void trial is repeated, so the result walked, fell or was rejected."""
-        self._session.carry_out(Single(self._routine(gait), self._run))
-        return self._run.scored["search"][-1]
+        with self._turn:
+            self._operator.require_open()
+            self._session.carry_out(Single(self._routine(gait), self._run))
+            return self._run.scored["search"][-1]
 
     def walkable(self, gait: Gait) -> bool:
         """Whether `trial` would walk it. Moves nothing."""
         try:
-            self._bench.plan_walk(self._routine(gait), self._run.fastest_m_s)
+            with self._turn:
+                self._bench.plan_walk(self._routine(gait), self._run.fastest_m_s)
         except Unwalkable:
             return False
         return True
+
+    def close(self) -> None:
+        self._operator.is_closed = True
+        with self._turn:  # another thread's walk must have ended before the port is closed
+            pass
 
     def _routine(self, gait: Gait) -> Routine:
         return Routine("gait", self._bench.space.checked(gait))
@@ -70,14 +107,22 @@ def connect(
     gui: bool = False,
     **bench: Any,
 ) -> Iterator[Connection]:
-    """The twin, or with `port` a robot. `bench` takes the keywords of `describe_bench`."""
-    body, equipment = describe_bench(robot, world, seed=seed, **bench)
-    with open_bench(GaitSpace(body), equipment, LineOperator(), yes, gui) as opened:
-        yield Connection(opened)
+    """The twin, or with `port` a robot."""
+    _require_known(bench, connect, _BENCH_KEYWORDS)
+    given = checked({"robot": robot, "seed": seed}, {"world": world, **bench})
+    flags, operator = checked({}, {"yes": yes, "gui": gui}), _Scripted()
+    with blaming_paths():
+        body, equipment = describe_bench(**given)
+    with (
+        open_bench(GaitSpace(body), equipment, operator, **flags) as opened,
+        closing(Connection(opened, operator)) as connection,
+    ):
+        yield connection
 
 
+@blaming_paths()
 def tune(
-    robot: str | Path | Body = "quad12",
+    robot: str | Path | Body | None = None,
     world: str | Path | World | None = None,
     seed: int = 0,
     *,
@@ -93,23 +138,42 @@ def tune(
     **bench: Any,
 ) -> Tuned:
     """As `robotrl tune`, but it writes nothing unless given `out`."""
-    wishes = tuning.Wishes(method, trials, start, rehearse, epsilon, step, check_pairs)
-    body, equipment = describe_bench(robot, world, seed=seed, **bench)
+    _require_known(bench, tune, _BENCH_KEYWORDS)
+    counts = {"trials": trials, "rehearse": rehearse, "check_pairs": check_pairs}
+    sizes = {"epsilon": epsilon, "step": step}
+    wishes = tuning.Wishes(**checked({"method": method, "start": start, **counts}, sizes))
+    given = checked({"seed": seed}, {"robot": robot, "world": world, **bench})
+    out, yes = checked({}, {"out": out, "yes": yes}).values()
+    gaits = [wishes.start] if isinstance(wishes.start, str) else []
+    body, equipment = describe_bench(**given, gaits=gaits)
     folder = None if out is None else Path(out)
     return _tuned(*tuning.tune(body, equipment, wishes, folder, _operator(equipment.port), yes))
 
 
+@blaming_paths()
 def resume(
     run: str | Path,
     *,
     trials: int | None = None,
+    robot: str | Path | None = None,
     port: str | None = None,
     runway_m: float | None = None,
     yes: bool = False,
+    **unknown: Any,
 ) -> Tuned:
     """As `robotrl resume`."""
-    folder = run_folder(Path(run))
-    return _tuned(*resuming.resume(folder, _operator(port), trials, port, runway_m, yes))
+    _require_known(unknown, resume, [])
+    wishes = {"trials": trials, "robot": robot, "port": port, "runway_m": runway_m, "yes": yes}
+    given = checked({"run": run}, wishes)
+    folder = run_folder(Path(given.pop("run")))
+    return _tuned(*resuming.resume(folder, _operator(port), **given))
+
+
+def _require_known(given: dict[str, Any], function: Callable[..., Any], more: list[str]) -> None:
+    known = [*list(signature(function).parameters)[:-1], *more]
+    for name in given:
+        if name not in known:
+            raise InputError(f"{name}: unknown keyword. {suggest(name, known)}")
 
 
 def _operator(port: str | None) -> LineOperator:

@@ -14,14 +14,12 @@ from robotrl.bench.check import FEWEST_PAIRS, PAIRS
 from robotrl.bench.journal import Journal
 from robotrl.bench.operator import Operator
 from robotrl.bench.records import Equipment, Header, Notice, Steering
-from robotrl.bench.results import steering_status
 from robotrl.bench.run import Run
 from robotrl.bench.session import Session
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
 from robotrl.errors import InputError
-from robotrl.files.text import require_new, write_new
-from robotrl.gait.file import gait_text
+from robotrl.files.text import require_new
 from robotrl.gait.routine import Routine
 from robotrl.gait.space import GaitSpace
 from robotrl.learn import BENCH_STEERING_TRIALS, STEERING_TRIALS
@@ -65,13 +63,11 @@ def steer(
             operator.say(f"First {STEERING_TRIALS} walks in randomised twins: about a minute.")
             start = _rehearsed(space, equipment, start, scale)
         first = _header(bench, start, scale, randomised, trials, check_pairs)
+        first = first.model_copy(update={"out": str(out.resolve())})
         with journals.create(folder, first) as journal:
             for text in filter(None, (notice, _driver_warning(body))):
                 journal.append(Notice(text=text))
-            run, _ = carry_on(bench, journal)
-    steered = Routine(start.name, run.gait, reflex=run.reflex)
-    write_new(out, gait_text(steered, body.name, steering_status(run)))
-    return run
+            return carry_on(bench, journal)[0]
 
 
 def _header(

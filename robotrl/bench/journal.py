@@ -1,18 +1,20 @@
 """The journal: append-only JSON lines, each synced, each with a checksum of all so far."""
 
+import errno
 import json
 import os
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from robotrl.bench.records import FORMAT_VERSION, Event, Header, Record
 from robotrl.bench.run import Run
-from robotrl.errors import InputError
+from robotrl.errors import InputError, RunMoved, command
 from robotrl.files.text import replace
 from robotrl.hal.signals import uninterrupted
 
@@ -20,6 +22,7 @@ NAME = "journal.jsonl"
 MAX_LINE_BYTES = 8 * 1024 * 1024
 _LOCK = ".lock"
 _SEAL_BYTES = len(',"crc":"01234567"}')
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _RECORD: TypeAdapter[Header | Event] = TypeAdapter(Record)
 
 
@@ -111,8 +114,9 @@ class Reader:
 class FileJournal(Journal):
     """Made by `create` or `reopen`, which hold the run's lock."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, file: BinaryIO) -> None:
         super().__init__(reader.run)
+        self._file = file  # held open, so that a record follows a folder that is renamed
         self.folder = reader.path.parent
         self._path, self._size, self._crc = reader.path, reader.size, reader.crc
         self._line_end_owed = reader.unterminated
@@ -122,41 +126,66 @@ class FileJournal(Journal):
         data = b"\n" * self._line_end_owed + line + b"\n"
         with uninterrupted():
             try:
-                with self._path.open("r+b") as file:
+                with open(self._file.fileno(), "r+b", closefd=False) as file:
                     file.truncate(self._size)  # a torn line must not end up in the middle
                     file.seek(self._size)
                     file.write(data)
                     file.flush()
                     os.fsync(file.fileno())
             except OSError as error:
+                remedy = "Free some space" if error.errno in _NO_ROOM else "Check the disk"
                 raise InputError(
                     f"{self._path}: cannot be written: {error.strerror}. The earlier trials are "
-                    f"safe. Free some space, then run `robotrl resume {self.folder}`."
+                    f"safe. {remedy}, then run `{resume_command(self.folder, self.run)}`."
                 ) from error
             self._size, self._crc, self._line_end_owed = self._size + len(data), crc, False
             super().append(record)
+        self.require_in_place()
+
+    def require_in_place(self) -> None:
+        with suppress(OSError):
+            if os.path.samestat(os.fstat(self._file.fileno()), self._path.stat()):
+                return
+        raise RunMoved(
+            f"{self.folder}: was moved, renamed or deleted while the run was going. Its journal "
+            f"holds every trial. Give its new place to `{resume_command(Path('RUN'), self.run)}`."
+        )
+
+
+def resume_command(folder: Path, run: Run, trials: int | None = None) -> str:
+    return command("resume", folder, port=run.equipment.port, trials=trials)
 
 
 def require_unused(folder: Path) -> None:
-    if not os.path.lexists(folder):
+    try:
+        folder.lstat()
+    except FileNotFoundError:
         return
+    except OSError as error:
+        raise _unwritable(folder, error) from error
     # A run killed before its first record leaves only its lock, or a draft of the journal.
     if not folder.is_dir() or any(
         path.name != _LOCK and not path.name.startswith(f".{NAME}.") for path in folder.iterdir()
     ):
-        carry_on = f", or carry on with `robotrl resume {folder}`" * (folder / NAME).exists()
+        carry_on = ""
+        with suppress(InputError):
+            if not (run := Reader(folder).run).comparison:
+                carry_on = f", or carry on with `{resume_command(folder, run)}`"
         raise InputError(
-            f"{folder}: already exists, and is never overwritten. Choose another --out{carry_on}."
+            f"{folder}: already exists, and is never overwritten. Choose another folder{carry_on}."
         )
 
 
 @contextmanager
 def create(folder: Path, header: Header) -> Iterator[FileJournal]:
     require_unused(folder)
+    equipment = header.equipment.model_copy(update={"run_folder": str(folder.resolve())})
+    header = header.model_copy(update={"equipment": equipment})
     with _locked(folder):
         require_unused(folder)  # another process may have had the lock first
         replace(folder / NAME, _sealed(_content(header), 0)[0] + b"\n")
-        yield FileJournal(Reader(folder))
+        with (folder / NAME).open("r+b") as file:
+            yield FileJournal(Reader(folder), file)
 
 
 @contextmanager
@@ -164,8 +193,8 @@ def reopen(folder: Path) -> Iterator[FileJournal]:
     if not (folder / NAME).is_file():
         cause = f"holds no {NAME}" if folder.is_dir() else "no such folder"
         raise InputError(f"{folder}: {cause}. Name the folder of a run.")
-    with _locked(folder):
-        yield FileJournal(Reader(folder))
+    with _locked(folder), (folder / NAME).open("r+b") as file:
+        yield FileJournal(Reader(folder), file)
 
 
 def is_being_written(folder: Path) -> bool:
@@ -192,13 +221,15 @@ def _locked(folder: Path) -> Iterator[None]:
         except Timeout as error:
             raise InputError(
                 f"{folder}: another robotrl is writing this run. Stop it first, or look on with "
-                f"`robotrl watch {folder}`."
+                f"`{command('watch', folder)}`."
             ) from error
         except OSError as error:
-            raise InputError(
-                f"{folder}: cannot be written: {error.strerror}. Choose another place."
-            ) from error
+            raise _unwritable(folder, error) from error
         yield
+
+
+def _unwritable(folder: Path, error: OSError) -> InputError:
+    return InputError(f"{folder}: cannot be written: {error.strerror}. Choose another place.")
 
 
 def _content(record: Header | Event) -> bytes:

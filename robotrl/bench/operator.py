@@ -31,6 +31,10 @@ class Operator:
     def say(self, text: str) -> None:
         """Must not block."""
 
+    def warn(self, text: str) -> None:
+        """As `say`, but heard even by someone who asked for quiet."""
+        self.say(text)
+
     def ask(self, question: str) -> str:
         raise InputError(f"Nobody is there to answer: {question}")
 

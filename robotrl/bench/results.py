@@ -1,16 +1,12 @@
-"""What a tuning run hands over: its summary, gait.yaml and trials.csv."""
+"""What a run found, as summaries and as rows of trials."""
 
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from robotrl.bench.check import verdict
 from robotrl.bench.run import Run
-from robotrl.files.sheet import csv_text
-from robotrl.files.text import replace
-from robotrl.gait.file import gait_text
 
 _NEAR_BOUND = 0.02  # of the range
 
@@ -67,6 +63,7 @@ def walk_summary(run: Run) -> dict[str, Any]:
         "speeds_m_s": [trial.speed_m_s for trial in trials],
         "falls": run.falls,
         "heading_drift_deg": math.degrees(fmean(drifts)) if drifts else None,
+        "robot": run.header.body.name,
         "simulated": run.header.simulated,
     }
 
@@ -80,19 +77,17 @@ def on_bounds(run: Run) -> dict[str, str]:
     }
 
 
-def write_results(run: Run, folder: Path) -> None:
+def gait_status(run: Run) -> str:
+    if run.header.steering:
+        return steering_status(run)
+    if not (comparison := run.comparison):
+        return "The run is unfinished, so this gait is unchecked."
     where = "the twin" if run.header.simulated else "the robot"
-    status = "The run is unfinished, so this gait is unchecked."
-    if comparison := run.comparison:
-        start, tuned = comparison.speeds_m_s
-        status = f"{tuned:.3f} m/s on {where}, from {start:.3f} m/s: {comparison.verdict}."
-    status = steering_status(run) if run.header.steering else status
-    comment = f"{status}\nResuming the run rewrites this file, so edit a copy."
-    replace(folder / "gait.yaml", gait_text(run.routines[1], run.header.body.name, comment))
-    replace(folder / "trials.csv", csv_text(_trial_rows(run)))
+    start, tuned = comparison.speeds_m_s
+    return f"{tuned:.3f} m/s on {where}, from {start:.3f} m/s: {comparison.verdict}."
 
 
-def _trial_rows(run: Run) -> Iterator[list[object]]:
+def trial_rows(run: Run) -> Iterator[list[object]]:
     names = run.space.names
     yield [
         *("trial", "phase", "gait", "iteration", "outcome", "speed_m_s", "heading_drift_deg"),

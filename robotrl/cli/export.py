@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from robotrl.cli import output
+from robotrl.cli import options, output
 from robotrl.gait.export import FORMATS
 
 
@@ -15,10 +15,7 @@ def export(
     ],
     out: Annotated[Path, Option(metavar="FILE", help="A new file.")],
     format_name: Annotated[str, Option("--format", metavar="NAME", help=f"{', '.join(FORMATS)}.")],
-    robot: Annotated[
-        str | None,
-        Option(metavar="NAME|FILE", help="By default the gait's own, or else quad12."),
-    ] = None,
+    robot: options.GaitsRobot = None,
 ) -> None:
     """Write a gait as a joint table, a C header with a sketch, or a Petoi skill."""
     from robotrl.api import export as exporting

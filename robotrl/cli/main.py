@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from robotrl.errors import RobotrlError
+from robotrl.errors import RobotrlError, blaming_paths
 from robotrl.hal.signals import ending_as_interrupt
 from robotrl.ui.text import printable
 
@@ -16,6 +16,7 @@ from robotrl.ui.text import printable
 COMMANDS = (
     "tune:tune",
     "tune:resume",
+    "correct:correct",
     "watch:watch",
     "walk:walk",
     "walk:compare",
@@ -41,7 +42,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _command in COMMANDS:
-    app.command()(resolve_name(f"robotrl.cli.{_command}"))
+    # A distance such as -5cm is no flag.
+    _settings = {"ignore_unknown_options": _command == "correct:correct"}
+    app.command(context_settings=_settings)(resolve_name(f"robotrl.cli.{_command}"))
 
 
 def _print_version(asked: bool) -> None:
@@ -67,7 +70,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        with ending_as_interrupt():
+        with ending_as_interrupt(), blaming_paths():
             app(prog_name="robotrl")
     except RobotrlError as error:
         _tell([str(error), *_notes(error)])

@@ -17,6 +17,10 @@ def number(text: str) -> float:
 
 
 Robot = Annotated[str, Option("--robot", metavar="NAME|FILE", help="A shipped robot, or yours.")]
+GaitsRobot = Annotated[
+    str | None,
+    Option("--robot", metavar="NAME|FILE", help="By default the gait's own, or else quad12."),
+]
 World = Annotated[
     str | None,
     Option(

@@ -28,7 +28,7 @@ def steer(
         Path | None,
         Option("--run", metavar="RUN", help="A new folder. By default, one under runs/."),
     ] = None,
-    robot: options.Robot = "quad12",
+    robot: options.GaitsRobot = None,
     world: options.World = None,
     port: options.Port = None,
     measure: options.Measure = None,
@@ -45,9 +45,9 @@ def steer(
     from robotrl.api.equipment import describe_bench
 
     body, equipment = describe_bench(
-        robot, world, port, measure, seed, runway, walk_time, lines, camera
+        robot, world, port, measure, seed, runway, walk_time, lines, camera, [gait]
     )
     folder, operator = folder or tuning.new_folder(body), output.operator(as_json)
     with telling_how_to_resume(folder, port):
         run = steering.steer(body, equipment, gait, out, folder, operator, trials, check_pairs, yes)
-    print_run(run, folder, as_json, f"The gait with its reflex is {out}.")
+    print_run(run, folder, as_json)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from robotrl.cli import options, output
-from robotrl.errors import RobotrlError
+from robotrl.errors import RobotrlError, command
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_TRIALS, METHODS
 from robotrl.ui.text import printable
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def tune(
-    robot: options.Robot = "quad12",
+    robot: options.GaitsRobot = None,
     world: options.World = None,
     method: Annotated[
         str, Option("--method", metavar="NAME", help=f"{', '.join(METHODS)}.")
@@ -67,7 +67,7 @@ def tune(
 
     wishes = tuning.Wishes(method, trials, start, rehearse, epsilon, step, check_pairs)
     body, equipment = describe_bench(
-        robot, world, port, measure, seed, runway, walk_time, lines, camera
+        robot, world, port, measure, seed, runway, walk_time, lines, camera, [start]
     )
     folder = out or tuning.new_folder(body)
     with telling_how_to_resume(folder, port):
@@ -78,6 +78,9 @@ def tune(
 def resume(
     folder: options.RunFolder,
     trials: Annotated[int | None, Option(metavar="N", help="A new total of search trials.")] = None,
+    robot: Annotated[
+        str | None, Option(metavar="FILE", help="The run's robot file, if it has moved.")
+    ] = None,
     port: options.Port = None,
     runway: options.Runway = None,
     yes: options.Yes = False,
@@ -90,7 +93,9 @@ def resume(
 
     folder = run_folder(folder)
     with telling_how_to_resume(folder, port):
-        run, _ = resuming.resume(folder, output.operator(as_json), trials, port, runway, yes, gui)
+        run, _ = resuming.resume(
+            folder, output.operator(as_json), trials, port, runway, yes, gui, robot
+        )
     print_run(run, folder, as_json)
 
 
@@ -107,16 +112,17 @@ def telling_how_to_resume(folder: Path, port: str | None) -> Iterator[None]:
     except (KeyboardInterrupt, RobotrlError) as ending:
         interrupted = isinstance(ending, KeyboardInterrupt)
         if getattr(ending, "resumable", True) and size() > (0 if interrupted else before):
-            command = f"robotrl resume {folder}" + (f" --port {port}" if port else "")
+            hint = command("resume", folder, port=port)
             with suppress(OSError):  # the terminal may be gone
-                print(printable(f"\nStopped. To carry on: {command}"), file=sys.stderr)
+                print(printable(f"\nStopped. To carry on: {hint}"), file=sys.stderr)
         raise
 
 
-def print_run(run: "Run", folder: Path, as_json: bool, *more: str) -> None:
+def print_run(run: "Run", folder: Path, as_json: bool) -> None:
     from robotrl.bench.results import steering_summary, summary
     from robotrl.ui.wording import run_lines
 
-    saved = f"Saved in {folder}: gait.yaml, trials.csv, report.html and the journal."
+    report = ", report.html" * (folder / "report.html").exists()
+    saved = f"Saved in {folder}: gait.yaml, trials.csv{report} and the journal."
     facts = steering_summary(run) if run.header.steering else summary(run)
-    output.print_result(as_json, facts | {"run": str(folder)}, [*run_lines(run), saved, *more])
+    output.print_result(as_json, facts | {"run": str(folder)}, [*run_lines(run), saved])

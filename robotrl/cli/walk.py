@@ -10,7 +10,7 @@ from robotrl.cli import options, output
 def walk(
     gait: options.Gait,
     repeats: Annotated[int, Option(metavar="N", help="How many walks.")] = 1,
-    robot: options.Robot = "quad12",
+    robot: options.GaitsRobot = None,
     world: options.World = None,
     port: options.Port = None,
     measure: options.Measure = None,
@@ -30,7 +30,7 @@ def walk(
     from robotrl.ui.wording import walk_lines
 
     body, equipment = describe_bench(
-        robot, world, port, measure, seed, runway, walk_time, lines, camera
+        robot, world, port, measure, seed, runway, walk_time, lines, camera, [gait]
     )
     operator = output.operator(as_json, live=equipment.is_attended)
     run = measuring.walk(body, equipment, gait, repeats, operator, yes, gui)
@@ -41,7 +41,7 @@ def compare(
     first: options.Gait,
     second: Annotated[str, Argument(metavar="GAIT", help="The one that gets the verdict.")],
     repeats: Annotated[int, Option(metavar="N", help="Walks of each.")] = 6,
-    robot: options.Robot = "quad12",
+    robot: options.GaitsRobot = None,
     world: options.World = None,
     port: options.Port = None,
     measure: options.Measure = None,
@@ -60,7 +60,7 @@ def compare(
     from robotrl.ui.wording import title, verdict_lines, where
 
     body, equipment = describe_bench(
-        robot, world, port, measure, seed, runway, walk_time, lines, camera
+        robot, world, port, measure, seed, runway, walk_time, lines, camera, [first, second]
     )
     operator = output.operator(as_json, live=equipment.is_attended)
     run = measuring.compare(body, equipment, (first, second), repeats, operator, yes, gui)
@@ -68,6 +68,6 @@ def compare(
     facts = run.comparison.model_dump(exclude={"kind", "unix_time_s"})
     output.print_result(
         as_json,
-        facts | {"simulated": run.header.simulated},
+        facts | {"robot": body.name, "simulated": run.header.simulated},
         [*verdict_lines(run.comparison, first, second), f"{title(run)} · {where(run)}"],
     )

@@ -8,6 +8,7 @@ def watch(folder: options.RunFolder) -> None:
     import time
 
     from robotrl.bench import journal
+    from robotrl.bench.handover import kept_notice, standing
     from robotrl.ui.wording import run_lines
 
     folder = journal.run_folder(folder)
@@ -20,5 +21,6 @@ def watch(folder: options.RunFolder) -> None:
             onlooker.show()
         reader.catch_up()
         onlooker.show()
-    stopped = [f"The run is stopped. To carry on: robotrl resume {folder}"]
-    output.print_result(False, {}, run_lines(run) + stopped * (not run.comparison))
+    stopped = f"The run is stopped. To carry on: {journal.resume_command(folder, run)}"
+    notices = kept_notice(run, folder), None if run.comparison else stopped
+    output.print_result(False, {}, [*run_lines(standing(run)), *filter(None, notices)])

@@ -1,7 +1,7 @@
 """All the gaits of one robot: their bounds, and the cycle of joint angles for each."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Real
+from fractions import Fraction
 
 import numpy as np
 
@@ -16,6 +16,14 @@ from robotrl.gait.parameters import Parameter, scaled_parameters
 FRAMES = 48
 _REACH_TOLERANCE_M = 0.0002
 _ROOMS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
+_ROUNDING = 1e-6  # of a bound: an optimiser may hold it as a float32
+_MEANINGFUL = {  # the other parameters are lengths
+    "period_s": (0.1, 20.0),
+    "duty": (0.1, 0.95),
+    "rear_phase": (0.0, 1.0),
+    "skew": (-1.0, 1.0),
+    "lift_bias": (-1.0, 1.0),
+}
 _PROBES = 100
 _WALKABLE_PROBES = 94  # a margin over the 90% that is promised
 
@@ -56,38 +64,59 @@ class GaitSpace:
         paces: Array = gaits["stride_m"] / (gaits["duty"] * gaits["period_s"])
         return paces
 
-    def problem_with(self, name: str, value: object) -> str | None:
-        """Why a parameter cannot take this value, if there is a reason."""
+    def problem_with(self, name: str, value: object, bounded: bool = False) -> str | None:
+        """Why a parameter cannot take this value, if there is a reason.
+
+        The bounds only limit a search. Without them, any value that describes a gait will do.
+        """
         if name not in self.names:
             return f"unknown parameter. {suggest(str(name), self.names)}"
         if value is None:
             return "the value is missing. Write one."
-        parameter = self.parameters[self.names.index(name)]
-        if not isinstance(value, Real) or not (
-            parameter.low - 1e-9 <= float(value) <= parameter.high + 1e-9
-        ):
+        low, high = self._limits(self.parameters[self.names.index(name)], bounded)
+        if isinstance(value, np.ndarray | np.generic) and value.shape == ():
+            value = value.item()
+        slack = _ROUNDING * max(abs(low), abs(high))
+        if not isinstance(value, int | float | Fraction):
+            return f"{value!r:.40} is not a number. Give one from {low:g} to {high:g}."
+        if not low - slack <= value <= high + slack:
             return (
-                f"{value!r} is out of range for {self.body.name}. "
-                f"Give a number from {parameter.low:g} to {parameter.high:g}."
+                f"{value!r:.40} is out of range for {self.body.name}. "
+                f"Give a number from {low:g} to {high:g}."
             )
         return None
 
-    def checked(self, gait: Gait) -> dict[str, float]:
+    def _limits(self, parameter: Parameter, bounded: bool) -> tuple[float, float]:
+        if bounded:
+            return parameter.low, parameter.high
+        span_m = round(2 * self.kinematics.leg_length_m, 3)
+        lengths_m = -span_m * parameter.name.endswith("offset_m"), span_m
+        low, high = _MEANINGFUL.get(parameter.name, lengths_m)
+        return min(low, parameter.low), max(high, parameter.high)
+
+    def checked(self, gait: Gait, bounded: bool = True) -> dict[str, float]:
         if not isinstance(gait, Mapping):
             raise InputError(f"gait: give a dict with a value for each of {', '.join(self.names)}.")
         for name, value in gait.items():
-            if problem := self.problem_with(name, value):
+            if problem := self.problem_with(name, value, bounded):
                 raise InputError(f"gait, {name}: {problem}")
         if missing := [name for name in self.names if name not in gait]:
             raise InputError(f"gait: missing {', '.join(missing)}. Give all twelve parameters.")
-        return {name: float(gait[name]) for name in self.names}
+        plain = {name: float(gait[name]) for name in self.names}
+        return self.clipped(plain) if bounded else plain
+
+    def clipped(self, gait: Gait) -> dict[str, float]:
+        """The nearest gait within the bounds."""
+        return {p.name: min(max(gait[p.name], p.low), p.high) for p in self.parameters}
 
     def as_played(self, gait: Gait) -> dict[str, float]:
-        """With the period that the robot would really keep, still within its bounds."""
+        """With the period that the robot would really keep, still within its bounds if it was."""
         if self.playback is None:
             return dict(gait)
         period, frame_s = self.parameters[self.names.index("period_s")], self.playback.frame_s
-        period_s = min(max(gait["period_s"], period.low + frame_s / 2), period.high - frame_s / 2)
+        period_s = gait["period_s"]
+        if period.low <= period_s <= period.high:
+            period_s = min(max(period_s, period.low + frame_s / 2), period.high - frame_s / 2)
         return {**gait, "period_s": round(whole_frames(period_s, self.playback) * frame_s, 6)}
 
     def cycle(self, gait: Gait, forward: float = 1.0, turn: float = 0.0) -> Cycle:

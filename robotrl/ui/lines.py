@@ -41,7 +41,10 @@ class LineOperator(Operator):
 
     def say(self, text: str) -> None:
         if not self._quiet:
-            self._write(f"{printable(text)}\n")
+            self.warn(text)
+
+    def warn(self, text: str) -> None:
+        self._write(f"{printable(text)}\n")
 
     def ask(self, question: str) -> str:
         self._write("\a" * self.can_help + f"{printable(question)}: ")

@@ -137,8 +137,8 @@ def test_next_day_it_needs_its_port_its_robot_and_its_reference_again(real, tmp_
     before = (folder / journal.NAME).read_bytes()
     with pytest.raises(InputError, match="no robot moves without it"):
         resuming.resume(folder, Measurer())
-    real["robot"].write_text(text.replace("zero_us: 1500", "zero_us: 1520", 1))
-    with pytest.raises(InputError, match=r"left_front_hip.wiring.zero_us from 1500.0 to 1520.0"):
+    real["robot"].write_text(text.replace("direction: 1", "direction: -1", 1))
+    with pytest.raises(InputError, match=r"direction from 1 to -1.*--port .* --runway 1.5`"):
         resuming.resume(folder, Measurer(), port=real["port"])
     assert (folder / journal.NAME).read_bytes() == before
 
@@ -146,3 +146,23 @@ def test_next_day_it_needs_its_port_its_robot_and_its_reference_again(real, tmp_
     run, _ = resuming.resume(folder, operator := Measurer(), port=real["port"])
     assert [trial.phase for trial in run.trials[4:]] == ["reference", "reference", "search"]
     assert all(operator.requests[:3])  # each walk waits for its go-ahead
+
+
+def test_after_a_move_and_a_recalibration_it_walks_its_baseline_again(real, tmp_path):
+    (home := tmp_path / "lab").mkdir()
+    settings = real | {"robot": real["robot"].rename(home / "rex.yaml"), "trials": 2}
+    with pytest.raises(KeyboardInterrupt):
+        short_run(Measurer(orders={4: KeyboardInterrupt()}), home / "run", **settings)
+    home = home.rename(tmp_path / "shed")
+    file = (home / "rex.yaml").rename(tmp_path / "elsewhere.yaml")
+    file.write_text(file.read_text().replace("zero_us: 1500", "zero_us: 1509", 1))
+    with pytest.raises(InputError, match="Give the file with --robot"):
+        resuming.resume(home / "run", Measurer(), port=real["port"])
+
+    file.rename(home / "rex.yaml")
+    run, _ = resuming.resume(home / "run", Measurer(), port=real["port"])
+    assert [trial.phase for trial in run.trials[4:]] == ["baseline"] * 3 + ["search"]
+    assert "zero_us from 1500.0 to 1509.0. The baseline is walked again" in run.notices[-1]
+    stored = journal.Reader(home / "run").run
+    assert stored.space.body.joints[0].wiring.zero_us == 1509
+    assert stored.equipment.robot_file == str(home / "rex.yaml")

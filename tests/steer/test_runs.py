@@ -74,6 +74,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
     assert not (tmp_path / "broken/out.yaml").exists()
     resumed, _ = resuming.resume(tmp_path / "broken/run", Operator())
     assert resumed.reflex == whole.reflex
+    assert (tmp_path / "broken/out.yaml").read_text() == (tmp_path / "whole/out.yaml").read_text()
     assert whole.reflex.vector.any()
     assert resumed.comparison.drifts_rad == whole.comparison.drifts_rad
     assert [bool(trial.reflex) for trial in whole.scored["check"]] == [False, True, True, False]

@@ -1,0 +1,96 @@
+"""The gait that a run hands over, and its files. No proven gait and no user's edit is lost."""
+
+import zlib
+from itertools import chain, count
+from pathlib import Path
+
+from robotrl.bench.check import Check
+from robotrl.bench.journal import Journal
+from robotrl.bench.results import gait_status, trial_rows
+from robotrl.bench.run import Run
+from robotrl.files.sheet import csv_text
+from robotrl.files.text import replace
+from robotrl.gait.file import gait_text
+
+GAIT, LATEST = "gait.yaml", "latest.yaml"
+
+
+def check_of(run: Run) -> Check:
+    """The check that a stored run has begun, which needs no bench to conclude."""
+    return Check(*run.routines, allows_for_veer=not run.header.steering)
+
+
+def standing(run: Run) -> Run:
+    """The run as of the check that proved most, or else as of its last finished check."""
+    earlier = run.at_earlier_checks()
+    for view in earlier:
+        check_of(view).conclude(Journal(view))  # afresh, if one of its trials was corrected
+    checked = [view for view in (run, *reversed(earlier)) if view.comparison]
+    return max(checked, key=_proven_gain, default=run)
+
+
+def _proven_gain(run: Run) -> float:
+    """Over the start in the same check, since two checks may be of different batteries."""
+    assert run.comparison
+    if run.header.steering:
+        low, high = run.comparison.drift_cut_interval_rad or (0, 0)
+        return (low + high) / 2 if low > 0 else 0
+    start, tuned = run.comparison.speeds_m_s
+    return tuned - start if run.comparison.verdict == "faster" else 0
+
+
+def kept_notice(run: Run, folder: Path) -> str | None:
+    if standing(run) is run:
+        return None
+    return (
+        f"{folder} keeps the gait of an earlier check until a better one is proven. The latest "
+        f"gait is in {LATEST}. {gait_status(run)}"
+    )
+
+
+def write_results(run: Run, folder: Path) -> None:
+    """After `set_edits_aside`."""
+    kept = standing(run)
+    replace(folder / GAIT, _gait_file(kept, GAIT))
+    if kept is run:
+        (folder / LATEST).unlink(missing_ok=True)
+    else:
+        replace(folder / LATEST, _gait_file(run, LATEST))
+    replace(folder / "trials.csv", csv_text(trial_rows(run)))
+
+
+def is_edited(run: Run, path: Path) -> bool:
+    """Whether one of the run's gait files is no longer as robotrl wrote it."""
+    if not path.is_file():
+        return False
+    lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+    if lines[-1:] == [_seal(run, path.name, lines[:-1])]:
+        return False
+    # Runs stored before there were seals have two lines of comment, then their latest gait.
+    return lines[2:] != gait_text(run.routines[1], run.header.body.name, "").splitlines()
+
+
+def set_edits_aside(run: Run, folder: Path) -> list[str]:
+    """Renames each gait file that was edited, and says so."""
+    notices = []
+    for path in (folder / GAIT, folder / LATEST):
+        if is_edited(run, path):
+            endings = chain(["edited"], (f"edited-{number}" for number in count(2)))
+            places = (path.with_stem(f"{path.stem}-{ending}") for ending in endings)
+            place = path.rename(next(place for place in places if not place.exists()))
+            notices.append(
+                f"{path} was edited. The run carries on from its own trials, so your version is "
+                f"kept as {place}."
+            )
+    return notices
+
+
+def _gait_file(run: Run, name: str) -> str:
+    text = gait_text(run.routines[1], run.header.body.name, gait_status(run))
+    return f"{text}{_seal(run, name, text.splitlines())}\n"
+
+
+def _seal(run: Run, name: str, lines: list[str]) -> str:
+    """Of this run and this name, so that a gait copied over the file counts as an edit."""
+    crc = zlib.crc32("\n".join([str(run.header.unix_time_s), name, *lines]).encode())
+    return f"# Checksum {crc:08x}, by which robotrl notices your edits and keeps them."

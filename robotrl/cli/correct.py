@@ -1,0 +1,23 @@
+"""`robotrl correct`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from robotrl.cli import options, output
+from robotrl.cli.tune import print_run
+
+
+def correct(
+    folder: options.RunFolder,
+    trial: Annotated[int, Argument(metavar="TRIAL", help="Its number, as in trials.csv.")],
+    value: Annotated[str, Argument(metavar="VALUE", help="A distance such as 34cm, fell or redo.")],
+    as_json: options.Json = False,
+) -> None:
+    """Correct any trial of a run, and bring its verdict and files up to date."""
+    from robotrl.api import correcting
+    from robotrl.bench.journal import run_folder
+
+    folder = run_folder(folder)
+    run = correcting.correct(folder, trial, value, output.operator(as_json, live=False))
+    print_run(run, folder, as_json)
