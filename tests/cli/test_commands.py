@@ -81,7 +81,7 @@ def test_distances_can_be_piped_in(cli):
         ("tune --method lecture --trials 12", "Give 13 or more"),
         ("tune --method kohl-stone --trials 14", "Give 15 or more"),
         ("tune --trials 0", "--trials: 0 is out of range"),
-        ("tune --epsilon nan", "--epsilon: nan is out of range"),
+        ("tune --epsilon 0,9", "--epsilon: 0.9 is out of range"),
         ("tune --seed -1", "--seed"),
         ("tune --measure tap", "mean 'tape'"),
         ("tune --robot bittle --measure range", "no range sensor"),
