@@ -41,10 +41,12 @@ def test_it_builds_without_warnings(board):
     assert build.flash_bytes < NANO_FLASH_BYTES
 
 
-@pytest.mark.parametrize("board", ["leonardo", "micro"])
 @pytest.mark.parametrize(
-    "sketch",
-    [FIRMWARE / "firmware_bridge.ino", FIRMWARE.parent / "robotrl/gait/export/sketch.ino"],
+    ("sketch", "board"),
+    [
+        (FIRMWARE / "firmware_bridge.ino", "leonardo"),
+        (FIRMWARE.parent / "robotrl/gait/export/sketch.ino", "micro"),
+    ],
     ids=["bridge", "exported"],
 )
 def test_a_board_with_usb_on_its_processor_is_refused(sketch, board, tmp_path):

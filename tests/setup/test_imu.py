@@ -109,7 +109,9 @@ def test_a_board_that_is_greeted_again_reports_the_imus_own_attitude(electronics
 
 
 @pytest.mark.parametrize("mounting", MOUNTINGS, ids=str)
-def test_calibrate_finds_every_mounting_with_the_servos_limp(mounting, robot, tmp_path):
+def test_calibrate_finds_every_mounting_with_no_servo_on(mounting, robot, tmp_path, monkeypatch):
+    monkeypatch.setattr(imu_survey, "_HELD_S", 0.1)
+    monkeypatch.setattr(imu_survey, "_PUT_DOWN_S", 0.1)
     before = robot.read_text().splitlines()
     with plugged_in(quad12(mounting), tmp_path, world="worn") as (cable, port):
         calibrate(str(robot), port, imu=True, yes=True)
