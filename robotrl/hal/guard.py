@@ -118,7 +118,8 @@ class Guard:
             raise self._flat(telemetry.battery_v, battery.low_v)
         if (tilt := tilt_rad(telemetry)) is not None and tilt > MAX_TILT_RAD:
             raise NeedsHands(
-                f"The robot lies tilted by {math.degrees(tilt):.0f} deg. Set it upright."
+                f"The robot lies tilted by {math.degrees(tilt):.0f} deg. Set it upright. If it "
+                "is, run `robotrl doctor` to check its IMU."
             )
         self._check_temperature(telemetry)
         self._low_since_s = None
