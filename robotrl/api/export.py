@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from robotrl.api.equipment import one_of
 from robotrl.api.own_robot import OwnRobot, named_robot, robot_of_gaits
 from robotrl.api.routines import earlier_run, is_gait_file, load_routine
-from robotrl.bench.handover import GAIT, is_edited, standing
+from robotrl.bench.handover import GAIT, held_in
 from robotrl.bench.journal import run_folder
 from robotrl.bench.run import Run
 from robotrl.body.description import Body
@@ -51,8 +51,8 @@ def export(
             f" The {format_name.lower()} format cannot carry the steering reflex, so this plays "
             "the gait without it and will veer more."
         )
-    is_own_gait = run and not is_edited(run, run_folder(Path(gait)) / GAIT)
-    doubts = _doubts(standing(run)) if run and is_own_gait else ()
+    kept = run and held_in(run, run_folder(Path(gait)) / GAIT)
+    doubts = _doubts(kept) if kept else ()
     notes = what, own.notice, *routine.notes, *doubts, *product.notes
     return replace(product, notes=tuple(filter(None, notes)))
 

@@ -61,7 +61,6 @@ def resume(
                 )
             space.playback = run.header.playback or space.playback
             keep_edits(journal, operator)
-            write_results(run, folder)
             if trials is not None and trials != run.budget.trials:
                 journal.append(Budget(trials=trials, check_pairs=run.header.check_pairs))
             if adjusted or equipment != run.equipment:
@@ -74,6 +73,7 @@ def resume(
                 journal.append(Notice(text=notice))
             if equipment.port and run.battery_walks:
                 journal.append(Battery(cause="resume"))
+            write_results(run, folder)
             return carry_on(bench, journal)
 
 

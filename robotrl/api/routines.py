@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from robotrl.bench import journal
-from robotrl.bench.handover import GAIT, is_edited, kept_notice, standing
+from robotrl.bench.handover import GAIT, held_in, kept_notice
 from robotrl.bench.run import Run
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, suggest
@@ -40,15 +40,15 @@ def read_routine(name: str | Path, space: GaitSpace) -> Routine:
 
 
 def _run_routine(name: str, run: Run, folder: Path, space: GaitSpace) -> Routine:
-    if is_edited(run, file := folder / GAIT):
+    if (kept := held_in(run, file := folder / GAIT)) is None:
         note = f"{file} was edited, and is used as it is now. No check vouches for it."
         return replace(read_gait(file, space), name=name, notes=(note,))
-    kept, made_for = standing(run), run.header.body.name
+    made_for = run.header.body.name
     if any(space.problem_with(*entry) for entry in kept.gait.items()):
         raise InputError(
             f"{name}: its gait, for {made_for}, is too large for {space.body.name}. Check --robot."
         )
-    notes = tuple(filter(None, [kept_notice(run, folder)]))
+    notes = () if kept is run else (str(kept_notice(run, folder)),)
     return Routine(name, kept.gait, reflex=kept.reflex, made_for=made_for, notes=notes)
 
 

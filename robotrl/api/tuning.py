@@ -32,7 +32,7 @@ from robotrl.bench.session import attend
 from robotrl.bench.trial import Bench
 from robotrl.bench.tuning import Tuning
 from robotrl.body.description import Body
-from robotrl.errors import InputError
+from robotrl.errors import DeadEnd, InputError
 from robotrl.files.text import write_new
 from robotrl.gait.file import gait_text
 from robotrl.gait.footpath import Gait
@@ -152,8 +152,10 @@ def carry_on(bench: Bench, journal: Journal) -> tuple[Run, dict[str, float]]:
         raise InputError(f"This run is of `robotrl {run.header.command}`. Run that again instead.")
     try:
         attend(bench, journal, plan)
-    except BaseException:
+    except BaseException as ending:
         with suppress(InputError, OSError), uninterrupted():  # the first fault is the one to report
+            if isinstance(ending, DeadEnd) and not run.dead_end:
+                journal.append(Notice(text=str(ending), is_dead_end=True))
             save(journal, bench.operator, with_report=False)
         raise
     save(journal, bench.operator)

@@ -42,9 +42,10 @@ def _proven_gain(run: Run) -> float:
 def kept_notice(run: Run, folder: Path) -> str | None:
     if standing(run) is run:
         return None
+    outcome = f" ({gait_status(run).rstrip('.')})" if run.comparison else ", still unchecked,"
     return (
         f"{folder} keeps the gait of an earlier check until a better one is proven. The latest "
-        f"gait is in {LATEST}. {gait_status(run)}"
+        f"gait{outcome} is in {LATEST}."
     )
 
 
@@ -59,22 +60,22 @@ def write_results(run: Run, folder: Path) -> None:
     replace(folder / "trials.csv", csv_text(trial_rows(run)))
 
 
-def is_edited(run: Run, path: Path) -> bool:
-    """Whether one of the run's gait files is no longer as robotrl wrote it."""
-    if not path.is_file():
-        return False
-    lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
-    if lines[-1:] == [_seal(run, path.name, lines[:-1])]:
-        return False
-    # Runs stored before there were seals have two lines of comment, then their latest gait.
-    return lines[2:] != gait_text(run.routines[1], run.header.body.name, "").splitlines()
+def held_in(run: Run, path: Path) -> Run | None:
+    """The run as of the gait that robotrl wrote, or would write, there. None if it was edited."""
+    if path.is_file():
+        lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+        if lines[-1:] != [_seal(run, path.name, lines[:-1])]:
+            # Runs stored before there were seals have two lines of comment, then their latest gait.
+            latest = gait_text(run.routines[1], run.header.body.name, "")
+            return run if lines[2:] == latest.splitlines() else None
+    return standing(run) if path.name == GAIT else run
 
 
 def set_edits_aside(run: Run, folder: Path) -> list[str]:
     """Renames each gait file that was edited, and says so."""
     notices = []
     for path in (folder / GAIT, folder / LATEST):
-        if is_edited(run, path):
+        if held_in(run, path) is None:
             endings = chain(["edited"], (f"edited-{number}" for number in count(2)))
             places = (path.with_stem(f"{path.stem}-{ending}") for ending in endings)
             place = path.rename(next(place for place in places if not place.exists()))

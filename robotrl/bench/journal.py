@@ -169,7 +169,8 @@ def require_unused(folder: Path) -> None:
     ):
         carry_on = ""
         with suppress(InputError):
-            if not (run := Reader(folder).run).comparison:
+            run = Reader(folder).run
+            if not (run.comparison or run.dead_end):
                 carry_on = f", or carry on with `{resume_command(folder, run)}`"
         raise InputError(
             f"{folder}: already exists, and is never overwritten. Choose another folder{carry_on}."

@@ -186,6 +186,7 @@ class Refit(Stamped):
 class Notice(Stamped):
     kind: Literal["notice"] = "notice"
     text: str
+    is_dead_end: bool | None = None  # it stopped the run, and would stop a resumed one
 
 
 class Comparison(Stamped):

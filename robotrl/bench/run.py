@@ -37,6 +37,7 @@ class Run:
         self.comparison: Comparison | None = None
         self.robot_time_s = 0.0
         self.falls = 0
+        self.dead_end: str | None = None  # why resuming cannot help, while that is so
         self.fastest_m_s = 0.0  # forwards or backwards
         # Finished checks that more trials came after: their trials' places, and their verdicts.
         self._earlier_checks: dict[range, Comparison | None] = {}
@@ -90,6 +91,7 @@ class Run:
         return views
 
     def apply(self, record: Event) -> None:
+        self.dead_end = record.text if isinstance(record, Notice) and record.is_dead_end else None
         match record:
             case Trial():
                 self.robot_time_s += record.robot_time_s

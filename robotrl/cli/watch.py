@@ -22,5 +22,5 @@ def watch(folder: options.RunFolder) -> None:
         reader.catch_up()
         onlooker.show()
     stopped = f"The run is stopped. To carry on: {journal.resume_command(folder, run)}"
-    notices = kept_notice(run, folder), None if run.comparison else stopped
+    notices = kept_notice(run, folder), None if run.comparison else run.dead_end or stopped
     output.print_result(False, {}, [*run_lines(standing(run)), *filter(None, notices)])

@@ -19,7 +19,7 @@ from robotrl.bench.check import paired
 from robotrl.bench.operator import Operator, Order
 from robotrl.body.description import find_robot_file
 from robotrl.cli.main import app
-from robotrl.errors import InputError
+from robotrl.errors import DeadEnd, InputError
 from robotrl.gait.file import gait_text, read_gait
 from robotrl.gait.routine import Routine
 from robotrl.gait.space import GaitSpace, Unwalkable
@@ -252,3 +252,11 @@ def test_hints_survive_the_shell(tmp_path, monkeypatch):
         short_run(Script(orders={0: KeyboardInterrupt()}), Path("-jo's $run"), method="pooled")
     hint = command("watch", "./-jo's $run").stdout.splitlines()[-1].split("To carry on: ")[1]
     assert shlex.split(hint) == ["robotrl", "resume", "./-jo's $run"]
+
+
+def test_nothing_offers_to_resume_a_run_at_a_dead_end(tmp_path):
+    with pytest.raises(DeadEnd):
+        short_run(Script(orders={0: DeadEnd("Rewire it.")}), tmp_path, method="pooled")
+    assert command("watch", tmp_path).stdout.splitlines()[-1] == "Rewire it."
+    with pytest.raises(InputError, match=r"Choose another folder\.$"):
+        short_run(folder=tmp_path, method="pooled")
