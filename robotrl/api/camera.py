@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from robotrl.bench.homing import Homing
-from robotrl.errors import InputError, NeedsHands
+from robotrl.errors import InputError, NeedsHands, command
 from robotrl.gait.space import GaitSpace
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Robot
@@ -24,7 +24,7 @@ def mount(around: Surroundings) -> Mounted:
         if not robot.simulated:
             raise InputError(
                 f"{file}, source: a recording cannot watch a real robot walk. Name a webcam or a "
-                f"stream, or measure the filmed walks with `robotrl camera --camera {file}`."
+                f"stream, or measure the filmed walks with `{command('camera', camera=file)}`."
             )
         sensor = FilmSensor(setup)
         return Mounted(sensor, None, f"Speeds are those of the walks filmed in {setup.source}.")

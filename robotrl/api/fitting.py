@@ -5,7 +5,7 @@ from pathlib import Path
 from robotrl.api.equipment import one_of
 from robotrl.api.routines import is_table, load_routine
 from robotrl.body.description import Body
-from robotrl.errors import InputError
+from robotrl.errors import InputError, command
 from robotrl.files.text import require_new, write_new
 from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S
 from robotrl.gait.file import gait_text
@@ -42,7 +42,8 @@ def parametric_routine(name: str | Path, space: GaitSpace) -> tuple[Routine, str
     fitted = fit_table(read_table(path, space.body), space)
     if fitted.shortfall:
         raise InputError(
-            f"{name}: no gait is like it: {fitted.shortfall}. See the nearest with `robotrl fit "
-            f"{name} --out nearest.yaml`, and if that will do, give that file instead."
+            f"{name}: no gait is like it: {fitted.shortfall}. See the nearest with "
+            f"`{command('fit', path, out='nearest.yaml')}` and your --robot. If that will do, give "
+            "that file instead."
         )
     return Routine(str(name), fitted.gait), " ".join(fit_lines(fitted, path.name))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from robotrl.cli import options, output
-from robotrl.errors import InputError
+from robotrl.errors import InputError, command
 
 _KNEES = ("backward", "forward", "inward", "outward")
 
@@ -77,6 +77,6 @@ def init(
         body = robots.write_like(like or "", out)
         next_step = "Fill in your robot's sizes, masses and servo, then try it on the twin"
     lines = [*found, *(f"Guess: {guess}" for guess in guessed)]
-    lines.append(f"Wrote {out}. {next_step}: robotrl tune --robot {out}")
+    lines.append(f"Wrote {out}. {next_step}: {command('tune', robot=out)}")
     facts = {"file": str(out), "joints": body.joint_names, "found": found, "guessed": guessed}
     output.print_result(as_json, facts, lines)

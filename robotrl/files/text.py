@@ -2,12 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from robotrl.errors import InputError, suggest
+from robotrl.errors import InputError, blaming_paths, suggest
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # what Notepad and Excel save
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE | re.ASCII)
@@ -64,7 +65,8 @@ def may_be_thousands(text: str) -> bool:
 
 def require_new(path: Path) -> None:
     """Refuse an output path before the work that would fill it is done."""
-    if os.path.lexists(path):
+    with blaming_paths(), suppress(FileNotFoundError, NotADirectoryError):
+        path.lstat()
         raise InputError(f"{path}: already exists, and is never overwritten. Choose another name.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")

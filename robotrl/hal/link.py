@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import serial
 
-from robotrl.errors import LinkLost, RobotError
+from robotrl.errors import LinkLost, RobotError, command
 from robotrl.hal.marker import Marker, served_twin
 
 if sys.platform == "win32":
@@ -42,7 +42,7 @@ class Link:
         if twin and Marker(self.port).is_abandoned():
             raise RobotError(
                 f"{self.port}: the twin that was served there has ended. Start it again with "
-                f"`robotrl twin --link {self.port}`."
+                f"`{command('twin', link=self.port)}`."
             )
         try:
             self._serial = serial.serial_for_url(
