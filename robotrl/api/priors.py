@@ -25,15 +25,15 @@ def gather_prior(
                 "tune in the twin first and give that run as --start."
             )
         return None
-    prior: dict[str, Any] = {"lessons": []}
+    prior: dict[str, Any] = {"warm_starts": []}
     if rehearse:
         from robotrl.api.rehearsal import rehearsed  # imports SciPy and PyBullet
 
         twins = rehearsed(bench, plain_brief(bench, start), rehearse)
-        prior = {"lessons": [twins.lesson()], "goal": twins.recommend().round(6).tolist()}
+        prior = {"warm_starts": [twins.warm_start()], "goal": twins.recommend().round(6).tolist()}
     if earlier and (lesson := _lesson(earlier, bench, start)):
-        prior["lessons"].append(lesson)
-    return prior if prior["lessons"] else None
+        prior["warm_starts"].append(lesson)
+    return prior if prior["warm_starts"] else None
 
 
 def _lesson(earlier: Run, bench: Bench, start: Routine) -> dict[str, Any] | None:
@@ -52,4 +52,4 @@ def _lesson(earlier: Run, bench: Bench, start: Routine) -> dict[str, Any] | None
     for walk in walks:
         method.tell(walk)
     bench.operator.say(f"Carrying over {len(walks)} walks of the earlier run.")
-    return method.lesson()
+    return method.warm_start()

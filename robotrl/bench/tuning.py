@@ -12,6 +12,7 @@ from robotrl.bench.plan import Task
 from robotrl.bench.records import Notice, Reasoning, Search, Trial
 from robotrl.bench.run import Run
 from robotrl.bench.schedule import BASELINE_WALKS, SEARCHES_PER_REFERENCE
+from robotrl.bench.speed_model import modelled_metrics, speed_model
 from robotrl.bench.trial import Bench
 from robotrl.errors import RobotError
 from robotrl.gait.pace import pace_m_s
@@ -113,6 +114,7 @@ def plain_brief(
         pace_m_s=space.paces_m_s,
         lengths=np.array([USUAL_LENGTHS[name] for name in space.names]),
         tipping=np.array([USUAL_TIPPING.get(name, 0.0) for name in space.names]),
+        model=speed_model(space),
     )
 
 
@@ -137,6 +139,7 @@ def observation(run: Run, trial: Trial) -> Observation:
         trial.battery_walks,
         proposal,
         tilt_rad=trial.max_tilt_rad,
+        metrics=modelled_metrics(trial, bool(trial.reflex)),
     )
 
 

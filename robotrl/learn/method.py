@@ -8,10 +8,10 @@ from itertools import takewhile
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
-Field = Callable[[Array], Array]  # one value for each row of points
+from robotrl.learn.score_model import SCORE, MetricPrior, ScoreModel, constant
+from robotrl.learn.score_model import Array as Array
+from robotrl.learn.score_model import Field as Field
 
 _LARGEST_EPSILON = 0.25
 
@@ -31,6 +31,15 @@ class Brief:
     pace_m_s: Field | None = None  # each gait's speed if its feet neither slipped nor lagged
     lengths: Array | None = None  # how far each parameter usually moves before speed is unlike
     tipping: Array | None = None  # what each usually adds to the log-odds of a fall
+    model: ScoreModel | None = None
+
+    @property
+    def pace(self) -> Field:
+        return self.pace_m_s or constant(self.speed_scale_m_s)
+
+    @property
+    def score_model(self) -> ScoreModel:
+        return self.model or ScoreModel({SCORE: MetricPrior(self.pace)}, self.pace)
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,11 @@ class Observation:
     battery_walks: int = 0  # on this battery, before this one
     proposal: Proposal | None = None  # None for a baseline or reference walk of the start
     tilt_rad: float | None = None  # the largest, if the robot senses it
+    metrics: Mapping[str, float] = field(default_factory=dict)  # those of the score's model
+
+    @property
+    def readings(self) -> Mapping[str, float]:
+        return {SCORE: self.speed_m_s, **self.metrics}
 
     @property
     def walked(self) -> bool:

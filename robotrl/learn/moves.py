@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from robotrl.learn.landscape import Landscape
 from robotrl.learn.limits import Limits
-from robotrl.learn.method import Array
+from robotrl.learn.method import Array, Brief
+from robotrl.learn.surrogate import Surrogate
 
 CAUTION = 0.25  # standard deviations held against a gait that may be kept
 _OPTIMISM = 2.0  # and granted to one that is only tried
@@ -14,79 +14,83 @@ _NUDGE = 1e-4
 _CANDIDATES = 300
 _SIZES = (0.3, 1.2)  # of a perturbation, in epsilons
 _CHECKS = 12  # whether a gait is walkable takes milliseconds to tell
-_REFUSAL_COST = 0.2  # of the pace
+_REFUSAL_COST = 0.2  # of the score's scale
 
 
 class Moves:
-    def __init__(self, landscape: Landscape, limits: Limits, start: Array) -> None:
-        self._landscape, self._limits, self._pace = landscape, limits, landscape.pace
+    def __init__(self, surrogate: Surrogate, limits: Limits, brief: Brief) -> None:
+        self._surrogate, self._limits, self._pace = surrogate, limits, brief.pace
+        start = brief.start
         self._walkable = limits.allows
-        self._walked = np.array([start, *(seen.point for seen in landscape.walks if seen.walked)])
+        self._walked = np.array([start, *(seen.point for seen in surrogate.walks if seen.walked)])
         self._most_pace = _PACE_RISE * self._pace(self._walked).max()
 
     def best_walked(self) -> Array:
-        return self._ranked(self._walked)
+        return self._ranked(self._surrogate.trimmed(self._walked))
 
     def next_centre(self, centre: Array, step: float, goal: Array | None) -> Array:
         """Towards a rehearsed goal while that promises more, or uphill from the best gait known."""
         if goal is not None and (nearer := self._approached(centre, goal, step)) is not None:
             return nearer
-        ranked = self._ranked(np.vstack([centre, self._walked]))
+        ranked = self._ranked(self._surrogate.trimmed(np.vstack([centre, self._walked])))
         return self._climbed(next(filter(self._walkable, ranked), self._walked[0]), step)
 
     def perturbed(self, centre: Array, epsilon: float, rng: np.random.Generator) -> Array:
         """Of many random perturbations, the one with most to gain or to teach."""
-        lengths = self._landscape.texture.lengths
+        lengths = self._surrogate.lengths
         sizes = epsilon * lengths / np.exp(np.log(lengths).mean())
         offsets = rng.normal(0, sizes, (_CANDIDATES, len(centre)))
         points = (centre + offsets * rng.uniform(*_SIZES, (_CANDIDATES, 1))).clip(0, 1)
-        points = points[self._pace(points) <= self._most_pace]
-        worths = self._landscape.worth(points, _OPTIMISM)
+        points = self._surrogate.trimmed(points[self._pace(points) <= self._most_pace])
+        acquisitions = self._surrogate.acquisition(points, _OPTIMISM)
         for _ in range(min(_CHECKS, len(points))):
-            best = (worths - self._refusal_cost(points)).argmax()
+            best = (acquisitions - self._refusal_cost(points)).argmax()
             point: Array = points[best]
             if self._walkable(point):
                 return point
-            worths[best] = -np.inf
+            acquisitions[best] = -np.inf
         return centre
 
     def _ranked(self, points: Array) -> Array:
-        """Best first, by what the whole landscape says of each."""
-        return points[np.argsort(-self._worth(points), kind="stable")]
+        """Best first, by what the whole surrogate says of each."""
+        return points[np.argsort(-self._acquisition(points), kind="stable")]
 
     def _refusal_cost(self, points: Array) -> Array:
-        return _REFUSAL_COST * self._pace(points) * self._limits.chance_of_refusal(points) ** 2
+        scale = self._surrogate.model.scale(points)
+        return _REFUSAL_COST * scale * self._limits.chance_of_refusal(points) ** 2
 
-    def _worth(self, points: Array) -> Array:
-        return self._landscape.worth(points, -CAUTION)
+    def _acquisition(self, points: Array) -> Array:
+        return self._surrogate.acquisition(points, -CAUTION)
 
     def _approached(self, centre: Array, goal: Array, step: float) -> Array | None:
         if np.linalg.norm(self._walked - goal, axis=1).min() < step:
             return None  # it has been there
-        hoped, now = self._landscape.worth(np.array([goal, centre]), 0)
-        if hoped <= now or any(seen.fell for seen in self._landscape.walks):
+        hoped, now = self._surrogate.acquisition(
+            self._surrogate.trimmed(np.array([goal, centre])), 0
+        )
+        if hoped <= now or any(seen.fell for seen in self._surrogate.walks):
             return None
         shares = np.linspace(1, 0.1, 10)[:, None] * min(step / np.linalg.norm(goal - centre), 1)
-        ahead = centre + shares * (goal - centre)
+        ahead = self._surrogate.trimmed(centre + shares * (goal - centre))
         return next(filter(self._walkable, ahead[self._pace(ahead) <= self._most_pace]), None)
 
     def _climbed(self, centre: Array, step: float) -> Array:
         """In substeps, each of which must raise the cautious estimate. So doubt shortens it."""
-        nudges = _NUDGE * np.eye(len(centre) + 1, len(centre))
+        nudges, trimmed = _NUDGE * np.eye(len(centre) + 1, len(centre)), self._surrogate.trimmed
 
-        def worth(points: Array) -> Array:
-            return self._worth(points) - self._refusal_cost(points)
+        def acquisition(points: Array) -> Array:
+            return self._acquisition(points) - self._refusal_cost(points)
 
         for _ in range(_SUBSTEPS):
-            *nudged, here = worth(centre + nudges)
+            *nudged, here = acquisition(trimmed(centre + nudges))
             slope = np.array(nudged) - here
             slope[((centre <= 0) & (slope < 0)) | ((centre >= 1) & (slope > 0))] = 0
-            direction = slope * self._landscape.texture.lengths**2
+            direction = slope * self._surrogate.lengths**2
             if not direction.any():
                 break
             substep = direction / np.linalg.norm(direction) * step / _SUBSTEPS
-            ahead = (centre + np.outer([1, 0.5, 0.2], substep)).clip(0, 1)
-            gains = np.where(self._pace(ahead) <= self._most_pace, worth(ahead) - here, 0)
+            ahead = trimmed((centre + np.outer([1, 0.5, 0.2], substep)).clip(0, 1))
+            gains = np.where(self._pace(ahead) <= self._most_pace, acquisition(ahead) - here, 0)
             if gains.max() <= 0:
                 break
             if self._walkable(ahead[gains.argmax()]):

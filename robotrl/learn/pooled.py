@@ -7,23 +7,22 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from robotrl.learn.bandit import FINALISTS, Standings, bandit_trials
-from robotrl.learn.landscape import Landscape, Lesson, relevant
 from robotrl.learn.limits import Limits
 from robotrl.learn.method import Array, Method, Observation, Proposal
 from robotrl.learn.moves import CAUTION, Moves
-from robotrl.learn.surface import Texture
+from robotrl.learn.surrogate import Surrogate, WarmStart, relevant
 
 _TRIALS_PER_REFIT = 3
 _RECOVERY_TRIALS = 20
 _REFUSALS_KEPT_FOR = 40  # trials
-_FINALISTS_APART = 0.15  # in the texture's lengths; nearer gaits are one gait, for a bandit
+_FINALISTS_APART = 0.15  # in the kernel's lengths; nearer gaits are one gait, for a bandit
 
 # Threads only slow matrices this small, and would make results depend on the number of cores.
 _on_one_core: ContextDecorator = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
 class Pooled(Method):
-    """The prior holds `lessons`, oldest first, and may hold a rehearsed `goal`."""
+    """The prior holds `warm_starts`, oldest first, and may hold a rehearsed `goal`."""
 
     default_epsilon = 0.15
     default_step = 0.25
@@ -36,36 +35,36 @@ class Pooled(Method):
 
     @_on_one_core
     def _ask_finalist(self) -> Proposal:
-        landscape, final = self._landscape(refit=True), self._last.memory.get("final")
+        surrogate, final = self._surrogate(refit=True), self._last.memory.get("final")
         if not final or final["trials"] != self.brief.trials:
-            final = self._final(landscape)
-        standings, points = self._standings(landscape, final), np.array(final["points"])
+            final = self._final(surrogate)
+        standings, points = self._standings(surrogate, final), np.array(final["points"])
         chosen, leader = points[standings.next_finalist()], points[standings.ranking()[0]]
-        return self._proposals(landscape, [chosen], leader, final=final)[0]
+        return self._proposals(surrogate, [chosen], leader, final=final)[0]
 
     @_on_one_core
     def ask_several(self, count: int) -> list[Proposal]:
         """One step, and perturbations of its end that can be walked at the same time."""
-        landscape = self._landscape(refit=len(self.searches) % _TRIALS_PER_REFIT < count)
-        limits = self._limits(landscape)
-        moves = Moves(landscape, limits, self.brief.start)
-        centre = moves.next_centre(self._last.centre, self.step * self._nerve, self._goal)
+        surrogate = self._surrogate(refit=len(self.searches) % _TRIALS_PER_REFIT < count)
+        limits = self._limits(surrogate)
+        moves = Moves(surrogate, limits, self.brief)
+        centre = moves.next_centre(self._last.centre, self.step * self._trust, self._goal)
         rng = np.random.default_rng([self.brief.seed, len(self.searches)])
-        points = [moves.perturbed(centre, self.epsilon * self._nerve, rng) for _ in range(count)]
-        return self._proposals(landscape, points, centre, refused=limits.refused)
+        points = [moves.perturbed(centre, self.epsilon * self._trust, rng) for _ in range(count)]
+        return self._proposals(surrogate, points, centre, refused=limits.refused)
 
     @_on_one_core
     def recommend(self) -> Array:
-        landscape = self._landscape()
-        final = self._last.memory.get("final") or self._final(landscape)
-        ranked = np.array(final["points"])[self._standings(landscape, final).ranking()]
+        surrogate = self._surrogate()
+        final = self._last.memory.get("final") or self._final(surrogate)
+        ranked = np.array(final["points"])[self._standings(surrogate, final).ranking()]
         # A faster walk may since have made the runway too short for it.
         return next(filter(self.brief.walkable, ranked), self.brief.start)
 
     @_on_one_core
-    def lesson(self) -> Lesson:
+    def warm_start(self) -> WarmStart:
         """What another run can start from."""
-        return self._landscape(refit=True).lesson()
+        return self._surrogate(refit=True).warm_start()
 
     @property
     def _last(self) -> Proposal:
@@ -73,7 +72,7 @@ class Pooled(Method):
         return last or Proposal(self.brief.start, self.brief.start, 0)
 
     @property
-    def _nerve(self) -> float:
+    def _trust(self) -> float:
         """Each fall halves the step and the perturbations, and they grow back as it recedes."""
         recent = reversed(self.searches[-_RECOVERY_TRIALS:])
         shaken = sum(1 - age / _RECOVERY_TRIALS for age, seen in enumerate(recent) if seen.fell)
@@ -83,40 +82,48 @@ class Pooled(Method):
     def _goal(self) -> Array | None:
         return np.array(prior["goal"]) if (prior := self.brief.prior) and "goal" in prior else None
 
-    def _landscape(self, refit: bool = False) -> Landscape:
+    def _surrogate(self, refit: bool = False) -> Surrogate:
         last = self._last
         walks = [seen for seen in self.references + self.searches if not seen.rejected]
-        # With no baseline, the start's pace stands in for one.
-        walks = walks or [Observation(self.brief.start, self.brief.speed_scale_m_s)]
-        before = Landscape.taught(self.brief)
-        texture = Texture.from_logs(last.memory["texture"]) if "texture" in last.memory else None
-        return Landscape(relevant(walks, last.centre), self.brief, before, texture, refit)
+        # With no baseline, what is expected of the start stands in for one.
+        walks = walks or [self._imagined_start()]
+        before = Surrogate.warm_started(self.brief)
+        logs = last.memory.get("hyperparameters")
+        return Surrogate(relevant(walks, last.centre), self.brief, before, logs, refit)
 
-    def _limits(self, landscape: Landscape) -> Limits:
+    def _imagined_start(self) -> Observation:
+        start = self.brief.start
+        metrics = {
+            name: float(prior.from_latent(prior.mean(start[None]), start[None])[0])
+            for name, prior in self.brief.score_model.priors.items()
+        }
+        return Observation(start, 0.0, metrics=metrics)
+
+    def _limits(self, surrogate: Surrogate) -> Limits:
         recent = {
             seen.proposal.iteration: seen.proposal
             for seen in self.searches[-_REFUSALS_KEPT_FOR:]
             if seen.proposal
         }
         refused = [point for asked in recent.values() for point in asked.memory.get("refused", ())]
-        walked = np.array([seen.point for seen in landscape.walks])
-        return Limits(self.brief.walkable, landscape.pace, walked, refused)
+        walked = np.array([seen.point for seen in surrogate.walks])
+        return Limits(self.brief.walkable, self.brief.pace, walked, refused)
 
     def _proposals(
-        self, landscape: Landscape, points: list[Array], centre: Array, **memory: Any
+        self, surrogate: Surrogate, points: list[Array], centre: Array, **memory: Any
     ) -> list[Proposal]:
-        gradient, sd = landscape.speed.gradient(centre)
-        memory["texture"] = landscape.texture.logs.tolist()
+        gradient, sd = surrogate.gradient(centre)
+        memory["hyperparameters"] = surrogate.logs
         iteration = self._last.iteration + 1
         return [Proposal(point, centre, iteration, gradient, sd, memory) for point in points]
 
-    def _final(self, landscape: Landscape) -> dict[str, Any]:
+    def _final(self, surrogate: Surrogate) -> dict[str, Any]:
         """The current gait and the best that have been walked, as long as they differ."""
-        moves = Moves(landscape, self._limits(landscape), self.brief.start)
-        centre = moves.next_centre(self._last.centre, self.step * self._nerve, self._goal)
+        moves = Moves(surrogate, self._limits(surrogate), self.brief)
+        centre = moves.next_centre(self._last.centre, self.step * self._trust, self._goal)
         chosen = [centre]
         for point in moves.best_walked():
-            apart = np.linalg.norm((chosen - point) / landscape.texture.lengths, axis=1).min()
+            apart = np.linalg.norm((chosen - point) / surrogate.lengths, axis=1).min()
             if apart > _FINALISTS_APART and self.brief.walkable(point):
                 chosen.append(point)
             if len(chosen) == FINALISTS:
@@ -124,13 +131,12 @@ class Pooled(Method):
         points = np.round(chosen, 6).tolist()
         return {"points": points, "after": len(self.searches), "trials": self.brief.trials}
 
-    def _standings(self, landscape: Landscape, final: dict[str, Any]) -> Standings:
-        """The landscape gives the speeds, so that a fading or swapped battery favours none."""
+    def _standings(self, surrogate: Surrogate, final: dict[str, Any]) -> Standings:
+        """The surrogate gives the speeds, so that a fading or swapped battery favours none."""
         points = np.array(final["points"])
         walks = np.ones(len(points))
         for seen in reversed(self.searches):  # not by place, which moves if one is voided
             if not (seen.proposal and seen.proposal.memory.get("final") == final):
                 break
             walks[np.linalg.norm(points - seen.point, axis=1).argmin()] += 1
-        noise_m_s = landscape.texture.noise * landscape.pace(points)[0]
-        return Standings(landscape.worth(points, -CAUTION), walks, noise_m_s)
+        return Standings(surrogate.acquisition(points, -CAUTION), walks, surrogate.noise(points[0]))

@@ -6,9 +6,9 @@ import pytest
 
 from robotrl.learn.bandit import bandit_trials
 from robotrl.learn.kohl_stone import KohlStone
-from robotrl.learn.landscape import relevant
 from robotrl.learn.method import Brief, Observation
 from robotrl.learn.pooled import Pooled
+from robotrl.learn.surrogate import relevant
 
 MIDDLE = np.full(12, 0.5)
 SUMMIT = np.linspace(0.15, 0.85, 12)
@@ -165,7 +165,7 @@ def test_a_noisy_baseline_enlarges_the_perturbations(speeds, enlarged):
 
 
 def test_a_lesson_is_approached_gradually_and_overruled_where_it_is_wrong(climbed):
-    prior = json.loads(json.dumps({"lessons": [climbed.lesson()], "goal": SUMMIT.tolist()}))
+    prior = json.loads(json.dumps({"warm_starts": [climbed.warm_start()], "goal": SUMMIT.tolist()}))
     taught = search(begin(8, prior=prior), hill, 0.02)
     assert np.linalg.norm(taught.searches[0].proposal.centre - MIDDLE) <= taught.step + 1e-9
     assert hill(taught.recommend()) > 1.15 * hill(search(begin(8), hill, 0.02).recommend())

@@ -42,7 +42,7 @@ def test_a_rehearsal_reports_progress_and_costs_no_robot_trial(rehearsed):
     run, heard = rehearsed
     assert "Rehearsed 16 of 16." in heard
     assert len(run.trials) == 3 + 7
-    assert len(run.header.search.prior["lessons"][0]["walks"]) == 16
+    assert len(run.header.search.prior["warm_starts"][0]["walks"]) == 16
 
 
 def test_the_robot_approaches_the_rehearsed_gait_gradually(rehearsed):
@@ -80,6 +80,6 @@ def test_an_earlier_run_of_any_method_narrows_the_first_gradient(tmp_path):
     earlier = tune(folder=tmp_path, method="kohl-stone", trials=15)
     later, fresh = tune(start=tmp_path, trials=1), tune(start=earlier.gait, trials=1)
     assert later.header.start == earlier.gait
-    assert len(later.header.search.prior["lessons"][0]["walks"]) == len(earlier.trials)
+    assert len(later.header.search.prior["warm_starts"][0]["walks"]) == len(earlier.trials)
     told, untold = (run.trials[-1].reasoning.gradient_sd_m_s for run in (later, fresh))
     assert np.mean(told) < 0.8 * np.mean(untold)

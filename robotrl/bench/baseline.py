@@ -1,0 +1,53 @@
+"""What the walks of the starting gait say is wrong with a robot, before any search."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from robotrl.bench.records import Trial
+from robotrl.bench.trial import WHILE_STANDING_UP
+from robotrl.errors import DeadEnd
+from robotrl.gait.footpath import Gait
+from robotrl.gait.space import GaitSpace
+
+# As shares of the feet's own speed. A soft robot that shuffles on the spot stays within both.
+_BACKWARDS = 0.15
+_SPINNING = 0.2
+_REWIRE = (
+    "in the robot file, or with `robotrl calibrate --all`, then begin a new run. If you gave a "
+    "--start, check that gait too."
+)
+
+
+def require_sound_baseline(walks: Sequence[Trial], space: GaitSpace, start: Gait) -> None:
+    """Raises `DeadEnd`, with the likely cause, if tuning this robot would prove nothing."""
+    if all(WHILE_STANDING_UP in (walk.reason or "") for walk in walks):
+        raise DeadEnd(
+            "The robot fell while standing up, every time, so no gait was tried. In the robot "
+            "file, check that it balances in rest_deg and in stand_deg, and that the servos can "
+            "lift its mass from that crouch. Then begin a new run."
+        )
+    if not (walked := [walk for walk in walks if not walk.fell]):
+        raise DeadEnd(
+            "The starting gait fell every time, so no other was tried. Check the robot file "
+            "and its calibration, or give a steadier --start, then begin a new run."
+        )
+    pace_m_s = float(space.paces_m_s(space.point(start)[None])[0])
+    speed_m_s = fmean(walk.speed_m_s for walk in walked)
+    # A start with a skew is meant to turn.
+    half_track_m = float(np.ptp(space.kinematics.standing_feet[:, 1])) / 2
+    turn_rad_s = fmean(walk.turn_rad_s or 0.0 for walk in walked)
+    spin_m_s = abs(turn_rad_s) * half_track_m - abs(start["skew"]) * pace_m_s
+    if spin_m_s > _SPINNING * pace_m_s and spin_m_s > abs(speed_m_s):
+        side = "left" if turn_rad_s > 0 else "right"
+        raise DeadEnd(
+            f"The starting gait turns {side} on the spot, at {abs(np.degrees(turn_rad_s)):.0f} "
+            f"deg/s, so no other was tried. The {side} legs are probably reversed. Check the "
+            f"joints' directions {_REWIRE}"
+        )
+    if speed_m_s < -_BACKWARDS * pace_m_s:
+        raise DeadEnd(
+            f"The starting gait walks backwards, at {speed_m_s:.3f} m/s, so no other was tried. "
+            f"Check which end is the front, and the joints' directions {_REWIRE}"
+        )

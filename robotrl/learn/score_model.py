@@ -1,0 +1,57 @@
+"""What a method may believe about the score before any walk, metric by metric."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from operator import itemgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Field = Callable[[Array], Array]  # one value for each row of points
+
+SCORE = "score"  # the metric of a model that knows nothing of how the score is made up
+
+
+def constant(value: float) -> Field:
+    return lambda points: np.full(len(points), value)
+
+
+@dataclass(frozen=True)
+class MetricPrior:
+    """A metric as `scale` times a latent value, which is flatter and has more even noise.
+
+    The defaults suit a speed over its nominal one. The sizes are the latent value's.
+    """
+
+    scale: Field
+    mean: Field = constant(0.45)  # noqa: RUF009
+    amplitude: float = 0.3
+    noise: float = 0.04
+    offset_sd: float = 0.25  # how far the whole surface may be from `mean`, by a constant
+    factor_sd: float = 0.3  # and by a factor
+    doubt: float = 1.0  # the share of its uncertainty that counts in choosing a gait
+
+    def to_latent(self, values: Array, points: Array) -> Array:
+        return values / self.scale(points)
+
+    def from_latent(self, latent: Array, points: Array) -> Array:
+        return latent * self.scale(points)
+
+    def trend(self, points: Array, expected: Array) -> Array:
+        return np.column_stack([np.full(len(points), self.offset_sd), self.factor_sd * expected])
+
+    def battery_effect(self, latent: Array) -> float:
+        """How far the latent value moves when the battery changes the metric by its own size."""
+        return float(latent.mean())
+
+
+@dataclass(frozen=True)
+class ScoreModel:
+    """The metrics that the score rests on, and how it follows from them."""
+
+    priors: Mapping[str, MetricPrior]  # the first lends its lengths to the search's moves
+    scale: Field  # the score's usual size at each point, which prices a fall
+    score: Callable[[Mapping[str, Array]], Array] = itemgetter(SCORE)
+    # A parameter that is not searched, but set so that this metric, which it raises, is zero.
+    trim: tuple[int, str] | None = None
