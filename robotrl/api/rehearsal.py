@@ -11,6 +11,7 @@ from loky import ProcessPoolExecutor, cpu_count
 from robotrl.api.bench import open_bench
 from robotrl.bench.operator import Operator
 from robotrl.bench.records import Equipment, Result
+from robotrl.bench.speed_model import modelled_metrics
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
 from robotrl.gait.footpath import Gait
@@ -48,7 +49,11 @@ def rehearsed(bench: Bench, brief: Brief, trials: int) -> Pooled:
                 facts = result.speed_m_s, result.fell, result.rejected
                 method.tell(
                     Observation(
-                        space.point(gait), *facts, proposal=proposal, tilt_rad=result.max_tilt_rad
+                        space.point(gait),
+                        *facts,
+                        proposal=proposal,
+                        tilt_rad=result.max_tilt_rad,
+                        metrics=modelled_metrics(result, steered=False),,
                     )
                 )
             if numbers.stop * _REPORTS // trials > done * _REPORTS // trials:

@@ -13,7 +13,8 @@ from robotrl.gait.space import GaitSpace
 
 # As shares of the feet's own speed. A soft robot that shuffles on the spot stays within both.
 _BACKWARDS = 0.15
-_SPINNING = 0.2
+_SPINNING = 0.06
+_BACKING_SPIN = 4  # a robot that spins may drift backwards this many times as fast
 _REWIRE = (
     "in the robot file, or with `robotrl calibrate --all`, then begin a new run. If you gave a "
     "--start, check that gait too."
@@ -39,12 +40,12 @@ def require_sound_baseline(walks: Sequence[Trial], space: GaitSpace, start: Gait
     half_track_m = float(np.ptp(space.kinematics.standing_feet[:, 1])) / 2
     turn_rad_s = fmean(walk.turn_rad_s or 0.0 for walk in walked)
     spin_m_s = abs(turn_rad_s) * half_track_m - abs(start["skew"]) * pace_m_s
-    if spin_m_s > _SPINNING * pace_m_s and spin_m_s > abs(speed_m_s):
+    if spin_m_s > _SPINNING * pace_m_s and -_BACKING_SPIN * spin_m_s < speed_m_s < spin_m_s:
         side = "left" if turn_rad_s > 0 else "right"
         raise DeadEnd(
             f"The starting gait turns {side} on the spot, at {abs(np.degrees(turn_rad_s)):.0f} "
-            f"deg/s, so no other was tried. The {side} legs are probably reversed. Check the "
-            f"joints' directions {_REWIRE}"
+            f"deg/s, so no other was tried. One side's legs are probably reversed. Check "
+            f"the joints' directions {_REWIRE}"
         )
     if speed_m_s < -_BACKWARDS * pace_m_s:
         raise DeadEnd(

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 
 import numpy as np
 
+from robotrl.bench.baseline import require_sound_baseline
 from robotrl.bench.check import Check, SearchThenCheck
 from robotrl.bench.journal import Journal
 from robotrl.bench.plan import Task
@@ -14,7 +15,6 @@ from robotrl.bench.run import Run
 from robotrl.bench.schedule import BASELINE_WALKS, SEARCHES_PER_REFERENCE
 from robotrl.bench.speed_model import modelled_metrics, speed_model
 from robotrl.bench.trial import Bench
-from robotrl.errors import RobotError
 from robotrl.gait.pace import pace_m_s
 from robotrl.gait.routine import Routine
 from robotrl.gait.space import Unwalkable
@@ -36,11 +36,7 @@ class Tuning(SearchThenCheck):
         baseline = run.scored["baseline"]
         if len(baseline) < BASELINE_WALKS:
             return Task("baseline", self._start)
-        if all(trial.fell for trial in baseline):
-            raise RobotError(
-                "The starting gait fell every time, so no other was tried. Check the robot file "
-                "and its calibration, or give a steadier --start, then begin a new run."
-            )
+        require_sound_baseline(baseline, self._space, self._start.gait)
         if self._reference_is_due(run):
             return Task("reference", self._start)
         method = self._method(run)

@@ -53,7 +53,8 @@ def _announce(outing: "Outing") -> None:
     side = "left" if outing.heading_rad > 0 else "right"
     turned = f"turned {abs(math.degrees(outing.heading_rad)):.0f} deg {side}"
     ending = "fell" if outing.tilt_rad > MAX_TILT_RAD else turned
-    _say(f"walk {outing.number}: {100 * outing.distance_m:.1f} cm, {ending}")
+    aside = f"{'left' if outing.left_m > 0 else 'right'} {abs(100 * outing.left_m):.1f}"
+    _say(f"walk {outing.number}: {100 * outing.distance_m:.1f} cm, {ending} (ended {aside})")
 
 
 def _say(text: str) -> None:

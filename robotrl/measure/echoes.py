@@ -49,7 +49,7 @@ def _wall_distances_m(times_s: Array, ranges_m: Array, turns_rad: Array) -> Arra
 
     Turning towards the wall shortens a slanted beam just as walking does, and the heading at the
     start is unknown. So every heading is tried, and of those that make the echoes a steady walk,
-    the one that shows the least progress is taken.
+    the one that shows the least travel is taken.
     """
     starts_rad, beams_rad = np.array(list(product(_START_HEADINGS_RAD, _HALF_BEAMS_RAD))).T
     slants_rad = np.abs(starts_rad[:, None] + turns_rad) - beams_rad[:, None]
@@ -65,6 +65,6 @@ def _wall_distances_m(times_s: Array, ranges_m: Array, turns_rad: Array) -> Arra
     sds_m = np.hypot(np.sqrt((misses**2).mean(axis=1)), _LEAST_SD_M)
     costs = kept.sum() / _ECHOES_PER_READING * np.log(sds_m)
     costs += (starts_rad / _START_HEADING_SD_RAD) ** 2 / 2
-    least = np.where(costs <= costs.min() + _PLAUSIBLE, fitted[0], -np.inf).argmax()
+    least = np.where(costs <= costs.min() + _PLAUSIBLE, np.abs(fitted[0]), np.inf).argmin()
     chosen: Array = distances_m[least]
     return chosen

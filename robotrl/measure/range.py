@@ -3,12 +3,10 @@
 import math
 from collections import deque
 from statistics import median
-from typing import NamedTuple
-
-import numpy as np
 
 from robotrl.errors import InputError, NeedsHands, VoidTrial
 from robotrl.hal.robot import RAMP_OUT_S, Progress, Stage, Telemetry, Walk
+from robotrl.measure import echoes
 from robotrl.measure.mounting import Mounted, Surroundings
 from robotrl.measure.sensor import Measurement, SpeedSensor
 
@@ -20,16 +18,6 @@ _BACK_AT_START_M = 0.15
 _FURTHEST_BACK_M = 0.15  # a gait that goes backwards has shown enough by then
 _TURNED_AWAY_RAD = math.radians(20)
 _FEWEST_ECHOES = 8
-_FEWEST_PAIRS = 5
-_NEARLY_FULL_STRIDE = 0.75
-_SAME_PHASE_S = 0.045  # over half the time between pings
-
-
-class _Echo(NamedTuple):
-    stride_time_s: float
-    distance_m: float
-    cycles: float
-    share: float  # of the full stride
 
 
 class RangeSensor(SpeedSensor):
@@ -37,32 +25,32 @@ class RangeSensor(SpeedSensor):
         self._start_line_m: float | None = None
 
     def start(self, standing: Telemetry) -> None:
-        self._origin_rad = standing.heading_rad
+        self._origin_rad = standing.heading_rad or 0.0
         self._turned_rad = 0.0
         self._echo_s = standing.time_s
-        self._echoes: list[_Echo] = []
+        self._echoes: list[echoes.Echo] = []
         self._before = standing.time_s, 0.0  # the last report's time and stride time
         self._recent: deque[tuple[float, float]] = deque(maxlen=_RECENT)  # stride time, distance
         self._first_m: float | None = None
-        self._steady_cycles: list[float] = []
 
     def observe(self, progress: Progress, walk: Walk) -> None:
         telemetry = progress.telemetry
-        if self._origin_rad is not None and telemetry.heading_rad is not None:
+        if telemetry.heading_rad is not None:
             self._turned_rad = telemetry.heading_rad - self._origin_rad
         (then_s, strode_s), self._before = self._before, (telemetry.time_s, progress.stride_time_s)
         share = (progress.stride_time_s - strode_s) / max(telemetry.time_s - then_s, 1e-3)
         self._period_s = walk.cycle.period_s
         if progress.stage is Stage.STEADY:
             share = 1.0
-            self._steady_cycles.append(progress.cycles)
         if telemetry.range_m is not None and not math.isnan(telemetry.range_m):
             self._echo_s = telemetry.time_s
-            # A slanted beam reads long, which would hide some of the progress.
-            squareness = math.cos(self._turned_rad) * math.cos(telemetry.pitch_rad or 0)
-            distance_m = telemetry.range_m * squareness
-            self._echoes.append(_Echo(progress.stride_time_s, distance_m, progress.cycles, share))
-            self._recent.append(self._echoes[-1][:2])
+            time_s = progress.stride_time_s
+            range_m = telemetry.range_m * math.cos(telemetry.pitch_rad or 0)
+            self._echoes.append(
+                echoes.Echo(time_s, range_m, self._turned_rad, progress.cycles, share)
+            )
+            # A slanted beam reads long, which would put the wall further away than it is.
+            self._recent.append((time_s, range_m * math.cos(self._turned_rad)))
             if len(self._recent) == _RECENT:
                 self._mind_the_wall(walk)
         elif telemetry.time_s - self._echo_s >= ECHO_LOST_S and not walk.stopping:
@@ -73,20 +61,7 @@ class RangeSensor(SpeedSensor):
             raise VoidTrial(
                 f"range: only {len(self._echoes)} echoes came back. Face it to a flat wall."
             )
-        times_s, distances_m, cycles, shares = np.array(self._echoes).T
-        spans_s, turns = times_s[:, None] - times_s, cycles[:, None] - cycles
-        apart = spans_s > spans_s.max() / 3
-        # The body surges within a cycle, which cancels between echoes at the same phase.
-        in_stride = shares > _NEARLY_FULL_STRIDE
-        in_phase = np.abs(turns - np.maximum(turns.round(), 1)) * self._period_s < _SAME_PHASE_S
-        whole = apart & in_phase & in_stride & in_stride[:, None]
-        pairs = whole if whole.sum() >= _FEWEST_PAIRS else apart  # or else it was cut short
-        # The median of the slopes between pairs (Theil and Sen) ignores stray echoes.
-        slopes = (distances_m[:, None] - distances_m)[pairs] / spans_s[pairs]
-        return Measurement(-float(np.median(slopes)))
-
-    def _walked_a_cycle(self) -> bool:
-        return bool(self._steady_cycles) and self._steady_cycles[-1] - self._steady_cycles[0] > 0.95
+        return Measurement(echoes.speed_m_s(self._echoes, self._period_s))
 
     def _mind_the_wall(self, walk: Walk) -> None:
         time_s, distance_m = (median(column) for column in zip(*self._recent, strict=True))
@@ -106,7 +81,7 @@ class RangeSensor(SpeedSensor):
                 f"range: the wall is only {distance_m:.2f} m away. Stand the robot further back."
             )
         if self._start_line_m is None:
-            self._start_line_m = distance_m
+            self._start_line_m, self.room_m = distance_m, distance_m - WALL_MARGIN_M
         elif distance_m < self._start_line_m - _BACK_AT_START_M:
             raise NeedsHands(
                 f"range: the robot is {distance_m:.2f} m from the wall. Put it back on the start "
@@ -115,8 +90,7 @@ class RangeSensor(SpeedSensor):
 
     def _lose_echo(self, walk: Walk) -> None:
         """A gait that turns away loses the echo every time, so it is scored on what it did."""
-        unseen_turn = self._origin_rad is None and self._walked_a_cycle()
-        if abs(self._turned_rad) < _TURNED_AWAY_RAD and not unseen_turn:
+        if abs(self._turned_rad) < _TURNED_AWAY_RAD:
             raise VoidTrial(
                 f"range: no echo for {ECHO_LOST_S} s. Face the robot squarely to a hard, flat "
                 "wall within 4 m, and check the sensor's wires."
@@ -130,5 +104,10 @@ def mount(around: Surroundings) -> Mounted:
         raise InputError(
             f"--measure range: {body.name} has no range sensor. If it has one, write "
             "`range: true` under sensors in its robot file; otherwise use --measure tape."
+        )
+    if not (body.sensors.imu and around.robot.senses_tilt):
+        raise InputError(
+            f"--measure range: {body.name} has no IMU, and without a heading a turn towards the "
+            "wall looks like progress. Fit one, or use --measure tape."
         )
     return Mounted(RangeSensor())

@@ -22,6 +22,7 @@ class Outing:
     distance_m: float
     heading_rad: float
     tilt_rad: float
+    left_m: float = 0.0
 
 
 class Rig:
@@ -65,7 +66,8 @@ class Rig:
     def _report(self) -> None:
         twin = self.twin
         self._reported_m = twin.position_m[0]
-        self._on_outing(Outing(self.outings + 1, self._reported_m, twin.heading_rad, twin.tilt_rad))
+        pose = twin.heading_rad, twin.tilt_rad, twin.position_m[1]
+        self._on_outing(Outing(self.outings + 1, self._reported_m, *pose))
 
     def _carry_back(self) -> None:
         if self._reported_m is None or self._has_moved_on():

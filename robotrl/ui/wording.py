@@ -6,6 +6,7 @@ from statistics import stdev
 from robotrl.bench.records import Comparison, Trial
 from robotrl.bench.results import on_bounds, steering_summary, walk_summary
 from robotrl.bench.run import Run
+from robotrl.measure.turning import LONG_WALK_S
 
 
 def where(run: Run) -> str:
@@ -56,7 +57,27 @@ def verdict_lines(comparison: Comparison, first: str, second: str) -> list[str]:
         ),
         f"Verdict: {comparison.verdict}. The gain is {low:+.3f} to {high:+.3f} m/s "
         f"(95% interval, {comparison.pairs} fresh pairs).",
+        *basis_sentences(comparison, first, second),
     ]
+
+
+def basis_sentences(comparison: Comparison, first: str, second: str) -> list[str]:
+    """Says how long the check's walks were, and how they veered."""
+    if not (comparison.measured_m_s and comparison.walks_s):
+        return []
+    sentences = []
+    for side, name in enumerate((first, second)):
+        speed_m_s, walk_s = comparison.measured_m_s[side], comparison.walks_s[side]
+        sentence = f"{name} walked {speed_m_s * walk_s:.2f} m in {walk_s:.1f} s"
+        if comparison.veers_rad_s:
+            sentence += f", veering {math.degrees(comparison.veers_rad_s[side]):.1f} deg/s"
+        sentences.append(sentence if walk_s else f"{name} fell every time")
+    allowance = (
+        f"The speeds allow for that veer over {LONG_WALK_S:g} s."
+        if comparison.veers_rad_s
+        else "No veer was measured, so the speeds hold only for walks of that length."
+    )
+    return [f"On average, {'; '.join(sentences)}.", allowance]
 
 
 def tuning_lines(run: Run) -> list[str]:

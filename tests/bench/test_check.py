@@ -94,3 +94,7 @@ def test_a_gain_shows_through_a_fading_battery_that_gets_swapped():
     after, swap = run.batteries[0]
     assert swap.cause == "swap"
     assert [trial.phase for trial in run.trials[after : after + 2]] == ["reference"] * 2
+
+
+def test_going_nowhere_is_not_faster_than_going_backwards():
+    assert check(lambda side, _: (-0.079, 0.002)[side]).comparison.verdict == "not proven"

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 import robotrl
+from robotrl.api.bench import open_bench
+from robotrl.api.equipment import describe_bench
+from robotrl.bench.operator import Operator
 from robotrl.errors import NeedsHands, VoidTrial
+from robotrl.gait.space import GaitSpace
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.measure.range import RangeSensor
 from robotrl.twin.world import load_world
@@ -24,7 +28,8 @@ def trial(gait, changes, measure):
 def test_speed_survives_noise_strays_and_a_turning_robot(gait):
     noisy = {"range_sd_m": 0.006, "range_dropout": 0.15}
     expected = trial(gait, {}, "twin").speed_m_s
-    assert trial(gait, noisy, "range").speed_m_s == pytest.approx(expected, rel=0.06)
+    least = 0.8 if gait["skew"] else 0.94  # what the slant leaves in doubt is not counted
+    assert least < trial(gait, noisy, "range").speed_m_s / expected < 1.06
 
 
 def test_a_single_cycle_is_not_misread_by_the_bodys_surge():
@@ -78,3 +83,25 @@ def test_a_robot_that_was_not_carried_back_does_not_walk_on():
     walk_with(sensor, lambda _: 2.0)
     with pytest.raises(NeedsHands, match="back on the start line"):
         walk_with(sensor, lambda _: 1.6)
+
+
+@pytest.mark.parametrize("askew_deg", [-20, -10, 10, 20])
+def test_no_heading_at_the_start_passes_for_progress(askew_deg):
+    body, equipment = describe_bench(measure="range", seed=1)
+    with open_bench(GaitSpace(body), equipment, Operator()) as bench:
+        bench.guard.robot.start_line = (0.0, 0.0, math.radians(askew_deg))
+        towards_the_wall = SPACE.cycle(SPACE.start, 0, -math.copysign(0.3, askew_deg))
+        spun, _ = bench.attempt(Walk(towards_the_wall, 3))
+        straight, _ = bench.attempt(Walk(SPACE.cycle(SPACE.start), 4))
+        walked_m = bench.guard.robot.twin.position_m[0]
+    assert abs(spun.heading_drift_rad) > math.radians(20) and spun.speed_m_s < 0.005
+    assert 0.85 < straight.speed_m_s * straight.stride_time_s / walked_m < 1.05
+
+
+def test_a_robot_with_no_heading_is_sent_to_the_tape():
+    blind = SPACE.body.sensors.model_copy(update={"imu": False})
+    with (
+        pytest.raises(robotrl.InputError, match="--measure tape"),
+        robotrl.connect(SPACE.body.model_copy(update={"sensors": blind}), measure="range"),
+    ):
+        pass

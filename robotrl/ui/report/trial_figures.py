@@ -35,7 +35,7 @@ class Quantity:
     of: Callable[[Trial], float]  # NaN if it was not measured
 
 
-SPEED = Quantity("speed (m/s)", lambda trial: trial.speed_m_s)
+SPEED = Quantity("speed (m/s)", lambda trial: trial.long_walk_m_s)
 DRIFT = Quantity(
     "heading drift (deg)",
     lambda trial: math.nan if (rad := trial.heading_drift_rad) is None else abs(math.degrees(rad)),
