@@ -53,7 +53,7 @@ def rehearsed(bench: Bench, brief: Brief, trials: int) -> Pooled:
                         *facts,
                         proposal=proposal,
                         tilt_rad=result.max_tilt_rad,
-                        metrics=modelled_metrics(result, steered=False),,
+                        metrics=modelled_metrics(result, steered=False),
                     )
                 )
             if numbers.stop * _REPORTS // trials > done * _REPORTS // trials:
