@@ -94,10 +94,11 @@ def test_a_frame_held_up_on_the_way_dates_from_its_capture():
     assert clock.capture_time_s(3, 103.25) == pytest.approx(103)
 
 
-@pytest.mark.parametrize("stamp_step_s", [0, 1 / 25])
-def test_made_up_stamps_are_ignored(stamp_step_s):
+@pytest.mark.parametrize(("first_s", "step_s"), [(0, 0), (0, 1 / 25), (-(2**63) / 25, 0)])
+def test_made_up_stamps_are_ignored(first_s, step_s):
     clock, arrivals = CaptureClock(), (100 + np.arange(150) / 30).tolist()
-    assert [clock.capture_time_s(n * stamp_step_s, at) for n, at in enumerate(arrivals)] == arrivals
+    times_s = [clock.capture_time_s(first_s + n * step_s, at) for n, at in enumerate(arrivals)]
+    assert times_s == arrivals
 
 
 @pytest.fixture(scope="module")

@@ -66,8 +66,13 @@ class CaptureClock:
 
     def __init__(self) -> None:
         self._lags: deque[tuple[float, float]] = deque()
+        self._first_stamp_s: float | None = None
 
     def capture_time_s(self, stamp_s: float, arrival_s: float) -> float:
+        # Older OpenCV stamps a stream's frames with a number so large that it would swallow ours.
+        if self._first_stamp_s is None:
+            self._first_stamp_s = stamp_s
+        stamp_s -= self._first_stamp_s
         self._lags.append((arrival_s, arrival_s - stamp_s))
         while self._lags[0][0] < arrival_s - _CLOCK_WINDOW_S:
             self._lags.popleft()
