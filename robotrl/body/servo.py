@@ -2,6 +2,8 @@
 
 from typing import Annotated, Any
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from robotrl.errors import suggest
@@ -25,6 +27,20 @@ CATALOGUE = {
 BUS_DRIVERS = {"sts3215": "feetech", "xl330": "dynamixel", "xl430": "dynamixel"}
 NO_DRIVER = ("lx16a",)  # a protocol of their own, which robotrl does not speak
 
+# Heat goes with the square of torque: this allows a quarter of a stalled servo's.
+MAX_RMS_TORQUE = 0.5
+# Assumed for every servo, from the currents on hobby servos' data sheets.
+_GEAR_EFFICIENCY = 0.55  # stall torque times free speed, over the power drawn at stall
+_FREE_CURRENT = 0.1  # of the stall current, to turn the motor and gears with no load
+_IDLE_POWER = 0.015  # of the stall power, for the electronics
+_CREEP = 0.02  # of the free speed; slower than this, friction has not set in fully
+
+
+def servo_heat(loads: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each servo's heating, where 1 is what it can sustain. Rows of `loads` are moments."""
+    heat: NDArray[np.float64] = np.square(loads).mean(axis=0) / MAX_RMS_TORQUE**2
+    return heat
+
 
 class Servo(Section):
     """A catalogue model, any of whose figures the file may override."""
@@ -35,6 +51,18 @@ class Servo(Section):
     lag_s: Annotated[Number, Field(ge=0.005, le=0.3)]
     deadband_deg: Annotated[Number, Field(ge=0, le=5)]  # full width
     resolution_deg: Annotated[Positive, Field(le=5)]
+
+    def power_w(
+        self, loads: NDArray[np.float64], speeds_rad_s: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        """The power drawn from the supply. `loads` are signed shares of the stall torque.
+
+        A servo that is driven by its load brakes, and gives nothing back.
+        """
+        speeds = speeds_rad_s / self.speed_rad_s
+        currents = loads + _FREE_CURRENT * np.tanh(speeds / _CREEP)
+        stall_w = self.stall_torque_n_m * self.speed_rad_s / _GEAR_EFFICIENCY
+        return stall_w * (_IDLE_POWER + np.maximum(currents * (currents + speeds), 0))
 
     @model_validator(mode="before")
     @classmethod

@@ -4,13 +4,12 @@ import numpy as np
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array, Kinematics
+from robotrl.body.servo import MAX_RMS_TORQUE
 from robotrl.gait.cycle import Cycle
 
 GRAVITY_M_S2 = 9.81
 # Brief saturation is normal, but on average a servo has to stay under its torque-speed line.
 MAX_DRIVE = 1.0
-# Heat goes with the square of torque: this allows a quarter of a stalled servo's.
-MAX_RMS_TORQUE = 0.5
 
 
 class Demand:

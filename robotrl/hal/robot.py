@@ -26,6 +26,8 @@ class Telemetry:
     range_m: float | None = None  # None between pings; NaN for a ping with no echo
     temperature_c: float | None = None  # of the hottest servo
     joints_rad: Array | None = None  # measured, never commanded
+    power_w: float | None = None  # that all the servos draw
+    servo_loads: Array | None = None  # each servo's torque, as a share of stall
     link_loss: float | None = None  # share of recent messages that went unanswered
 
 
@@ -74,6 +76,7 @@ class Robot(ABC):
     simulated = False
     can_steer = True
     senses_tilt = True  # while it walks; false if nothing would notice a fall
+    senses_heading = False  # while it walks
     skills: tuple[str, ...] = ()  # gaits built into its firmware
     playback: Playback | None = None  # set if the robot can only play whole frames of a table
     ramps_s = RAMP_IN_S + RAMP_OUT_S  # walking time beyond the steady cycles

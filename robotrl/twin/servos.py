@@ -27,15 +27,21 @@ class Servos:
         self._resolution_rad = math.radians(servo.resolution_deg)
         self._half_deadband_rad = math.radians(servo.deadband_deg) / 2
         self._gain_per_s = (1 - math.exp(-TICK_S / servo.lag_s)) / TICK_S
-        self._speeds_rad_s = [0.0] * len(torque_scale)
+        self.speeds_rad_s = [0.0] * len(torque_scale)
         self.loads = [0.0] * len(torque_scale)  # signed shares of stall torque
+        self._targets: Sequence[float] = [math.nan] * len(torque_scale)
+
+    @property
+    def limp(self) -> list[bool]:
+        return list(map(math.isnan, self._targets))
 
     def drive(
         self, targets: Sequence[float], angles: Sequence[float], torques: Sequence[float]
     ) -> tuple[list[float], list[float]]:
         """Each joint's speed and torque limit for the next tick. A NaN target is limp."""
+        self._targets = targets
         step, slack, gain = self._resolution_rad, self._half_deadband_rad, self._gain_per_s
-        speeds, loads, limits = self._speeds_rad_s, self.loads, self._stalls_n_m.copy()
+        speeds, loads, limits = self.speeds_rad_s, self.loads, self._stalls_n_m.copy()
         for joint, no_load in enumerate(self._no_loads_rad_s):
             load = loads[joint]
             loads[joint] = load = load + (torques[joint] / limits[joint] - load) * _LOAD_SMOOTHING

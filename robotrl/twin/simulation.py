@@ -130,6 +130,12 @@ class Twin:
     def battery_v(self) -> float | None:
         return self.onboard.battery_v(self.servos.loads)
 
+    def servo_powers_w(self) -> Array:
+        """What each servo draws now. A limp one draws only for its electronics."""
+        servos = self.servos
+        loads = np.where(servos.limp, 0.0, servos.loads)
+        return self.body.servo.power_w(loads, np.array(servos.speeds_rad_s))
+
     def range_m(self) -> float:
         """One ping at the wall; NaN if no echo comes back."""
         return self.onboard.range_m(self.position_m[0], self.heading_rad, self.pitch_rad)
