@@ -6,7 +6,7 @@ with all joints at zero, so no joint has a rotated frame of its own.
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,11 +114,14 @@ class Battery(Section):
 
 
 class Sensors(Section):
-    """What the twin is fitted with. A real robot reports its own."""
+    """What the twin is fitted with. A real robot reports its own, all but its shunt."""
 
     imu: bool = False
     battery: bool = False
     range: bool = False
+    power: bool = False
+    power_chip: Literal["ina219", "ina226"] | None = None  # a served bridge's; else an INA226
+    shunt_ohm: Annotated[Number, Field(ge=0.0001, le=0.5)] | None = None  # of a bridge's sensor
 
 
 class Playback(Section):
@@ -154,6 +157,11 @@ class Body(Section):
                 raise refuse_key("legs", f"the {kind} {value} is repeated. Give each its own.")
         if self.sensors.battery and self.battery is None:
             raise refuse_key("battery", "the battery sensor needs it. Add full_v and low_v.")
+        if self.sensors.power and self.driver == "bridge" and self.sensors.shunt_ohm is None:
+            raise refuse_key(
+                "sensors",
+                "the power sensor needs shunt_ohm. Add it: a shunt marked R010 is 0.01.",
+            )
         if self.imu_mounting and self.driver != "bridge":
             raise refuse_key(
                 "imu_mounting", f"only the bridge driver uses it, not {self.driver}. Remove it."
