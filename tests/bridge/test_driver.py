@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from robotrl.errors import Fell, InputError, LinkLost, RobotError, VoidTrial
-from robotrl.hal import pace
+from robotrl.hal import timing
 from robotrl.hal.bridge import board as board_module
 from robotrl.hal.bridge.board import Board
 from robotrl.hal.bridge.driver import BridgeRobot
@@ -93,7 +93,7 @@ DAMAGE = {
 def test_a_walk_survives_damaged_frames_and_no_pose_is_sent_twice(
     connect, cable, rig, monkeypatch, direction, damage
 ):
-    monkeypatch.setattr(pace, "_LOCK_STEP_WAIT_S", 0.1)
+    monkeypatch.setattr(timing, "_LOCK_STEP_WAIT_S", 0.1)
     guard = connect(cable)
     poses_before_walk = 70
     # One of each kind of request: limits, arming, and poses in mid-stride.
@@ -119,7 +119,7 @@ def test_a_walk_on_a_lossy_link_is_void(connect, cable, monkeypatch):
     guard = connect(cable)
 
     def lose_most_answers():
-        monkeypatch.setattr(pace, "_LOCK_STEP_WAIT_S", 0.03)
+        monkeypatch.setattr(timing, "_LOCK_STEP_WAIT_S", 0.03)
         monkeypatch.setattr(board_module, "_MOST_UNANSWERED_TICKS", 100)
         last = cable.requests[-1].sequence
         cable.to_host = lambda f: f.encode() if (f.sequence - last) % 256 > 35 else b""
@@ -147,7 +147,7 @@ def test_a_silent_link_voids_the_walk_and_nothing_more_is_sent(connect, cable, m
     guard = connect(cable)
 
     def cut():
-        monkeypatch.setattr(pace, "_LOCK_STEP_WAIT_S", 0.02)
+        monkeypatch.setattr(timing, "_LOCK_STEP_WAIT_S", 0.02)
         cable.to_board = lambda frame: b""
 
     with pytest.raises(LinkLost, match="stopped answering"):

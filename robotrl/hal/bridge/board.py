@@ -3,7 +3,6 @@
 import math
 import threading
 import time
-from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
@@ -26,9 +25,9 @@ from robotrl.hal.bridge.protocol import (
 )
 from robotrl.hal.bridge.telemetry import TelemetryReader
 from robotrl.hal.link import Link
-from robotrl.hal.pace import Pacer
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.setup import SLOW_LINK_REMEDY
+from robotrl.hal.timing import TickTimer
 
 _MOST_UNANSWERED_TICKS = 15
 _KEEP_ALIVE_S = 0.06
@@ -67,7 +66,6 @@ class Board:
         self._telemetry = TelemetryReader()
         self._armed: list[int] = []
         self._fault: LinkLost | None = None
-        self._recent: deque[int] = deque(maxlen=50)  # answers taken in each of the last ticks
         self._unanswered_ticks = 0
         self._last_used = 0.0
         self._lock = threading.RLock()
@@ -79,10 +77,6 @@ class Board:
             raise
         self._keeper = threading.Thread(target=self._keep_alive, daemon=True)
         self._keeper.start()
-
-    @property
-    def answers(self) -> int:
-        return self._talk.answers
 
     @property
     def armed(self) -> bool:
@@ -115,8 +109,8 @@ class Board:
     def tick(self, pulses_us: Mapping[int, float] | None = None) -> Telemetry:
         """Spend 20 ms commanding every armed channel, or leaving things as they are."""
         with self._using():
-            wait_s = self.pacer.await_turn()
-            answers = self.answers
+            wait_s = self.timer.await_tick()
+            before = self._talk.answers
             if pulses_us is None:
                 self._talk.send(Kind.POLL)
             elif self._armed:
@@ -124,13 +118,12 @@ class Board:
             else:
                 raise RobotError(f"{self.port}: the servos are limp. Arm them before a pose.")
             self._talk.listen(wait_s)
-            self._recent.append(self.answers - answers)
-            self._unanswered_ticks = 0 if self._recent[-1] else self._unanswered_ticks + 1
+            self.timer.count_answers(answers := self._talk.answers - before)
+            self._unanswered_ticks = 0 if answers else self._unanswered_ticks + 1
             if self._unanswered_ticks >= _MOST_UNANSWERED_TICKS:
                 raise self._talk.silence()
             self._check(self._talk.status)
-            loss = max(0.0, 1 - sum(self._recent) / len(self._recent))
-            return self._telemetry.read(self._talk.status, loss)
+            return self._telemetry.read(self._talk.status, self.timer.link_loss)
 
     def read(self) -> Telemetry:
         """Tick until an answer comes, so that nothing is reported from before a silence."""
@@ -180,9 +173,8 @@ class Board:
             raise
 
     def _begin(self, info: Info) -> None:
-        self.info, self.pacer = info, Pacer(info.lock_step)
+        self.info, self.timer = info, TickTimer(self.port, info.lock_step)
         self._telemetry.restart()
-        self._recent.clear()
         self._fault, self._unanswered_ticks = None, 0
         for _ in range(_MOST_SINKING_TICKS):
             self.tick()

@@ -1,7 +1,6 @@
 """The driver for a robot that runs firmware_bridge."""
 
 from collections.abc import Generator
-from contextlib import closing
 
 from robotrl.body.description import Body
 from robotrl.body.imu import FLAT
@@ -10,7 +9,6 @@ from robotrl.errors import RobotError
 from robotrl.hal.bridge.board import Board
 from robotrl.hal.bridge.protocol import CHANNELS_PER_CHIP, Info
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.hal.pace import require_sound_walk
 from robotrl.hal.robot import Progress, Telemetry, Walk
 from robotrl.hal.streaming import TICK_S, StreamingRobot
 
@@ -54,15 +52,8 @@ class BridgeRobot(StreamingRobot):
         return self.board.read()
 
     def walk(self, walk: Walk) -> Generator[Progress, None, None]:
-        board = self.board
-        board.read()  # so that a pause before the walk is not counted against it
-        slipped_s, answers, ticks = board.pacer.slipped_s, board.answers, 0
-        with closing(super().walk(walk)) as reports:
-            for progress in reports:
-                ticks += 1
-                yield progress
-        slip_s = board.pacer.slipped_s - slipped_s
-        require_sound_walk(board.port, ticks, slip_s, board.answers - answers)
+        self.read()  # so that a pause before the walk is not counted against it
+        yield from self.board.timer.checked(super().walk(walk))
 
     def lie_down(self) -> None:
         super().lie_down()

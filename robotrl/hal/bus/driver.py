@@ -13,7 +13,6 @@ from robotrl.hal.bus.jam import JamWatch
 from robotrl.hal.bus.steps import Steps
 from robotrl.hal.bus.stream import Stream
 from robotrl.hal.marker import served_twin
-from robotrl.hal.pace import require_sound_walk
 from robotrl.hal.robot import Progress, Telemetry, Walk
 from robotrl.hal.streaming import StreamingRobot
 
@@ -53,23 +52,13 @@ class BusRobot(StreamingRobot):
         return self._stream.telemetry(with_joints=True)
 
     def walk(self, walk: Walk) -> Generator[Progress, None, None]:
-        stream = self._stream
         self.read()  # so that a pause before the walk is not counted against it
-        slipped_s, answered_ticks, ticks = stream.pacer.slipped_s, stream.answered_ticks, 0
-        with closing(super().walk(walk)) as reports:
-            for progress in reports:
-                ticks += 1
-                yield progress
+        yield from self._stream.timer.checked(self._walk(walk), self._bus.other_suspect)
+
+    def _walk(self, walk: Walk) -> Generator[Progress, None, None]:
+        yield from super().walk(walk)
         with self._limp_on_fault():
             self._require_torque()
-        slip_s = stream.pacer.slipped_s - slipped_s
-        answered_ticks = stream.answered_ticks - answered_ticks
-        try:
-            require_sound_walk(self._bus.port, ticks, slip_s, answered_ticks)
-        except VoidTrial as fault:
-            if answered_ticks < ticks and self._bus.other_suspect:
-                raise VoidTrial(f"{fault} {self._bus.other_suspect}") from fault
-            raise
 
     def lie_down(self) -> None:
         super().lie_down()

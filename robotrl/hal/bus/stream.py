@@ -1,7 +1,6 @@
 """One sync write and one sync read every tick, and what the replies add up to."""
 
 import time
-from collections import deque
 from collections.abc import Mapping
 from statistics import median
 
@@ -9,9 +8,9 @@ from robotrl.hal.bus.bus import Bus
 from robotrl.hal.bus.codec import Packet
 from robotrl.hal.bus.family import WATCHDOG_UNIT_S, State
 from robotrl.hal.bus.steps import Steps
-from robotrl.hal.pace import Pacer
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import TICK_S
+from robotrl.hal.timing import TickTimer
 
 _MOST_UNANSWERED_TICKS = 15
 _WATCHDOG_S = 0.2
@@ -21,14 +20,12 @@ class Stream:
     """A pose never waits for a reading: one that an adapter holds back is taken next tick."""
 
     def __init__(self, bus: Bus, steps: Steps, wire_s: float, lock_step: bool) -> None:
-        self.pacer = Pacer(lock_step)
+        self.timer = TickTimer(bus.port, lock_step)
         self.states: dict[int, State] = {}  # the latest from each servo
-        self.answered_ticks = 0.0  # each counted by the share of servos that answered
         self._bus, self._steps = bus, steps
         self._wire_s = 0.0 if lock_step else wire_s
         self._ticks = 0
         self._began = 0.0
-        self._recent: deque[float] = deque(maxlen=50)
         self._unanswered_ticks = dict.fromkeys(steps.servos, 0)
         self._sure_at = 0.0  # when the last goals that were surely heard began to be sent
 
@@ -42,7 +39,7 @@ class Stream:
         bus, servos, span = self._bus, self._steps.servos, self._bus.family.state
         # A tick that makes up for a late one must not talk over that one's replies.
         time.sleep(max(self._began + self._wire_s - time.perf_counter(), 0))
-        wait_s = self.pacer.await_turn()
+        wait_s = self.timer.await_tick()
         replies = bus.listen(span, servos, 0)
         began = self._began = time.perf_counter()
         bus.ask_all(span, servos, *(self._orders(goals, began) if goals else ()))
@@ -54,8 +51,7 @@ class Stream:
                 self._unanswered_ticks[servo] = 0
             else:
                 self._unanswered_ticks[servo] += 1
-        self._recent.append(len(replies) / len(servos))
-        self.answered_ticks += self._recent[-1]
+        self.timer.count_answers(len(replies) / len(servos))
         complete = len(replies) == len(servos)
         self._sure_at = began if complete and goals else 0.0
         if max(self._unanswered_ticks.values()) >= _MOST_UNANSWERED_TICKS:
@@ -66,8 +62,7 @@ class Stream:
     def telemetry(self, with_joints: bool) -> Telemetry:
         states, steps = self.states, self._steps
         telemetry = Telemetry(
-            self._ticks * TICK_S + self.pacer.slipped_s,
-            link_loss=1 - sum(self._recent) / len(self._recent),
+            self._ticks * TICK_S + self.timer.slipped_s, link_loss=self.timer.link_loss
         )
         if states:
             telemetry.battery_v = median(state.volts for state in states.values())
