@@ -70,7 +70,8 @@ def test_replies_are_as_the_manuals_print_them(codec, reply, printed):
 def test_feetechs_printed_readings_are_understood():
     printed = "FF FF 01 0A 00 00 08 00 00 00 00 79 1E 55 FF FF 02 0A 00 FF 07 00 00 00 00 77 23 53"
     replies = map(FT.to_reply, PacketReader(FT).feed(bytes.fromhex(printed)))
-    assert list(map(FEETECH.parse_state, replies)) == [(2048, 12.1, 30, 0), (2047, 11.9, 35, 0)]
+    states = [FEETECH.parse_state(reply)[:4] for reply in replies]
+    assert states == [(2048, 12.1, 30, 0), (2047, 11.9, 35, 0)]
 
 
 def test_each_maker_has_its_own_negative_numbers():

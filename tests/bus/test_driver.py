@@ -100,7 +100,7 @@ def test_the_voltage_flag_of_a_charged_battery_stops_nothing(guard, adapter):
 def test_any_other_voltage_flag_is_a_fault(guard, adapter, volts, unload_on):
     servo = adapter.servo(2)
     servo[feetech.UNLOAD_ON], sense = unload_on, servo.sense
-    servo.sense = lambda steps, load, _: sense(steps, load, volts)
+    servo.sense = lambda *sensed: sense(*sensed[:-1], volts)
     with pytest.raises(NeedsHands, match=r"ID 2 .* supply voltage outside its limits"):
         guard.stand(guard.body.stand_rad)
     assert np.isnan(adapter.rig.history).all()

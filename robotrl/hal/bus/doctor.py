@@ -8,7 +8,9 @@ from statistics import median
 from robotrl.body.description import Body
 from robotrl.hal.bus import power, survey
 from robotrl.hal.bus.bus import Bus, id_list
+from robotrl.hal.bus.codec import Register
 from robotrl.hal.bus.family import Family
+from robotrl.hal.bus.feedback import InferredLoad, SupplyCurrent
 from robotrl.hal.bus.steps import Steps
 from robotrl.hal.guard import COOL_TEMPERATURE_C
 from robotrl.hal.marker import served_twin
@@ -39,8 +41,10 @@ def examine(family: Family, body: Body, port: str) -> Iterator[Finding]:
             yield mix
             bus.other_suspect = "The mix of firmware may also be the cause."
         yield from list(survey.settings(bus, body, models)) or [Finding("settings", "in order")]
-        yield survey.timing(bus, survey.tick_wire_s(bus, body, models))
-        yield from _link(bus, models)
+        plan = survey.plan_reads(bus, body, models)
+        yield survey.timing(bus, plan.wire_s)
+        yield _feedback(plan)
+        yield from _link(bus, models, plan.span)
         calibrated = [j.wiring.channel for j in body.joints if j.wiring.calibrated]
         if known := [servo for servo in calibrated if servo in models]:
             yield from survey.reach(body, family, survey.travel(bus, known))
@@ -67,7 +71,16 @@ def _models(family: Family, body: Body, models: Mapping[int, int]) -> Finding:
     return Finding("models", f"{detail}, but the robot file says {expected}", remedy)
 
 
-def _link(bus: Bus, servos: Collection[int]) -> Iterator[Finding]:
+def _feedback(plan: survey.ReadPlan) -> Finding:
+    kinds = set(map(type, plan.feedback.values()))
+    power, load = (
+        "estimated" if not kinds or blind in kinds else "read from the servos"
+        for blind in (InferredLoad, SupplyCurrent)
+    )
+    return Finding("current", f"power is {power}; load is {load}")
+
+
+def _link(bus: Bus, servos: Collection[int], span: Register) -> Iterator[Finding]:
     family, first, times_s, answers = bus.family, [min(servos)], [], 0
     for _ in range(_ROUND_TRIPS):
         bus.settle()
@@ -75,8 +88,8 @@ def _link(bus: Bus, servos: Collection[int]) -> Iterator[Finding]:
         bus.ask_all(family.torque, first)
         if bus.listen(family.torque, first, _WAIT_S):
             times_s.append(time.perf_counter() - start)
-        bus.ask_all(family.state, servos)
-        answers += len(bus.listen(family.state, servos, _WAIT_S))
+        bus.ask_all(span, servos)
+        answers += len(bus.listen(span, servos, _WAIT_S))
         if not (times_s or answers):
             update = f"Check the cables, and update the servos' firmware with {family.tool}."
             yield Finding("link", "the servos answer one by one, but not a sync read", update)

@@ -36,7 +36,7 @@ class BusRobot(StreamingRobot):
             self._open()
             versions = self._bus.values(family.firmware, self._servos).values()
             lock_step = self.simulated and set(versions) == {LOCK_STEP_FIRMWARE}
-            self._stream = Stream(self._bus, self._steps, self._wire_s, lock_step)
+            self._stream = Stream(self._bus, self._steps, self._plan, lock_step)
             self._go_limp()
         except BaseException:
             self.close()
@@ -88,8 +88,8 @@ class BusRobot(StreamingRobot):
         mix = survey.firmware_mix(bus, body, models)
         bus.other_suspect = f"The servos also mix {mix.detail}. {mix.remedy}" if mix else ""
         self._spans = survey.travel(bus, servos)
-        self._wire_s = survey.tick_wire_s(bus, body, servos)
-        findings = [*survey.settings(bus, body, servos), survey.timing(bus, self._wire_s)]
+        self._plan = survey.plan_reads(bus, body, models)
+        findings = [*survey.settings(bus, body, servos), survey.timing(bus, self._plan.wire_s)]
         if self._trusted:
             findings += survey.reach(body, bus.family, self._spans)
         survey.require(bus.port, findings)

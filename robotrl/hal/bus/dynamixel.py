@@ -2,6 +2,7 @@
 
 from robotrl.hal.bus.codec import Codec, Packet, Register, Reply
 from robotrl.hal.bus.family import Family, Fault, Setting
+from robotrl.hal.bus.feedback import Feedback, InferredLoad, SupplyCurrent, WindingCurrent
 
 MODE = Register(11)
 SECONDARY_ID = Register(12)
@@ -14,6 +15,15 @@ PROFILE_VELOCITY = Register(112, 4)
 ALERT = 0x80
 _STATUS = 0x55
 _PLAIN, _STUFFED = b"\xff\xff\xfd", b"\xff\xff\xfd\xfd"
+# Stall currents are at 12 V.
+_FEEDBACK: dict[tuple[int, ...], Feedback] = {
+    (1190, 1200, 1210, 1220, 1230, 1240): SupplyCurrent(0.001),  # XL330 and XC330
+    (1060, 1070, 1080, 1090, 1160): InferredLoad(0.001),  # XL430 and XC430, single and dual
+    (1000, 1010): WindingCurrent(0.00269, stall_a=1.3, standby_a=0.04, signed=True),  # XH430-W
+    (1020, 1030): WindingCurrent(0.00269, stall_a=2.3, standby_a=0.04, signed=True),  # XM430
+    (1100, 1110): WindingCurrent(0.00269, stall_a=4.9, standby_a=0.04, signed=True),  # XH540-W
+    (1120, 1130): WindingCurrent(0.00269, stall_a=4.4, standby_a=0.04, signed=True),  # XM540
+}
 
 
 def _crc_of_byte(byte: int) -> int:
@@ -96,6 +106,10 @@ DYNAMIXEL = Family(
     position=Register(132, 4),
     voltage=Register(144, 2),
     temperature=Register(146),
+    duty=Register(124, 2),
+    full_duty=885,
+    current=Register(126, 2),
+    feedback={model: kind for models, kind in _FEEDBACK.items() for model in models},
     reply_delay=REPLY_DELAY,
     homing_offset=HOMING_OFFSET,
     watchdog=WATCHDOG,

@@ -3,9 +3,11 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 from robotrl.hal.bus.codec import Codec, Register, Reply
+from robotrl.hal.bus.feedback import Feedback
 
 STEPS_PER_TURN = 4096
 WATCHDOG_UNIT_S = 0.02
@@ -45,6 +47,8 @@ class State(NamedTuple):
     volts: float
     temperature_c: int
     status: int
+    duty: float = 0.0  # signed share; this and the current are only in `Family.full_state`
+    current: int = 0  # as the model's `Feedback` reads it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +73,12 @@ class Family:
     position: Register
     voltage: Register
     temperature: Register
+    duty: Register
+    full_duty: int
+    duty_sign: int = 0  # the bit that holds it, if the duty is not packed as other numbers are
+    current: Register
+    feedback: Mapping[int, Feedback]  # what `current` holds, by model
+    no_current_flag: tuple[Register, int] | None = None  # and its mask
     reply_delay: Register | None = None  # in units of 2 us
     homing_offset: Register | None = None
     watchdog: Register | None = None
@@ -78,15 +88,35 @@ class Family:
     alarm_mask: int  # the bits of a reply's status that mean a fault
     forgets_turns: bool  # whether torque-on brings a limp servo's count back within one turn
 
-    @property
+    @cached_property
     def state(self) -> Register:
-        """The span from position to temperature, which is read every tick."""
-        return Register(self.position.address, self.temperature.end - self.position.address)
+        """The span from position to temperature, which every tick needs."""
+        return _span(self.position, self.temperature)
+
+    @cached_property
+    def full_state(self) -> Register:
+        """The wider span that also has the duty and the current."""
+        return _span(self.state, self.duty, self.current)
 
     def parse_state(self, reply: Reply) -> State:
-        start = self.position.address
-        steps, decivolts, temperature_c = (
-            self.codec.unpack(reply.data[register.address - start : register.end - start])
-            for register in (self.position, self.voltage, self.temperature)
+        """Decode a reply to a read of either span."""
+        is_full = len(reply.data) > self.state.size
+        start = (self.full_state if is_full else self.state).address
+
+        def value(register: Register) -> int:
+            return self.codec.unpack(reply.data[register.address - start : register.end - start])
+
+        duty, current = (value(self.duty), value(self.current)) if is_full else (0, 0)
+        return State(
+            value(self.position),
+            value(self.voltage) / 10,
+            value(self.temperature),
+            reply.status & self.alarm_mask,
+            (self.duty_sign - duty if duty & self.duty_sign else duty) / self.full_duty,
+            current,
         )
-        return State(steps, decivolts / 10, temperature_c, reply.status & self.alarm_mask)
+
+
+def _span(*registers: Register) -> Register:
+    start = min(register.address for register in registers)
+    return Register(start, max(register.end for register in registers) - start)

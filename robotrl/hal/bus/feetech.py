@@ -2,11 +2,13 @@
 
 from robotrl.hal.bus.codec import BROADCAST, Codec, Packet, Register, Reply
 from robotrl.hal.bus.family import Family, Fault, Setting, VoltageWarning
+from robotrl.hal.bus.feedback import WindingCurrent
 
 ACCELERATION = Register(41)
 SPEED_LIMIT = Register(46, 2)
 MODE = Register(33)
 RESOLUTION = Register(30)
+PHASE = Register(18)
 UNLOAD_ON = Register(19)
 LOCK = Register(55)
 ACCELERATION_MULTIPLIER = Register(86)
@@ -76,6 +78,17 @@ FEETECH = Family(
     position=Register(56, 2),
     voltage=Register(62),
     temperature=Register(63),
+    duty=Register(60, 2),  # the table calls it the load
+    full_duty=1000,
+    duty_sign=0x400,
+    current=Register(69, 2),
+    # Only the newest table gives the current a sign. The 12 V STS3215 stalls at 2.7 A, but has
+    # the same model number. Data sheets give standby currents of 21 to 30 mA.
+    feedback={
+        777: WindingCurrent(0.0065, stall_a=2.5, standby_a=0.025, signed=False),
+        2825: WindingCurrent(0.0065, stall_a=4.2, standby_a=0.025, signed=False),
+    },
+    no_current_flag=(PHASE, 0x20),
     # The 7.4 V model flags anything over 8 V, and two lithium cells start at 8.4 V.
     voltage_warning=VoltageWarning(0x01, UNLOAD_ON, low_v=6.0, high_v=8.6),
     alarm_mask=0x2F,

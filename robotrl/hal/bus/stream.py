@@ -4,10 +4,13 @@ import time
 from collections.abc import Mapping
 from statistics import median
 
+import numpy as np
+
 from robotrl.hal.bus.bus import Bus
 from robotrl.hal.bus.codec import Packet
 from robotrl.hal.bus.family import WATCHDOG_UNIT_S, State
 from robotrl.hal.bus.steps import Steps
+from robotrl.hal.bus.survey import ReadPlan
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import TICK_S
 from robotrl.hal.timing import TickTimer
@@ -19,11 +22,11 @@ _WATCHDOG_S = 0.2
 class Stream:
     """A pose never waits for a reading: one that an adapter holds back is taken next tick."""
 
-    def __init__(self, bus: Bus, steps: Steps, wire_s: float, lock_step: bool) -> None:
+    def __init__(self, bus: Bus, steps: Steps, plan: ReadPlan, lock_step: bool) -> None:
         self.timer = TickTimer(bus.port, lock_step)
         self.states: dict[int, State] = {}  # the latest from each servo
-        self._bus, self._steps = bus, steps
-        self._wire_s = 0.0 if lock_step else wire_s
+        self._bus, self._steps, self._plan = bus, steps, plan
+        self._wire_s = 0.0 if lock_step else plan.wire_s
         self._ticks = 0
         self._began = 0.0
         self._unanswered_ticks = dict.fromkeys(steps.servos, 0)
@@ -36,7 +39,7 @@ class Stream:
         self._sure_at = 0.0
 
     def tick(self, goals: Mapping[int, int] | None) -> Telemetry:
-        bus, servos, span = self._bus, self._steps.servos, self._bus.family.state
+        bus, servos, span = self._bus, self._steps.servos, self._plan.span
         # A tick that makes up for a late one must not talk over that one's replies.
         time.sleep(max(self._began + self._wire_s - time.perf_counter(), 0))
         wait_s = self.timer.await_tick()
@@ -67,6 +70,12 @@ class Stream:
         if states:
             telemetry.battery_v = median(state.volts for state in states.values())
             telemetry.temperature_c = max(state.temperature_c for state in states.values())
+        if self._plan.feedback and len(states) == len(steps.servos):
+            sensed = [(self._plan.feedback[servo], states[servo]) for servo in steps.servos]
+            powers_w = [kind.power_w(s.current, s.duty, s.volts) for kind, s in sensed]
+            loads = [kind.load(state.current) for kind, state in sensed]
+            telemetry.power_w = None if None in powers_w else float(np.array(powers_w).sum())
+            telemetry.servo_loads = None if None in loads else np.array(loads)
         if with_joints:
             counted = {servo: state.steps for servo, state in states.items()}
             telemetry.joints_rad = steps.to_rad(steps.nearest_turn(counted))

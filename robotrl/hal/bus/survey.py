@@ -1,11 +1,14 @@
 """Whether the servos on a bus are the robot file's, and set up to be driven. Only reads."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from robotrl.body.description import Body
 from robotrl.errors import RobotError
 from robotrl.hal.bus.bus import BITS_PER_BYTE, Bus, id_list
+from robotrl.hal.bus.codec import Register
 from robotrl.hal.bus.family import STEPS_PER_TURN, Family
+from robotrl.hal.bus.feedback import Feedback
 from robotrl.hal.bus.steps import Steps
 from robotrl.hal.setup import Finding
 from robotrl.hal.streaming import TICK_S
@@ -17,6 +20,14 @@ _REPLY_DELAY_UNIT_S = 2e-6
 _MOST_ROUND_TRIP_S = 0.2  # beyond this, reads would give up on answers that are on their way
 _TIMINGS = 3  # so that one stall of the computer is not blamed on the adapter
 _MOST_HOMING_OFFSET = 1024  # a larger one is ignored in position control
+
+
+class ReadPlan(NamedTuple):
+    """What each tick reads from the servos."""
+
+    span: Register
+    wire_s: float  # for which a pose and these readings hold the wire
+    feedback: Mapping[int, Feedback]  # by servo; empty if the span leaves the current out
 
 
 def require(port: str, findings: Iterable[Finding]) -> None:
@@ -114,14 +125,29 @@ def settings(bus: Bus, body: Body, servos: Collection[int]) -> Iterator[Finding]
             )
 
 
-def tick_wire_s(bus: Bus, body: Body, servos: Collection[int]) -> float:
-    """For how long a pose and its readings hold the wire, with these servos' reply delays."""
+def plan_reads(bus: Bus, body: Body, models: Mapping[int, int]) -> ReadPlan:
+    """Choose the span to read: with the current, if every servo gives one and there is time."""
     family, codec, everyone = bus.family, bus.codec, Steps(body).servos
-    size = len(codec.encode(codec.sync_write(family.goal, dict.fromkeys(everyone, 0))))
-    size += len(codec.encode(codec.sync_read(family.state, everyone)))
-    size += len(everyone) * codec.reply_bytes(family.state)
-    delays = bus.values(family.reply_delay, servos).values() if family.reply_delay else [0]
-    return size * BITS_PER_BYTE / bus.baud + _REPLY_DELAY_UNIT_S * sum(delays)
+    delays = bus.values(family.reply_delay, models).values() if family.reply_delay else [0]
+
+    def wire_s(span: Register) -> float:
+        size = len(codec.encode(codec.sync_write(family.goal, dict.fromkeys(everyone, 0))))
+        size += len(codec.encode(codec.sync_read(span, everyone)))
+        size += len(everyone) * codec.reply_bytes(span)
+        return size * BITS_PER_BYTE / bus.baud + _REPLY_DELAY_UNIT_S * sum(delays)
+
+    if wire_s(family.full_state) <= _MOST_WIRE_S and _all_give_feedback(bus, models):
+        feedback = {servo: family.feedback[model] for servo, model in models.items()}
+        return ReadPlan(family.full_state, wire_s(family.full_state), feedback)
+    return ReadPlan(family.state, wire_s(family.state), {})
+
+
+def _all_give_feedback(bus: Bus, models: Mapping[int, int]) -> bool:
+    if bus.family.no_current_flag:
+        register, mask = bus.family.no_current_flag
+        if any(flags & mask for flags in bus.values(register, models).values()):
+            return False
+    return all(model in bus.family.feedback for model in models.values())
 
 
 def timing(bus: Bus, wire_s: float) -> Finding:

@@ -71,8 +71,9 @@ class ServoChain(Device):
         twin = self.rig.twin
         volts = twin.battery_v() or _BENCH_SUPPLY_V.get(twin.body.servo.model, _OTHER_SUPPLY_V)
         shafts = self._steps.from_rad(twin.angles_rad).values()
-        for servo, shaft, load in zip(self.servos, shafts, twin.servos.loads, strict=True):
-            servo.sense(shaft, load, volts)
+        sensed = zip(shafts, twin.servos.loads, twin.servo_powers_w().tolist(), strict=True)
+        for servo, (shaft, load, power_w) in zip(self.servos, sensed, strict=True):
+            servo.sense(shaft, load, power_w, volts)
 
     def _dispatch(self, packet: Packet) -> bytes:
         width, code = self._codec.width, packet.code

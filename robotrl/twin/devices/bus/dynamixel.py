@@ -23,7 +23,6 @@ from robotrl.twin.devices.bus.servo import BusServo, touches
 _BAUD = Register(8)
 _REPLY_LEVEL = Register(68)
 _MOVING = Register(122)
-_LOAD = Register(126, 2)
 _VELOCITY = Register(128, 4)
 _WIDE = (DYNAMIXEL.goal, PROFILE_ACCELERATION, PROFILE_VELOCITY)
 _FIRST_READING = 120
@@ -53,8 +52,8 @@ class DynamixelServo(BusServo):
     def hear(self) -> None:
         self._unheard_s = 0.0
 
-    def sense(self, shaft_steps: int, load: float, volts: float) -> None:
-        super().sense(shaft_steps, load, volts)
+    def sense(self, shaft_steps: int, load: float, power_w: float, volts: float) -> None:
+        super().sense(shaft_steps, load, power_w, volts)
         self._unheard_s += TICK_S
         armed = self._is_driven() and self[WATCHDOG] not in (0, _TRIPPED)
         if armed and self._unheard_s > self[WATCHDOG] * WATCHDOG_UNIT_S:
@@ -88,9 +87,8 @@ class DynamixelServo(BusServo):
     def _report_position(self) -> None:
         self[DYNAMIXEL.position] = self.shaft_steps + self._shift_steps
 
-    def _report_motion(self, speed_steps_s: float, load: float) -> None:
+    def _report_motion(self, speed_steps_s: float) -> None:
         self[_VELOCITY] = round(speed_steps_s / _STEPS_PER_S_PER_UNIT)
-        self[_LOAD] = round(1000 * load)
         self[_MOVING] = abs(self[_VELOCITY]) > 10
 
     def _identity(self) -> bytes:

@@ -20,12 +20,10 @@ _MAX_VOLTAGE = Register(14)
 _MIN_VOLTAGE = Register(15)
 _TORQUE_LIMIT = Register(48, 2)
 _SPEED = Register(58, 2)
-_LOAD = Register(60, 2)
 _MOVING = Register(66)
 _MAX_ACCELERATION = Register(85)
 _STEPS_PER_S2_PER_UNIT = 100
 _TWO_CELLS_V = 8.4
-_LOAD_SIGN = 0x400
 _RECENTRE = 128  # written to the torque switch
 
 
@@ -40,9 +38,9 @@ class FeetechServo(BusServo):
     def answers(self, code: int) -> bool:
         return code in (Instruction.PING, Instruction.READ) or bool(self[_REPLY_LEVEL])
 
-    def sense(self, shaft_steps: int, load: float, volts: float) -> None:
+    def sense(self, shaft_steps: int, load: float, power_w: float, volts: float) -> None:
         self[self.fault_register] &= ~self._mask(Fault.HEAT)  # set again while it is too hot
-        super().sense(shaft_steps, load, volts)
+        super().sense(shaft_steps, load, power_w, volts)
         if self[_MIN_VOLTAGE] <= self[FEETECH.voltage] <= self[_MAX_VOLTAGE]:
             self[self.fault_register] &= ~self._mask(Fault.VOLTAGE)
         else:
@@ -79,9 +77,8 @@ class FeetechServo(BusServo):
     def _report_position(self) -> None:
         self[FEETECH.position] = (self.shaft_steps + self._shift_steps) % STEPS_PER_TURN
 
-    def _report_motion(self, speed_steps_s: float, load: float) -> None:
+    def _report_motion(self, speed_steps_s: float) -> None:
         self[_SPEED] = min(max(round(speed_steps_s), -0x7FFF), 0x7FFF)
-        self[_LOAD] = round(1000 * abs(load)) | (_LOAD_SIGN if load < 0 else 0)
         far = abs(self[FEETECH.goal] - self[FEETECH.position]) > 10
         self[_MOVING] = self._is_driven() and (far or bool(speed_steps_s))
 

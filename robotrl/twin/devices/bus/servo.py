@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from robotrl.hal.bus.codec import Instruction, Register, Reply
 from robotrl.hal.bus.family import STEPS_PER_TURN, Family, Fault
+from robotrl.hal.bus.feedback import InferredLoad, SupplyCurrent, WindingCurrent
 from robotrl.hal.streaming import TICK_S
 
 ROOM_C = 25.0
@@ -15,6 +16,7 @@ _STALL_RISE_C = 250.0
 _THERMAL_S = 240.0
 _OVERLOAD_SHARE = 0.8
 _OVERLOAD_S = 2.0
+_LARGEST_READING = 0x7FFF
 
 
 class BusServo(ABC):
@@ -78,7 +80,7 @@ class BusServo(ABC):
         self._setpoint += speed * TICK_S
         return self._setpoint
 
-    def sense(self, shaft_steps: int, load: float, volts: float) -> None:
+    def sense(self, shaft_steps: int, load: float, power_w: float, volts: float) -> None:
         """Let a tick pass. The load is a signed share of stall torque."""
         load = load if self._is_driven() else 0.0
         speed_steps_s = (shaft_steps - self.shaft_steps) / TICK_S
@@ -87,7 +89,8 @@ class BusServo(ABC):
         self.temperature_c += (settling_c - self.temperature_c) * TICK_S / _THERMAL_S
         self._strained_s = self._strained_s + TICK_S if abs(load) > _OVERLOAD_SHARE else 0.0
         self._report_position()
-        self._report_motion(speed_steps_s, min(max(load, -1), 1))
+        self._report_motion(speed_steps_s)
+        self._report_current(min(max(load, -1), 1), power_w / volts)
         self[self.family.voltage] = min(round(10 * volts), 255)
         self[self.family.temperature] = round(self.temperature_c)
         if self._strained_s >= _OVERLOAD_S:
@@ -97,6 +100,24 @@ class BusServo(ABC):
 
     def trip(self, fault: Fault) -> None:
         self[self.fault_register] |= self._mask(fault)
+
+    def _report_current(self, load: float, supply_a: float) -> None:
+        """Fill the current and duty registers as this model does."""
+        family, reading, duty = self.family, 0.0, abs(load)
+        match family.feedback.get(self[family.model]):
+            case SupplyCurrent(unit_a):
+                reading = supply_a / unit_a
+            case InferredLoad(unit):
+                reading = abs(load) / unit
+            case WindingCurrent(unit_a, stall_a, standby_a):
+                motor_a = max(supply_a - standby_a, 0)
+                winding_a = max(abs(load) * stall_a, motor_a)  # as the duty cannot pass 1
+                reading, duty = winding_a / unit_a, motor_a / (winding_a or 1)
+        sign, units = -1 if load < 0 else 1, round(duty * family.full_duty)
+        self[family.current] = sign * min(round(reading), _LARGEST_READING)
+        self[family.duty] = (
+            family.duty_sign + units if family.duty_sign and load < 0 else sign * units
+        )
 
     def _mask(self, fault: Fault) -> int:
         return max(mask for mask, meaning in self.family.faults.items() if meaning is fault)
@@ -150,7 +171,7 @@ class BusServo(ABC):
     def _report_position(self) -> None: ...
 
     @abstractmethod
-    def _report_motion(self, speed_steps_s: float, load: float) -> None: ...
+    def _report_motion(self, speed_steps_s: float) -> None: ...
 
     @abstractmethod
     def _identity(self) -> bytes: ...
