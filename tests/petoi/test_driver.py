@@ -51,6 +51,7 @@ def test_boards_are_told_apart_by_asking(biboard, nyboard):
     nyboard.body = biboard.body
     new, old = biboard.connect(), nyboard.connect()
     assert (new.senses_tilt, old.senses_tilt) == (True, False)
+    assert (new.senses_heading, old.senses_heading) == (True, False)
     assert new.playback == biboard.body.playback  # so a dry run rounds the same way
     as_journalled = biboard.body.model_copy(update={"playback": old.playback})
     assert described_board(as_journalled) is NYBOARD  # so its run is exported for a NyBoard
@@ -268,6 +269,23 @@ def test_heading_unwraps_and_counts_anticlockwise(biboard, date):
         biboard.run(0.3)
         headings.append(robot.read().heading_rad)
     assert np.diff(headings) == pytest.approx([0.5, 2.5, 1.0], abs=0.01)
+
+
+@pytest.mark.parametrize("date", ["241206", "250812", "260717"])
+def test_heading_follows_a_walk_past_half_a_turn(biboard, cycle, date):
+    biboard.firmware.version = f"B10_{date}"
+    twin, imu = biboard.twin, biboard.twin.imu
+    twin.imu = lambda: (*imu()[:2], 2.5 + 0.3 * twin.time_s)  # turning anticlockwise
+    robot, errors = biboard.connect(), []
+    zero = twin.imu()[2] - robot.read().heading_rad
+
+    def compare(progress):
+        if progress.stage is Stage.STEADY:
+            errors.append(progress.telemetry.heading_rad + zero - twin.imu()[2])
+
+    reports = trial(biboard, robot, Walk(cycle, 2), compare)
+    assert reports[0].telemetry.heading_rad < math.pi < reports[-1].telemetry.heading_rad
+    assert np.abs(errors).max() < 0.3 * 0.25  # the newest firmware prints every 0.2 s
 
 
 def doctor(wire):

@@ -19,7 +19,7 @@ _OLDEST_FIRMWARE = {NYBOARD: "240416", BIBOARD: "241206"}
 class Firmware(ABC):
     """Between calls its balance reflex is off, since that would move the legs unasked."""
 
-    senses_tilt: bool
+    streams_attitude: bool  # tilt and heading, while it walks
 
     def __init__(self, console: Console, identity: Identity) -> None:
         self.console = console
@@ -85,7 +85,7 @@ class Firmware(ABC):
 
 
 class NyBoard(Firmware):
-    senses_tilt = False  # it reads its IMU only while it balances
+    streams_attitude = False  # it reads its IMU only while it balances
 
     _IMU_S = 0.05
 
@@ -141,7 +141,7 @@ class NyBoard(Firmware):
 
 
 class BiBoard(Firmware):
-    senses_tilt = True
+    streams_attitude = True
 
     _ATTITUDE_S = 0.21  # it ignores a request that comes sooner after the last
 

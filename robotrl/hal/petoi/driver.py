@@ -48,7 +48,7 @@ class PetoiRobot(Robot):
         except BaseException:
             self.close()
             raise
-        self.senses_tilt = self._firmware.senses_tilt
+        self.senses_tilt = self.senses_heading = self._firmware.streams_attitude
         most_passes = self._firmware.identity.board.most_passes
         self.playback = Playback(frame_s=self._pass_s, step_deg=1, max_frames=most_passes)
 

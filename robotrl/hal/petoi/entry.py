@@ -51,7 +51,7 @@ def examine(body: Body, port: str, console: Console | None = None) -> Iterator[F
             yield Finding("servos", "last sent to a pose other than rest", remedy)
         telemetry = firmware.sense()
         yield tilt_finding(telemetry)
-        if not firmware.senses_tilt:
+        if not firmware.streams_attitude:
             yield Finding("falls", "seen only after a walk, so stay with it or use the camera")
         try:
             firmware.check_power()
