@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from robotrl.api.camera import watch_arena
+from robotrl.assembly.camera import watch_arena
 from robotrl.body.description import load_body
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
 from robotrl.hal.robot import Stage, Telemetry, Walk
 from robotrl.hal.streaming import TICK_S, StreamingRobot
 from robotrl.measure.camera.setup import CameraSetup
@@ -29,7 +29,7 @@ SETUP = CameraSetup(
 
 @cache
 def gait_space():
-    return GaitSpace(load_body("quad12"))
+    return GaitFamily(load_body("quad12"))
 
 
 @dataclass(frozen=True)
@@ -107,9 +107,9 @@ class Puppet(StreamingRobot):
 
     def order(self):
         space, script = gait_space(), self.script
-        standing_m = -space.kinematics.standing_feet[:, 2].mean()
+        standing_m = -space.family.kinematics.standing_feet[:, 2].mean()
         heights = dict.fromkeys(("front_height_m", "rear_height_m"), standing_m + script.rise_m)
-        cycle = space.cycle(space.start | heights)
+        cycle = space.family.cycle(space.start | heights)
         cycle = dataclasses.replace(cycle, period_s=script.period_s)
         return Walk(cycle, max(1, round(script.steady_s / script.period_s)))
 

@@ -5,12 +5,12 @@ from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
 import robotrl
-from robotrl.api import measuring
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.gait.file import gait_text
-from robotrl.gait.routine import Routine
+from robotrl.gait.gait import Gait
 from robotrl.twin.world import World, load_world
+from robotrl.workflows import walk as measuring
 
 LAB = load_world("lab")
 TUNING_SEEDS = range(200, 206)
@@ -29,7 +29,7 @@ def fresh_speed_m_s(gait: dict[str, float], seed: int) -> float:
 def verdicts(first: Path, second: Path, world: World, checks: int) -> list[str]:
     gaits = str(first), str(second)
     runs = (
-        measuring.compare(*describe_bench(world=world, seed=seed), gaits, 6, Operator())
+        measuring.compare(describe_bench(world=world, seed=seed), gaits, 6, Operator())
         for seed in range(checks)
     )
     return [run.comparison.verdict for run in runs]
@@ -55,7 +55,7 @@ def checking() -> None:
     with TemporaryDirectory() as name:
         files = [Path(name, "quick.yaml"), Path(name, "slower.yaml")]
         for file, gait in zip(files, (quick, slower), strict=True):
-            file.write_text(gait_text(Routine("", gait), "quad12", ""))
+            file.write_text(gait_text(Gait("", gait), "quad12", ""))
         faked = 100 - verdicts(files[0], files[0], fading(13), 100).count("not proven")
         print(f"as it fades, it differs from itself in {faked} of 100 checks")
         for name, world in (("steady", LAB), ("fading", fading(13))):

@@ -8,14 +8,14 @@ from itertools import count, product
 
 import numpy as np
 
-from robotrl.api import tuning
-from robotrl.api.bench import open_bench
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.bench import open_bench
+from robotrl.assembly.options import describe_bench
+from robotrl.bench.influence import influence, probes
 from robotrl.bench.operator import Operator
-from robotrl.gait.routine import Routine
-from robotrl.gait.space import Unwalkable
+from robotrl.gait.family import Unwalkable
+from robotrl.gait.gait import Gait
 from robotrl.learn import METHODS
-from robotrl.ui.report.influence import influence, probes
+from robotrl.workflows import tune as tuning
 
 FIRST_SEED = 200
 
@@ -23,11 +23,11 @@ FIRST_SEED = 200
 def walked_parts_m_s(run):
     """Every probe gets the same luck and a fresh battery. NaN if one did not walk."""
     space = run.space
-    with open_bench(space, run.equipment, Operator()) as bench:
+    with open_bench(space, run.config, Operator()) as bench:
 
         def speed_m_s(point):
             try:
-                walk = bench.plan_walk(Routine("probe", space.gait(point)), 0.0)
+                walk = bench.plan_walk(Gait("probe", space.gait(point)), 0.0)
             except Unwalkable:
                 return np.nan
             bench.guard.robot.begin_trial(0, 0)
@@ -45,13 +45,13 @@ def main():
     cases = product(range(parser.parse_args().seeds), ("lab", "worn"), METHODS)
     totals = np.zeros(4, int)
     for seed, (_, world, method) in zip(count(FIRST_SEED), cases):
-        body, equipment = describe_bench(world=world, seed=seed)
-        run, _ = tuning.tune(body, equipment, tuning.Wishes(method), None, Operator())
+        body, config = describe_bench(world=world, seed=seed)
+        run, _ = tuning.tune(body, config, tuning.TuneOptions(method), None, Operator())
         found, true = influence(run), walked_parts_m_s(run)
-        known = np.isfinite(true) & (found.margins_m_s > 0)
-        held = np.abs(found.gains_m_s - true) <= found.margins_m_s
+        known = np.isfinite(true) & (found.margins > 0)
+        held = np.abs(found.gains - true) <= found.margins
         named = known & found.is_clear
-        counts = np.sum([known & held, known, named & (found.gains_m_s * true > 0), named], axis=1)
+        counts = np.sum([known & held, known, named & (found.gains * true > 0), named], axis=1)
         totals += counts
         print(f"{world} {method} seed {seed}: {describe(counts)}", flush=True)
     print(f"All: {describe(totals)}")

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import robotrl
-from robotrl.bench import journal
 from robotrl.body.description import load_body
 from robotrl.hal.streaming import TICK_S
+from robotrl.journal import storage
 from robotrl.twin.bullet import pybullet
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
@@ -56,10 +56,10 @@ def command(*arguments: object) -> tuple[float, float]:
 
 def lengthened(source: Path, folder: Path, trials: int) -> None:
     """A journal with this many search trials: a real run's, repeated with fresh noise."""
-    run, rng = journal.Reader(source).run, np.random.default_rng(0)
+    run, rng = storage.Reader(source).run, np.random.default_rng(0)
     searches = run.scored["search"][:-10]
     records = run.scored["baseline"] + [searches[i % len(searches)] for i in range(trials)]
-    with journal.create(folder, run.header.model_copy(update={"trials": trials + 1})) as long:
+    with storage.create(folder, run.header.model_copy(update={"trials": trials + 1})) as long:
         for number, trial in enumerate(records, start=1):
             speed_m_s = trial.speed_m_s * rng.normal(1, 0.02)
             long.append(trial.model_copy(update={"number": number, "speed_m_s": speed_m_s}))

@@ -10,18 +10,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
-from robotrl.api.equipment import describe_bench
-from robotrl.api.routines import load_routine
-from robotrl.api.steering import steer
 from robotrl.api.training import correction_m_per_rad, twin_bench
+
+from robotrl.assembly.gaits import load_gait
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
+from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
+from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
-from robotrl.gait.routine import Routine
-from robotrl.gait.space import GaitSpace
 from robotrl.twin.world import load_world
+from robotrl.workflows.steer import steer
 
 WORN = load_world("worn")
 CASES = {  # the world, and seconds between the ramps
@@ -42,24 +42,24 @@ TUNING_SEEDS = range(100, 105)
 FIRST_FRESH_SEED = 1000
 
 
-def measure(space, routines, case, seeds):
-    """Drift in degrees, speed and falls, each shaped (robots, routines). All share their luck."""
+def measure(space, compared_gaits, case, seeds):
+    """Drift in degrees, speed and falls, each shaped (robots, compared_gaits). All share their luck."""
     world, walk_s = case
     results = []
     for seed in seeds:
-        _, equipment = describe_bench(space.body, world, seed=seed, walk_s=walk_s)
-        with twin_bench(space, equipment) as bench:
-            for routine in routines:
+        _, config = describe_bench(space.family.body, world, seed=seed, walk_s=walk_s)
+        with twin_bench(space, config) as bench:
+            for routine in compared_gaits:
                 bench.guard.robot.begin_trial(1, 0)
-                walked, _ = bench.attempt(bench.plan_walk(routine, 0), bench.pilot(routine))
+                walked, _ = bench.attempt(bench.plan_walk(routine, 0), bench.controller(routine))
                 drift_deg = abs(np.degrees(walked.heading_drift_rad))
                 results.append((drift_deg, walked.speed_m_s, walked.fell))
-    return np.array(results).T.reshape(3, len(seeds), len(routines))
+    return np.array(results).T.reshape(3, len(seeds), len(compared_gaits))
 
 
 def proportional(space, plain):
     """The gain with the least drift over the same kinds of world, on other robots."""
-    with twin_bench(space, describe_bench(space.body, WORN)[1]) as bench:
+    with twin_bench(space, describe_bench(space.family.body, WORN)[1]) as bench:
         scale = correction_m_per_rad(bench, plain)
     tried = [replace(plain, reflex=Reflex(heading_m_per_rad=-gain * scale)) for gain in LOOP_GAINS]
     costs = 0
@@ -73,12 +73,12 @@ def proportional(space, plain):
 def learnt(space, plain, seed):
     with tempfile.TemporaryDirectory() as name:
         given, out = Path(name, "given.yaml"), Path(name, "out.yaml")
-        given.write_text(gait_text(plain, space.body.name, ""))
-        body, equipment = describe_bench(space.body, WORN, seed=seed)
+        given.write_text(gait_text(plain, space.family.body.name, ""))
+        body, config = describe_bench(space.family.body, WORN, seed=seed)
         began_s = time.process_time()
-        run = steer(body, equipment, given, out, Path(name, "run"), Operator())
+        run = steer(body, config, given, out, Path(name, "run"), Operator())
         print(f"Trained in {time.process_time() - began_s:.0f} CPU seconds: {run.reflex}")
-        return load_routine(out, space)
+        return load_gait(out, space)
 
 
 def main():
@@ -88,21 +88,21 @@ def main():
     parser.add_argument("--robots", type=int, default=30, help="for each case; half for 13 s")
     parser.add_argument("--seed", type=int, default=0, help="of the training")
     options = parser.parse_args()
-    space = GaitSpace(load_body(options.robot))
-    plain = Routine("fast", FAST) if options.gait == "fast" else load_routine(options.gait, space)
+    space = GaitFamily(load_body(options.robot))
+    plain = Gait("fast", FAST) if options.gait == "fast" else load_gait(options.gait, space)
     plain = replace(plain, reflex=None)
-    routines = [plain, learnt(space, plain, options.seed), proportional(space, plain)]
+    compared_gaits = [plain, learnt(space, plain, options.seed), proportional(space, plain)]
     print("case: no reflex | REINFORCE | proportional, as drift (cut), speed (change), falls")
     for name, case in CASES.items():
         count = options.robots // (2 if case[1] > 3 else 1)
         seeds = range(FIRST_FRESH_SEED, FIRST_FRESH_SEED + count)
-        drifts, speeds, falls = measure(space, routines, case, seeds)
+        drifts, speeds, falls = measure(space, compared_gaits, case, seeds)
         # A fall cuts the drift short, so only robots that always stood count for it.
         drift, speed = drifts[~falls.any(axis=1)].mean(axis=0), speeds.mean(axis=0)
         cells = (
             f"{drift[i]:.1f} deg ({1 - drift[i] / drift[0]:.0%}), "
             f"{speed[i]:.3f} m/s ({speed[i] / speed[0] - 1:+.1%}), {falls[:, i].sum():.0f}"
-            for i in range(len(routines))
+            for i in range(len(compared_gaits))
         )
         print(f"{name}: {' | '.join(cells)}", flush=True)
 

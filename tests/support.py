@@ -3,16 +3,17 @@
 from collections import deque
 from functools import cache
 
-from robotrl.api import tuning
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator, Order
 from robotrl.body.description import load_body
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.space import SearchSpace
+from robotrl.workflows import tune as tuning
 
 
 @cache
 def space_of(robot):
-    return GaitSpace(load_body(robot))
+    return SearchSpace(GaitFamily(load_body(robot)))
 
 
 class Script(Operator):
@@ -44,14 +45,14 @@ class Script(Operator):
 def short_run(
     operator=None, folder=None, *, trials=4, method="pooled", pairs=2, yes=False, **bench
 ):
-    wishes = tuning.Wishes(method, trials, check_pairs=pairs)
-    body, equipment = describe_bench(**{"walk_s": 1} | bench)
-    return tuning.tune(body, equipment, wishes, folder, operator or Operator(), yes)[0]
+    wishes = tuning.TuneOptions(method, trials, check_pairs=pairs)
+    setup = describe_bench(**{"walk_s": 1, "yes": yes} | bench)
+    return tuning.tune(setup, wishes, folder, operator or Operator())[0]
 
 
 def table_text(space, cycle, delimiter=",", unit="deg"):
     factor = {"deg": 57.29577951308232, "rad": 1}[unit]
-    rows = [["time_s", *(f"{name}_{unit}" for name in space.body.joint_names)]]
+    rows = [["time_s", *(f"{name}_{unit}" for name in space.family.body.joint_names)]]
     for frame, pose in enumerate(cycle.angles_rad):
         time_s = frame * cycle.period_s / len(cycle.angles_rad)
         rows.append([f"{value:.6f}" for value in (time_s, *(pose * factor))])

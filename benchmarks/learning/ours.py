@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 
 import robotrl
 from benchmarks.learning.cases import BUDGETS, EXACT, SCORING_WALKS, open_bench, scores
-from robotrl.api.equipment import describe_bench
-from robotrl.api.measuring import walk
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.bench.schedule import walks_in_search
+from robotrl.workflows.walk import walk
 
 CLASSIC = ("lecture", "kohl-stone")
 CLASSIC_TRIALS = 130
@@ -33,7 +33,7 @@ def _falls(tuned, walks):
 
 def _gaits_on_the_way(subject, tuned, budgets):
     """The current gait once each budget was spent, which is the next trial's centre."""
-    centres = [trial.reasoning.centre for trial in tuned.trials if trial.reasoning]
+    centres = [trial.proposal.centre for trial in tuned.trials if trial.proposal]
     with open_bench(subject) as bench:
         return [bench.gait(centres[trials_within(budget)]) for budget in budgets]
 

@@ -10,12 +10,12 @@ from statistics import median
 
 import numpy as np
 
-from robotrl.api.bench import open_bench
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.bench import open_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
-from robotrl.bench.tuning import plain_brief
-from robotrl.gait.routine import Routine
-from robotrl.gait.space import GaitSpace
+from robotrl.bench.search import plain_brief
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
 from robotrl.learn.method import Observation
 from robotrl.learn.pooled import Pooled
 
@@ -32,7 +32,7 @@ def search(bench, method, trials):
         times_s.append(time.process_time() - begun_s)
         gait = bench.space.as_played(bench.space.gait(proposal.point))
         bench.guard.robot.begin_trial(len(method.searches), 0)
-        result, _ = bench.attempt(bench.plan_walk(Routine("timed", gait), 0.0))
+        result, _ = bench.attempt(bench.plan_walk(Gait("timed", gait), 0.0))
         point, tilt_rad = bench.space.point(gait), result.max_tilt_rad
         method.tell(
             Observation(point, result.speed_m_s, result.fell, proposal=proposal, tilt_rad=tilt_rad)
@@ -42,10 +42,10 @@ def search(bench, method, trials):
 
 def main():
     # Bittle, since its fastest gaits lie on its servos' limit, which is the slowest case.
-    body, equipment = describe_bench("bittle")
+    body, config = describe_bench("bittle")
     rng = np.random.default_rng(0)
-    with open_bench(GaitSpace(body), equipment, Operator()) as bench:
-        brief = replace(plain_brief(bench, Routine("start", bench.space.start)), trials=100_000)
+    with open_bench(GaitFamily(body), config, Operator()) as bench:
+        brief = replace(plain_brief(bench, Gait("start", bench.space.start)), trials=100_000)
         walked = Pooled(brief)
         search(bench, walked, WALKED)
         for history in HISTORIES:

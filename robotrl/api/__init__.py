@@ -1,1 +1,1 @@
-"""Puts robots, sensors and methods together, for scripts and for the commands."""
+"""The Python API."""

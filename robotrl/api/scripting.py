@@ -8,29 +8,31 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from robotrl.api import resuming, tuning
-from robotrl.api.bench import header, open_bench
-from robotrl.api.equipment import describe_bench
 from robotrl.api.keywords import checked
+from robotrl.assembly.bench import header, open_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.check import PAIRS
-from robotrl.bench.journal import Journal, run_folder
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Single
-from robotrl.bench.records import Comparison, Trial
-from robotrl.bench.run import Run
 from robotrl.bench.session import Session
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
 from robotrl.errors import InputError, blaming_paths, suggest
-from robotrl.gait.footpath import Gait
-from robotrl.gait.routine import Routine
-from robotrl.gait.space import GaitSpace, Unwalkable
+from robotrl.gait.family import Unwalkable
+from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress
+from robotrl.journal.records import Comparison, Trial
+from robotrl.journal.run import Run
+from robotrl.journal.specs import MeasureSpec
+from robotrl.journal.storage import Journal, run_folder
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_TRIALS
 from robotrl.twin.world import World
 from robotrl.ui.lines import LineOperator
+from robotrl.workflows import resume as resuming
+from robotrl.workflows import tune as tuning
 
-_BENCH_KEYWORDS = ["port", "measure", "runway_m", "walk_s", "lines_m", "camera"]
+_BENCH_KEYWORDS = ["port", "measure", "runway_m", "walk_s", "lines_m", "camera", "yes", "gui"]
 
 
 class _Scripted(LineOperator):
@@ -59,23 +61,25 @@ class Connection:
 
     def __init__(self, bench: Bench, operator: _Scripted) -> None:
         self._bench, self._operator, self._turn = bench, operator, Lock()
-        self.parameters = bench.space.parameters
-        self.simulated = bench.guard.robot.simulated
-        self._run = Run(header(bench, "script", bench.space.start, 0))
+        start = Gait("start", bench.family.start)
+        self._run = Run(header(bench, MeasureSpec(command="script"), start, 0))
         self._session = Session(bench, Journal(self._run))
+        self.parameters, self.simulated = self._run.header.parameters, self._run.header.simulated
+        for notice in bench.notices:
+            operator.warn(notice)
 
-    def trial(self, gait: Gait) -> Trial:
+    def trial(self, gait: GaitParameters) -> Trial:
         """Walk once. A void trial is repeated, so the result walked, fell or was rejected."""
         with self._turn:
             self._operator.require_open()
-            self._session.carry_out(Single(self._routine(gait), self._run))
+            self._session.execute(Single(self._checked(gait), self._run))
             return self._run.scored["search"][-1]
 
-    def walkable(self, gait: Gait) -> bool:
+    def walkable(self, gait: GaitParameters) -> bool:
         """Whether `trial` would walk it. Moves nothing."""
         try:
             with self._turn:
-                self._bench.plan_walk(self._routine(gait), self._run.fastest_m_s)
+                self._bench.plan_walk(self._checked(gait), self._run.fastest_m_s)
         except Unwalkable:
             return False
         return True
@@ -85,8 +89,11 @@ class Connection:
         with self._turn:  # another thread's walk must have ended before the port is closed
             pass
 
-    def _routine(self, gait: Gait) -> Routine:
-        return Routine("gait", self._bench.space.checked(gait))
+    def _checked(self, gait: GaitParameters) -> Gait:
+        space = self._run.space
+        return Gait(
+            "gait", space.as_played(space.clipped(space.family.checked(gait, space.parameters)))
+        )
 
 
 @dataclass(frozen=True)
@@ -102,19 +109,15 @@ def connect(
     robot: str | Path | Body = "quad12",
     world: str | Path | World | None = None,
     seed: int = 0,
-    *,
-    yes: bool = False,
-    gui: bool = False,
     **bench: Any,
 ) -> Iterator[Connection]:
     """The twin, or with `port` a robot."""
     _require_known(bench, connect, _BENCH_KEYWORDS)
     given = checked({"robot": robot, "seed": seed}, {"world": world, **bench})
-    flags, operator = checked({}, {"yes": yes, "gui": gui}), _Scripted()
     with blaming_paths():
-        body, equipment = describe_bench(**given)
+        setup, operator = describe_bench(**given), _Scripted()
     with (
-        open_bench(GaitSpace(body), equipment, operator, **flags) as opened,
+        open_bench(setup, operator) as opened,
         closing(Connection(opened, operator)) as connection,
     ):
         yield connection
@@ -128,26 +131,24 @@ def tune(
     *,
     method: str = DEFAULT_METHOD,
     trials: int = DEFAULT_TRIALS,
-    start: str | Path | Gait = "start",
+    start: str | Path | GaitParameters = "start",
     rehearse: int = 0,
     epsilon: float | None = None,
     step: float | None = None,
     check_pairs: int = PAIRS,
     out: str | Path | None = None,
-    yes: bool = False,
     **bench: Any,
 ) -> Tuned:
     """As `robotrl tune`, but it writes nothing unless given `out`."""
     _require_known(bench, tune, _BENCH_KEYWORDS)
     counts = {"trials": trials, "rehearse": rehearse, "check_pairs": check_pairs}
     sizes = {"epsilon": epsilon, "step": step}
-    wishes = tuning.Wishes(**checked({"method": method, "start": start, **counts}, sizes))
+    options = tuning.TuneOptions(**checked({"method": method, "start": start, **counts}, sizes))
     given = checked({"seed": seed}, {"robot": robot, "world": world, **bench})
-    out, yes = checked({}, {"out": out, "yes": yes}).values()
-    gaits = [wishes.start] if isinstance(wishes.start, str) else []
-    body, equipment = describe_bench(**given, gaits=gaits)
-    folder = None if out is None else Path(out)
-    return _tuned(*tuning.tune(body, equipment, wishes, folder, _operator(equipment.port), yes))
+    folder = checked({}, {"out": out})["out"]
+    setup = describe_bench(**given, gaits=[options.start] if isinstance(options.start, str) else [])
+    operator = _operator(setup.config.port)
+    return _tuned(*tuning.tune(setup, options, None if folder is None else Path(folder), operator))
 
 
 @blaming_paths()
@@ -163,8 +164,8 @@ def resume(
 ) -> Tuned:
     """As `robotrl resume`."""
     _require_known(unknown, resume, [])
-    wishes = {"trials": trials, "robot": robot, "port": port, "runway_m": runway_m, "yes": yes}
-    given = checked({"run": run}, wishes)
+    options = {"trials": trials, "robot": robot, "port": port, "runway_m": runway_m, "yes": yes}
+    given = checked({"run": run}, options)
     folder = run_folder(Path(given.pop("run")))
     return _tuned(*resuming.resume(folder, _operator(port), **given))
 

@@ -1,1 +1,1 @@
-"""Trials, the tuning loop, comparisons and the journal."""
+"""The experiment loop: trials, plans, objectives and the check."""

@@ -5,11 +5,12 @@ from statistics import fmean
 
 import numpy as np
 
-from robotrl.bench.records import Trial
 from robotrl.bench.trial import WHILE_STANDING_UP
 from robotrl.errors import DeadEnd
-from robotrl.gait.footpath import Gait
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.nominal_speed import nominal_speed_m_s
+from robotrl.journal.records import Trial
 
 # As shares of the feet's own speed. A soft robot that shuffles on the spot stays within both.
 _BACKWARDS = 0.15
@@ -21,7 +22,9 @@ _REWIRE = (
 )
 
 
-def require_sound_baseline(walks: Sequence[Trial], space: GaitSpace, start: Gait) -> None:
+def require_sound_baseline(
+    walks: Sequence[Trial], family: GaitFamily, start: GaitParameters
+) -> None:
     """Raises `DeadEnd`, with the likely cause, if tuning this robot would prove nothing."""
     if all(WHILE_STANDING_UP in (walk.reason or "") for walk in walks):
         raise DeadEnd(
@@ -34,20 +37,19 @@ def require_sound_baseline(walks: Sequence[Trial], space: GaitSpace, start: Gait
             "The starting gait fell every time, so no other was tried. Check the robot file "
             "and its calibration, or give a steadier --start, then begin a new run."
         )
-    pace_m_s = float(space.paces_m_s(space.point(start)[None])[0])
+    nominal_m_s = nominal_speed_m_s(start)
     speed_m_s = fmean(walk.speed_m_s for walk in walked)
     # A start with a skew is meant to turn.
-    half_track_m = float(np.ptp(space.kinematics.standing_feet[:, 1])) / 2
     turn_rad_s = fmean(walk.turn_rad_s or 0.0 for walk in walked)
-    spin_m_s = abs(turn_rad_s) * half_track_m - abs(start["skew"]) * pace_m_s
-    if spin_m_s > _SPINNING * pace_m_s and -_BACKING_SPIN * spin_m_s < speed_m_s < spin_m_s:
+    spin_m_s = abs(turn_rad_s) * family.half_track_m - abs(start["skew"]) * nominal_m_s
+    if spin_m_s > _SPINNING * nominal_m_s and -_BACKING_SPIN * spin_m_s < speed_m_s < spin_m_s:
         side = "left" if turn_rad_s > 0 else "right"
         raise DeadEnd(
             f"The starting gait turns {side} on the spot, at {abs(np.degrees(turn_rad_s)):.0f} "
             f"deg/s, so no other was tried. One side's legs are probably reversed. Check "
             f"the joints' directions {_REWIRE}"
         )
-    if speed_m_s < -_BACKWARDS * pace_m_s:
+    if speed_m_s < -_BACKWARDS * nominal_m_s:
         raise DeadEnd(
             f"The starting gait walks backwards, at {speed_m_s:.3f} m/s, so no other was tried. "
             f"Check which end is the front, and the joints' directions {_REWIRE}"

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from robotrl.bench.operator import Operator
-from robotrl.bench.records import Correction, Outcome, Trial
-from robotrl.bench.run import Run
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.pace import pace_m_s
+from robotrl.gait.nominal_speed import foot_speed_m_s, nominal_speed_m_s
+from robotrl.journal.records import Correction, Outcome, Trial
+from robotrl.journal.run import Run
 from robotrl.measure.distances import Reading, ask_reading, parse_reading
 from robotrl.measure.tape import furthest_m
 from robotrl.measure.turning import arc_turn_rad
@@ -34,9 +34,9 @@ def entry(trial: Trial) -> str:
 def reach_m(run: Run, trial: Trial, table: Cycle | None = None) -> float:
     """The furthest that its steps could have taken it."""
     if trial.gait:
-        pace = float(run.space.paces_m_s(run.space.point(trial.gait)[None])[0])
+        pace = nominal_speed_m_s(trial.gait)
     else:
-        pace = pace_m_s(run.space.kinematics, table)
+        pace = foot_speed_m_s(run.space.family.kinematics, table)
     return furthest_m(pace, trial.stride_time_s)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 
-from robotrl.bench.run import Run
 from robotrl.errors import InputError
 from robotrl.hal.robot import Progress
+from robotrl.journal.run import Run
 
 
 class Order(Enum):
@@ -19,7 +19,7 @@ class Order(Enum):
 
 
 class Operator:
-    """Nobody. The interfaces in `ui` fill this in."""
+    """An operator who is absent. The live view and the plain lines in `ui` override it."""
 
     has_keys = False  # single keys work, even while the robot walks
     can_help = False  # someone would notice a call for help
@@ -29,7 +29,7 @@ class Operator:
         yield
 
     def say(self, text: str) -> None:
-        """Must not block."""
+        """Shows a message, without blocking."""
 
     def warn(self, text: str) -> None:
         """As `say`, but heard even by someone who asked for quiet."""

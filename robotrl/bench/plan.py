@@ -4,46 +4,48 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from robotrl.bench.journal import Journal
-from robotrl.bench.records import Budget, Phase, Reasoning
-from robotrl.bench.run import Run
-from robotrl.gait.routine import Routine
+from robotrl.gait.gait import Gait
+from robotrl.journal.records import Budget, Phase, StoredProposal
+from robotrl.journal.run import Run
+from robotrl.journal.storage import Journal
 
 
 @dataclass(frozen=True)
 class Task:
+    """The next trial: its gait, and its part in the run."""
+
     phase: Phase
-    routine: Routine
+    gait: Gait
     side: int = 0
-    reasoning: Reasoning | None = None
+    proposal: StoredProposal | None = None
     explore: Callable[[], float] | None = None  # noise for the reflex, while it learns
 
 
 class Plan(ABC):
-    """Decides from the run alone, so that it can be asked again after a correction or a resume."""
+    """Chooses each trial from the run alone, so a correction or a resume needs nothing more."""
 
     @abstractmethod
     def next_task(self, journal: Journal) -> Task | None:
-        """None when there is nothing left to walk."""
+        """The trial to walk now, or None when there is none left."""
 
     def cut_short(self, run: Run) -> Budget:
         """What is left to do once the operator says to finish."""
         return Budget(trials=len(run.scored["search"]), check_pairs=run.budget.check_pairs)
 
     def conclude(self, journal: Journal) -> None:  # noqa: B027
-        """Nothing is left to walk, and the operator has no more to correct."""
+        """Records the run's result, once nothing is left to walk or to correct."""
 
 
 class Repeats(Plan):
     """One gait, as many times as the run's budget says."""
 
-    def __init__(self, routine: Routine) -> None:
-        self._routine = routine
+    def __init__(self, gait: Gait) -> None:
+        self._gait = gait
 
     def next_task(self, journal: Journal) -> Task | None:
         run = journal.run
         done = len(run.scored["baseline"]) >= run.budget.trials
-        return None if done else Task("baseline", self._routine)
+        return None if done else Task("baseline", self._gait)
 
     def cut_short(self, run: Run) -> Budget:
         return Budget(trials=max(len(run.scored["baseline"]), 1), check_pairs=0)
@@ -52,9 +54,9 @@ class Repeats(Plan):
 class Single(Plan):
     """One scored trial of a gait that someone else chose, who is told if it is rejected."""
 
-    def __init__(self, routine: Routine, run: Run) -> None:
-        self._routine, self._before = routine, len(run.trials)
+    def __init__(self, gait: Gait, run: Run) -> None:
+        self._gait, self._before = gait, len(run.trials)
 
     def next_task(self, journal: Journal) -> Task | None:
         done = any(trial.outcome != "void" for trial in journal.run.trials[self._before :])
-        return None if done else Task("search", self._routine)
+        return None if done else Task("search", self._gait)

@@ -2,7 +2,7 @@
 
 import math
 
-from robotrl.gait.space import Unwalkable
+from robotrl.gait.family import Unwalkable
 from robotrl.measure.turning import fewest_cycles
 
 BEST_SPEED_MARGIN = 1.5

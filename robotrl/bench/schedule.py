@@ -3,7 +3,8 @@
 from itertools import pairwise
 from statistics import median
 
-from robotrl.bench.run import Run
+from robotrl.journal.run import Run
+from robotrl.journal.specs import TuneSpec
 
 BASELINE_WALKS = 3
 SEARCHES_PER_REFERENCE = 20
@@ -28,7 +29,7 @@ def walks_done(run: Run) -> int:
 def walks_left(run: Run) -> int:
     budget, scored = run.budget, run.scored
     checks = max(2 * budget.check_pairs - len(scored["check"]), 0)
-    if run.header.search is None:
+    if not isinstance(run.spec, TuneSpec):
         return checks + max(budget.trials - len(scored["baseline"]) - len(scored["search"]), 0)
     if not run.is_searching:
         return checks
@@ -51,9 +52,9 @@ def duration(seconds: float) -> str:
 
 
 def _guess_per_walk_s(run: Run) -> float:
-    equipment = run.equipment
-    walk_s = equipment.walk_s + _RAMPS_AND_RISING_S
-    if equipment.watches_arena:
-        return (walk_s + REST_S + _HOMING_S) / (1 if equipment.port else 3)
-    by_hand = not run.header.simulated or equipment.by_hand
-    return (walk_s + REST_S if equipment.port else walk_s / _TWIN_SPEED_UP) + by_hand * _HANDS_S
+    config = run.config
+    walk_s = config.walk_s + _RAMPS_AND_RISING_S
+    if config.watches_arena:
+        return (walk_s + REST_S + _HOMING_S) / (1 if config.port else 3)
+    by_hand = not run.header.simulated or config.by_hand
+    return (walk_s + REST_S if config.port else walk_s / _TWIN_SPEED_UP) + by_hand * _HANDS_S

@@ -3,13 +3,11 @@
 from contextlib import suppress
 
 from robotrl.bench.corrections import ask_correction, typed_correction
-from robotrl.bench.journal import Journal
 from robotrl.bench.operator import Order
-from robotrl.bench.pilot import Pilot
 from robotrl.bench.plan import Plan, Task
-from robotrl.bench.records import Battery, Event, Notice, Result, Trial
 from robotrl.bench.schedule import REST_S, duration, seconds_left, walks_left
 from robotrl.bench.trial import Bench
+from robotrl.control.steering import SteeringController
 from robotrl.errors import (
     InputError,
     LinkLost,
@@ -20,8 +18,10 @@ from robotrl.errors import (
     VoidTrial,
 )
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.space import Unwalkable
+from robotrl.gait.family import Unwalkable
 from robotrl.hal.robot import Walk
+from robotrl.journal.records import BatteryChange, Event, Notice, Trial, WalkResult
+from robotrl.journal.storage import Journal
 
 LONG_REST_S = 20.0
 WALKS_PER_LONG_REST = 10
@@ -39,10 +39,12 @@ def attend(bench: Bench, journal: Journal, plan: Plan) -> None:
             operator.say(f"Walks to go: {walks}, in about {duration(seconds_left(run))}.")
         for notice in bench.notices:
             operator.say(notice)
-        Session(bench, journal).carry_out(plan)
+        Session(bench, journal).execute(plan)
 
 
 class Session:
+    """Walks the trials that a plan chooses, and sees the robot safely through each."""
+
     def __init__(self, bench: Bench, journal: Journal) -> None:
         self._bench, self._journal, self._run = bench, journal, journal.run
         self._operator, self._robot = bench.operator, bench.guard.robot
@@ -51,7 +53,7 @@ class Session:
         self._rest_owed = False
         self._tables: dict[int, Cycle | None] = {}  # by side: a record holds only parameters
 
-    def carry_out(self, plan: Plan) -> None:
+    def execute(self, plan: Plan) -> None:
         while True:
             task = plan.next_task(self._journal)
             self._operator.show()
@@ -62,24 +64,24 @@ class Session:
                     break
                 continue
             try:
-                walk = self._bench.plan_walk(task.routine, self._run.fastest_m_s)
+                walk = self._bench.plan_walk(task.gait, self._run.fastest_m_s)
             except Unwalkable as error:
                 if task.phase != "search":  # scoring it as 0 would decide the comparison
                     raise InputError(
-                        f"{task.routine.name}: {error}. Choose a gentler gait, or if it is the "
+                        f"{task.gait.name}: {error}. Choose a gentler gait, or if it is the "
                         "runway that is short, give a longer --runway."
                     ) from error
-                self._record(task, Result(outcome="rejected", reason=str(error)))
+                self._record(task, WalkResult(outcome="rejected", reason=str(error)))
                 continue
-            self._mind_reflex(task)
+            self._note_idle_reflex(task)
             self._rest()
             if self._cleared(plan, self._request):
                 self._walk(task, walk)
         plan.conclude(self._journal)
         self._operator.show()
 
-    def _mind_reflex(self, task: Task) -> None:
-        if task.routine.reflex and (reason := self._bench.cannot_steer):
+    def _note_idle_reflex(self, task: Task) -> None:
+        if task.gait.reflex and (reason := self._bench.cannot_steer):
             text = f"The gait walks without its steering reflex: {reason}."
             if text not in self._run.notices:
                 self._append(Notice(text=text))
@@ -98,12 +100,12 @@ class Session:
     def _walk(self, task: Task, walk: Walk) -> None:
         bench, run = self._bench, self._run
         self._robot.begin_trial(len(run.trials) + 1, run.battery_walks)
-        self._tables[task.side] = task.routine.table
-        pilot = bench.pilot(task.routine, task.explore)
-        result, trouble = bench.attempt(walk, pilot)
+        self._tables[task.side] = task.gait.table
+        controller = bench.controller(task.gait, task.explore)
+        result, trouble = bench.attempt(walk, controller)
         if self._voltage_jumped(result):
             self._swap()
-        self._record(task, result, pilot)
+        self._record(task, result, controller)
         self._rest_owed = result.robot_time_s > 0
         self._request = _GO if bench.asks_to_go and not bench.homing else None
         self._voids = self._voids + 1 if trouble else 0
@@ -142,7 +144,7 @@ class Session:
                 self._operator.ask(f"{fault} Press Enter to try again")
 
     def _call(self, trouble: VoidTrial) -> None:
-        """Nothing more moves until a person has seen to it."""
+        """Calls for a person. Nothing more moves until one has seen to the robot."""
         if not self._operator.can_help:
             raise RobotError(str(trouble)) from trouble
         self._request = str(trouble) if isinstance(trouble, NeedsHands) else f"{trouble} {_GO}"
@@ -152,7 +154,7 @@ class Session:
 
     def _rest(self) -> None:
         owed, self._rest_owed = self._rest_owed, False
-        if not owed or self._bench.equipment.port is None:
+        if not owed or self._bench.config.port is None:
             return
         # An operator who carries the robot back gives it longer rests than these anyway.
         tireless = self._bench.homing is not None and not self._robot.simulated
@@ -163,7 +165,7 @@ class Session:
             self._recover(trouble, has_moved=False)
 
     def _correct(self, order: Order) -> None:
-        """`fell` and `redo` are about the latest trial, and `correct` asks which."""
+        """Corrects a trial: the latest for `fell` and `redo`, and for `correct` any."""
         run = self._run
         meant = run.trials if order is Order.CORRECT else run.trials[-1:]
         if not any(trial.stride_time_s for trial in meant):
@@ -173,9 +175,9 @@ class Session:
         elif correction := ask_correction(self._operator, run, self._tables):
             self._append(correction)
 
-    def _voltage_jumped(self, result: Result) -> bool:
-        """A swap that nobody mentioned."""
-        battery, run = self._bench.space.body.battery, self._run
+    def _voltage_jumped(self, result: WalkResult) -> bool:
+        """Whether the voltage rose by so much that the battery must have been swapped."""
+        battery, run = self._bench.family.body.battery, self._run
         if not (battery and run.battery_walks and result.battery_v):
             return False
         before_v = next(
@@ -187,21 +189,23 @@ class Session:
 
     def _swap(self) -> None:
         if self._run.battery_walks:  # or else it is the same swap, mentioned twice
-            self._append(Battery(cause="swap"))
+            self._append(BatteryChange(cause="swap"))
 
-    def _record(self, task: Task, result: Result, pilot: Pilot | None = None) -> None:
-        run, routine = self._run, task.routine
+    def _record(
+        self, task: Task, result: WalkResult, controller: SteeringController | None = None
+    ) -> None:
+        run, gait = self._run, task.gait
         self._append(
             Trial(
                 number=len(run.trials) + 1,
                 phase=task.phase,
                 side=task.side,
-                gait=run.space.as_played(routine.gait) if routine.has_parameters else None,
+                gait=run.space.family.as_played(gait.parameters) if gait.has_parameters else None,
                 battery=len(run.batteries),
                 battery_walks=run.battery_walks,
-                reasoning=task.reasoning,
-                reflex=pilot.reflex if pilot else None,
-                steps=pilot.steps() if pilot else None,
+                proposal=task.proposal,
+                reflex=controller.reflex if controller else None,
+                steps=controller.steps() if controller else None,
                 **dict(result),
             )
         )

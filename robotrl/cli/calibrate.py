@@ -29,11 +29,11 @@ def calibrate(
     ] = False,
 ) -> None:
     """Calibrate the servos, one joint at a time, and the IMU, into your robot file."""
-    from robotrl.bench import calibration
     from robotrl.body.description import find_robot_file, load_body
     from robotrl.body.editing import RobotFile
     from robotrl.hal.drivers import find_driver
     from robotrl.hal.marker import served_twin
+    from robotrl.setup import calibration
     from robotrl.ui.guide import LineGuide
 
     if imu and (joint or everything or speed):

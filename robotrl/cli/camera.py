@@ -54,11 +54,11 @@ def camera(
 
     Nothing moves. Given a video, this also measures each walk in it.
     """
-    from robotrl.api.camera_setup import describe_setup, looking, save_setup
     from robotrl.body.description import load_body
     from robotrl.files.text import require_new, write_new
     from robotrl.measure.camera.picture import annotated, as_png
     from robotrl.ui.camera import look_facts, look_lines, look_until_ready
+    from robotrl.workflows.camera import describe_setup, looking, save_setup
 
     body = load_body(robot)
     given = {

@@ -15,8 +15,8 @@ def correct(
     as_json: options.Json = False,
 ) -> None:
     """Correct any trial of a run, and bring its verdict and files up to date."""
-    from robotrl.api import correcting
-    from robotrl.bench.journal import run_folder
+    from robotrl.journal.storage import run_folder
+    from robotrl.workflows import correct as correcting
 
     folder = run_folder(folder)
     run = correcting.correct(folder, trial, value, output.operator(as_json, live=False))

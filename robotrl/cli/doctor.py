@@ -35,8 +35,8 @@ def doctor(
     as_json: options.Json = False,
 ) -> None:
     """Check the robot file, the link, the sensors and the battery, moving nothing."""
-    from robotrl.bench.doctor import check_file, check_robot
     from robotrl.body.description import load_body
+    from robotrl.setup.doctor import check_file, check_robot
 
     body = load_body(robot)
     of_file = list(check_file(body, port))

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from robotrl.cli import options, output
-from robotrl.gait.export import FORMATS
+from robotrl.cli import output
+from robotrl.cli.bench_flags import GaitsRobot
+from robotrl.export import FORMATS
 
 
 def export(
@@ -15,10 +16,10 @@ def export(
     ],
     out: Annotated[Path, Option(metavar="FILE", help="A new file.")],
     format_name: Annotated[str, Option("--format", metavar="NAME", help=f"{', '.join(FORMATS)}.")],
-    robot: options.GaitsRobot = None,
+    robot: GaitsRobot = None,
 ) -> None:
     """Write a gait as a joint table, a C header with a sketch, or a Petoi skill."""
-    from robotrl.api import export as exporting
+    from robotrl.workflows import export as exporting
 
     product = exporting.export(gait, format_name, out, robot)
     written = ", ".join(map(str, product.files))

@@ -25,9 +25,9 @@ def fit(
     """Fit the twelve parameters to a joint table."""
     from rich.console import Console
 
-    from robotrl.api import fitting
     from robotrl.body.description import load_body
     from robotrl.ui.fit import fit_facts, fit_lines, foot_paths
+    from robotrl.workflows import fit as fitting
 
     body = load_body(robot)
     fitted = fitting.fit(body, table, out, angle_unit, time_unit)

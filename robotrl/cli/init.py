@@ -42,9 +42,9 @@ def init(
     as_json: options.Json = False,
 ) -> None:
     """Write a robot file, from a similar robot or from a URDF."""
-    from robotrl.api import robots
-    from robotrl.api.equipment import one_of, require_within
+    from robotrl.assembly.options import one_of, require_within
     from robotrl.body.urdf.choices import Overrides
+    from robotrl.workflows import init as robots
 
     if (like is None) == (urdf is None):
         raise InputError("init: give either --like quad12, or --urdf FILE with --servo NAME.")

@@ -17,10 +17,6 @@ def number(text: str) -> float:
 
 
 Robot = Annotated[str, Option("--robot", metavar="NAME|FILE", help="A shipped robot, or yours.")]
-GaitsRobot = Annotated[
-    str | None,
-    Option("--robot", metavar="NAME|FILE", help="By default the gait's own, or else quad12."),
-]
 World = Annotated[
     str | None,
     Option(
@@ -31,14 +27,6 @@ Port = Annotated[
     str | None,
     Option("--port", metavar="URL", help="The robot's serial port. Without it, the twin walks."),
 ]
-Measure = Annotated[
-    str | None,
-    Option(
-        "--measure",
-        metavar="HOW",
-        help="tape (default on a port), stopwatch, range or camera. The twin tracks itself.",
-    ),
-]
 Runway = Annotated[
     float | None,
     Option(
@@ -47,22 +35,6 @@ Runway = Annotated[
         parser=number,
         help="Clear floor ahead; keep 2/3 as much all round.",
     ),
-]
-WalkTime = Annotated[
-    float | None,
-    Option(
-        "--walk-time",
-        metavar="SECONDS",
-        parser=number,
-        help="Longest walk between the ramps (3; port 4).",
-    ),
-]
-Lines = Annotated[
-    float | None,
-    Option("--lines", metavar="METRES", parser=number, help="Between the stopwatch's lines (0.3)."),
-]
-Camera = Annotated[
-    Path | None, Option("--camera", metavar="FILE", help="As `robotrl camera` wrote it.")
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="Fixes the search, and the twin's luck.")]
 Yes = Annotated[bool, Option("--yes", help="Do not wait for the go-ahead before each walk.")]

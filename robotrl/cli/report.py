@@ -5,11 +5,13 @@ from robotrl.cli import options, output
 
 def report(folder: options.RunFolder) -> None:
     """Write a run's report.html and figures afresh. The run need not be finished."""
-    from robotrl.api.report import FIGURES, write_report
-    from robotrl.bench import journal
-    from robotrl.bench.handover import kept_notice, standing
+    from robotrl.bench.outputs import best_checked, kept_notice
+    from robotrl.journal import storage
+    from robotrl.workflows.report import FIGURES, write_report
 
-    folder = journal.run_folder(folder)
-    run = journal.Reader(folder).run
-    wrote = f"Wrote {write_report(standing(run), folder)}, and its figures in {folder / FIGURES}."
+    folder = storage.run_folder(folder)
+    run = storage.Reader(folder).run
+    wrote = (
+        f"Wrote {write_report(best_checked(run), folder)}, and its figures in {folder / FIGURES}."
+    )
     output.print_result(False, {}, filter(None, (wrote, kept_notice(run, folder))))

@@ -6,11 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from robotrl.cli import options, output
+from robotrl.cli.bench_flags import BenchFlags, with_bench_flags
 from robotrl.cli.tune import print_run, telling_how_to_resume
 from robotrl.learn import BENCH_STEERING_TRIALS, STEERING_TRIALS
 
 
+@with_bench_flags
 def steer(
+    flags: BenchFlags,
     gait: Annotated[
         str, Argument(metavar="GAIT", help="A gait file, a run, a joint table to fit, or `start`.")
     ],
@@ -28,26 +31,15 @@ def steer(
         Path | None,
         Option("--run", metavar="RUN", help="A new folder. By default, one under runs/."),
     ] = None,
-    robot: options.GaitsRobot = None,
-    world: options.World = None,
-    port: options.Port = None,
-    measure: options.Measure = None,
-    runway: options.Runway = None,
-    walk_time: options.WalkTime = None,
-    lines: options.Lines = None,
-    camera: options.Camera = None,
-    seed: options.Seed = 0,
-    yes: options.Yes = False,
     as_json: options.Json = False,
 ) -> None:
     """Learn a reflex that keeps a gait walking straight."""
-    from robotrl.api import steering, tuning
-    from robotrl.api.equipment import describe_bench
+    from robotrl.assembly.options import describe_bench
+    from robotrl.workflows.execution import new_folder
+    from robotrl.workflows.steer import steer
 
-    body, equipment = describe_bench(
-        robot, world, port, measure, seed, runway, walk_time, lines, camera, [gait]
-    )
-    folder, operator = folder or tuning.new_folder(body), output.operator(as_json)
-    with telling_how_to_resume(folder, port):
-        run = steering.steer(body, equipment, gait, out, folder, operator, trials, check_pairs, yes)
+    setup = describe_bench(**flags, gaits=[gait])
+    folder = folder or new_folder(setup.family.body)
+    with telling_how_to_resume(folder, setup.config.port):
+        run = steer(setup, gait, out, folder, output.operator(as_json), trials, check_pairs)
     print_run(run, folder, as_json)

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from robotrl.cli import options, output
+from robotrl.cli.bench_flags import BenchFlags, with_bench_flags
 from robotrl.errors import RobotrlError, command
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_TRIALS, METHODS
 from robotrl.ui.text import printable
 
 if TYPE_CHECKING:
-    from robotrl.bench.run import Run
+    from robotrl.journal.run import Run
 
 
+@with_bench_flags
 def tune(
-    robot: options.GaitsRobot = None,
-    world: options.World = None,
+    flags: BenchFlags,
     method: Annotated[
         str, Option("--method", metavar="NAME", help=f"{', '.join(METHODS)}.")
     ] = DEFAULT_METHOD,
@@ -50,28 +51,18 @@ def tune(
     check_pairs: Annotated[
         int, Option(metavar="N", min=2, help="Pairs of walks in the final check.")
     ] = 6,
-    port: options.Port = None,
-    measure: options.Measure = None,
-    runway: options.Runway = None,
-    walk_time: options.WalkTime = None,
-    lines: options.Lines = None,
-    camera: options.Camera = None,
-    seed: options.Seed = 0,
-    yes: options.Yes = False,
-    gui: options.Gui = False,
     as_json: options.Json = False,
 ) -> None:
     """Tune a gait, on the twin or on a robot."""
-    from robotrl.api import tuning
-    from robotrl.api.equipment import describe_bench
+    from robotrl.assembly.options import describe_bench
+    from robotrl.workflows.execution import new_folder
+    from robotrl.workflows.tune import TuneOptions, tune
 
-    wishes = tuning.Wishes(method, trials, start, rehearse, epsilon, step, check_pairs)
-    body, equipment = describe_bench(
-        robot, world, port, measure, seed, runway, walk_time, lines, camera, [start]
-    )
-    folder = out or tuning.new_folder(body)
-    with telling_how_to_resume(folder, port):
-        run, _ = tuning.tune(body, equipment, wishes, folder, output.operator(as_json), yes, gui)
+    asked = TuneOptions(method, trials, start, rehearse, epsilon, step, check_pairs)
+    setup = describe_bench(**flags, gaits=[start])
+    folder = out or new_folder(setup.family.body)
+    with telling_how_to_resume(folder, setup.config.port):
+        run, _ = tune(setup, asked, folder, output.operator(as_json))
     print_run(run, folder, as_json)
 
 
@@ -88,8 +79,8 @@ def resume(
     as_json: options.Json = False,
 ) -> None:
     """Carry on a run that was stopped or killed."""
-    from robotrl.api import resuming
-    from robotrl.bench.journal import run_folder
+    from robotrl.journal.storage import run_folder
+    from robotrl.workflows import resume as resuming
 
     folder = run_folder(folder)
     with telling_how_to_resume(folder, port):
@@ -101,7 +92,7 @@ def resume(
 
 @contextmanager
 def telling_how_to_resume(folder: Path, port: str | None) -> Iterator[None]:
-    from robotrl.bench.journal import NAME
+    from robotrl.journal.storage import NAME
 
     def size() -> int:
         return (folder / NAME).stat().st_size if (folder / NAME).is_file() else 0
@@ -119,10 +110,9 @@ def telling_how_to_resume(folder: Path, port: str | None) -> Iterator[None]:
 
 
 def print_run(run: "Run", folder: Path, as_json: bool) -> None:
-    from robotrl.bench.results import steering_summary, summary
+    from robotrl.bench.results import summary
     from robotrl.ui.wording import run_lines
 
     report = ", report.html" * (folder / "report.html").exists()
     saved = f"Saved in {folder}: gait.yaml, trials.csv{report} and the journal."
-    facts = steering_summary(run) if run.header.steering else summary(run)
-    output.print_result(as_json, facts | {"run": str(folder)}, [*run_lines(run), saved])
+    output.print_result(as_json, summary(run) | {"run": str(folder)}, [*run_lines(run), saved])

@@ -27,15 +27,15 @@ def twin(
     gui: options.Gui = False,
 ) -> None:
     """Serve the twin on a serial port, speaking its robot's protocol."""
-    from robotrl.api.equipment import describe_bench
+    from robotrl.assembly.options import describe_bench
     from robotrl.twin.ports import publish
     from robotrl.twin.rig import Rig
     from robotrl.twin.serve import make_device, serve
     from robotrl.twin.simulation import Twin
     from robotrl.twin.world import World
 
-    body, equipment = describe_bench(robot, world, seed=seed)
-    floor = World.model_validate(equipment.world)
+    setup = describe_bench(robot, world, seed=seed)
+    body, floor = setup.family.body, World.model_validate(setup.config.world)
     with closing(Twin(body, floor, seed, gui)) as simulation:
         device = make_device(Rig(simulation, _announce), fast)
         with publish(link, body) as port:

@@ -7,20 +7,20 @@ def watch(folder: options.RunFolder) -> None:
     """Show a run's live view from another terminal, until the run ends."""
     import time
 
-    from robotrl.bench import journal
-    from robotrl.bench.handover import kept_notice, standing
+    from robotrl.bench.outputs import best_checked, kept_notice
+    from robotrl.journal import storage
     from robotrl.ui.wording import run_lines
 
-    folder = journal.run_folder(folder)
-    reader = journal.Reader(folder)
+    folder = storage.run_folder(folder)
+    reader = storage.Reader(folder)
     run, onlooker = reader.run, output.operator(as_json=False, has_keys=False)
     with onlooker.attending(run):
-        while not run.comparison and journal.is_being_written(folder):
+        while not run.comparison and storage.is_being_written(folder):
             time.sleep(0.25)
             reader.catch_up()
             onlooker.show()
         reader.catch_up()
         onlooker.show()
-    stopped = f"The run is stopped. To carry on: {journal.resume_command(folder, run)}"
+    stopped = f"The run is stopped. To carry on: {storage.resume_command(folder, run)}"
     notices = kept_notice(run, folder), None if run.comparison else run.dead_end or stopped
-    output.print_result(False, {}, [*run_lines(standing(run)), *filter(None, notices)])
+    output.print_result(False, {}, [*run_lines(best_checked(run)), *filter(None, notices)])

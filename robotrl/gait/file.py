@@ -6,9 +6,9 @@ from robotrl.errors import InputError
 from robotrl.files import schema
 from robotrl.files.schema import FormatVersion, Name, Number, Section
 from robotrl.files.yaml_tree import YamlTree
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
-from robotrl.gait.routine import Routine
-from robotrl.gait.space import GaitSpace
 
 
 class GaitFile(Section):
@@ -18,24 +18,24 @@ class GaitFile(Section):
     reflex: Reflex | None = None
 
 
-def read_gait(path: Path, space: GaitSpace) -> Routine:
+def read_gait(path: Path, family: GaitFamily) -> Gait:
     tree = YamlTree(path)
     file = schema.validate(tree, GaitFile)
     problems = [
         f"{tree.describe(('parameters', name))}: {problem}"
         for name, value in file.parameters.items()
-        if (problem := space.problem_with(name, value))
+        if (problem := family.problem_with(name, value))
     ]
-    if not problems and (missing := [name for name in space.names if name not in file.parameters]):
+    if not problems and (missing := [name for name in family.start if name not in file.parameters]):
         problems = [f"{tree.describe(('parameters',))}: missing {', '.join(missing)}. Add them."]
-    if problems and file.robot != space.body.name:
+    if problems and file.robot != family.body.name:
         problems.append(f"The gait was made for {file.robot}: name that robot with --robot.")
     if problems:
         raise InputError("\n".join(problems))
-    gait = {name: file.parameters[name] or 0.0 for name in space.names}
-    return Routine(str(path), gait, reflex=file.reflex, made_for=file.robot)
+    gait = {name: file.parameters[name] or 0.0 for name in family.start}
+    return Gait(str(path), gait, reflex=file.reflex, made_for=file.robot)
 
 
-def gait_text(routine: Routine, robot: str, comment: str) -> str:
-    file = GaitFile(format_version=1, robot=robot, parameters=dict(routine.gait))
-    return schema.dump(file.model_copy(update={"reflex": routine.reflex}), comment)
+def gait_text(gait: Gait, robot: str, comment: str) -> str:
+    file = GaitFile(format_version=1, robot=robot, parameters=dict(gait.parameters))
+    return schema.dump(file.model_copy(update={"reflex": gait.reflex}), comment)

@@ -8,9 +8,10 @@ import numpy as np
 
 from robotrl.body.kinematics import Array
 from robotrl.errors import InputError
-from robotrl.gait.footpath import Gait
+from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.period import Strides, find_strides
-from robotrl.gait.space import GaitSpace, Unwalkable
+from robotrl.gait.space import SearchSpace
 from robotrl.gait.table import JointTable, mostly_outside
 
 # A faithful fit misses by less than each of these shares.
@@ -46,7 +47,9 @@ class Fit:
         return math.sqrt(np.mean(self.errors_m**2))
 
 
-def fit_table(table: JointTable, space: GaitSpace) -> Fit:
+def fit_table(table: JointTable, family: GaitFamily) -> Fit:
+    """Finds the parameters whose foot paths come closest to the table's."""
+    space = SearchSpace(family)
     strides = find_strides(table)
     _require_reachable(table, strides, space)
     problem = _Problem(strides, space)
@@ -68,15 +71,15 @@ def fit_table(table: JointTable, space: GaitSpace) -> Fit:
 class _Problem:
     """Least squares at the feet. The table's phase takes the place of the period, now known."""
 
-    def __init__(self, strides: Strides, space: GaitSpace) -> None:
+    def __init__(self, strides: Strides, space: SearchSpace) -> None:
         self._space, self._strides, self.period_s = space, strides, strides.period_s
         self._cycles = strides.times_s / strides.period_s
-        self.feet = space.kinematics.feet(strides.angles_rad)
+        self.feet = space.family.kinematics.feet(strides.angles_rad)
         self._sweep_m = self._sweep(self.feet)
         self.scatter_m = strides.scatter(self.feet)
         motion_m = math.sqrt(self.feet.var(axis=0).sum(axis=-1).mean())
         self.tolerance_m = min(
-            _OF_LEG_LENGTH * space.kinematics.leg_length_m, _OF_MOTION * motion_m
+            _OF_LEG_LENGTH * space.family.kinematics.leg_length_m, _OF_MOTION * motion_m
         )
         self._low, high = np.array([(p.low, p.high) for p in space.parameters]).T
         self._range = high - self._low
@@ -103,10 +106,10 @@ class _Problem:
         ]
         return self._unpack(min(solutions, key=lambda solution: solution.cost).x)
 
-    def placed_feet(self, gait: Gait, phase: float) -> Array:
+    def placed_feet(self, gait: GaitParameters, phase: float) -> Array:
         """Through the joints, since a leg of two cannot put its foot just anywhere."""
-        kinematics = self._space.kinematics
-        wanted = self._space.paths.feet(gait, self._cycles + phase)
+        kinematics = self._space.family.kinematics
+        wanted = self._space.family.paths.feet(gait, self._cycles + phase)
         return kinematics.feet(kinematics.solve(wanted)[0])
 
     def is_close(self, feet: Array) -> bool:
@@ -120,10 +123,10 @@ class _Problem:
         areas_m2 = (z * (np.roll(x, -1, axis=0) - np.roll(x, 1, axis=0))).sum(axis=0) / 2
         return bool(areas_m2.mean() < -(self.tolerance_m**2))
 
-    def ideal_feet(self, gait: Gait, phase: float) -> Array:
+    def ideal_feet(self, gait: GaitParameters, phase: float) -> Array:
         """As if every leg could reach."""
-        wanted = self._space.paths.feet(gait, self._cycles + phase)
-        return np.where(self._space.kinematics.controlled, wanted, self.feet)
+        wanted = self._space.family.paths.feet(gait, self._cycles + phase)
+        return np.where(self._space.family.kinematics.controlled, wanted, self.feet)
 
     def _guesses(self) -> list[Array]:
         """Timing makes all the local minima, so try it on a grid, and keep the best few."""
@@ -136,7 +139,7 @@ class _Problem:
 
         def cost(point: Array) -> float:
             gait, phase = self._unpack(point)
-            feet = self._space.paths.feet(gait, self._cycles[rows] + phase)
+            feet = self._space.family.paths.feet(gait, self._cycles[rows] + phase)
             return float(np.sum((feet - self.feet[rows]) ** 2))
 
         return sorted(guesses, key=cost)[:_POLISHED]
@@ -158,7 +161,9 @@ class _Problem:
         return gait, float(point[self._phase])
 
 
-def _shortfall(problem: _Problem, gait: Gait, phase: float, space: GaitSpace) -> str | None:
+def _shortfall(
+    problem: _Problem, gait: GaitParameters, phase: float, space: SearchSpace
+) -> str | None:
     if problem.walks_backwards():  # with low steps, its feet are close to a forward gait's
         return _OUTSIDE_FAMILY
     wanted = {"period_s": problem.period_s}
@@ -174,7 +179,7 @@ def _shortfall(problem: _Problem, gait: Gait, phase: float, space: GaitSpace) ->
         > _PERIOD_TOLERANCE * (p.high - p.low if p.name != "period_s" else wanted[p.name])
     ]
     if beyond:
-        return f"it lies outside the bounds of {space.body.name}, at {', '.join(beyond)}"
+        return f"it lies outside the bounds of {space.family.body.name}, at {', '.join(beyond)}"
     return _OUTSIDE_FAMILY if len(wanted) > 1 else None
 
 
@@ -184,26 +189,30 @@ _OUTSIDE_FAMILY = (
 )
 
 
-def _nearest_walkable(gait: Gait, space: GaitSpace) -> tuple[dict[str, float], str | None]:
+def _nearest_walkable(
+    gait: GaitParameters, space: SearchSpace
+) -> tuple[dict[str, float], str | None]:
     """Drawn towards the cautious start if need be, but with the same order of footfalls."""
     point = space.point(gait).clip(0, 1)
     start = space.point(space.start | {"rear_phase": gait["rear_phase"]})
     objection = None
     for share in np.linspace(0, 1, 21):
-        nearest = space.as_played(space.gait(point + share * (start - point)))
+        nearest = space.gait(point + share * (start - point))
         try:
-            space.cycle(nearest)
+            space.family.cycle(nearest)
         except Unwalkable as error:
-            objection = objection or f"{space.body.name} cannot walk the closest fit: {error}"
+            objection = (
+                objection or f"{space.family.body.name} cannot walk the closest fit: {error}"
+            )
         else:
             return nearest, objection
     return space.as_played(space.start), objection
 
 
-def _require_reachable(table: JointTable, strides: Strides, space: GaitSpace) -> None:
+def _require_reachable(table: JointTable, strides: Strides, space: SearchSpace) -> None:
     """Noise may cross a limit, but a joint that mostly lies beyond one has the wrong unit."""
-    if (outside := mostly_outside(strides.angles_rad, space.body)).any():
-        joint = space.body.joints[outside.argmax()]
+    if (outside := mostly_outside(strides.angles_rad, space.family.body)).any():
+        joint = space.family.body.joints[outside.argmax()]
         raise InputError(
             f"{table.path}: {joint.name} is mostly outside its limits of {joint.min_deg:g} to "
             f"{joint.max_deg:g} deg. Check --robot, the column's unit, and its sign and zero."

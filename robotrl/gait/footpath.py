@@ -7,7 +7,7 @@ import numpy as np
 from robotrl.body.kinematics import Array, Kinematics
 from robotrl.errors import InputError
 
-Gait = Mapping[str, float]  # parameter name to value
+GaitParameters = Mapping[str, float]  # parameter name to value
 
 
 class FootPaths:
@@ -31,13 +31,15 @@ class FootPaths:
         x, y, _ = (self._standing - self._standing.mean(axis=0)).T
         self._turning = np.column_stack([-y, x]) / np.abs(y).mean()
 
-    def leg_phases(self, gait: Gait, cycles: Array) -> Array:
+    def leg_phases(self, gait: GaitParameters, cycles: Array) -> Array:
         """Shaped (times, legs). A foot is down from phase 0 until the duty."""
         lags = self._row * gait["rear_phase"] + (self._side < 0) / 2
         phases: Array = (cycles[:, None] - lags) % 1
         return phases
 
-    def feet(self, gait: Gait, cycles: Array, forward: float = 1.0, turn: float = 0.0) -> Array:
+    def feet(
+        self, gait: GaitParameters, cycles: Array, forward: float = 1.0, turn: float = 0.0
+    ) -> Array:
         """Shaped (times, legs, 3). `forward` scales the stride and `turn` adds to the skew."""
         phase, duty = self.leg_phases(gait, cycles), gait["duty"]
         swing = np.pi * np.maximum(phase - duty, 0) / (1 - duty)
@@ -51,7 +53,7 @@ class FootPaths:
         feet[..., 2] += self._blend(gait, "lift_m") * arch
         return feet
 
-    def _blend(self, gait: Gait, name: str) -> Array:
+    def _blend(self, gait: GaitParameters, name: str) -> Array:
         front, rear = gait[f"front_{name}"], gait[f"rear_{name}"]
         blended: Array = front + (rear - front) * self._rearness
         return blended

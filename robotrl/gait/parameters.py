@@ -12,11 +12,17 @@ from robotrl.gait.demand import GRAVITY_M_S2
 
 @dataclass(frozen=True)
 class Parameter:
+    """One parameter of a gait, with a search's bounds and its starting value."""
+
     name: str
     unit: str
     low: float
     high: float
     start: float
+
+    def at(self, place: float) -> float:
+        """The value at a place from 0 to 1 between the bounds."""
+        return round(self.low + (self.high - self.low) * float(place), 6)
 
 
 def scaled_parameters(

@@ -7,8 +7,9 @@ import numpy as np
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Kinematics
 from robotrl.errors import InputError
+from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.parameters import scaled_parameters
-from robotrl.gait.space import GaitSpace, Unwalkable
+from robotrl.gait.space import SearchSpace
 
 _ROOMS = (1.0, 0.85, 0.7, 0.55, 0.4, 0.3)
 _PROBES = 16
@@ -27,7 +28,7 @@ def roomiest(bodies: Iterable[Body]) -> Body | None:
             if stride_m <= _WORTHWHILE * longest_m:
                 break
             try:
-                _probe(GaitSpace(body, parameters))
+                _probe(SearchSpace(GaitFamily(body), parameters))
             except Unwalkable as error:
                 objection = objection or (error if room == _ROOMS[-1] else None)
             else:
@@ -35,14 +36,15 @@ def roomiest(bodies: Iterable[Body]) -> Body | None:
     if best is None and objection:
         raise objection
     try:
-        return best and GaitSpace(best).body  # the full check, which a few probes can only foretell
+        # The full check, which a few probes can only foretell.
+        return best if best and GaitFamily(best).parameters else None
     except InputError as error:
         raise Unwalkable("too few gaits are within its reach, limits and servos") from error
 
 
-def _probe(space: GaitSpace) -> None:
+def _probe(space: SearchSpace) -> None:
     """Each parameter near both of its bounds, which is harsher than most gaits are."""
-    space.cycle(space.start)
+    space.family.cycle(space.start)
     levels = np.tile(np.linspace(0, 1, _PROBES), (len(space.names), 1))
     for point in np.random.default_rng(0).permuted(levels, axis=1).T:
-        space.cycle(space.gait(point))
+        space.family.cycle(space.gait(point))

@@ -17,8 +17,8 @@ from robotrl.files.text import may_be_thousands, parse_number
 from robotrl.gait import opencat
 from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S, Column, Headings, Layout, listed
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.routine import Routine
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
 
 MAX_ROWS = 50_000
 _MIN_ROWS = 4
@@ -36,9 +36,9 @@ class JointTable:
     angles_rad: Array  # (rows, joints), in the robot file's order
     notes: tuple[str, ...] = ()  # for the user: how the file was read
 
-    def as_routine(self, name: str, space: GaitSpace) -> Routine:
+    def as_gait(self, name: str, family: GaitFamily) -> Gait:
         """The table to be walked in a loop."""
-        body, angles = space.body, self.angles_rad
+        body, angles = family.body, self.angles_rad
         excess = np.maximum(body.min_rad - angles, angles - body.max_rad)
         if excess.max() > _ROUNDING_RAD:
             row, index = np.unravel_index(excess.argmax(), excess.shape)
@@ -54,7 +54,7 @@ class JointTable:
                 )
             )
         held = replace(self, angles_rad=angles.clip(body.min_rad, body.max_rad))
-        return Routine(name, space.start, held.as_cycle(body), notes=self.notes)
+        return Gait(name, family.start, held.as_cycle(body), notes=self.notes)
 
     def as_cycle(self, body: Body) -> Cycle:
         """The whole table as one period. A last row that repeats the first only closes it."""

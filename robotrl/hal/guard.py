@@ -20,7 +20,7 @@ from robotrl.errors import (
 )
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.demand import Demand
-from robotrl.gait.space import Unwalkable
+from robotrl.gait.family import Unwalkable
 from robotrl.hal.drivers import calibration_advice
 from robotrl.hal.robot import Progress, Robot, Stage, Telemetry, Walk
 from robotrl.hal.signals import uninterrupted

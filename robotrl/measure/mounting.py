@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Robot
 from robotrl.measure.sensor import Person, SpeedSensor
 
 
 @dataclass(frozen=True)
-class Surroundings:
-    space: GaitSpace
+class SensorContext:
+    family: GaitFamily
     robot: Robot
     person: Person
     seed: int = 0

@@ -7,7 +7,7 @@ from statistics import median
 from robotrl.errors import InputError, NeedsHands, VoidTrial
 from robotrl.hal.robot import RAMP_OUT_S, Progress, Stage, Telemetry, Walk
 from robotrl.measure import echoes
-from robotrl.measure.mounting import Mounted, Surroundings
+from robotrl.measure.mounting import Mounted, SensorContext
 from robotrl.measure.sensor import Measurement, SpeedSensor
 
 ECHO_LOST_S = 0.3
@@ -98,14 +98,14 @@ class RangeSensor(SpeedSensor):
         walk.stop()
 
 
-def mount(around: Surroundings) -> Mounted:
-    body = around.space.body
+def mount(context: SensorContext) -> Mounted:
+    body = context.family.body
     if not body.sensors.range:
         raise InputError(
             f"--measure range: {body.name} has no range sensor. If it has one, write "
             "`range: true` under sensors in its robot file; otherwise use --measure tape."
         )
-    if not (body.sensors.imu and around.robot.senses_tilt):
+    if not (body.sensors.imu and context.robot.senses_tilt):
         raise InputError(
             f"--measure range: {body.name} has no IMU, and without a heading a turn towards the "
             "wall looks like progress. Fit one, or use --measure tape."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from robotrl.body.kinematics import Kinematics
 from robotrl.errors import InputError, VoidTrial
 from robotrl.hal.robot import RAMP_IN_S, Progress, Telemetry, Walk
-from robotrl.measure.mounting import Mounted, Surroundings
+from robotrl.measure.mounting import Mounted, SensorContext
 from robotrl.measure.sensor import Measurement, Person
 from robotrl.measure.tape import MOST_OVER_PACE, TapeSensor
 from robotrl.measure.turning import fewest_cycles
@@ -52,7 +52,7 @@ class StopwatchSensor(TapeSensor):
             self._person.say("It was not timed over both lines, so measure from the start line.")
             return super().finish()
         elapsed_s = self._marks_s[1] - self._marks_s[0]
-        if self._lines_m > MOST_OVER_PACE * self._pace_m_s * elapsed_s:
+        if self._lines_m > MOST_OVER_PACE * self._foot_speed_m_s * elapsed_s:
             raise VoidTrial(
                 f"Its steps cannot cover {self._lines_m:g} m in {elapsed_s:.2f} s. Press m once "
                 "at each line, and check --lines."
@@ -68,15 +68,15 @@ class StopwatchSensor(TapeSensor):
         return progress.cycles > RAMP_IN_S / period_s + fewest_cycles(period_s)
 
 
-def mount(around: Surroundings) -> Mounted:
-    if not around.person.has_keys:
+def mount(context: SensorContext) -> Mounted:
+    if not context.person.has_keys:
         raise InputError("--measure stopwatch: needs a terminal for its key. Use --measure tape.")
-    lines_m, runway_m = around.lines_m or _LINES_M, around.runway_m
+    lines_m, runway_m = context.lines_m or _LINES_M, context.runway_m
     if runway_m and FIRST_LINE_M + lines_m > runway_m / 2:
         raise InputError(
             f"--lines: a walk is planned to end well short of the runway's {runway_m:g} m, so it "
             f"would miss a second line {lines_m:g} m after the first. Give a smaller --lines."
         )
-    sensor = StopwatchSensor(around.person, around.space.kinematics, lines_m, around.twin_m)
+    sensor = StopwatchSensor(context.person, context.family.kinematics, lines_m, context.twin_m)
     notice = f"The lines lie {FIRST_LINE_M:g} m and {FIRST_LINE_M + lines_m:g} m from the start."
     return Mounted(sensor, notice=notice)

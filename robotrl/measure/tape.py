@@ -5,10 +5,10 @@ from collections.abc import Callable
 from statistics import median
 
 from robotrl.body.kinematics import Kinematics
-from robotrl.gait.pace import pace_m_s
+from robotrl.gait.nominal_speed import foot_speed_m_s
 from robotrl.hal.robot import Progress, Telemetry, Walk
 from robotrl.measure.distances import ask_reading, ask_sideways_m
-from robotrl.measure.mounting import Mounted, Surroundings
+from robotrl.measure.mounting import Mounted, SensorContext
 from robotrl.measure.sensor import Measurement, Person, SpeedSensor
 from robotrl.measure.turning import arc_turn_rad
 
@@ -45,12 +45,12 @@ class TapeSensor(SpeedSensor):
 
     def finish(self) -> Measurement:
         self._read_out_twin()
-        steps_m = self._pace_m_s * self._stride_time_s
+        steps_m = self._foot_speed_m_s * self._stride_time_s
         question = "Measure, put it back on the line, then type the distance"
         reading = ask_reading(
             self._person,
             question if self._has_heading else f"{question} ahead and aside, such as 42 left 5",
-            furthest_m(self._pace_m_s, self._stride_time_s),
+            furthest_m(self._foot_speed_m_s, self._stride_time_s),
             steps_m * median(self._shares or [_USUAL_SHARE]),
         )
         assert reading is not None
@@ -58,8 +58,8 @@ class TapeSensor(SpeedSensor):
         return self._measurement(reading.ahead_m / self._stride_time_s, reading.left_m)
 
     @property
-    def _pace_m_s(self) -> float:
-        return pace_m_s(self._kinematics, None if self._walk.skill else self._walk.cycle)
+    def _foot_speed_m_s(self) -> float:
+        return foot_speed_m_s(self._kinematics, None if self._walk.skill else self._walk.cycle)
 
     def _read_out_twin(self) -> None:
         if self._twin_m is None:
@@ -74,11 +74,13 @@ class TapeSensor(SpeedSensor):
         if self._has_heading:
             return Measurement(speed_m_s)
         if left_m is None and self._person.can_help:
-            left_m = ask_sideways_m(self._person, furthest_m(self._pace_m_s, self._stride_time_s))
+            left_m = ask_sideways_m(
+                self._person, furthest_m(self._foot_speed_m_s, self._stride_time_s)
+            )
         if left_m is None:
             return Measurement(speed_m_s)
         return Measurement(speed_m_s, arc_turn_rad(speed_m_s * self._stride_time_s, left_m))
 
 
-def mount(around: Surroundings) -> Mounted:
-    return Mounted(TapeSensor(around.person, around.space.kinematics, around.twin_m))
+def mount(context: SensorContext) -> Mounted:
+    return Mounted(TapeSensor(context.person, context.family.kinematics, context.twin_m))

@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from robotrl.bench.operator import Operator, Order
-from robotrl.bench.run import Run
 from robotrl.errors import InputError
+from robotrl.journal.run import Run
 from robotrl.ui import wording
 from robotrl.ui.news import News
 from robotrl.ui.text import printable
@@ -32,7 +32,7 @@ class LineOperator(Operator):
 
     @contextmanager
     def attending(self, run: Run) -> Iterator[None]:
-        self._quiet &= not run.equipment.by_hand
+        self._quiet &= not run.config.by_hand
         self._news = News(run)
         self.say(f"{wording.title(run)} · {wording.where(run)}")
         for notice in run.notices:

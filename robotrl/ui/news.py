@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from robotrl.bench.run import Run
 from robotrl.bench.schedule import walks_left
+from robotrl.journal.run import Run
 from robotrl.ui.wording import trial_line
 
 

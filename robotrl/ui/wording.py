@@ -3,33 +3,40 @@
 import math
 from statistics import stdev
 
-from robotrl.bench.records import Comparison, Trial
-from robotrl.bench.results import on_bounds, steering_summary, walk_summary
-from robotrl.bench.run import Run
+from robotrl.bench.objectives import SPEED, Objective, objective_of
+from robotrl.bench.results import on_bounds, walk_summary
+from robotrl.journal.records import Comparison, Trial
+from robotrl.journal.run import Run
+from robotrl.journal.specs import TuneSpec
 from robotrl.measure.turning import LONG_WALK_S
+
+_SIDES = {"compare": ("first", "second"), "steer": ("plain", "reflex")}
+_ROLES = {"walk": "walk", "steer": "training", "script": "walk"}
 
 
 def where(run: Run) -> str:
-    port = run.equipment.port
+    port = run.config.port
     if not run.header.simulated:
         return str(port)
     return f"SIMULATED on {port}" if port else "SIMULATED"
 
 
 def title(run: Run) -> str:
-    header, world = run.header, run.equipment.world
-    what = header.search.method if header.search else header.command
-    return " · ".join([header.body.name, *([world["name"]] if world else []), what])
+    spec, world = run.spec, run.config.world
+    what = spec.method if isinstance(spec, TuneSpec) else spec.command
+    return " · ".join([run.header.body.name, *([world["name"]] if world else []), what])
+
+
+def sides(run: Run) -> tuple[str, str]:
+    """The names of the two gaits that the run checks."""
+    return _SIDES.get(run.spec.command, ("start", "tuned"))
 
 
 def role(run: Run, trial: Trial) -> str:
+    """A trial's part in the run."""
     if trial.phase == "check":
-        names = ("first", "second") if run.header.command == "compare" else ("start", "tuned")
-        names = ("plain", "reflex") if run.header.steering else names
-        return f"check {names[trial.side]}"
-    if run.header.steering:
-        return "training"
-    return "walk" if run.header.command == "walk" else trial.phase
+        return f"check {sides(run)[trial.side]}"
+    return _ROLES.get(run.spec.command, trial.phase)
 
 
 def outcome(trial: Trial) -> str:
@@ -41,24 +48,34 @@ def outcome(trial: Trial) -> str:
 
 
 def trial_line(run: Run, trial: Trial) -> str:
-    iteration = f", iteration {trial.reasoning.iteration}" if trial.reasoning else ""
+    iteration = f", iteration {trial.proposal.iteration}" if trial.proposal else ""
     return f"Trial {trial.number} ({role(run, trial)}{iteration}): {outcome(trial)}"
 
 
-def verdict_lines(comparison: Comparison, first: str, second: str) -> list[str]:
-    low, high = comparison.gain_interval_m_s
-    width = max(len(first), len(second))
-    sides = zip((first, second), comparison.speeds_m_s, comparison.falls, strict=True)
+def verdict_lines(run: Run, first: str, second: str) -> list[str]:
+    """The check's result, in the objective's own terms."""
+    if (check := run.comparison) is None:
+        return ["Not checked."]
+    objective, width, lines = objective_of(run.spec), max(len(first), len(second)), []
+    for side, name in enumerate((first, second)):
+        line = f"{name:{width}}  {objective.figure(check.values[side])}"
+        if objective is not SPEED:
+            line += f" of {objective.quantity}, at {SPEED.figure(check.speeds_m_s[side])}"
+        lines.append(
+            line + f", with {check.falls[side]} falls scored as worst" * bool(check.falls[side])
+        )
     return [
-        *(
-            f"{name:{width}}  {speed_m_s:.3f} m/s"
-            + f", with {falls} falls scored as 0" * bool(falls)
-            for name, speed_m_s, falls in sides
-        ),
-        f"Verdict: {comparison.verdict}. The gain is {low:+.3f} to {high:+.3f} m/s "
-        f"(95% interval, {comparison.pairs} fresh pairs).",
-        *basis_sentences(comparison, first, second),
+        *lines,
+        f"Verdict: {check.verdict}. {gain_sentence(objective, check)} (95% interval, "
+        f"{check.pairs} fresh pairs).",
+        *(basis_sentences(check, first, second) if objective is SPEED else ()),
     ]
+
+
+def gain_sentence(objective: Objective, check: Comparison) -> str:
+    low, high = (f"{end:+z.{objective.decimals}f}" for end in check.gain_interval)
+    change = "The gain is" if objective.sign > 0 else f"The cut in {objective.quantity} is"
+    return f"{change} {low} to {high} {objective.unit}".strip()
 
 
 def basis_sentences(comparison: Comparison, first: str, second: str) -> list[str]:
@@ -80,42 +97,19 @@ def basis_sentences(comparison: Comparison, first: str, second: str) -> list[str
     return [f"On average, {'; '.join(sentences)}.", allowance]
 
 
-def tuning_lines(run: Run) -> list[str]:
-    bounds = ", ".join(f"{name} ({end})" for name, end in on_bounds(run).items())
-    return [
-        f"{title(run)} · {where(run)}",
-        f"Search trials: {len(run.scored['search'])}. Falls: {run.falls}. "
-        f"Robot minutes: {run.robot_time_s / 60:.1f}.",
-        *(verdict_lines(run.comparison, "start", "tuned") if run.comparison else ["Not checked."]),
-        f"On a bound: {bounds}." if bounds else "No parameter is on a bound.",
-    ]
-
-
-def steering_lines(run: Run) -> list[str]:
-    facts, check = steering_summary(run), run.comparison
+def run_lines(run: Run) -> list[str]:
+    """How a tuning or steering run ended."""
     lines = [
         f"{title(run)} · {where(run)}",
-        f"Training walks: {facts['trials']}. Falls: {run.falls}.",
+        f"{_ROLES.get(run.spec.command, 'search').capitalize()} trials: "
+        f"{len(run.scored['search'])}. Falls: {run.falls}. "
+        f"Robot minutes: {run.robot_time_s / 60:.1f}.",
+        *verdict_lines(run, *sides(run)),
     ]
-    if not (check and facts["heading_drifts_deg"]):
-        return [*lines, "Not checked."]
-    names = "no reflex", "reflex"
-    sides = zip(names, facts["heading_drifts_deg"], check.speeds_m_s, check.falls, strict=True)
-    (least, most), (low, high) = facts["drift_cut_interval_deg"], check.gain_interval_m_s
-    return [
-        *lines,
-        *(
-            f"{name:9}  {drift_deg:4.1f} deg of drift, {speed_m_s:.3f} m/s"
-            + f", with {falls} falls scored as 0" * bool(falls)
-            for name, drift_deg, speed_m_s, falls in sides
-        ),
-        f"Verdict: {facts['verdict']}. Drift falls by {least:.1f} to {most:.1f} deg, and speed "
-        f"changes by {low:+.3f} to {high:+.3f} m/s (95% intervals, {check.pairs} fresh pairs).",
-    ]
-
-
-def run_lines(run: Run) -> list[str]:
-    return steering_lines(run) if run.header.steering else tuning_lines(run)
+    if isinstance(run.spec, TuneSpec):
+        bounds = ", ".join(f"{name} ({end})" for name, end in on_bounds(run).items())
+        lines.append(f"On a bound: {bounds}." if bounds else "No parameter is on a bound.")
+    return lines
 
 
 def walk_lines(run: Run) -> list[str]:

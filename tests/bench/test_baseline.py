@@ -2,9 +2,9 @@ import pytest
 
 import robotrl
 from robotrl.bench.baseline import require_sound_baseline
-from robotrl.bench.records import Trial
 from robotrl.body.description import Body
 from robotrl.errors import DeadEnd
+from robotrl.journal.records import Trial
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import serve_in_background
@@ -16,7 +16,7 @@ SPACE = space_of("quad12")
 
 
 def changed(change):
-    content = SPACE.body.plain()
+    content = SPACE.family.body.plain()
     for leg in content["legs"]:
         for joint in leg["joints"]:
             change(joint)

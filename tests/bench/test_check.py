@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 
 from robotrl.bench.check import Check, gain_interval
-from robotrl.bench.journal import Journal
-from robotrl.bench.records import Battery, Equipment, Header, Trial
-from robotrl.bench.run import Run
-from robotrl.gait.routine import Routine
+from robotrl.gait.gait import Gait
+from robotrl.journal.records import BatteryChange, BenchConfig, Header, Trial
+from robotrl.journal.run import Run
+from robotrl.journal.storage import Journal
 from robotrl.twin.world import load_world
 from tests.support import short_run, space_of
 
@@ -14,8 +14,8 @@ SPACE = space_of("quad12")
 HEADER = Header(
     command="compare",
     simulated=True,
-    equipment=Equipment(),
-    body=SPACE.body,
+    config=BenchConfig(),
+    body=SPACE.family.body,
     parameters=SPACE.parameters,
     start=SPACE.start,
     trials=0,
@@ -25,12 +25,12 @@ HEADER = Header(
 
 def check(speed, swap_after=None, unannounced=False):
     """`speed` is given the side and the number of walks so far."""
-    journal, routine = Journal(Run(HEADER)), Routine("start", SPACE.start)
+    journal, routine = Journal(Run(HEADER)), Gait("start", SPACE.start)
     plan, run = Check(routine, routine), journal.run
     while task := plan.next_task(journal):
         walks = len(run.trials)
         if unannounced and walks == swap_after:  # noticed only once the next walk has begun
-            journal.append(Battery(cause="swap"))
+            journal.append(BatteryChange(cause="swap"))
         journal.append(
             Trial(
                 number=walks + 1,
@@ -43,7 +43,7 @@ def check(speed, swap_after=None, unannounced=False):
             )
         )
         if not unannounced and walks + 1 == swap_after:
-            journal.append(Battery(cause="swap"))
+            journal.append(BatteryChange(cause="swap"))
     plan.conclude(journal)
     return run
 

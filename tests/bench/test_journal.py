@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.api import resuming, tuning
-from robotrl.bench import journal
 from robotrl.bench.operator import Operator
-from robotrl.bench.records import Notice
 from robotrl.body.description import find_robot_file
 from robotrl.errors import InputError
+from robotrl.journal import storage
+from robotrl.journal.records import Notice
 from robotrl.learn import METHODS
+from robotrl.workflows import resume as resuming
+from robotrl.workflows import tune as tuning
 from tests.support import Script, short_run
 
 
@@ -20,11 +21,11 @@ def lines(tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole") / "run"
     with pytest.raises(KeyboardInterrupt):
         short_run(Script(orders={6: KeyboardInterrupt()}), folder)
-    return (folder / journal.NAME).read_bytes().splitlines(keepends=True)
+    return (folder / storage.NAME).read_bytes().splitlines(keepends=True)
 
 
 def written(folder, content):
-    (folder / journal.NAME).write_bytes(content)
+    (folder / storage.NAME).write_bytes(content)
     return folder
 
 
@@ -48,9 +49,9 @@ def test_a_broken_run_ends_as_an_unbroken_one(tmp_path, method, monkeypatch):
 @given(st.data())
 def test_a_torn_last_line_costs_that_trial_alone(tmp_path, lines, data):
     kept = data.draw(st.integers(0, len(lines[-1])))
-    with journal.reopen(written(tmp_path, b"".join(lines[:-1]) + lines[-1][:kept])) as reopened:
+    with storage.reopen(written(tmp_path, b"".join(lines[:-1]) + lines[-1][:kept])) as reopened:
         reopened.append(Notice(text="after"))
-    run = journal.Reader(tmp_path).run
+    run = storage.Reader(tmp_path).run
     assert len(run.trials) == 5 + (kept >= len(lines[-1]) - 1)
     assert run.notices[-1] == "after"
 
@@ -65,23 +66,23 @@ def test_earlier_damage_is_refused_and_left_as_it_is(tmp_path, lines, data):
     )
     with pytest.raises(InputError, match=f"line {index + 1}"):
         resuming.resume(written(tmp_path, content), Operator())
-    assert (tmp_path / journal.NAME).read_bytes() == content
+    assert (tmp_path / storage.NAME).read_bytes() == content
 
 
 def test_a_journal_survives_windows_line_ends(tmp_path, lines):
     content = b"".join(lines).replace(b"\n", b"\r\n")
-    assert len(journal.Reader(written(tmp_path, content)).run.trials) == 6
+    assert len(storage.Reader(written(tmp_path, content)).run.trials) == 6
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path, lines):
     content = lines[0].replace(b'"format_version":1', b'"format_version":2', 1)
     with pytest.raises(InputError, match="Upgrade"):
-        journal.Reader(written(tmp_path, content))
+        storage.Reader(written(tmp_path, content))
 
 
 def test_a_run_stored_in_format_1_opens_whole_and_carries_on(tmp_path):
-    shutil.copy(Path(__file__).with_name("journal-v1.jsonl"), tmp_path / journal.NAME)
-    stored = journal.Reader(tmp_path).run
+    shutil.copy(Path(__file__).with_name("journal-v1.jsonl"), tmp_path / storage.NAME)
+    stored = storage.Reader(tmp_path).run
     assert (len(stored.trials), stored.corrected, len(stored.batteries)) == (21, [5], 1)
     run, _ = resuming.resume(tmp_path, Operator(), trials=14)
     assert walks(run)[:21] == walks(stored)
@@ -89,7 +90,7 @@ def test_a_run_stored_in_format_1_opens_whole_and_carries_on(tmp_path):
 
 
 def test_only_one_process_writes_a_run(tmp_path, lines, cli):
-    with journal.reopen(written(tmp_path, b"".join(lines))):
+    with storage.reopen(written(tmp_path, b"".join(lines))):
         second = cli("resume", tmp_path)
     assert second.returncode == 2
     assert "another robotrl is writing" in second.stderr
@@ -112,4 +113,4 @@ def test_a_dry_run_says_that_its_robot_file_changed_and_keeps_the_old_robot(tmp_
     with pytest.raises(KeyboardInterrupt):
         resuming.resume(tmp_path / "run", stops)
     assert "torso.mass_kg from 0.27 to 0.3" in stops.run.notices[0]
-    assert stops.run.space.body.torso.mass_kg == 0.27
+    assert stops.run.space.family.body.torso.mass_kg == 0.27

@@ -4,17 +4,19 @@ from contextlib import closing
 
 import pytest
 
-from robotrl.api import bench, resuming, tuning
-from robotrl.bench import journal
+from robotrl.assembly import bench
 from robotrl.bench.operator import Order
 from robotrl.body.description import find_robot_file, load_body
 from robotrl.errors import Fell, InputError, RobotError, VoidTrial
 from robotrl.hal.bridge.driver import BridgeRobot
 from robotrl.hal.guard import Guard
+from robotrl.journal import storage
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
+from robotrl.workflows import resume as resuming
+from robotrl.workflows import tune as tuning
 from tests.bridge.bench import WatchedRig
 from tests.support import Script, short_run
 
@@ -134,13 +136,13 @@ def test_next_day_it_needs_its_port_its_robot_and_its_reference_again(real, tmp_
     folder, text = tmp_path / "run", real["robot"].read_text()
     with pytest.raises(KeyboardInterrupt):
         short_run(Measurer(orders={4: KeyboardInterrupt()}), folder, trials=2, **real)
-    before = (folder / journal.NAME).read_bytes()
+    before = (folder / storage.NAME).read_bytes()
     with pytest.raises(InputError, match="no robot moves without it"):
         resuming.resume(folder, Measurer())
     real["robot"].write_text(text.replace("direction: 1", "direction: -1", 1))
     with pytest.raises(InputError, match=r"direction from 1 to -1.*--port .* --runway 1.5`"):
         resuming.resume(folder, Measurer(), port=real["port"])
-    assert (folder / journal.NAME).read_bytes() == before
+    assert (folder / storage.NAME).read_bytes() == before
 
     real["robot"].write_text(text)
     run, _ = resuming.resume(folder, operator := Measurer(), port=real["port"])
@@ -163,6 +165,6 @@ def test_after_a_move_and_a_recalibration_it_walks_its_baseline_again(real, tmp_
     run, _ = resuming.resume(home / "run", Measurer(), port=real["port"])
     assert [trial.phase for trial in run.trials[4:]] == ["baseline"] * 3 + ["search"]
     assert "zero_us from 1500.0 to 1509.0. The baseline is walked again" in run.notices[-1]
-    stored = journal.Reader(home / "run").run
-    assert stored.space.body.joints[0].wiring.zero_us == 1509
-    assert stored.equipment.robot_file == str(home / "rex.yaml")
+    stored = storage.Reader(home / "run").run
+    assert stored.space.family.body.joints[0].wiring.zero_us == 1509
+    assert stored.config.robot_file == str(home / "rex.yaml")

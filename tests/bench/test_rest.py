@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.api.sensors import SENSORS, Sensor
+from robotrl.assembly.sensors import SENSORS, Sensor
 from robotrl.body.description import load_body
 from robotrl.hal.streaming import TICK_S
 from robotrl.measure.mounting import Mounted
@@ -47,13 +47,13 @@ class AnySpeed(SpeedSensor):
         return Measurement(0.05)
 
 
-def mount(around):
+def mount(context):
     return Mounted(AnySpeed())
 
 
-def mount_as_real_and_homing(around):
+def mount_as_real_and_homing(context):
     """No camera can see a served twin, but its rig puts it back on the start line."""
-    around.robot.simulated = False
+    context.robot.simulated = False
     return Mounted(AnySpeed(), homing=lambda guard: None)
 
 

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 import robotrl
 from robotrl.bench.runway import steady_cycles
-from robotrl.gait.space import Unwalkable
+from robotrl.gait.family import Unwalkable
 from tests.support import space_of
 
 

@@ -1,13 +1,13 @@
 import pytest
 
 import robotrl
-from robotrl.api import tuning
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Order
 from robotrl.bench.results import on_bounds
 from robotrl.bench.schedule import walks_in_search
 from robotrl.errors import InputError, RobotError
 from robotrl.twin.world import load_world
+from robotrl.workflows import tune as tuning
 from tests.support import Script, short_run, space_of
 
 SPACE = space_of("quad12")
@@ -29,7 +29,7 @@ def test_the_method_learns_from_a_corrected_distance():
     corrected = short_run(Script(["", "1 cm"], {16: Order.CORRECT}), **settings)
     trial = corrected.trials[15]
     assert trial.speed_m_s == pytest.approx(0.01 / trial.stride_time_s, abs=1e-6)
-    assert corrected.trials[16].reasoning.gradient_m_s != plain.trials[16].reasoning.gradient_m_s
+    assert corrected.trials[16].proposal.gradient != plain.trials[16].proposal.gradient
 
 
 def test_redo_repeats_the_gait_and_fell_scores_it_as_bad():
@@ -78,8 +78,8 @@ def test_a_lasting_fault_ends_an_unattended_run_and_scores_nothing():
 
 def test_parameters_on_a_bound_are_named():
     run = tuning.tune(
-        *describe_bench(walk_s=1),
-        tuning.Wishes("lecture", 13, SPACE.start | {"duty": 0.8}, check_pairs=2),
+        describe_bench(walk_s=1),
+        tuning.TuneOptions("lecture", 13, SPACE.start | {"duty": 0.8}, check_pairs=2),
         None,
         Script(orders={4: Order.FINISH}),
     )[0]
@@ -88,8 +88,8 @@ def test_parameters_on_a_bound_are_named():
 
 def test_the_api_rejects_without_moving_and_reports_falls():
     frantic = SPACE.start | {"period_s": 0.26, "stride_m": 0.088, "front_lift_m": 0.022}
-    top_heavy = SPACE.body.torso.model_copy(update={"centre_of_mass_m": (0.0, 0.03, 0.1)})
-    with robotrl.connect(SPACE.body.model_copy(update={"torso": top_heavy})) as bench:
+    top_heavy = SPACE.family.body.torso.model_copy(update={"centre_of_mass_m": (0.0, 0.03, 0.1)})
+    with robotrl.connect(SPACE.family.body.model_copy(update={"torso": top_heavy})) as bench:
         assert not bench.walkable(frantic)
         rejected = bench.trial(frantic)
         fell = bench.trial({p.name: p.start for p in bench.parameters})

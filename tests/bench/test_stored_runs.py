@@ -9,22 +9,23 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from robotrl.api import resuming, tuning
-from robotrl.api.correcting import correct
-from robotrl.api.equipment import describe_bench
-from robotrl.api.export import export
-from robotrl.api.routines import load_routine
-from robotrl.bench import journal
+from robotrl.assembly.gaits import load_gait
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.check import paired
 from robotrl.bench.operator import Operator, Order
 from robotrl.body.description import find_robot_file
 from robotrl.cli.main import app
 from robotrl.errors import DeadEnd, InputError
+from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import gait_text, read_gait
-from robotrl.gait.routine import Routine
-from robotrl.gait.space import GaitSpace, Unwalkable
+from robotrl.gait.gait import Gait
+from robotrl.journal import storage
 from robotrl.measure.sensor import Measurement
-from robotrl.twin.tracker import Tracker
+from robotrl.twin.motion_capture import Tracker
+from robotrl.workflows import resume as resuming
+from robotrl.workflows import tune as tuning
+from robotrl.workflows.correct import correct
+from robotrl.workflows.export import export
 from tests.support import Script, short_run, space_of
 
 SPACE = space_of("quad12")
@@ -57,7 +58,7 @@ def quick_report():
         (folder / "report.html").write_text(json.dumps([run.gait, bool(run.comparison)]))
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("robotrl.api.report.write_report", write_report)
+        patch.setattr("robotrl.workflows.report.write_report", write_report)
         yield
 
 
@@ -80,7 +81,7 @@ def folder(original, tmp_path):
 
 
 def stored(folder):
-    return journal.Reader(folder).run
+    return storage.Reader(folder).run
 
 
 def gait_in(path):
@@ -114,11 +115,11 @@ def test_a_corrected_search_trial_leaves_the_check_and_reaches_the_method(folder
     def next_proposal(folder):
         with pytest.raises(KeyboardInterrupt):
             resuming.resume(folder, Script(orders={11: KeyboardInterrupt()}), trials=6)
-        return stored(folder).trials[-1].reasoning
+        return stored(folder).trials[-1].proposal
 
     other = shutil.copytree(folder, folder.with_name("uncorrected"))
     assert correct(folder, 5, "2 cm", Operator()).comparison == stored(other).comparison
-    assert next_proposal(folder).gradient_m_s != next_proposal(other).gradient_m_s
+    assert next_proposal(folder).gradient != next_proposal(other).gradient
 
 
 def test_a_voided_search_trial_does_not_reopen_a_checked_search(folder):
@@ -132,10 +133,10 @@ def test_a_voided_search_trial_does_not_reopen_a_checked_search(folder):
     [(0, "3", "no trial 0"), (11, "3", "Give 1 to 10"), (2, "far", "not a distance")],
 )
 def test_a_bad_correction_changes_nothing(folder, number, value, words):
-    before = (folder / journal.NAME).read_bytes()
+    before = (folder / storage.NAME).read_bytes()
     with pytest.raises(InputError, match=words):
         correct(folder, number, value, Operator())
-    assert (folder / journal.NAME).read_bytes() == before
+    assert (folder / storage.NAME).read_bytes() == before
 
 
 def test_at_the_bench_it_asks_which_trial():
@@ -150,7 +151,7 @@ def test_a_proven_gait_stands_until_a_better_one_is_proven(folder):
     proven, page = gait_in(folder / "gait.yaml"), (folder / "report.html").read_text()
     with pytest.raises(KeyboardInterrupt):
         resuming.resume(folder, Script(orders={12: KeyboardInterrupt()}), trials=5)
-    assert gait_in(folder / "gait.yaml") == load_routine(folder, SPACE).gait == proven
+    assert gait_in(folder / "gait.yaml") == load_gait(folder, SPACE).gait == proven
 
     with measuring(0.05, 0.06, 0.06, 0.05):  # faster than the start, but by less
         run, gait = resuming.resume(folder, operator := Script())
@@ -170,7 +171,7 @@ def test_an_edited_gait_is_used_and_never_overwritten(folder, tmp_path):
     for name, skew in (("gait-edited.yaml", 0.031), ("gait-edited-2.yaml", 0.032)):
         edited = file.read_text().replace(f"skew: {tuned['skew']}", f"skew: {skew}")
         file.write_text(edited)
-        assert load_routine(folder, SPACE).gait == tuned | {"skew": skew}
+        assert load_gait(folder, SPACE).gait == tuned | {"skew": skew}
         assert "was edited" in " ".join(export(folder, "csv", tmp_path / f"{skew}.csv").notes)
         resuming.resume(folder, operator := Script())
         assert name in operator.said[0]
@@ -178,9 +179,9 @@ def test_an_edited_gait_is_used_and_never_overwritten(folder, tmp_path):
 
 
 def test_a_gait_stored_without_a_checksum_is_no_edit(folder):
-    text = gait_text(stored(folder).routines[1], "rex", "Its verdict.\nA warning.")
+    text = gait_text(stored(folder).compared_gaits[1], "rex", "Its verdict.\nA warning.")
     (folder / "gait.yaml").write_text(text)
-    assert load_routine(folder, SPACE).notes == ()
+    assert load_gait(folder, SPACE).notes == ()
 
 
 def test_a_run_supplies_its_robot_as_the_file_is_now(folder, tmp_path):
@@ -191,7 +192,7 @@ def test_a_run_supplies_its_robot_as_the_file_is_now(folder, tmp_path):
     assert body.joints[0].wiring.zero_us == 1537
     assert describe_bench("bittle", gaits=[folder])[0].name == "bittle"
 
-    (other := tmp_path / "b.yaml").write_text(gait_text(Routine("", SPACE.start), "bittle", ""))
+    (other := tmp_path / "b.yaml").write_text(gait_text(Gait("", SPACE.start), "bittle", ""))
     assert describe_bench(gaits=[other])[0].name == "bittle"
     with pytest.raises(InputError, match="Say which"):
         describe_bench(gaits=[other, folder])
@@ -211,24 +212,26 @@ def test_bounds_limit_a_search_and_not_a_walk(tmp_path):
     bittle = space_of("bittle")
     slowest_s = bittle.parameters[0].high
     slow = bittle.start | {"period_s": 1.2 * slowest_s}
-    (file := tmp_path / "slow.yaml").write_text(gait_text(Routine("", slow), "bittle", ""))
-    cycle = load_routine(file, bittle).cycle(bittle)
+    (file := tmp_path / "slow.yaml").write_text(gait_text(Gait("", slow), "bittle", ""))
+    cycle = load_gait(file, bittle).cycle(bittle)
     assert cycle.period_s == pytest.approx(slow["period_s"], abs=bittle.playback.frame_s)
 
-    wishes = tuning.Wishes("pooled", 1, file, check_pairs=0)
-    run, _ = tuning.tune(*describe_bench(gaits=[file], walk_s=1), wishes, None, Operator())
+    wishes = tuning.TuneOptions("pooled", 1, file, check_pairs=0)
+    run, _ = tuning.tune(describe_bench(gaits=[file], walk_s=1), wishes, None, Operator())
     assert 0.98 * slowest_s < run.header.start["period_s"] <= slowest_s
     assert f"bounds: period_s from {slow['period_s']:g} to {slowest_s:g}." in run.notices[0]
 
 
 def test_a_run_starts_from_a_gait_that_slower_servos_cannot_walk(tmp_path):
-    servo = SPACE.body.servo.model_copy(update={"speed_rad_s": SPACE.body.servo.speed_rad_s / 3})
-    slower = GaitSpace(SPACE.body.model_copy(update={"servo": servo}))
+    servo = SPACE.family.body.servo.model_copy(
+        update={"speed_rad_s": SPACE.family.body.servo.speed_rad_s / 3}
+    )
+    slower = GaitFamily(SPACE.family.body.model_copy(update={"servo": servo}))
     quick = SPACE.start | {"period_s": SPACE.parameters[0].low, "stride_m": 0.07}
     with pytest.raises(Unwalkable):
         slower.cycle(quick)
-    wishes = tuning.Wishes("pooled", 1, quick, check_pairs=0)
-    run, _ = tuning.tune(*describe_bench(slower.body, walk_s=1), wishes, None, Operator())
+    wishes = tuning.TuneOptions("pooled", 1, quick, check_pairs=0)
+    run, _ = tuning.tune(describe_bench(slower.body, walk_s=1), wishes, None, Operator())
     assert run.header.start["period_s"] >= slower.parameters[0].low
 
 

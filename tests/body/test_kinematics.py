@@ -15,17 +15,17 @@ ROBOTS = ["quad12", "bittle", "hexapod"]
 @given(seed=st.integers(0, 10**6))
 def test_inverse_kinematics_undoes_forward(robot, seed):
     space = space_of(robot)
-    pose = space.body.stand_rad + np.random.default_rng(seed).uniform(
-        -0.3, 0.3, len(space.body.joints)
+    pose = space.family.body.stand_rad + np.random.default_rng(seed).uniform(
+        -0.3, 0.3, len(space.family.body.joints)
     )
-    solved, misses_m = space.kinematics.solve(space.kinematics.feet(pose))
+    solved, misses_m = space.family.kinematics.solve(space.family.kinematics.feet(pose))
     assert misses_m.max() < 1e-5
     assert np.allclose(solved, pose, atol=1e-3)
 
 
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_forward_kinematics_agrees_with_pybullet(robot):
-    body = space_of(robot).body
+    body = space_of(robot).family.body
     twin = Twin(body, load_world("ideal"), 0)
     pose = np.random.default_rng(0).uniform(body.min_rad, body.max_rad)
     twin.place(pose)
@@ -36,15 +36,15 @@ def test_forward_kinematics_agrees_with_pybullet(robot):
         feet.append(pybullet.multiplyTransforms(*frame, leg.foot_m, [0, 0, 0, 1])[0])
     torso = np.subtract(twin.position_m, body.torso.centre_of_mass_m)
     twin.close()
-    assert np.allclose(feet - torso, space_of(robot).kinematics.feet(pose), atol=1e-6)
+    assert np.allclose(feet - torso, space_of(robot).family.kinematics.feet(pose), atol=1e-6)
 
 
 def test_bittle_follows_petois_convention():
     """At zero the thigh hangs down and the shank points forward."""
-    kinematics = space_of("bittle").kinematics
+    kinematics = space_of("bittle").family.kinematics
     assert np.allclose(kinematics.feet(np.zeros(8)) - kinematics.hips, [0.05, 0, -0.046])
 
 
 def test_a_foot_out_of_reach_is_reported_not_clipped():
-    kinematics = space_of("quad12").kinematics
+    kinematics = space_of("quad12").family.kinematics
     assert kinematics.solve(kinematics.standing_feet - [0, 0, 0.1])[1].min() > 0.05

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from robotrl.body.description import load_body
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.space import SearchSpace
 from robotrl.hal.bridge.frames import FrameReader
 from robotrl.twin.devices.device import Device
 from robotrl.twin.rig import Rig
@@ -15,8 +16,8 @@ _ROUNDING_RAD = np.radians(0.05)  # limits go to the board as whole microseconds
 
 @cache
 def starting_cycle():
-    space = GaitSpace(load_body("quad12"))
-    return space.cycle(space.start)
+    space = SearchSpace(GaitFamily(load_body("quad12")))
+    return space.family.cycle(space.start)
 
 
 def leave_alone(device):

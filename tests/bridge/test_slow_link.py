@@ -5,8 +5,8 @@ from collections import deque
 
 import pytest
 
-from robotrl.bench.doctor import check_robot
 from robotrl.hal.bridge.protocol import Kind
+from robotrl.setup.doctor import check_robot
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
 from tests.bridge.bench import Cable

@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 
 from robotrl.body.description import load_body
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.space import SearchSpace
 from robotrl.hal.bus.codec import Instruction, PacketReader
 from robotrl.hal.robot import Walk
 from robotrl.twin.devices.device import Device
@@ -16,8 +17,8 @@ from robotrl.twin.devices.device import Device
 
 @cache
 def starting_cycle(driver):
-    space = GaitSpace(load_body(f"quad12-{driver}"))
-    return space.cycle(space.start)
+    space = SearchSpace(GaitFamily(load_body(f"quad12-{driver}")))
+    return space.family.cycle(space.start)
 
 
 def walk(guard, at_tick_20=lambda: None):

@@ -6,9 +6,9 @@ import cv2
 import pytest
 
 from benchmarks.camera_walks import SETUP, gait_space
-from robotrl.api.camera_setup import describe_setup, looking, save_setup
 from robotrl.errors import InputError
 from robotrl.measure.camera.setup import load_setup
+from robotrl.workflows.camera import describe_setup, looking, save_setup
 
 
 def test_markers_are_written_once(cli, tmp_path):

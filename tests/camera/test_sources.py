@@ -12,13 +12,13 @@ import pytest
 
 import robotrl
 from benchmarks.camera_walks import SETUP, Puppet, Script
-from robotrl.api.camera_setup import save_setup
 from robotrl.errors import InputError
-from robotrl.measure.camera.eye import Eye
 from robotrl.measure.camera.film import split_walks
 from robotrl.measure.camera.look import look_at_film
+from robotrl.measure.camera.pose_tracker import PoseTracker
 from robotrl.measure.camera.sources import CaptureClock, LiveSource, read_video
 from robotrl.measure.camera.track import Sighting, average
+from robotrl.workflows.camera import save_setup
 
 
 @contextmanager
@@ -60,10 +60,10 @@ def test_the_robot_is_found_in_a_stream():
     image = puppet.scene.draw([puppet.marker()])
     with (
         phone(lambda: itertools.repeat(image)) as address,
-        closing(Eye(LiveSource(f"http://{address}/video"), SETUP)) as eye,
+        closing(PoseTracker(LiveSource(f"http://{address}/video"), SETUP)) as tracker,
     ):
-        assert eye.survey().problems == []
-        assert average(eye.watch_standing())[1:] == pytest.approx((0.9, 0.1, -0.3), abs=0.015)
+        assert tracker.survey().problems == []
+        assert average(tracker.watch_standing())[1:] == pytest.approx((0.9, 0.1, -0.3), abs=0.015)
 
 
 def test_frames_that_nobody_read_are_dropped_and_a_broken_stream_is_reopened():

@@ -7,11 +7,11 @@ import pytest
 import robotrl
 from benchmarks.camera_unattended import refereed
 from benchmarks.camera_walks import Puppet, Script, gait_space
-from robotrl.api.camera import mount, watch_arena
+from robotrl.assembly.camera import mount, watch_arena
 from robotrl.bench.operator import Operator
 from robotrl.errors import InputError, NeedsHands, VoidTrial
 from robotrl.hal.guard import Guard
-from robotrl.measure.mounting import Surroundings
+from robotrl.measure.mounting import SensorContext
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
@@ -21,12 +21,12 @@ from robotrl.twin.world import load_world
 def set_down_at(*start):
     """From the start: x_m, y_m and heading_rad."""
     space = gait_space()
-    robot = TwinRobot(Twin(space.body, load_world("worn"), seed=3))
-    rig = mount(Surroundings(space, robot, Operator(), seed=3, twin_m=robot.walked_m))
+    robot = TwinRobot(Twin(space.family.body, load_world("worn"), seed=3))
+    rig = mount(SensorContext(space, robot, Operator(), seed=3, twin_m=robot.walked_m))
     robot.start_line = start
-    robot.stand(space.body.stand_rad)
+    robot.stand(space.family.body.stand_rad)
     robot.start_line = (0.0, 0.0, 0.0)
-    with closing(Guard(robot, space.body)) as guard:
+    with closing(Guard(robot, space.family.body)) as guard:
 
         def go_home():
             with guard.powered():
@@ -109,4 +109,4 @@ def test_a_robot_on_a_port_needs_a_live_camera(tmp_path, simulated, source, caus
     puppet.simulated = simulated
     file.write_text(puppet.setup.model_copy(update={"source": source}).model_dump_json())
     with pytest.raises(InputError, match=cause):
-        mount(Surroundings(gait_space(), puppet, Operator(), camera_file=source and file))
+        mount(SensorContext(gait_space(), puppet, Operator(), camera_file=source and file))

@@ -8,9 +8,9 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from robotrl.bench import journal
 from robotrl.cli.main import app
 from robotrl.errors import InputError
+from robotrl.journal import storage
 from tests.support import short_run
 
 ROBOTRL = [sys.executable, "-m", "robotrl"]
@@ -44,11 +44,11 @@ def test_ctrl_c_kill_and_a_full_disk_lose_nothing(cli, tmp_path):
             next(line for line in process.stdout if line.startswith(f"Trial {trial} "))
             process.send_signal(ending)
             process.stdout.read()
-        assert len(journal.Reader(tmp_path / "run").run.trials) >= trial
+        assert len(storage.Reader(tmp_path / "run").run.trials) >= trial
         return process.returncode
 
     assert stopped_at(2, signal.SIGINT, "tune", *SHORT, "--trials", "45", "--out", "run") == 130
-    room = (tmp_path / "run" / journal.NAME).stat().st_size + 2000
+    room = (tmp_path / "run" / storage.NAME).stat().st_size + 2000
     full = subprocess.run(
         [*ROBOTRL, "resume", tmp_path / "run"],
         capture_output=True,
@@ -57,7 +57,7 @@ def test_ctrl_c_kill_and_a_full_disk_lose_nothing(cli, tmp_path):
     )
     assert full.returncode == 2
     assert "Free some space" in full.stderr and "Traceback" not in full.stderr
-    seen = len(journal.Reader(tmp_path / "run").run.trials)
+    seen = len(storage.Reader(tmp_path / "run").run.trials)
     assert stopped_at(seen + 2, signal.SIGKILL, "resume", "run") == -signal.SIGKILL
     resumed = json.loads(cli("resume", "run", "--json").stdout)
     assert resumed["gait"] == short_run(method="kohl-stone", trials=45).gait

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from robotrl.body.description import load_body
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.space import SearchSpace
 from robotrl.hal.drivers import open_robot
 from robotrl.twin.devices.petoi import PetoiDevice
 from robotrl.twin.rig import Rig
@@ -29,7 +30,7 @@ IN_PROCESS = "in-process twin"
 @cache
 def parameters(robot):
     """Choosing bounds takes longer than a walk."""
-    return GaitSpace(load_body(robot)).parameters
+    return SearchSpace(GaitFamily(load_body(robot))).parameters
 
 
 class Station(ExitStack):
@@ -47,9 +48,9 @@ class Station(ExitStack):
         return bool(np.isnan(self.rig.targets_rad).all())
 
     def starting_cycle(self, robot):
-        space = GaitSpace(self.body, parameters(self.body.name))
-        space.playback = robot.playback
-        return space.cycle(space.as_played(space.start))
+        space = GaitFamily(self.body, parameters(self.body.name))
+        space.family.playback = robot.playback
+        return space.family.cycle(space.as_played(space.start))
 
 
 class Served(Station):

@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from robotrl.api import bench
-from robotrl.api.equipment import describe_bench
-from robotrl.api.tuning import Wishes, tune
+from robotrl.assembly import bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench import session
 from robotrl.bench.operator import Operator
 from robotrl.hal.drivers import DRIVERS
+from robotrl.workflows.tune import TuneOptions, tune
 
 
 class TapeHolder(Operator):
@@ -33,7 +33,7 @@ def test_a_short_run_records_what_the_tape_said(station, kind, monkeypatch):
     monkeypatch.setattr(bench, "open_robot", lambda body, port: station.connect())
     operator = TapeHolder(station.outings)
     setting = describe_bench(station.body, port=station.port, measure="tape", walk_s=1)
-    run, _ = tune(*setting, Wishes(trials=2, check_pairs=2), None, operator, yes=True)
+    run, _ = tune(*setting, TuneOptions(trials=2, check_pairs=2), None, operator, yes=True)
     assert run.header.simulated and run.comparison and station.limp
     assert len(run.scored["search"]) == 2
     walked = [trial for trial in run.trials if trial.outcome != "rejected"]

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robotrl.api.export import export
 from robotrl.body.description import Body, load_body
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.file import gait_text
-from robotrl.gait.routine import Routine
+from robotrl.gait.gait import Gait
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.simulation import Twin
+from robotrl.workflows.export import export
 from tests.firmware.emulator import Emulator
 from tests.firmware.toolchain import Build, build_sketch
 from tests.support import space_of
@@ -32,13 +32,13 @@ class Sketch:
 
 
 def build(folder, gait, robot, edit=str):
-    (folder / "gait.yaml").write_text(gait_text(Routine("gait", gait), "quad12", ""))
+    (folder / "gait.yaml").write_text(gait_text(Gait("gait", gait), "quad12", ""))
     _, header, source = export(folder / "gait.yaml", "header", folder / "gait.h", robot).files
     header.write_text(edit(header.read_text()))
     built = build_sketch(source, folder / "build")
     assert not built.warnings
     cycles = int(re.search(r"GAIT_CYCLES (\d+)", header.read_text())[1])
-    return Sketch(built, load_body(robot), gait, space_of("quad12").cycle(gait), cycles)
+    return Sketch(built, load_body(robot), gait, space_of("quad12").family.cycle(gait), cycles)
 
 
 class Board(Emulator):

@@ -8,19 +8,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.api.export import export
-from robotrl.api.routines import load_routine
-from robotrl.bench import journal
-from robotrl.bench.records import Comparison
+from robotrl.assembly.gaits import load_gait
 from robotrl.body.description import load_body
 from robotrl.errors import InputError
+from robotrl.export import header, table
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.export import header, table
+from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
+from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
-from robotrl.gait.routine import Routine
-from robotrl.gait.space import GaitSpace
 from robotrl.gait.table import read_table
+from robotrl.journal import storage
+from robotrl.journal.records import Comparison
+from robotrl.workflows.export import export
 from tests.export.robots import name_awkwardly, robot_file
 from tests.firmware.toolchain import require_toolchain
 from tests.report.runs import made_up_header
@@ -49,8 +49,8 @@ def assert_same_cycle(cycle, expected):
 def test_a_table_reads_back_as_the_same_cycle(robot, tmp_path):
     space = space_of(robot)
     export("start", "CSV", tmp_path / "gait.csv", robot)
-    cycle = load_routine(tmp_path / "gait.csv", space).cycle(space)
-    assert_same_cycle(cycle, load_routine("start", space).cycle(space))
+    cycle = load_gait(tmp_path / "gait.csv", space).cycle(space)
+    assert_same_cycle(cycle, load_gait("start", space).cycle(space))
 
 
 @given(st.integers(4, 200), st.floats(0.11, 19), st.booleans())
@@ -70,8 +70,10 @@ def test_awkward_names_are_no_formulas_and_still_read_back(tmp_path):
     export("start", "csv", tmp_path / "gait.csv", robot)
     headings = next(csv.reader((tmp_path / "gait.csv").read_text("utf-8").splitlines()))
     assert headings[1:4] == ["<b>x</b>_deg", "[red]_deg", "'=1+1_deg"]
-    space = GaitSpace(load_body(robot), space_of("quad12").parameters)
-    assert_same_cycle(load_routine(tmp_path / "gait.csv", space).table, space.cycle(space.start))
+    space = GaitFamily(load_body(robot), space_of("quad12").parameters)
+    assert_same_cycle(
+        load_gait(tmp_path / "gait.csv", space).table, space.family.cycle(space.start)
+    )
 
 
 def test_the_header_is_plain_c_whatever_the_names(tmp_path):
@@ -86,7 +88,7 @@ def test_the_header_is_plain_c_whatever_the_names(tmp_path):
     body, space = load_body(robot), space_of("quad12")
     assert (name, list(names)) == (body.name, body.joint_names)
     assert list(map(int, channels)) == [joint.wiring.channel for joint in body.joints]
-    expected_deg = np.degrees(space.cycle(space.start).angles_rad[5])
+    expected_deg = np.degrees(space.family.cycle(space.start).angles_rad[5])
     np.testing.assert_allclose(np.array(angles_deg, float), expected_deg, atol=0.011)
 
 
@@ -109,7 +111,7 @@ def test_the_command_exports_for_the_default_robot_and_says_that_it_will_not_wal
 
 def test_a_run_is_exported_for_its_own_robot_and_timing(tmp_path):
     timed = load_body("bittle").playback.model_copy(update={"frame_s": 0.011})
-    with journal.create(tmp_path / "run", made_up_header("bittle", playback=timed)):
+    with storage.create(tmp_path / "run", made_up_header("bittle", playback=timed)):
         export(tmp_path / "run", "csv", tmp_path / "trot.csv")
     assert (tmp_path / "trot.csv").read_text().splitlines()[2].startswith("0.011,")
     export(tmp_path / "run", "petoi", tmp_path / "trot.md")
@@ -128,7 +130,7 @@ def test_doubts_about_a_runs_gait_are_passed_on(tmp_path):
         figures = {"speeds_m_s": (0.1, 0.1), "gain_interval_m_s": (0, 0)}
         written.append(Comparison(pairs=6, falls=(0, falls), verdict=verdict, **figures))
 
-    with journal.create(tmp_path / "run", made_up_header()) as written:
+    with storage.create(tmp_path / "run", made_up_header()) as written:
         assert "unchecked" in notes("a.csv")
         check("faster")
         assert notes("b.csv") == "This gait has walked only in the twin."
@@ -140,20 +142,20 @@ def test_doubts_about_a_runs_gait_are_passed_on(tmp_path):
 
 def test_a_gait_file_is_exported_for_the_robot_that_it_names(tmp_path):
     def export_from(folder, name, robot):
-        (folder / "gait.yaml").write_text(gait_text(Routine("", space_of(robot).start), name, ""))
+        (folder / "gait.yaml").write_text(gait_text(Gait("", space_of(robot).start), name, ""))
         return export(folder / "gait.yaml", "csv", tmp_path / f"{folder.name}.csv").notes[0]
 
     with pytest.raises(InputError, match=r"made for rex\. Give that robot's file with --robot"):
         export_from(tmp_path, "rex", "quad12")
     assert export_from(tmp_path, "bittle", "bittle").endswith("for bittle.")
     rex = load_body("quad12").model_copy(update={"name": "rex"})
-    with journal.create(tmp_path / "run", made_up_header().model_copy(update={"body": rex})):
+    with storage.create(tmp_path / "run", made_up_header().model_copy(update={"body": rex})):
         assert export_from(tmp_path / "run", "rex", "quad12").endswith("for rex.")
 
 
 @pytest.mark.parametrize("reflex", [None, Reflex(heading_m_per_rad=-0.02)])
 def test_a_reflex_is_said_to_be_left_out(reflex, tmp_path):
-    routine = Routine("gait", space_of("quad12").start, reflex=reflex)
+    routine = Gait("gait", space_of("quad12").start, reflex=reflex)
     (tmp_path / "gait.yaml").write_text(gait_text(routine, "quad12", ""))
     notes = export(tmp_path / "gait.yaml", "csv", tmp_path / "gait.csv").notes
     assert ("cannot carry the steering reflex" in notes[0]) == (reflex is not None)

@@ -3,27 +3,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.api.routines import load_routine
+from robotrl.assembly.gaits import load_gait
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
-from robotrl.gait.routine import Routine
+from robotrl.gait.gait import Gait
 from tests.support import space_of, table_text
 
 SPACE = space_of("quad12")
-CYCLE = SPACE.cycle(SPACE.start)
+CYCLE = SPACE.family.cycle(SPACE.start)
 TABLE = table_text(SPACE, CYCLE)
-GAIT = gait_text(Routine("start", SPACE.start), "quad12", "a comment")
+GAIT = gait_text(Gait("start", SPACE.start), "quad12", "a comment")
 
 
 def load(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return load_routine(tmp_path / name, SPACE)
+    return load_gait(tmp_path / name, SPACE)
 
 
 @given(st.lists(st.floats(0, 1), min_size=12, max_size=12))
 def test_any_gait_survives_its_file(tmp_path, point):
     gait = SPACE.gait(point)
-    (tmp_path / "g.yaml").write_text(gait_text(Routine("g", gait), "<b>: #x", "two\nlines"))
+    (tmp_path / "g.yaml").write_text(gait_text(Gait("g", gait), "<b>: #x", "two\nlines"))
     assert read_gait(tmp_path / "g.yaml", SPACE).gait == gait
 
 

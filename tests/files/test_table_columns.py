@@ -3,22 +3,22 @@
 import numpy as np
 import pytest
 
-from robotrl.api.export import export
-from robotrl.api.fitting import fit
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.table import read_table
+from robotrl.workflows.export import export
+from robotrl.workflows.fit import fit
 from tests.support import space_of, table_text
 
 SPACE = space_of("quad12")
-CYCLE = SPACE.cycle(SPACE.start)
+CYCLE = SPACE.family.cycle(SPACE.start)
 TABLE = table_text(SPACE, CYCLE)
 SECOND_TIME = "0.017708"
 
 
 def read(tmp_path, content, robot="quad12", **units):
     (tmp_path / "t.csv").write_text(content)
-    return read_table(tmp_path / "t.csv", space_of(robot).body, **units)
+    return read_table(tmp_path / "t.csv", space_of(robot).family.body, **units)
 
 
 def with_column(heading, cells, table=TABLE):
@@ -59,7 +59,7 @@ def test_a_log_gives_the_same_angles_and_says_how_it_was_read(tmp_path, content,
 
 def test_a_unit_in_a_heading_counts_before_a_flag(tmp_path):
     table = read(tmp_path, TABLE, angle_unit="rad", time_unit="ms")
-    assert table.as_cycle(SPACE.body).period_s == pytest.approx(CYCLE.period_s, abs=1e-5)
+    assert table.as_cycle(SPACE.family.body).period_s == pytest.approx(CYCLE.period_s, abs=1e-5)
     assert np.allclose(table.angles_rad, CYCLE.angles_rad, atol=1e-5)
 
 
@@ -93,9 +93,9 @@ def test_what_cannot_be_told_is_refused(tmp_path, content, words):
 def crawl(robot, reach_deg):
     """A gait whose first shoulder swings to this angle."""
     space = space_of(robot)
-    cycle = space.cycle(space.start)
+    cycle = space.family.cycle(space.start)
     angles = cycle.angles_rad.copy()
-    shoulder = angles[:, space.body.joint_names.index("left_front_shoulder")]
+    shoulder = angles[:, space.family.body.joint_names.index("left_front_shoulder")]
     shoulder += np.radians(reach_deg) - (shoulder.max() if reach_deg > 0 else shoulder.min())
     return table_text(space, Cycle(angles, cycle.period_s)), angles
 
@@ -103,14 +103,14 @@ def crawl(robot, reach_deg):
 def test_a_bittle_table_is_taken_as_its_firmware_clamps_it(tmp_path):
     space, (text, angles) = space_of("bittle"), crawl("bittle", 92)
     angles[:, 0] = np.minimum(angles[:, 0], np.radians(80))
-    routine = read(tmp_path, text, "bittle").as_routine("crawl", space)
+    routine = read(tmp_path, text, "bittle").as_gait("crawl", space)
     assert np.allclose(routine.cycle(space).angles_rad, angles, atol=np.radians(0.51))
     (note,) = routine.notes
     assert "left_front_shoulder at 80 deg (the table has 92)" in note
     assert note in export(tmp_path / "t.csv", "csv", tmp_path / "out.csv", "bittle").notes
-    fitted = fit(space.body, tmp_path / "t.csv", tmp_path / "gait.yaml")
+    fitted = fit(space.family.body, tmp_path / "t.csv", tmp_path / "gait.yaml")
     assert fitted.notes == (note,)
-    assert np.allclose(fitted.table_feet_m, space.kinematics.feet(angles), atol=1e-6)
+    assert np.allclose(fitted.table_feet_m, space.family.kinematics.feet(angles), atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -119,4 +119,4 @@ def test_a_bittle_table_is_taken_as_its_firmware_clamps_it(tmp_path):
 def test_no_other_limit_is_clamped(tmp_path, robot, reach_deg):
     table = read(tmp_path, crawl(robot, reach_deg)[0], robot)
     with pytest.raises(InputError, match=f"reaches {reach_deg} deg, outside its limits"):
-        table.as_routine("crawl", space_of(robot))
+        table.as_gait("crawl", space_of(robot))

@@ -45,7 +45,7 @@ def test_it_builds_without_warnings(board):
     ("sketch", "board"),
     [
         (FIRMWARE / "firmware_bridge.ino", "leonardo"),
-        (FIRMWARE.parent / "robotrl/gait/export/sketch.ino", "micro"),
+        (FIRMWARE.parent / "robotrl/export/sketch.ino", "micro"),
     ],
     ids=["bridge", "exported"],
 )

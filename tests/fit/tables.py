@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from robotrl.body.description import load_body
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
 from robotrl.gait.table import JointTable
 
 
 @cache
 def space_of(robot):
-    return GaitSpace(load_body(robot))
+    return GaitFamily(load_body(robot))
 
 
 def table_of(space, gait, times_s, phase=0.0, noise_deg=0.0, warp=lambda feet: feet):
-    feet = warp(space.paths.feet(gait, times_s / gait["period_s"] + phase))
-    angles = space.kinematics.solve(feet)[0]
+    feet = warp(space.family.paths.feet(gait, times_s / gait["period_s"] + phase))
+    angles = space.family.kinematics.solve(feet)[0]
     noise = np.radians(np.random.default_rng(1).normal(0, noise_deg, angles.shape))
     return JointTable(Path("log.csv"), times_s, angles + noise)
 
@@ -32,7 +32,7 @@ def uneven_s(seconds, rng, step_s=0.02):
 
 
 def save(path, space, table):
-    header = ",".join(["time_s", *(f"{name}_deg" for name in space.body.joint_names)])
+    header = ",".join(["time_s", *(f"{name}_deg" for name in space.family.body.joint_names)])
     rows = np.column_stack([table.times_s, np.degrees(table.angles_rad)])
     np.savetxt(path, rows, "%.4f", ",", header=header, comments="")
     return path

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.api.fitting import fit
 from robotrl.gait.file import read_gait
 from robotrl.ui.fit import fit_facts
+from robotrl.workflows.fit import fit
 from tests.fit.tables import one_cycle_s, pronk, save, space_of, table_of, uneven_s
 
 
@@ -30,34 +30,34 @@ def test_fit_plots_reports_and_writes(cli, log, space, tmp_path):
     assert facts["period_s"] == pytest.approx(0.6, abs=0.002)
     assert read_gait(tmp_path / "gait.yaml", space).gait == facts["gait"]
     assert f"{facts['rms_error_m'] * 1000:.1f} mm RMS" in done.stderr
-    assert all(leg.name in done.stderr for leg in space.body.legs)
+    assert all(leg.name in done.stderr for leg in space.family.body.legs)
     assert sum("\u2800" < letter <= "\u28ff" for letter in done.stderr) > 100
 
 
 def test_never_overwrites(log, space):
     before = log.read_bytes()
     with pytest.raises(robotrl.InputError, match="already exists"):
-        fit(space.body, log, log)
+        fit(space.family.body, log, log)
     assert log.read_bytes() == before
 
 
 def test_names_columns_that_match_no_joint(log, space, tmp_path):
     log.write_text(log.read_text().replace("left_front_knee", "elbow"))
     with pytest.raises(robotrl.InputError, match=r"left_front_knee.*elbow_deg"):
-        fit(space.body, log, tmp_path / "gait.yaml")
+        fit(space.family.body, log, tmp_path / "gait.yaml")
     assert not (tmp_path / "gait.yaml").exists()
 
 
 def test_an_unclear_unit_is_asked_for_and_the_flags_settle_it(cli, tmp_path):
     space = space_of("bittle")
     table = table_of(space, space.start, one_cycle_s(space.start))
-    header = ",".join(["stamp", *space.body.joint_names, "volts"])
+    header = ",".join(["stamp", *space.family.body.joint_names, "volts"])
     rows = np.column_stack([table.times_s * 1000, table.angles_rad, table.times_s])
     np.savetxt(path := tmp_path / "log.csv", rows, "%.4f", ",", header=header)
     with pytest.raises(robotrl.InputError, match="--time-unit"):
-        fit(space.body, path, tmp_path / "gait.yaml")
+        fit(space.family.body, path, tmp_path / "gait.yaml")
     with pytest.raises(robotrl.InputError, match="--angle-unit"):
-        fit(space.body, path, tmp_path / "gait.yaml", time_unit="ms")
+        fit(space.family.body, path, tmp_path / "gait.yaml", time_unit="ms")
     flags = ("--robot", "bittle", "--time-unit", "ms", "--angle-unit", "RAD", "--json")
     facts = json.loads(cli("fit", path, "--out", "gait.yaml", *flags).stdout)
     assert facts["gait"] == pytest.approx(space.as_played(space.start), abs=0.005)
@@ -73,7 +73,7 @@ def test_tune_starts_from_the_fit(log):
 def test_a_gait_outside_the_family_is_marked_and_not_tuned(space, tmp_path):
     table = table_of(space, space.start, one_cycle_s(space.start), warp=pronk)
     path, out = save(tmp_path / "pronk.csv", space, table), tmp_path / "gait.yaml"
-    assert not fit_facts(fit(space.body, path, out))["expressible"]
+    assert not fit_facts(fit(space.family.body, path, out))["expressible"]
     assert "# The gait family cannot express" in out.read_text()
     with pytest.raises(robotrl.InputError, match="robotrl fit"):
         robotrl.tune(start=path)

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from robotrl.api import measuring
-from robotrl.api.equipment import describe_bench
-from robotrl.api.fitting import fit
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.errors import InputError
 from robotrl.gait.fit import fit_table
 from robotrl.gait.period import find_strides
+from robotrl.workflows import walk as measuring
+from robotrl.workflows.fit import fit
 from tests.fit.tables import one_cycle_s, pronk, space_of, table_of, uneven_s
 
 
@@ -132,7 +132,7 @@ def test_says_why_a_gait_cannot_be_expressed(changes, warp, cause):
     gait = space.start | changes
     fitted = fit_table(table_of(space, gait, one_cycle_s(gait), warp=warp), space)
     assert cause in fitted.shortfall
-    space.cycle(space.checked(fitted.gait))
+    space.family.cycle(space.family.checked(fitted.gait))
 
 
 @pytest.mark.parametrize(
@@ -155,10 +155,10 @@ def test_refuses_a_table_that_holds_no_gait(change, cause):
 @pytest.mark.parametrize("name", ["trot", "walk"])
 def test_bittles_factory_gaits(name, shared_data, tmp_path):
     table, out = shared_data / "petoi-gaits" / f"{name}.csv", tmp_path / "gait.yaml"
-    body, equipment = describe_bench("bittle", "ideal")
+    body, config = describe_bench("bittle", "ideal")
     fitted = fit(body, table, out)
     assert fitted.rms_error_m < 0.003
     assert fitted.shortfall is None
-    run = measuring.compare(body, equipment, (str(table), str(out)), 2, Operator())
+    run = measuring.compare(body, config, (str(table), str(out)), 2, Operator())
     factory_m_s, fitted_m_s = run.comparison.speeds_m_s
     assert fitted_m_s == pytest.approx(factory_m_s, rel=0.15)

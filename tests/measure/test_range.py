@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.api.bench import open_bench
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.bench import open_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.errors import NeedsHands, VoidTrial
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.measure.range import RangeSensor
 from robotrl.twin.world import load_world
@@ -53,7 +53,7 @@ def test_a_gait_that_turns_away_from_the_wall_is_scored_not_voided():
 
 
 def walk_with(sensor, range_m):
-    walk = Walk(SPACE.cycle(SPACE.start), 5)
+    walk = Walk(SPACE.family.cycle(SPACE.start), 5)
     sensor.start(Telemetry(0, heading_rad=0))
     for time_s in np.arange(1, 100) * 0.02:
         telemetry = Telemetry(time_s, heading_rad=0, range_m=range_m(time_s))
@@ -87,21 +87,21 @@ def test_a_robot_that_was_not_carried_back_does_not_walk_on():
 
 @pytest.mark.parametrize("askew_deg", [-20, -10, 10, 20])
 def test_no_heading_at_the_start_passes_for_progress(askew_deg):
-    body, equipment = describe_bench(measure="range", seed=1)
-    with open_bench(GaitSpace(body), equipment, Operator()) as bench:
+    body, config = describe_bench(measure="range", seed=1)
+    with open_bench(GaitFamily(body), config, Operator()) as bench:
         bench.guard.robot.start_line = (0.0, 0.0, math.radians(askew_deg))
-        towards_the_wall = SPACE.cycle(SPACE.start, 0, -math.copysign(0.3, askew_deg))
+        towards_the_wall = SPACE.family.cycle(SPACE.start, 0, -math.copysign(0.3, askew_deg))
         spun, _ = bench.attempt(Walk(towards_the_wall, 3))
-        straight, _ = bench.attempt(Walk(SPACE.cycle(SPACE.start), 4))
+        straight, _ = bench.attempt(Walk(SPACE.family.cycle(SPACE.start), 4))
         walked_m = bench.guard.robot.twin.position_m[0]
     assert abs(spun.heading_drift_rad) > math.radians(20) and spun.speed_m_s < 0.005
     assert 0.85 < straight.speed_m_s * straight.stride_time_s / walked_m < 1.05
 
 
 def test_a_robot_with_no_heading_is_sent_to_the_tape():
-    blind = SPACE.body.sensors.model_copy(update={"imu": False})
+    blind = SPACE.family.body.sensors.model_copy(update={"imu": False})
     with (
         pytest.raises(robotrl.InputError, match="--measure tape"),
-        robotrl.connect(SPACE.body.model_copy(update={"sensors": blind}), measure="range"),
+        robotrl.connect(SPACE.family.body.model_copy(update={"sensors": blind}), measure="range"),
     ):
         pass

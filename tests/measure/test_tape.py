@@ -2,14 +2,14 @@ import re
 
 import pytest
 
-from robotrl.api import measuring
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.file import gait_text
-from robotrl.gait.routine import Routine
+from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.measure.distances import Reading, ask_reading, parse_distance_m, parse_reading
 from robotrl.measure.stopwatch import StopwatchSensor
+from robotrl.workflows import walk as measuring
 from tests.support import Script, space_of
 
 
@@ -62,7 +62,7 @@ def test_a_distance_far_from_the_expected_one_is_queried(typed, expected_m, quer
 
 def test_earlier_walks_set_what_is_expected():
     person = Typist(["15", "16", "34", "14"])
-    run = measuring.walk(*describe_bench(measure="tape"), "start", 3, person)
+    run = measuring.walk(describe_bench(measure="tape"), "start", 3, person)
     assert "34 cm is far from the 16 cm" in " ".join(person.said)
     assert run.trials[2].speed_m_s * run.trials[2].stride_time_s == pytest.approx(0.14, abs=1e-4)
 
@@ -110,10 +110,10 @@ class TwoAnswers(HonestReader):
 @pytest.mark.parametrize("reader", [HonestReader, TwoAnswers])
 def test_without_a_heading_the_sideways_distance_gives_the_veer(reader, tmp_path):
     space, gait = space_of("quad12-feetech"), tmp_path / "veering.yaml"
-    gait.write_text(gait_text(Routine("veering", space.start | {"skew": -0.12}), "any", ""))
+    gait.write_text(gait_text(Gait("veering", space.start | {"skew": -0.12}), "any", ""))
     tape, tracked = (
         measuring.walk(
-            *describe_bench(space.body, "ideal", measure=measure), str(gait), 1, reader()
+            describe_bench(space.family.body, "ideal", measure=measure), str(gait), 1, reader()
         ).trials[0]
         for measure in ("tape", "twin")
     )
@@ -125,7 +125,7 @@ def test_without_a_heading_the_sideways_distance_gives_the_veer(reader, tmp_path
 def test_the_tapes_speed_allows_for_the_ramps(walk_s):
     tape, tracked = (
         measuring.walk(
-            *describe_bench(world="ideal", measure=measure, walk_s=walk_s),
+            describe_bench(world="ideal", measure=measure, walk_s=walk_s),
             "start",
             1,
             HonestReader(),
@@ -137,7 +137,10 @@ def test_the_tapes_speed_allows_for_the_ramps(walk_s):
 
 def timed(marks_s, answers=()):
     space, person = space_of("quad12"), Script(answers)
-    sensor, walk = StopwatchSensor(person, space.kinematics, 0.3), Walk(space.cycle(space.start), 9)
+    sensor, walk = (
+        StopwatchSensor(person, space.family.kinematics, 0.3),
+        Walk(space.family.cycle(space.start), 9),
+    )
     sensor.start(Telemetry(0))
     for second in range(1, 7):
         person.marked = lambda second=second: second in marks_s

@@ -3,13 +3,13 @@ from functools import cache
 import pytest
 
 from robotrl.body.description import load_body
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
 from tests.petoi.wire import BIBOARD, NYBOARD, Wire
 
 
 @pytest.fixture(scope="session")
 def space_of():
-    return cache(lambda robot: GaitSpace(load_body(robot)))
+    return cache(lambda robot: GaitFamily(load_body(robot)))
 
 
 @pytest.fixture
@@ -43,4 +43,4 @@ def nyboard(make_wire):
 @pytest.fixture
 def cycle(space_of):
     space = space_of(BIBOARD)
-    return space.cycle(space.start | {"period_s": 0.504})  # whole passes on both boards
+    return space.family.cycle(space.start | {"period_s": 0.504})  # whole passes on both boards

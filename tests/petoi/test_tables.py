@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from robotrl.body.description import find_robot_file, load_body
 from robotrl.errors import InputError
+from robotrl.export.petoi import skill_file
 from robotrl.gait import opencat
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.export.petoi import skill_file
 from robotrl.hal.petoi import protocol
 from robotrl.twin.devices.petoi_legs import Legs
 from tests.petoi.wire import BIBOARD, NYBOARD
@@ -28,17 +28,20 @@ def numbers_in(text):
 def test_any_gait_fits_the_board_and_keeps_its_period(space_of, robot, point, cycles):
     space = space_of(robot)
     point = np.array(point) if space.walkable(np.array(point)) else space.point(space.start)
-    cycle, pass_s = space.cycle(space.as_played(space.gait(point))), space.playback.frame_s
-    board = opencat.described_board(space.body)
-    legs = Legs(space.body, board, pass_s)
+    cycle, pass_s = (
+        space.family.cycle(space.as_played(space.gait(point))),
+        space.family.playback.frame_s,
+    )
+    board = opencat.described_board(space.family.body)
+    legs = Legs(space.family.body, board, pass_s)
     plan = opencat.behaviour(legs.joints, board, cycle, cycles, pass_s, (0.8, 0.5))
 
     assert len(protocol.upload(plan.table).data) - 1 <= BUFFER_BYTES[robot]
     assert plan.cycle_passes == len(cycle.angles_rad)
     table = [value for row in plan.table for value in row]
     assert sum(legs.behave(table, lambda: False)) == pytest.approx(plan.passes * pass_s)
-    assert np.all(plan.poses_rad >= space.body.min_rad - 1e-9)
-    assert np.all(plan.poses_rad <= space.body.max_rad + 1e-9)
+    assert np.all(plan.poses_rad >= space.family.body.min_rad - 1e-9)
+    assert np.all(plan.poses_rad <= space.family.body.max_rad + 1e-9)
     for end in plan.poses_rad[[0, -1]]:
         assert end == pytest.approx(cycle.centre_rad, abs=np.radians(0.51))
     looped = plan.poses_rad[board.ramp_in_frames : -board.ramp_out_frames]
@@ -48,11 +51,13 @@ def test_any_gait_fits_the_board_and_keeps_its_period(space_of, robot, point, cy
 @pytest.mark.parametrize("robot", [BIBOARD, NYBOARD])
 def test_a_small_step_in_any_parameter_survives_rounding(space_of, robot):
     space = space_of(robot)
-    board, joints = opencat.described_board(space.body), opencat.JointMap(space.body)
+    board, joints = opencat.described_board(space.family.body), opencat.JointMap(space.family.body)
 
     def table(point):
-        cycle = space.cycle(space.gait(point))
-        return opencat.behaviour(joints, board, cycle, 2, space.playback.frame_s, (0.8, 0.5)).table
+        cycle = space.family.cycle(space.gait(point))
+        return opencat.behaviour(
+            joints, board, cycle, 2, space.family.playback.frame_s, (0.8, 0.5)
+        ).table
 
     start = space.point(space.start)
     for name, step in zip(space.names, 0.03 * np.eye(12), strict=True):

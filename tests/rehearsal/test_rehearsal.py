@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.api import tuning
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
+from robotrl.workflows import tune as tuning
 
 SCRIPT = """
 import json, robotrl
@@ -28,7 +28,7 @@ class Listener(Operator):
 
 def tune(world="lab", operator=None, folder=None, **wishes):
     bench = describe_bench("quad12", world, seed=3)
-    wishes = tuning.Wishes(check_pairs=0, **wishes)
+    wishes = tuning.TuneOptions(check_pairs=0, **wishes)
     return tuning.tune(*bench, wishes, folder, operator or Operator())[0]
 
 
@@ -48,7 +48,7 @@ def test_a_rehearsal_reports_progress_and_costs_no_robot_trial(rehearsed):
 def test_the_robot_approaches_the_rehearsed_gait_gradually(rehearsed):
     run, _ = rehearsed
     goal, start = np.array(run.header.search.prior["goal"]), run.space.point(run.header.start)
-    centres = np.array([start, *(trial.reasoning.centre for trial in run.scored["search"])])
+    centres = np.array([start, *(trial.proposal.centre for trial in run.scored["search"])])
     distances = np.linalg.norm(centres - goal, axis=1)
     assert distances[1] > distances[0] / 2 > distances.min()
     assert run.fastest_m_s > 2 * run.trials[0].speed_m_s
@@ -81,5 +81,5 @@ def test_an_earlier_run_of_any_method_narrows_the_first_gradient(tmp_path):
     later, fresh = tune(start=tmp_path, trials=1), tune(start=earlier.gait, trials=1)
     assert later.header.start == earlier.gait
     assert len(later.header.search.prior["warm_starts"][0]["walks"]) == len(earlier.trials)
-    told, untold = (run.trials[-1].reasoning.gradient_sd_m_s for run in (later, fresh))
+    told, untold = (run.trials[-1].proposal.gradient_sd for run in (later, fresh))
     assert np.mean(told) < 0.8 * np.mean(untold)

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from robotrl.bench.records import (
-    Battery,
+from robotrl.journal.records import (
+    BatteryChange,
+    BenchConfig,
     Comparison,
     Correction,
-    Equipment,
     Header,
     Notice,
-    Reasoning,
     Search,
+    StoredProposal,
     Trial,
 )
-from robotrl.bench.run import Run
+from robotrl.journal.run import Run
 from robotrl.twin.world import load_world
 from tests.support import space_of
 
@@ -23,8 +23,8 @@ def made_up_header(robot="quad12", **changes):
     settings = {
         "command": "tune",
         "simulated": True,
-        "equipment": Equipment(world=load_world("lab").plain()),
-        "body": space.body,
+        "config": BenchConfig(world=load_world("lab").plain()),
+        "body": space.family.body,
         "parameters": space.parameters,
         "start": space.start,
         "search": Search(method="lecture"),
@@ -64,11 +64,11 @@ def eventful_run(searches=40, **header):
             9: {"outcome": "rejected", "reason": "<b>x</b> is out of reach"},
             13: {"outcome": "void", "reason": "The link was lost."},
         }.get(index % 40, {"speed_m_s": speed_m_s})
-        reasoning = Reasoning(iteration=1, point=point.tolist(), centre=centre.tolist())
-        add_trial(run, "search", run.space.gait(point), reasoning=reasoning, **facts)
+        proposal = StoredProposal(iteration=1, point=point.tolist(), centre=centre.tolist())
+        add_trial(run, "search", run.space.gait(point), proposal=proposal, **facts)
         if index % 80 == 20:
             run.apply(Correction(number=len(run.trials), outcome="walked", speed_m_s=speed_m_s))
-            run.apply(Battery(cause="swap"))
+            run.apply(BatteryChange(cause="swap"))
     for side in (0, 1, 1, 0):
         gait, speed_m_s = (tuned, 0.17) if side else (None, 0.085)
         add_trial(run, "check", gait, side=side, speed_m_s=speed_m_s, **tracking[side])

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from robotrl.bench.records import Battery, Reasoning
-from robotrl.bench.run import Run
-from robotrl.ui.report.influence import attribute, influence, probes
+from robotrl.bench.influence import attribute, influence, probes
+from robotrl.journal.records import BatteryChange, StoredProposal
+from robotrl.journal.run import Run
 from tests.report.runs import add_trial, made_up_header
 from tests.support import space_of
 
@@ -24,7 +24,7 @@ def test_intervals_hold_the_truth_and_single_out_what_mattered():
         return 0.1 + 0.5 * points[:, 9] * points[:, 2] - 0.8 * (points[:, 7] - 0.35) ** 2
 
     searches = [search(speed_of, seed) for seed in range(15)]
-    held = [np.abs(found.gains_m_s - true) <= found.margins_m_s for found, true in searches]
+    held = [np.abs(found.gains - true) <= found.margins for found, true in searches]
     assert np.mean(held) >= 0.9
     shares = np.mean([found.is_clear for found, _ in searches], axis=0)
     assert shares[[2, 7, 9]].min() >= 0.9
@@ -41,14 +41,14 @@ def test_a_fresh_battery_is_no_parameters_doing(fresh_m_s):
     run, rng = Run(made_up_header()), np.random.default_rng(0)
     start = run.space.point(run.header.start)
     for speed_m_s, centre in ((0.1, start), (fresh_m_s, start + 0.3 * np.eye(12)[9])):
-        run.apply(Battery(cause="swap"))
+        run.apply(BatteryChange(cause="swap"))
         for _ in range(3):
             add_trial(run, "reference", speed_m_s=speed_m_s)
         for point in centre + rng.uniform(-0.05, 0.05, (20, 12)):
-            reasoning = Reasoning(iteration=1, point=point.tolist(), centre=centre.tolist())
+            proposal = StoredProposal(iteration=1, point=point.tolist(), centre=centre.tolist())
             measured_m_s = speed_m_s + rng.normal(0, 0.002)
             gait = run.space.gait(point)
-            add_trial(run, "search", gait, speed_m_s=measured_m_s, reasoning=reasoning)
+            add_trial(run, "search", gait, speed_m_s=measured_m_s, proposal=proposal)
     found = influence(run)
-    assert np.abs(found.gains_m_s).max() < 0.003
+    assert np.abs(found.gains).max() < 0.003
     assert not any(found.is_clear)

@@ -7,15 +7,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from robotrl.api.report import animate, write_report
-from robotrl.bench import journal
-from robotrl.bench.records import Comparison, Equipment, Steering
-from robotrl.bench.run import Run
 from robotrl.body.description import load_body
 from robotrl.errors import InputError
 from robotrl.gait.reflex import Reflex
+from robotrl.journal import storage
+from robotrl.journal.records import BenchConfig, Comparison, Steering
+from robotrl.journal.run import Run
 from robotrl.ui.report.page import render
 from robotrl.ui.report.replay import Animation
+from robotrl.workflows.report import animate, write_report
 from tests.export.robots import name_awkwardly, robot_file
 from tests.report.browser import evaluate
 from tests.report.runs import add_trial, eventful_run, made_up_header
@@ -56,8 +56,8 @@ def labels(drawing):
 def run(tmp_path_factory):
     """On a real robot, with awkward names."""
     robot = robot_file(tmp_path_factory.mktemp("robot") / "robot.yaml", name_awkwardly)
-    equipment = Equipment(port="<i>COM3", measure="tape", runway_m=1.5)
-    return eventful_run(body=load_body(robot), simulated=False, equipment=equipment)
+    config = BenchConfig(port="<i>COM3", measure="tape", runway_m=1.5)
+    return eventful_run(body=load_body(robot), simulated=False, config=config)
 
 
 @pytest.fixture(scope="module")
@@ -135,7 +135,7 @@ def test_a_finished_run_leaves_its_report_and_figures(tmp_path):
 
 
 def test_the_command_reports_on_a_run_that_is_still_open_and_has_no_trial(cli, tmp_path):
-    with journal.create(tmp_path / "run", made_up_header()):
+    with storage.create(tmp_path / "run", made_up_header()):
         assert cli("report", "run/journal.jsonl").returncode == 0
     text = words((tmp_path / "run" / "report.html").read_text("utf-8"))
     assert "Verdict: not proven This run is unfinished" in text
@@ -188,7 +188,7 @@ def test_a_full_disk_is_a_clean_error_that_keeps_the_old_report(run, report, tmp
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     (tmp_path / "report.html").write_text("old")
-    monkeypatch.setattr("robotrl.api.report.render", lambda *_: report)
+    monkeypatch.setattr("robotrl.workflows.report.render", lambda *_: report)
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(InputError, match=r"report\.html: cannot be written: No space left"):
         write_report(run, tmp_path)

@@ -1,6 +1,6 @@
 import pytest
 
-from robotrl.api.robots import write_like
+from robotrl.workflows.init import write_like
 
 
 @pytest.fixture

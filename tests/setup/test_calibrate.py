@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.bench import calibration
 from robotrl.body.description import find_robot_file, load_body
 from robotrl.body.editing import RobotFile
 from robotrl.cli.calibrate import calibrate
 from robotrl.errors import InputError
 from robotrl.hal.drivers import open_robot
 from robotrl.hal.guard import require_calibration
+from robotrl.setup import calibration
 from tests.setup.workshop import Person, miswired, served
 
 KNEE = "left_front_knee"

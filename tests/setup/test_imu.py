@@ -9,8 +9,6 @@ import pytest
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
-from robotrl.api.robots import write_like
-from robotrl.bench.doctor import check_robot
 from robotrl.body.description import load_body
 from robotrl.body.editing import RobotFile
 from robotrl.body.imu import AXES, FLAT, ImuMounting
@@ -20,11 +18,13 @@ from robotrl.hal.bridge import imu_survey
 from robotrl.hal.bridge.protocol import TILT_LAYOUT, Feature, Info, Kind, Result, pack_mount
 from robotrl.hal.drivers import open_robot
 from robotrl.hal.guard import Guard
+from robotrl.setup.doctor import check_robot
 from robotrl.twin.bullet import pybullet
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
+from robotrl.workflows.init import write_like
 from tests.bridge.bench import Cable, WatchedRig
 from tests.bridge.talker import Talker
 from tests.bridge.test_driver import walk

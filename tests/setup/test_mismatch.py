@@ -3,12 +3,12 @@
 import pytest
 
 import robotrl
-from robotrl.bench.doctor import check_robot
 from robotrl.body.description import Body, load_body
 from robotrl.cli.calibrate import calibrate
 from robotrl.errors import RobotError
 from robotrl.hal.marker import Marker
 from robotrl.hal.mismatch import twin_mismatch
+from robotrl.setup.doctor import check_robot
 from robotrl.twin.ports import publish
 from tests.setup.workshop import miswired, served
 from tests.support import Script, short_run

@@ -3,12 +3,12 @@ import re
 import pytest
 import yaml
 
-from robotrl.api.robots import write_like
 from robotrl.body.description import load_body
 from robotrl.body.editing import RobotFile
 from robotrl.cli.init import init
 from robotrl.errors import InputError
 from robotrl.files.text import shipped_folder
+from robotrl.workflows.init import write_like
 
 SHIPPED = sorted(shipped_folder("calibrations").glob("*.yaml"))
 

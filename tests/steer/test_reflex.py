@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from robotrl.api.bench import open_bench
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.bench import open_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
-from robotrl.bench.pilot import Pilot
+from robotrl.control.steering import SteeringController
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
-from robotrl.gait.reflex import MAX_TURN, Reflex, Turns
-from robotrl.gait.routine import Routine
+from robotrl.gait.gait import Gait
+from robotrl.gait.reflex import MAX_TURN, Reflex, TurningCycles
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from tests.fit.tables import space_of
 
@@ -30,9 +30,9 @@ class Camera:
 
 
 def test_corrections_are_bounded_and_blend_truly(space):
-    turns, stride_m = Turns(space, space.start), space.start["stride_m"]
+    turns, stride_m = TurningCycles(space, space.start), space.start["stride_m"]
     for correction_m, turn in ((0, 0), (0.3 * stride_m, 0.3), (-1e6, -MAX_TURN), (1, MAX_TURN)):
-        exact = space.cycle(space.start, turn=turn)
+        exact = space.family.cycle(space.start, turn=turn)
         assert np.degrees(abs(turns.cycle(correction_m).angles_rad - exact.angles_rad)).max() < 0.3
 
 
@@ -44,32 +44,35 @@ def test_no_correction_is_one_that_the_guard_would_refuse(robot):
     walkable = [space.gait(point) for point in points if space.walkable(point)]
     assert walkable
     for gait in walkable:
-        turns = Turns(space, gait)
+        turns = TurningCycles(space, gait)
         for correction_m in rng.normal(0, 0.03, 10):
-            assert space.demand.objection(turns.cycle(correction_m)) is None
+            assert space.family.demand.objection(turns.cycle(correction_m)) is None
 
 
 @pytest.mark.parametrize("by_camera", [False, True])
 def test_it_reads_once_a_step_through_the_sway_from_any_zero(space, by_camera):
-    camera, turns = Camera(), Turns(space, space.start)
-    pilot, walk = Pilot(REFLEX, turns, camera, lambda: 0.0), Walk(turns.cycle(0), 4)
+    camera, turns = Camera(), TurningCycles(space, space.start)
+    controller, walk = (
+        SteeringController(REFLEX, turns, camera, lambda: 0.0),
+        Walk(turns.cycle(0), 4),
+    )
     for cycles in np.arange(1, 161) / 40:
         moving = max(cycles - 0.1, 0)
         heading = 7 + 0.05 * moving + 0.1 * np.sin(2 * np.pi * moving)
         camera.heading = heading if by_camera else -3.0
         telemetry = Telemetry(cycles, heading_rad=None if by_camera else heading)
-        pilot(Progress(telemetry, Stage.STEADY, cycles, cycles), walk)
-    steps = pilot.steps()
+        controller(Progress(telemetry, Stage.STEADY, cycles, cycles), walk)
+    steps = controller.steps()
     assert len(steps.readings) == 8
     assert steps.readings[-1][1:3] == pytest.approx([0.05 * 3.9, 0.05], abs=0.003)
     assert steps.corrections_m[-1] < 0  # it has turned left, so it steers right
 
 
 def test_a_reflex_straightens_the_twin(space):
-    plain = Routine("plain", space.start | {"skew": 0.1})
+    plain = Gait("plain", space.start | {"skew": 0.1})
     with open_bench(space, describe_bench(world="worn")[1], Operator()) as bench:
         without, steered = (
-            bench.attempt(bench.plan_walk(routine, 0), bench.pilot(routine))[0]
+            bench.attempt(bench.plan_walk(routine, 0), bench.controller(routine))[0]
             for routine in (plain, replace(plain, reflex=REFLEX))
         )
     assert abs(steered.heading_drift_rad) < 0.2 * abs(without.heading_drift_rad)
@@ -77,7 +80,7 @@ def test_a_reflex_straightens_the_twin(space):
 
 def test_a_gait_file_holds_the_reflex(space, tmp_path):
     path = tmp_path / "gait.yaml"
-    path.write_text(text := gait_text(Routine("", space.start, reflex=REFLEX), "quad12", ""))
+    path.write_text(text := gait_text(Gait("", space.start, reflex=REFLEX), "quad12", ""))
     assert read_gait(path, space).reflex == REFLEX
     for old, new, cause in (
         ("heading_m_per_rad", "heading", r"line \d+.*heading_m_per_rad"),

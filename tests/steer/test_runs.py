@@ -2,18 +2,21 @@ import json
 
 import pytest
 
-from robotrl.api import measuring, resuming, steering, tuning
-from robotrl.api.equipment import describe_bench
-from robotrl.api.export import export
-from robotrl.api.routines import load_routine
+from robotrl.assembly.gaits import load_gait
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator, Order
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text
-from robotrl.gait.routine import Routine
+from robotrl.gait.gait import Gait
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import make_device, serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
+from robotrl.workflows import resume as resuming
+from robotrl.workflows import steer as steering
+from robotrl.workflows import tune as tuning
+from robotrl.workflows import walk as measuring
+from robotrl.workflows.export import export
 from tests.fit.tables import space_of
 from tests.petoi.wire import Wire
 from tests.steer.test_reflex import REFLEX
@@ -42,7 +45,7 @@ def no_report(monkeypatch):
 
 
 def gait_file(folder, robot="quad12", reflex=REFLEX, **changes):
-    routine = Routine("", space_of(robot).start | changes, reflex=reflex)
+    routine = Gait("", space_of(robot).start | changes, reflex=reflex)
     (path := folder / "given.yaml").write_text(gait_text(routine, robot, ""))
     return str(path)
 
@@ -50,8 +53,8 @@ def gait_file(folder, robot="quad12", reflex=REFLEX, **changes):
 def steer(folder, gait, operator=None, trials=6, **bench):
     folder.mkdir(exist_ok=True)
     places = folder / "out.yaml", folder / "run"
-    body, equipment = describe_bench(walk_s=1, **bench)
-    return steering.steer(body, equipment, gait, *places, operator or Operator(), trials, 2, True)
+    body, config = describe_bench(walk_s=1, **bench)
+    return steering.steer(body, config, gait, *places, operator or Operator(), trials, 2, True)
 
 
 def test_the_command_learns_to_walk_straight(cli, tmp_path):
@@ -61,9 +64,9 @@ def test_the_command_learns_to_walk_straight(cli, tmp_path):
     without, steered = facts["heading_drifts_deg"]
     assert steered < 0.5 * without
     assert facts["verdict"] == "straighter"
-    learnt = load_routine(tmp_path / "out.yaml", space_of("quad12"))
+    learnt = load_gait(tmp_path / "out.yaml", space_of("quad12"))
     assert learnt.reflex.weights == facts["reflex"]
-    assert learnt.gait == load_routine(given, space_of("quad12")).gait
+    assert learnt.gait == load_gait(given, space_of("quad12")).gait
     assert (tmp_path / facts["run"] / "report.html").exists()
 
 
@@ -78,12 +81,12 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
     assert whole.reflex.vector.any()
     assert resumed.comparison.drifts_rad == whole.comparison.drifts_rad
     assert [bool(trial.reflex) for trial in whole.scored["check"]] == [False, True, True, False]
-    assert load_routine(tmp_path / "broken/run/gait.yaml", whole.space).reflex == whole.reflex
+    assert load_gait(tmp_path / "broken/run/gait.yaml", whole.space).reflex == whole.reflex
 
 
 def test_it_carries_on_over_a_serial_port(tmp_path):
     given = gait_file(tmp_path, skew=0.12, period_s=0.5)
-    rig = Rig(Twin(space_of("quad12").body, load_world("lab"), 5))
+    rig = Rig(Twin(space_of("quad12").family.body, load_world("lab"), 5))
     with serve_in_background(make_device(rig, fast=True), tmp_path / "link") as port:
         run = steer(tmp_path, given, trials=5, port=str(port), measure="range")
     assert run.scored["search"][0].reflex == REFLEX
@@ -97,29 +100,29 @@ def test_walk_compare_and_tune_use_the_reflex(tmp_path):
     assert measuring.walk(*bench, given, 1, Operator()).trials[0].reflex == REFLEX
     compared = measuring.compare(*bench, ("start", given), 2, Operator())
     assert [trial.reflex for trial in compared.trials] == [None, REFLEX, REFLEX, None]
-    wishes = tuning.Wishes(trials=2, start=given, check_pairs=2)
+    wishes = tuning.TuneOptions(trials=2, start=given, check_pairs=2)
     with pytest.raises(KeyboardInterrupt):
         tuning.tune(*bench, wishes, tmp_path / "run", Onlooker(stops_at=5))
     run, _ = resuming.resume(tmp_path / "run", Operator())
     assert {trial.reflex for trial in run.trials} == {REFLEX}
     for name in ("run", "run/gait.yaml"):
-        assert load_routine(tmp_path / name, run.space).reflex == REFLEX
+        assert load_gait(tmp_path / name, run.space).reflex == REFLEX
 
 
 def test_a_robot_with_no_heading_sensor_says_so(tmp_path):
-    body = space_of("quad12").body
+    body = space_of("quad12").family.body
     blind = body.model_copy(update={"sensors": body.sensors.model_copy(update={"imu": False})})
     with pytest.raises(InputError, match="no IMU"):
         steer(tmp_path, "start", robot=blind)
     assert not any(tmp_path.iterdir())
-    run = measuring.walk(*describe_bench(blind, walk_s=1), gait_file(tmp_path), 1, Operator())
+    run = measuring.walk(describe_bench(blind, walk_s=1), gait_file(tmp_path), 1, Operator())
     assert run.trials[0].reflex is None
     assert "without its steering reflex" in run.notices[0]
 
 
 def test_a_driver_that_cannot_steer_says_so(tmp_path, monkeypatch):
     wire = Wire("bittle")
-    monkeypatch.setattr("robotrl.api.bench.open_robot", lambda body, port: wire.connect())
+    monkeypatch.setattr("robotrl.assembly.bench.open_robot", lambda body, port: wire.connect())
     with pytest.raises(InputError, match="petoi driver uploads a whole walk"):
         steer(tmp_path, "start", robot="bittle", port="wire", runway_m=2)
     assert wire.outings == []

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.api import measuring
-from robotrl.api.equipment import describe_bench
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.bench.results import walk_summary
 from robotrl.body.description import load_body
@@ -11,6 +10,7 @@ from robotrl.twin.bullet import pybullet
 from robotrl.twin.servos import Servos
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
+from robotrl.workflows import walk as measuring
 from tests.support import space_of, table_text
 
 START = space_of("quad12").start
@@ -60,19 +60,19 @@ def test_circling_scores_less_than_walking_straight():
 
 def test_lunging_on_the_spot_scores_nothing(tmp_path):
     space = space_of("quad12")
-    cycle = space.cycle(START)
+    cycle = space.family.cycle(START)
     lean_m = 0.02 * np.sin(np.arange(48) / 48 * 2 * np.pi + 1)
-    feet = space.kinematics.standing_feet + lean_m[:, None, None] * [1, 0, 0]
-    lunge = type(cycle)(space.kinematics.solve(feet)[0], 1.3)
+    feet = space.family.kinematics.standing_feet + lean_m[:, None, None] * [1, 0, 0]
+    lunge = type(cycle)(space.family.kinematics.solve(feet)[0], 1.3)
     (tmp_path / "lunge.csv").write_text(table_text(space, lunge))
-    run = measuring.walk(*describe_bench(world="ideal"), str(tmp_path / "lunge.csv"), 1, Operator())
+    run = measuring.walk(describe_bench(world="ideal"), str(tmp_path / "lunge.csv"), 1, Operator())
     assert abs(run.trials[0].speed_m_s) < 0.002
 
 
 @pytest.mark.parametrize(("name", "low", "high"), [("walk", 0.07, 0.16), ("trot", 0.15, 0.3)])
 def test_bittles_factory_gaits_go_straight_ahead(shared_data, name, low, high):
     table = str(shared_data / f"petoi-gaits/{name}.csv")
-    facts = walk_summary(measuring.walk(*describe_bench("bittle"), table, 2, Operator()))
+    facts = walk_summary(measuring.walk(describe_bench("bittle"), table, 2, Operator()))
     assert low < facts["speed_m_s"] < high
     assert facts["heading_drift_deg"] < 15
     assert facts["falls"] == 0

@@ -9,11 +9,11 @@ import time
 import pytest
 from rich.console import Console
 
-from robotrl.bench import journal
 from robotrl.bench.operator import Order
 from robotrl.body.description import load_body
 from robotrl.errors import Fell, VoidTrial
 from robotrl.hal.robot import Progress, Stage, Telemetry
+from robotrl.journal import storage
 from robotrl.ui.live.operator import LiveOperator
 from robotrl.ui.live.view import Status, View
 from tests.support import Script, short_run
@@ -86,7 +86,7 @@ def test_an_afternoon_of_keys_in_a_real_terminal(tmp_path):
         assert process.wait(60) == 0
     finally:
         process.kill()
-    run = journal.Reader(tmp_path / "run").run
+    run = storage.Reader(tmp_path / "run").run
     assert run.corrected == [1]
     assert run.trials[0].speed_m_s == pytest.approx(0.135 / run.trials[0].stride_time_s, rel=1e-4)
     assert [trial.outcome for trial in run.trials] == ["walked", "fell"] + ["walked"] * 4

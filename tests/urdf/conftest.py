@@ -1,8 +1,8 @@
 import pytest
 
-from robotrl.api.robots import choose_servo, write_from_urdf
 from robotrl.body.description import load_body
 from robotrl.body.urdf.choices import Overrides
+from robotrl.workflows.init import choose_servo, write_from_urdf
 
 
 @pytest.fixture

@@ -5,15 +5,16 @@ import pybullet_data
 import pytest
 
 import robotrl
-from robotrl.api.robots import choose_servo
 from robotrl.body.description import load_body
 from robotrl.body.kinematics import Kinematics
 from robotrl.body.urdf.choices import Overrides
 from robotrl.body.urdf.importer import import_urdf
-from robotrl.gait.space import GaitSpace
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.space import SearchSpace
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.twin import bullet
 from robotrl.twin.bullet import pybullet
+from robotrl.workflows.init import choose_servo
 from tests.urdf.builder import BUILDS, LINK_KG, SHANK_M, TORSO_KG, Builder, X
 
 MODELS = Path(pybullet_data.getDataPath())
@@ -149,8 +150,8 @@ def test_an_import_tunes_to_faster(cli, tmp_path):
 
 def test_the_hexapod_starts_on_alternating_tripods():
     body = load_body("hexapod")
-    space = GaitSpace(body)
-    heights = space.kinematics.feet(space.cycle(space.start).angles_rad)[..., 2]
+    space = SearchSpace(GaitFamily(body))
+    heights = space.family.kinematics.feet(space.family.cycle(space.start).angles_rad)[..., 2]
     lifted = {
         frozenset(leg.name for leg, up in zip(body.legs, frame, strict=True) if up)
         for frame in heights > heights.min() + 1e-4

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.api.robots import choose_servo
 from robotrl.body.urdf.choices import Overrides
 from robotrl.body.urdf.elements import MAX_BYTES
 from robotrl.body.urdf.importer import import_urdf
 from robotrl.errors import InputError
+from robotrl.workflows.init import choose_servo
 from tests.urdf.builder import Builder
 
 MODELS = Path(pybullet_data.getDataPath())

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from robotrl.measure.camera.eye import Eye
 from robotrl.measure.camera.film import FilmedWalk, filmed_walks, survey_film
 from robotrl.measure.camera.markers import ROBOT
+from robotrl.measure.camera.pose_tracker import PoseTracker
 from robotrl.measure.camera.setup import CameraSetup
 from robotrl.measure.camera.survey import Survey, robot_problems
 from robotrl.measure.camera.track import Sighting, locate
@@ -21,18 +21,18 @@ class Look:
     walks: list[FilmedWalk] = field(default_factory=list)  # in a recording
 
 
-def look_through(eye: Eye) -> Look:
-    survey, setup = eye.survey(), eye.setup
+def look_through(tracker: PoseTracker) -> Look:
+    survey, setup = tracker.survey(), tracker.setup
     problems = survey.problems + robot_problems(survey, setup)
-    if eye.frames_per_s < MIN_FRAMES_PER_S:
+    if tracker.frames_per_s < MIN_FRAMES_PER_S:
         problems.append(
-            f"Only {int(eye.frames_per_s)} frames a second arrive, and {MIN_FRAMES_PER_S} are "
+            f"Only {int(tracker.frames_per_s)} frames a second arrive, and {MIN_FRAMES_PER_S} are "
             "needed. Add light, since webcams slow down in the dim, and close other programs."
         )
     robot = None
     if survey.view and ROBOT in survey.corners_px:
         robot = locate(0, survey.corners_px[ROBOT], survey.view, setup.marker_height_m, 0)
-    return Look(survey, problems, robot, eye.frames_per_s)
+    return Look(survey, problems, robot, tracker.frames_per_s)
 
 
 def look_at_film(setup: CameraSetup) -> Look:

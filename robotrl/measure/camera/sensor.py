@@ -7,7 +7,7 @@ from robotrl.errors import NeedsHands, VoidTrial
 from robotrl.gait.cycle import Cycle
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.measure.camera.arena import STOPPING_S, Arena
-from robotrl.measure.camera.eye import Eye
+from robotrl.measure.camera.pose_tracker import PoseTracker
 from robotrl.measure.camera.track import (
     MIN_SIGHTINGS_PER_S,
     Forecast,
@@ -27,13 +27,13 @@ _SETTLING_M, _SETTLING_S = 0.015, 0.1  # how far a stopped robot may still be se
 
 
 class CameraSensor(SpeedSensor):
-    def __init__(self, eye: Eye, arena: Arena, kinematics: Kinematics) -> None:
-        self._eye, self._arena, self._kinematics = eye, arena, kinematics
+    def __init__(self, tracker: PoseTracker, arena: Arena, kinematics: Kinematics) -> None:
+        self._tracker, self._arena, self._kinematics = tracker, arena, kinematics
         self.room_m = arena.length_m - arena.start_x_m - arena.reach_m
 
     def start(self, standing: Telemetry) -> None:
-        self._eye.realign()
-        self._origin = average(self._eye.watch_standing())
+        self._tracker.realign()
+        self._origin = average(self._tracker.watch_standing())
         ahead = self._origin.advanced(_ROOM_AHEAD_M)
         if self._arena.clearance_m(self._origin) < _EDGE_MARGIN_M or (
             self._arena.clearance_m(ahead) < 0
@@ -44,7 +44,7 @@ class CameraSensor(SpeedSensor):
         self._steady_s: list[float] = []
 
     def observe(self, progress: Progress, walk: Walk) -> None:
-        sightings, now_s = self._eye.follow(), self._eye.now_s()
+        sightings, now_s = self._tracker.follow(), self._tracker.now_s()
         self._sightings += sightings
         self._forecast.add(sightings)
         self._cycle, self._stride_time_s = walk.cycle, progress.stride_time_s
@@ -55,8 +55,8 @@ class CameraSensor(SpeedSensor):
             walk.stop()
 
     def finish(self) -> Measurement:
-        last, walked_s = self._eye.latest, self._eye.now_s() - self._origin.time_s
-        standing = self._eye.watch_standing()
+        last, walked_s = self._tracker.latest, self._tracker.now_s() - self._origin.time_s
+        standing = self._tracker.watch_standing()
         end = average(standing)
         if len(self._sightings) < MIN_SIGHTINGS_PER_S * walked_s:
             raise VoidTrial(
@@ -76,10 +76,10 @@ class CameraSensor(SpeedSensor):
         return Measurement(speed_m_s, end.heading_rad - self._origin.heading_rad)
 
     def heading_rad(self) -> float | None:
-        return self._eye.latest.heading_rad
+        return self._tracker.latest.heading_rad
 
     def close(self) -> None:
-        self._eye.close()
+        self._tracker.close()
 
     def _cramped(self) -> NeedsHands:
         return NeedsHands(
@@ -99,7 +99,7 @@ class CameraSensor(SpeedSensor):
 
     def _height_factor(self, cycle: Cycle) -> float:
         """A gait that walks taller brings the marker nearer, and would otherwise look faster."""
-        kinematics, setup = self._kinematics, self._eye.setup
+        kinematics, setup = self._kinematics, self._tracker.setup
         lowest_m = kinematics.feet(cycle.angles_rad)[..., 2].min(axis=0)
         rise_m = float((kinematics.standing_feet[:, 2] - lowest_m).mean())
         return 1 - rise_m / (setup.camera_height_m - setup.marker_height_m)

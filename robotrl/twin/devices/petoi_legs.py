@@ -71,7 +71,7 @@ class Legs:
     def stand_in_gait(self, name: str, frames: int) -> list[int]:
         """Petoi's tables are not shipped, so its gaits are played as robotrl's own.
 
-        A `GaitSpace` takes so long to find its bounds that the host would give up waiting.
+        A `GaitFamily` takes so long to find its bounds that the host would give up waiting.
         """
         kinematics = Kinematics(self._body)
         gait = {p.name: p.start for p in scaled_parameters(self._body, kinematics)}

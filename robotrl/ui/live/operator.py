@@ -11,9 +11,9 @@ from rich.console import Console
 from rich.live import Live
 
 from robotrl.bench.operator import Operator, Order
-from robotrl.bench.run import Run
 from robotrl.errors import Fell, VoidTrial
 from robotrl.hal.robot import Progress
+from robotrl.journal.run import Run
 from robotrl.ui.lines import read_answer, typed_order
 from robotrl.ui.live.keys import BACKSPACE, ENTER, ESCAPE, reading_keys
 from robotrl.ui.live.view import Status, View
@@ -55,7 +55,7 @@ class LiveOperator(Operator):
     def attending(self, run: Run) -> Iterator[None]:
         self._news = News(run)
         self._status.keys = _RUNNING_KEYS if self.has_keys else (("^C", "quit"),)
-        if self.has_keys and run.equipment.measure == "stopwatch":
+        if self.has_keys and run.config.measure == "stopwatch":
             self._status.keys = (("m", "line"), *_RUNNING_KEYS)
         self._status.messages.extend(run.notices)
         stack = ExitStack()
@@ -72,7 +72,7 @@ class LiveOperator(Operator):
             with suppress(Exception):  # a terminal that has been closed cannot be restored
                 stack.close()
                 # These have no journal, so the screen that has just gone was their only record.
-                for trial in run.trials if run.header.command in ("walk", "compare") else ():
+                for trial in run.trials if run.spec.command in ("walk", "compare") else ():
                     self.say(trial_line(run, trial))
                 for notice in run.notices:
                     self.say(notice)

@@ -4,10 +4,10 @@ import numpy as np
 from rich.table import Table
 from rich.text import Text
 
-from robotrl.bench.records import Reasoning, Trial
 from robotrl.bench.results import on_bounds
-from robotrl.bench.run import Run
 from robotrl.gait.parameters import Parameter
+from robotrl.journal.records import StoredProposal, Trial
+from robotrl.journal.run import Run
 
 BEST = "magenta"
 _FIXED_COLUMNS = 28
@@ -28,13 +28,13 @@ def quantity(parameter: Parameter, value: float) -> str:
 
 def parameter_table(run: Run, best: Trial | None, width: int) -> Table:
     searches = run.scored["search"]
-    reasoning = searches[-1].reasoning if searches else None
+    proposal = searches[-1].proposal if searches else None
     gait, with_bounds = run.gait, width >= _BOUNDS_FROM_WIDTH
     places, bounded = run.space.point(gait), on_bounds(run)
     best_places = run.space.point(best.gait) if best and best.gait else None
     room = max(width - _FIXED_COLUMNS - 12 * with_bounds, 6)
     slope_width = (room // 2) | 1
-    gradients = _gradients(reasoning, len(places), slope_width)
+    gradients = _gradients(proposal, len(places), slope_width)
 
     table = Table(box=None, padding=(0, 0, 0, 1), pad_edge=False, header_style="dim")
     table.add_column("parameter", width=12, no_wrap=True)
@@ -42,13 +42,13 @@ def parameter_table(run: Run, best: Trial | None, width: int) -> Table:
     table.add_column("range".center(width - _FIXED_COLUMNS - slope_width), no_wrap=True)
     table.add_column("try", width=4, justify="right", no_wrap=True)
     table.add_column("gradient".center(slope_width), no_wrap=True)
-    for index, parameter in enumerate(run.space.parameters):
+    for index, parameter in enumerate(run.space.free):
         best_place = None if best_places is None else best_places[index]
         span = _range_bar(places[index], best_place, parameter.name in bounded, room - slope_width)
         if with_bounds:
             low, high = (figure(parameter, bound) for bound in (parameter.low, parameter.high))
             span = Text.assemble((f"{low:>5} ", "dim"), span, (f" {high:<5}", "dim"))
-        moved = reasoning.point[index] - reasoning.centre[index] if reasoning else 0.0
+        moved = proposal.point[index] - proposal.centre[index] if proposal else 0.0
         table.add_row(
             Text(label(parameter)),
             Text(f"{figure(parameter, gait[parameter.name]):>5} {_unit(parameter)}"),
@@ -71,10 +71,10 @@ def _range_bar(place: float, best_place: float | None, on_bound: bool, width: in
     return Text.assemble(*cells)
 
 
-def _gradients(reasoning: Reasoning | None, count: int, width: int) -> list[Text]:
+def _gradients(proposal: StoredProposal | None, count: int, width: int) -> list[Text]:
     """A bar from zero or, if the method knows its uncertainty, a dot within one s.d."""
-    slopes = np.array(reasoning.gradient_m_s or [0] * count if reasoning else [0] * count)
-    spreads = np.array(reasoning.gradient_sd_m_s or [0] * count if reasoning else [0] * count)
+    slopes = np.array(proposal.gradient or [0] * count if proposal else [0] * count)
+    spreads = np.array(proposal.gradient_sd or [0] * count if proposal else [0] * count)
     reach = (np.abs(slopes) + spreads).max() or 1.0
     rows = []
     for slope, spread in zip(slopes, spreads, strict=True):

@@ -1,38 +1,30 @@
-"""Speed or drift against trial, in braille dots."""
+"""The objective against the trial's number, in braille dots."""
 
-import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from plotille import Canvas
 from rich.text import Text
 
-from robotrl.bench.records import Trial
+from robotrl.bench.objectives import Objective
+from robotrl.journal.records import Trial
 
 SEARCH, START, TUNED, FALL = "bold bright_cyan", "yellow", "bold green", "bold red"
 _AXIS = 6  # columns
 _BLANK = " \u2800"
 
 
-class Shown(NamedTuple):
-    heading: str
-    of: Callable[[Trial], float]
-    decimals: int
-    sides: tuple[str, str]
-
-
-SPEED = Shown("speed, m/s", lambda trial: trial.speed_m_s, 2, ("start ", "tuned "))
-DRIFT = Shown(
-    "drift, deg", lambda t: abs(math.degrees(t.heading_drift_rad or 0)), 0, ("plain ", "reflex ")
-)
-
-
 def trial_plot(
-    trials: Sequence[Trial], shown: Shown, total: int, width: int, height: int
+    trials: Sequence[Trial],
+    objective: Objective,
+    sides: tuple[str, str],
+    total: int,
+    width: int,
+    height: int,
 ) -> list[Text]:
     columns, rows = width - _AXIS, height - 2
-    values = [shown.of(trial) for trial in trials]
+    values = [objective.value(trial) for trial in trials if trial.outcome == "walked"]
     low, high = min([0.0, *values]), max([0.05, *values]) * 1.05
+    decimals = 2 if high - low < 5 else 0
     total = max(total, len(trials), 2)
 
     def column(trial: Trial) -> int:
@@ -45,9 +37,9 @@ def trial_plot(
     marks: dict[tuple[int, int], tuple[str, str]] = {}
     for trial in trials:
         if trial.outcome == "walked" and trial.phase == "search":
-            canvas.point(trial.number - 1, shown.of(trial))
+            canvas.point(trial.number - 1, objective.value(trial))
         elif trial.outcome == "walked":
-            marks[row(shown.of(trial)), column(trial)] = (
+            marks[row(objective.value(trial)), column(trial)] = (
                 ("●", TUNED) if trial.side else ("○", START)
             )
     marks |= {(row(0), column(trial)): ("×", FALL) for trial in trials if trial.fell}
@@ -57,11 +49,11 @@ def trial_plot(
         labelled = (rows - 1 - index) % 3 == 0
         value = low + (rows - 0.5 - index) / rows * (high - low)
         line = Text()
-        line.append(f"{value:5.{shown.decimals}f}┤" if labelled else "     │", "dim")
+        line.append(f"{value:5.{decimals}f}┤" if labelled else "     │", "dim")
         for place, dot in enumerate(dots):
             line.append(*marks.get((index, place), (" " if dot in _BLANK else dot, SEARCH)))
         lines.append(line)
-    first, second = shown.sides
+    first, second = (f"{side} " for side in sides)
     legend = Text.assemble(
         ("      1 ", "dim"), ("○", START), first, ("●", TUNED), second, ("×", FALL), "fell"
     )

@@ -12,16 +12,18 @@ from rich.table import Table
 from rich.text import Text
 
 from robotrl.bench import schedule
-from robotrl.bench.records import Trial
-from robotrl.bench.run import Run
+from robotrl.bench.objectives import objective_of
 from robotrl.hal.guard import tilt_rad
 from robotrl.hal.robot import Telemetry
+from robotrl.journal.records import Trial
+from robotrl.journal.run import Run
+from robotrl.journal.specs import SteerSpec, TuneSpec
 from robotrl.ui import wording
 from robotrl.ui.live.parameters import BEST, label, parameter_table, quantity
-from robotrl.ui.live.plot import DRIFT, SPEED, trial_plot
+from robotrl.ui.live.plot import trial_plot
 from robotrl.ui.text import printable
 
-_TABLE_ROWS = 14  # a heading, the column names and twelve parameters
+_TABLE_HEAD_ROWS = 2  # a heading, and the column names
 _BEST_ROWS = 3
 _MESSAGE_ROWS = 3
 _OTHER_ROWS = 4  # title, progress, health and keys
@@ -41,6 +43,7 @@ class Status:
 class View:
     def __init__(self, run: Run, status: Status) -> None:
         self._run, self._status = run, status
+        self._objective = objective_of(run.spec)
         self._drawn_for: object = None
         self._middle: list[list[Segment]] = []
 
@@ -76,10 +79,10 @@ class View:
         if checks:
             stage = f"check {len(checks)}/{2 * run.budget.check_pairs}"
         elif searches:
-            iteration = f" · iteration {r.iteration}" if (r := searches[-1].reasoning) else ""
+            iteration = f" · iteration {r.iteration}" if (r := searches[-1].proposal) else ""
             stage = f"search trial {len(searches)}/{run.budget.trials}{iteration}"
         else:
-            stage = f"{'baseline' if run.header.search else 'walk'} {done}"
+            stage = f"{'baseline' if isinstance(run.spec, TuneSpec) else 'walk'} {done}"
         time_left = f"{schedule.duration(schedule.seconds_left(run))} left" if left else "done"
         grid = Table.grid(expand=True, padding=(0, 1))
         for ratio in (None, 1, None):
@@ -89,28 +92,32 @@ class View:
         return grid
 
     def _records(self, width: int, rows: int) -> RenderableType:
-        run, trials = self._run, list(self._run.trials)
+        run, trials, objective = self._run, list(self._run.trials), self._objective
         walked = (trial for trial in trials if trial.outcome == "walked")
-        best = max(walked, key=lambda trial: trial.speed_m_s, default=None)
-        panel_rows = max(rows - _BEST_ROWS, _TABLE_ROWS)
+        best = max(walked, key=lambda trial: objective.sign * objective.value(trial), default=None)
+        table_rows = _TABLE_HEAD_ROWS + len(run.space.names)
+        panel_rows = max(rows - _BEST_ROWS, table_rows)
         right_width = width if width < _NARROWEST_WITH_PLOT else min(max(width // 2 + 6, 46), 96)
         right: list[RenderableType] = []
-        if run.header.search:
+        if isinstance(run.spec, TuneSpec):
             right += [_heading("gait"), parameter_table(run, best, right_width)]
-        if (spare := panel_rows - _TABLE_ROWS * bool(right) - 1) > 0:
+        if (spare := panel_rows - table_rows * bool(right) - 1) > 0:
             right.append(_heading("latest trials"))
             right += [_trial_line(run, trial) for trial in trials[-spare:]]
         panels = Table.grid(padding=(0, 1))
         cells: list[RenderableType] = [Group(*right)]
         if (left_width := width - right_width - 1) > 0:
             total = len(trials) + schedule.walks_left(run)
-            shown = DRIFT if run.header.steering else SPEED
-            plot = trial_plot(trials, shown, total, left_width, panel_rows - 1)
-            cells.insert(0, Group(_heading(f"{shown.heading}, by trial"), *map(_line, plot)))
+            plot = trial_plot(
+                trials, objective, wording.sides(run), total, left_width, panel_rows - 1
+            )
+            heading = ", ".join(filter(None, (objective.quantity, objective.unit, "by trial")))
+            cells.insert(0, Group(_heading(heading), *map(_line, plot)))
             panels.add_column(width=left_width)
         panels.add_column(width=right_width)
         panels.add_row(*cells)
-        return Group(panels, *(self._reflex() if run.header.steering else self._best(best)))
+        below = self._reflex() if isinstance(run.spec, SteerSpec) else self._best(best)
+        return Group(panels, *below)
 
     def _reflex(self) -> list[RenderableType]:
         values, reflex = Text(), self._run.reflex
@@ -124,7 +131,7 @@ class View:
         heading = Text.assemble(
             ("◆", BEST),
             " best walk so far: ",
-            (f"{best.speed_m_s:.3f} m/s", "bold"),
+            (self._objective.figure(self._objective.value(best)), "bold"),
             f", trial {best.number}",
         )
         values, pair = Text(), False
@@ -154,7 +161,7 @@ class View:
         readings = {
             "battery": "–" if volts is None else f"{volts:.2f} V",
             "tilt": "–" if tilt is None else f"{math.degrees(tilt):.0f}°",
-            "link": link if run.equipment.port else "none",
+            "link": link if run.config.port else "none",
             **({} if heat is None else {"servo": f"{heat:.0f} °C"}),
             "robot": f"{run.robot_time_s / 60:.1f} min",
             "falls": str(run.falls),

@@ -7,10 +7,11 @@ from importlib.metadata import version
 
 import numpy as np
 
-from robotrl.bench.records import Trial
+from robotrl.bench.influence import Influence
 from robotrl.bench.results import on_bounds
-from robotrl.bench.run import Run
-from robotrl.ui.report.influence import Influence
+from robotrl.journal.records import Trial
+from robotrl.journal.run import Run
+from robotrl.journal.specs import SteerSpec, TuneSpec
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,13 @@ def changes(run: Run) -> list[Change]:
             (before, after),
             bounds.get(p.name),
         )
-        for p, before, after in zip(
-            space.parameters, space.point(start), space.point(gait), strict=True
-        )
+        for p, before, after in zip(space.free, space.point(start), space.point(gait), strict=True)
     ]
 
 
 def clear_influences(run: Run, influence: Influence) -> list[tuple[str, float, float]]:
     """Name, gain and margin, the largest first."""
-    parts = zip(run.space.names, influence.gains_m_s, influence.margins_m_s, strict=True)
+    parts = zip(run.space.names, influence.gains, influence.margins, strict=True)
     clear = (part for part, is_clear in zip(parts, influence.is_clear, strict=True) if is_clear)
     return sorted(clear, key=lambda part: -abs(part[1]))
 
@@ -89,32 +88,32 @@ def settings(run: Run) -> dict[str, str]:
 
 
 def _settings(run: Run) -> Iterator[tuple[str, object]]:
-    header, equipment, body = run.header, run.equipment, run.header.body
+    header, config, body = run.header, run.config, run.header.body
     yield "Walked by", "the twin (simulated)" if header.simulated else "a real robot"
     yield "Robot", f"{body.name}: {len(body.legs)} legs, {len(body.joints)} joints"
     yield "Mass", f"{body.mass_kg:.3f} kg"
     yield "Body length", f"{body.torso.length_m:g} m (the torso)"
     yield "Servos", f"{body.servo.model}, by the {body.driver} driver"
-    yield "Robot file", equipment.robot_file
-    yield "Port", equipment.port
-    yield "World", equipment.world and equipment.world["name"]
-    yield "Measured by", equipment.measure
-    yield "Longest walk", f"{equipment.walk_s:g} s, between the ramps"
-    yield "Runway", equipment.runway_m and f"{equipment.runway_m:g} m"
-    yield "Stopwatch lines", equipment.lines_m and f"{equipment.lines_m:g} m apart"
-    yield "Camera file", equipment.camera_file
-    yield "Command", f"robotrl {header.command}"
-    if search := header.search:
+    yield "Robot file", config.robot_file
+    yield "Port", config.port
+    yield "World", config.world and config.world["name"]
+    yield "Measured by", config.measure
+    yield "Longest walk", f"{config.walk_s:g} s, between the ramps"
+    yield "Runway", config.runway_m and f"{config.runway_m:g} m"
+    yield "Stopwatch lines", config.lines_m and f"{config.lines_m:g} m apart"
+    yield "Camera file", config.camera_file
+    yield "Command", f"robotrl {header.spec.command}"
+    if isinstance(search := run.spec, TuneSpec):
         yield "Method", search.method
         yield "Perturbation", search.epsilon or "the method's default"
         yield "Step", search.step or "the method's default"
         yield "Rehearsed", f"{search.rehearsed} trials in twins" if search.rehearsed else None
         yield "Prior", "carried over" if search.prior else None
-    if steering := header.steering:
+    if isinstance(steering := run.spec, SteerSpec):
         yield "Trained on", "randomised twins" if steering.randomised else "this robot alone"
     yield "Steering reflex", "in the gait file" if run.reflex else None
     yield "Budget", f"{run.budget.trials} trials and {run.budget.check_pairs} pairs to check"
-    yield "Seed", equipment.seed
+    yield "Seed", config.seed
     yield "Begun", date(header.unix_time_s)
     yield "Last trial", date(run.trials[-1].unix_time_s) if run.trials else None
     yield "Report by", f"robotrl {version('robotrl')}"

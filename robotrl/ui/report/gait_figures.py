@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robotrl.bench.run import Run
+from robotrl.journal.run import Run
 from robotrl.ui.report.drawing import SIDES, named_rows, new_axes, svg
 
 _POINTS = 96
@@ -11,10 +11,10 @@ _POINTS = 96
 def foot_paths(run: Run, sides: tuple[str, str]) -> str:
     """The left feet from the side, to scale."""
     space, axes = run.space, new_axes(2.3)
-    standing = space.kinematics.standing_feet
+    standing = space.family.kinematics.standing_feet
     left = standing[:, 1] > standing[:, 1].mean()
     for gait, name, colour in zip((run.header.start, run.gait), sides, SIDES, strict=True):
-        feet_mm = 1000 * space.paths.feet(gait, np.linspace(0, 1, _POINTS + 1))[:, left]
+        feet_mm = 1000 * space.family.paths.feet(gait, np.linspace(0, 1, _POINTS + 1))[:, left]
         lines = axes.plot(feet_mm[..., 0], feet_mm[..., 2], color=colour, lw=2)
         lines[0].set_label(name)
     axes.set_aspect("equal", "datalim")
@@ -30,7 +30,7 @@ def footfall(run: Run, sides: tuple[str, str]) -> str:
     axes = named_rows([leg.name for leg in run.header.body.legs], 0.35)
     for side, gait in enumerate(gaits):
         period_s = gait["period_s"]
-        for leg, phase in enumerate(run.space.paths.leg_phases(gait, np.zeros(1))[0]):
+        for leg, phase in enumerate(run.space.family.paths.leg_phases(gait, np.zeros(1))[0]):
             landings_s = np.arange(-phase * period_s, span_s, period_s)
             axes.broken_barh(
                 [(time_s, gait["duty"] * period_s) for time_s in landings_s],

@@ -8,12 +8,14 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from robotrl.bench.check import paired
-from robotrl.bench.results import steering_summary, summary
-from robotrl.bench.run import Run
+from robotrl.bench.influence import FEWEST_TRIALS, Influence, influence
+from robotrl.bench.objectives import Objective, objective_of
+from robotrl.bench.verdict import NOT_PROVEN
+from robotrl.journal.run import Run
+from robotrl.journal.specs import SteerSpec
 from robotrl.ui import wording
 from robotrl.ui.report import facts, gait_figures, trial_figures
 from robotrl.ui.report.drawing import SIDES, house_style
-from robotrl.ui.report.influence import FEWEST_TRIALS, Influence, influence
 from robotrl.ui.report.replay import Animation
 
 MOST_ROWS = 400  # of a table; trials.csv has them all
@@ -26,13 +28,11 @@ class Report:
 
 
 def render(run: Run, animation: Animation) -> Report:
-    is_steering, body = run.header.steering is not None, run.header.body
-    sides = ("start", "tuned" if run.scored["check"] else "so far")
-    if is_steering:
-        sides = ("no reflex", "reflex")
-    parts = influence(run)
+    body, objective, parts = run.header.body, objective_of(run.spec), influence(run)
+    first, second = wording.sides(run)
+    sides = first, second if run.scored["check"] else "so far"
     with house_style():
-        figures = _figures(run, sides, parts, is_steering)
+        figures = _figures(run, sides, parts, objective)
     templates = Environment(
         loader=PackageLoader("robotrl.ui.report"),
         autoescape=True,
@@ -42,15 +42,16 @@ def render(run: Run, animation: Animation) -> Report:
     )
     templates.filters["degrees"] = math.degrees
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    resolved = {"robot": body.plain(), "world": run.equipment.world}
+    resolved = {"robot": body.plain(), "world": run.config.world}
     html = templates.get_template("page.html").render(
         run=run,
         wording=wording,
         facts=facts,
         sides=sides,
         colours=SIDES,
-        is_steering=is_steering,
-        verdict=(steering_summary if is_steering else summary)(run)["verdict"],
+        is_steering=isinstance(run.spec, SteerSpec),
+        objective=objective,
+        verdict=run.comparison.verdict if run.comparison else NOT_PROVEN,
         outcomes=Counter(trial.outcome for trial in run.trials),
         influence=parts,
         fewest_trials=FEWEST_TRIALS,
@@ -66,20 +67,19 @@ def render(run: Run, animation: Animation) -> Report:
 
 
 def _figures(
-    run: Run, sides: tuple[str, str], parts: Influence | None, is_steering: bool
+    run: Run, sides: tuple[str, str], parts: Influence | None, objective: Objective
 ) -> dict[str, str]:
-    quantity = trial_figures.DRIFT if is_steering else trial_figures.SPEED
     figures = {
         "foot-paths": gait_figures.foot_paths(run, sides),
         "footfall": gait_figures.footfall(run, sides),
     }
     if run.trials:
-        figures["trials"] = trial_figures.history(run, sides, quantity, by_minutes=False)
-        figures["robot-minutes"] = trial_figures.history(run, sides, quantity, by_minutes=True)
+        figures["trials"] = trial_figures.history(run, sides, objective, by_minutes=False)
+        figures["robot-minutes"] = trial_figures.history(run, sides, objective, by_minutes=True)
     if paired(run.scored["check"])[0]:
-        figures["check"] = trial_figures.check(run, sides, quantity)
+        figures["check"] = trial_figures.check(run, sides, objective)
     if parts:
-        figures["influence"] = trial_figures.influences(run.space.names, parts)
+        figures["influence"] = trial_figures.influences(run.space.names, parts, objective.unit)
     if errors_deg := facts.tracking_deg(run):
         figures["tracking"] = trial_figures.tracking(run.header.body.joint_names, errors_deg, sides)
     return figures

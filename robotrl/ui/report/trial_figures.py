@@ -1,16 +1,14 @@
 """Figures of what was measured."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from robotrl.bench.check import paired
-from robotrl.bench.records import Trial
-from robotrl.bench.run import Run
+from robotrl.bench.influence import Influence
+from robotrl.bench.objectives import Objective
+from robotrl.journal.run import Run
 from robotrl.ui.report.drawing import (
     ALARM,
     FAINT,
@@ -23,26 +21,16 @@ from robotrl.ui.report.drawing import (
     new_axes,
     svg,
 )
-from robotrl.ui.report.influence import Influence
 
 _MOST_VECTOR_MARKS = 500  # more become one picture, so that the page stays small and quick
 _MOST_FULL_LINES = 20  # more would hide the trials, so they become ticks along the top
 
 
-@dataclass(frozen=True)
-class Quantity:
-    label: str
-    of: Callable[[Trial], float]  # NaN if it was not measured
+def label(objective: Objective) -> str:
+    return objective.quantity + f" ({objective.unit})" * bool(objective.unit)
 
 
-SPEED = Quantity("speed (m/s)", lambda trial: trial.long_walk_m_s)
-DRIFT = Quantity(
-    "heading drift (deg)",
-    lambda trial: math.nan if (rad := trial.heading_drift_rad) is None else abs(math.degrees(rad)),
-)
-
-
-def history(run: Run, sides: tuple[str, str], quantity: Quantity, by_minutes: bool) -> str:
+def history(run: Run, sides: tuple[str, str], objective: Objective, by_minutes: bool) -> str:
     """Every attempt. Those with no measurement sit at zero, each kind with its own mark."""
     minutes = np.cumsum([0, *(trial.robot_time_s / 60 for trial in run.trials)])
     places = minutes if by_minutes else np.arange(len(minutes))
@@ -58,7 +46,7 @@ def history(run: Run, sides: tuple[str, str], quantity: Quantity, by_minutes: bo
     for place, trial in zip(places[1:], run.trials, strict=True):
         if trial.outcome == "walked":
             kind = "search" if trial.phase == "search" else sides[trial.side]
-            groups[kind].append((place, quantity.of(trial)))
+            groups[kind].append((place, objective.value(trial)))
         else:
             groups[trial.outcome].append((place, 0.0))
     axes, crowded = new_axes(top_in=0.55), len(run.trials) > _MOST_VECTOR_MARKS
@@ -68,20 +56,21 @@ def history(run: Run, sides: tuple[str, str], quantity: Quantity, by_minutes: bo
             size = (3 if crowded else 5) + 3 * (kind == "fell")
             x, y = np.transpose(groups[kind])
             axes.plot(x, y, ls="", ms=size, label=kind, rasterized=crowded, **mark)
-    for cause, label, dashes in (("swap", "battery swap", "--"), ("resume", "resumed", ":")):
+    for cause, name, dashes in (("swap", "battery swap", "--"), ("resume", "resumed", ":")):
         after = [number for number, battery in run.batteries if battery.cause == cause]
         if after:
             between = np.interp(np.add(after, 0.5), np.arange(len(places)), places)
             line: dict[str, Any] = {"colors": FAINT, "linestyles": dashes, "lw": 0.9, "zorder": 1}
             foot = 0 if len(after) <= _MOST_FULL_LINES else 0.97
-            axes.vlines(between, foot, 1, label=label, transform=axes.get_xaxis_transform(), **line)
-    axes.set(xlabel="robot minutes" if by_minutes else "trial", ylabel=quantity.label)
+            axes.vlines(between, foot, 1, label=name, transform=axes.get_xaxis_transform(), **line)
+    axes.set(xlabel="robot minutes" if by_minutes else "trial", ylabel=label(objective))
     axes.locator_params(axis="x", integer=not by_minutes)
     return svg(axes)
 
 
-def check(run: Run, sides: tuple[str, str], quantity: Quantity) -> str:
-    pairs = np.array([list(map(quantity.of, pair)) for pair in paired(run.scored["check"])[0]])
+def check(run: Run, sides: tuple[str, str], objective: Objective) -> str:
+    trials = [trial for pair in paired(run.scored["check"])[0] for trial in pair]
+    pairs = np.reshape(objective.values(trials), (-1, 2))
     numbers = np.arange(1, len(pairs) + 1)
     axes = new_axes(3.0)
     axes.axhline(0, color=FAINT, lw=0.6)
@@ -89,27 +78,27 @@ def check(run: Run, sides: tuple[str, str], quantity: Quantity) -> str:
     for values, name, colour, marker in zip(pairs.T, sides, SIDES, "sD", strict=True):
         axes.axhline(values.mean(), color=colour, lw=1, ls="--")
         axes.plot(numbers, values, ls="", marker=marker, color=colour, label=name)
-    axes.set(xlabel="pair of fresh walks", ylabel=quantity.label, xlim=(0.5, len(pairs) + 0.5))
+    axes.set(xlabel="pair of fresh walks", ylabel=label(objective), xlim=(0.5, len(pairs) + 0.5))
     axes.locator_params(axis="x", integer=True)
     return svg(axes)
 
 
-def influences(names: list[str], influence: Influence) -> str:
-    order = np.argsort(-influence.gains_m_s, kind="stable")
-    gains, margins = influence.gains_m_s[order], influence.margins_m_s[order]
+def influences(names: list[str], influence: Influence, unit: str) -> str:
+    order = np.argsort(-influence.gains, kind="stable")
+    gains, margins = influence.gains[order], influence.margins[order]
     is_clear, rows = np.array(influence.is_clear)[order], np.arange(len(order))
     axes = named_rows([names[index] for index in order], 0.28)
     axes.axvline(0, color=INK, lw=0.8)
-    for chosen, label, colour in (
+    for chosen, name, colour in (
         (is_clear & (gains > 0), "helped", TUNED),
         (is_clear & (gains < 0), "hurt", ALARM),
         (~is_clear, "cannot tell", FAINT),
     ):
         if chosen.any():
             axes.errorbar(
-                gains[chosen], rows[chosen], None, margins[chosen], "o", color=colour, label=label
+                gains[chosen], rows[chosen], None, margins[chosen], "o", color=colour, label=name
             )
-    axes.set_xlabel("part of the gain (m/s), with 95% interval")
+    axes.set_xlabel(f"part of the gain{f' ({unit})' * bool(unit)}, with 95% interval")
     return svg(axes)
 
 

@@ -1,0 +1,124 @@
+"""Opens a bench: the robot or its twin, the guard and a sensor. Nothing moves yet."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+
+from robotrl.assembly import precautions
+from robotrl.assembly.sensors import SENSORS
+from robotrl.bench.operator import Operator
+from robotrl.bench.trial import Bench
+from robotrl.body.description import Playback
+from robotrl.errors import InputError
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
+from robotrl.gait.parameters import Parameter
+from robotrl.gait.space import SearchSpace
+from robotrl.hal.drivers import open_robot
+from robotrl.hal.guard import Guard
+from robotrl.hal.mismatch import naming_mismatch
+from robotrl.hal.ports import serial_ports
+from robotrl.hal.robot import Robot
+from robotrl.hal.signals import ending_as_interrupt
+from robotrl.journal.records import BenchConfig, Header
+from robotrl.journal.specs import Spec
+from robotrl.measure.mounting import Mounted, SensorContext
+from robotrl.twin.world import World
+
+_PRACTICE_RUNWAY_M = 1.5
+
+
+@dataclass(frozen=True)
+class BenchSetup:
+    """All that is needed to open a bench."""
+
+    family: GaitFamily
+    config: BenchConfig
+    yes: bool = False  # waives the go-ahead before each walk
+    gui: bool = False
+    playback: Playback | None = None  # a stored run's, in place of what the robot now reports
+
+
+@contextmanager
+def open_bench(setup: BenchSetup, operator: Operator) -> Iterator[Bench]:
+    """Opens the robot and its sensor. Leaving the block, by any way, lays the robot down."""
+    body, config, port, gui = setup.family.body, setup.config, setup.config.port, setup.gui
+    if port and gui:
+        raise InputError(
+            "--gui: shows the twin, not a robot on a --port. Give it to `robotrl twin`."
+        )
+    if port and port in (found.device for found in serial_ports()):
+        precautions.require_runway(config)  # now, because opening the port moves some robots
+    with ExitStack() as stack:
+        stack.enter_context(ending_as_interrupt())
+        robot: Robot
+        mismatch = None
+        if port:
+            with naming_mismatch(body, port) as mismatch:
+                robot, twin = open_robot(body, port), None
+        else:
+            from robotrl.twin.robot import TwinRobot  # imports PyBullet
+            from robotrl.twin.simulation import Twin
+
+            simulation = Twin(body, World.model_validate(config.world), config.seed, gui)
+            robot = twin = TwinRobot(simulation)
+        try:
+            guard = stack.enter_context(closing(Guard(robot, body, operator.watch)))
+        except InputError:
+            robot.close()
+            raise
+        family = setup.family.played_by(setup.playback or robot.playback)
+        if not robot.simulated:
+            precautions.require_runway(config)
+        elif port:
+            config = _with_practice_runway(config)
+        context = SensorContext(
+            family,
+            robot,
+            operator,
+            config.seed,
+            config.runway_m,
+            config.lines_m,
+            Path(config.camera_file) if config.camera_file else None,
+            twin.walked_m if twin else None,
+        )
+        mounted: Mounted = resolve_name(SENSORS[config.measure].mount)(context)
+        sensor = stack.enter_context(closing(mounted.sensor))
+        if twin and sensor.ends_the_walk:  # someone is watching for the moment to end it
+            twin.real_time, config = True, _with_practice_runway(config)
+        asks_to_go = not setup.yes and (port is not None or sensor.ends_the_walk)
+        bench = Bench(config, family, guard, sensor, operator, asks_to_go, mounted.homing)
+        if not robot.simulated:
+            precautions.require_safe(bench)
+        bench.notices += filter(None, (mismatch, mounted.notice, precautions.fall_notice(bench)))
+        yield bench
+
+
+def _with_practice_runway(config: BenchConfig) -> BenchConfig:
+    return config.model_copy(update={"runway_m": config.runway_m or _PRACTICE_RUNWAY_M})
+
+
+def header(
+    bench: Bench,
+    spec: Spec,
+    start: Gait,
+    trials: int,
+    check_pairs: int = 0,
+    parameters: tuple[Parameter, ...] | None = None,
+) -> Header:
+    """The first record of a run on this bench."""
+    space = SearchSpace(bench.family, parameters)
+    return Header(
+        spec=spec,
+        simulated=bench.guard.robot.simulated,
+        config=bench.config,
+        body=bench.family.body,
+        playback=bench.family.playback,
+        parameters=space.parameters,
+        start=space.as_played(start.parameters),
+        reflex=start.reflex,
+        trials=trials,
+        check_pairs=check_pairs,
+    )

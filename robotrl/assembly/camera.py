@@ -1,0 +1,91 @@
+"""Puts the camera's speed sensor and the homing together, for a real camera or for the twin."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+from robotrl.control.homing import Homing
+from robotrl.errors import InputError, NeedsHands, command
+from robotrl.gait.family import GaitFamily
+from robotrl.hal.guard import Guard
+from robotrl.hal.robot import Robot
+from robotrl.measure.camera.arena import Arena
+from robotrl.measure.camera.film import FilmSensor
+from robotrl.measure.camera.pose_tracker import PoseTracker
+from robotrl.measure.camera.sensor import CameraSensor
+from robotrl.measure.camera.setup import TWIN, CameraSetup, load_setup
+from robotrl.measure.camera.sources import LiveSource, Source
+from robotrl.measure.mounting import Mounted, SensorContext
+
+
+def mount(context: SensorContext) -> Mounted:
+    file, family, robot = context.camera_file, context.family, context.robot
+    setup = load_setup(file) if file else None
+    if setup and setup.is_recording:
+        if not robot.simulated:
+            raise InputError(
+                f"{file}, source: a recording cannot watch a real robot walk. Name a webcam or a "
+                f"stream, or measure the filmed walks with `{command('camera', camera=file)}`."
+            )
+        sensor = FilmSensor(setup)
+        return Mounted(sensor, None, f"Speeds are those of the walks filmed in {setup.source}.")
+    if context.twin_m:
+        return _watch_twin(setup, family, robot, context.seed)
+    if robot.simulated:
+        raise InputError(
+            "--measure camera: no camera can see a twin that is served on a port. Leave out --port "
+            "to practise on rendered frames, or use --measure tape, stopwatch or range."
+        )
+    if setup is None:
+        raise InputError(
+            "--measure camera: needs --camera FILE. Print the markers with `robotrl markers`, "
+            "then write that file with `robotrl camera`."
+        )
+    if setup.source == TWIN:
+        raise InputError(
+            f"{file}, source: the twin's camera cannot watch a real robot. "
+            "Name a webcam or a stream."
+        )
+    return watch_arena(LiveSource(setup.source), setup, family, robot)
+
+
+def watch_arena(source: Source, setup: CameraSetup, family: GaitFamily, robot: Robot) -> Mounted:
+    """Takes the source over, and refuses a view that cannot be trusted."""
+    with ExitStack() as unless_ready:
+        tracker = PoseTracker(source, setup)
+        unless_ready.callback(tracker.close)
+        arena = Arena.for_robot(setup, family.body)
+        if problems := tracker.survey().problems:
+            raise InputError(f"camera: {' '.join(problems)} `robotrl camera` shows the view.")
+        sensor = CameraSensor(tracker, arena, family.kinematics)
+        if robot.can_steer:
+            rig = Mounted(sensor, Homing(tracker, arena, family))
+        else:
+            notice = (
+                f"{family.body.name} cannot steer while it walks, and each change of gait wears "
+                "its memory, so it does not walk back by itself: carry it back between trials."
+            )
+            rig = Mounted(sensor, None, notice)
+        unless_ready.pop_all()
+    return rig
+
+
+def _watch_twin(setup: CameraSetup | None, family: GaitFamily, robot: Robot, seed: int) -> Mounted:
+    from robotrl.twin.camera import film_twin, practice_setup
+    from robotrl.twin.robot import TwinRobot
+
+    assert isinstance(robot, TwinRobot)
+    setup = setup or practice_setup(family.body)
+    rig = watch_arena(film_twin(robot.twin, setup, seed), setup, family, robot)
+    if not (homing := rig.homing):
+        return rig
+    robot.carried_back = False
+
+    def home_or_be_carried(guard: Guard) -> None:
+        robot.stand(family.body.stand_rad)  # a fallen twin is only picked up as it stands
+        try:
+            homing(guard)
+        except NeedsHands:
+            robot.relax()  # a twin that is let go is stood on the start line again
+            raise
+
+    return replace(rig, homing=home_or_be_carried)

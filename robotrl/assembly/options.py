@@ -1,0 +1,83 @@
+"""From what the user asked for to the bench's settings, checked before anything is opened."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from robotrl.assembly.bench import BenchSetup
+from robotrl.assembly.robots import named_robot, robot_of_gaits
+from robotrl.assembly.sensors import SENSORS
+from robotrl.body.description import Body
+from robotrl.errors import InputError, suggest
+from robotrl.gait.family import GaitFamily
+from robotrl.journal.records import BenchConfig
+from robotrl.twin.world import World, load_world
+from robotrl.ui.lines import LineOperator
+
+RUNWAY_LIMITS_M = (0.2, 20)
+_TWIN_WALK_S = 3.0
+_PORT_WALK_S = 4.0  # real sensors need longer
+
+
+def describe_bench(
+    robot: str | Path | Body | None = None,
+    world: str | Path | World | None = None,
+    port: str | None = None,
+    measure: str | None = None,
+    seed: int = 0,
+    runway_m: float | None = None,
+    walk_s: float | None = None,
+    lines_m: float | None = None,
+    camera: str | Path | None = None,
+    yes: bool = False,
+    gui: bool = False,
+    gaits: Sequence[str | Path] = (),
+) -> BenchSetup:
+    """Checks the bench's flags. By default the robot is the one that `gaits` were made for."""
+    own = robot_of_gaits(gaits, bool(port)) if robot is None else named_robot(robot)
+    own = own or named_robot("quad12")
+    if own.notice:
+        LineOperator().warn(own.notice)
+    if port == "":
+        raise InputError("--port: is empty. Name a port; `robotrl ports` lists them.")
+    if port and world is not None:
+        raise InputError("--world: a robot on a --port has its own. Give it to `robotrl twin`.")
+    measure = one_of(
+        "--measure", measure or ("camera" if camera else "tape" if port else "twin"), SENSORS
+    )
+    if camera and measure != "camera":
+        raise InputError(f"--camera: is not used by --measure {measure}. Leave one of them out.")
+    if lines_m is not None and measure != "stopwatch":
+        raise InputError("--lines: is only used by --measure stopwatch. Add that, or leave it out.")
+    require_within("--seed", seed, 0, 2**32 - 1)
+    require_within("--runway", runway_m, *RUNWAY_LIMITS_M, "m")
+    require_within("--walk-time", walk_s, 1, 30, "s")
+    require_within("--lines", lines_m, 0.05, 10, "m")
+    if not isinstance(world, World) and not port:
+        world = load_world(world or "lab")
+    config = BenchConfig(
+        robot_file=own.file,
+        port=port,
+        world=world.plain() if isinstance(world, World) else None,
+        seed=seed,
+        measure=measure,
+        by_hand=SENSORS[measure].by_hand,
+        watches_arena=SENSORS[measure].watches_arena,
+        walk_s=walk_s or (_PORT_WALK_S if port else _TWIN_WALK_S),
+        runway_m=runway_m,
+        lines_m=lines_m,
+        camera_file=str(Path(camera).resolve()) if camera else None,
+    )
+    return BenchSetup(GaitFamily(own.body), config, yes, gui)
+
+
+def one_of(flag: str, name: str, known: Collection[str]) -> str:
+    if name.lower() not in known:
+        raise InputError(f"{flag}: '{name}' is unknown. {suggest(name, known)}")
+    return name.lower()
+
+
+def require_within(flag: str, value: float | None, low: float, high: float, unit: str = "") -> None:
+    if value is not None and not low <= value <= high:
+        raise InputError(
+            f"{flag}: {value} is out of range. Give {low} to {f'{high} {unit}'.strip()}."
+        )

@@ -1,0 +1,90 @@
+"""The robot that a run or a gait file was made for, found even after folders have moved."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from robotrl.assembly.gaits import earlier_run, is_gait_file
+from robotrl.body.description import Body, find_robot_file, load_body
+from robotrl.errors import InputError
+from robotrl.files import schema
+from robotrl.files.text import shipped_folder
+from robotrl.gait.file import GaitFile
+from robotrl.journal import storage
+from robotrl.journal.records import BenchConfig
+from robotrl.journal.run import Run
+
+
+@dataclass(frozen=True)
+class OwnRobot:
+    body: Body
+    file: str | None = None  # where to look for edits. Users do not edit shipped robots
+    run: Run | None = None  # that named it
+    notice: str | None = None
+
+
+def named_robot(robot: str | Path | Body) -> OwnRobot:
+    if isinstance(robot, Body):
+        return OwnRobot(robot)
+    path = find_robot_file(robot).resolve()
+    is_shipped = path.parent == shipped_folder("calibrations").resolve()
+    return OwnRobot(load_body(robot), None if is_shipped else str(path))
+
+
+def robot_of_gaits(gaits: Sequence[str | Path], needs_wiring: bool) -> OwnRobot | None:
+    """None if none of them says. A run knows its robot better than a gait file does."""
+    owners = [owner for gait in gaits if (owner := _robot_of_gait(gait, needs_wiring))]
+    likeliest = [owner for owner in owners if owner.run] or owners
+    if len({owner.body.name for owner in owners}) > 1 or any(
+        owner.body != likeliest[0].body for owner in likeliest
+    ):
+        robots = " and ".join(owner.file or owner.body.name for owner in owners)
+        raise InputError(f"The gaits were made for {robots}. Say which is to walk, with --robot.")
+    return likeliest[0] if likeliest else None
+
+
+def _robot_of_gait(gait: str | Path, needs_wiring: bool) -> OwnRobot | None:
+    path = Path(gait)
+    if run := earlier_run(gait):
+        return robot_of_run(run, storage.run_folder(path), needs_wiring)
+    if not is_gait_file(path):
+        return None
+    name = schema.load(path, GaitFile).robot
+    beside = earlier_run(path.parent) if (path.parent / storage.NAME).is_file() else None
+    if beside and beside.header.body.name == name:
+        return robot_of_run(beside, path.parent, needs_wiring)
+    shipped = {file.stem for file in shipped_folder("calibrations").glob("*.yaml")}
+    return named_robot(name) if name in shipped else None
+
+
+def robot_of_run(run: Run, folder: Path, needs_wiring: bool) -> OwnRobot:
+    """As its file is now. The journal's copy will do only if no servo depends on it."""
+    if (file := run.config.robot_file) is None:
+        return OwnRobot(run.header.body, run=run)
+    found = {str(p): load_body(p) for p in places(file, run.config, folder) if p.is_file()}
+    if not found:
+        lost = f"{folder}: its robot file is no longer at {file}"
+        if needs_wiring:
+            raise InputError(
+                f"{lost}, and the run's own copy may hold an old calibration. Give the file with "
+                "--robot."
+            )
+        return OwnRobot(run.header.body, file, run, f"{lost}, so the run's own copy stands in.")
+    (file, body), *others = found.items()
+    if needs_wiring and any(other != body for _, other in others):
+        raise InputError(
+            f"{folder}: its robot file may be {' or '.join(found)}, and they differ. Give the "
+            "right one with --robot."
+        )
+    return OwnRobot(body, file, run)
+
+
+def places(file: str, then: BenchConfig, folder: Path) -> list[Path]:
+    """Where a file would be if it had moved along with the run, and where it was."""
+    with suppress(ValueError):  # on Windows, no path leads from one drive to another
+        if then.run_folder:
+            moved = folder.resolve() / os.path.relpath(file, then.run_folder)
+            return [moved.resolve(), Path(file)]
+    return [Path(file)]

@@ -1,0 +1,92 @@
+"""The gait that a run hands over, and its files. No proven gait and no user's edit is lost."""
+
+import zlib
+from itertools import chain, count
+from pathlib import Path
+
+from robotrl.bench.check import Check
+from robotrl.bench.objectives import objective_of
+from robotrl.bench.results import gait_status, trial_rows
+from robotrl.files.sheet import csv_text
+from robotrl.files.text import replace
+from robotrl.gait.file import gait_text
+from robotrl.journal.run import Run
+from robotrl.journal.storage import Journal
+
+GAIT, LATEST = "gait.yaml", "latest.yaml"
+
+
+def best_checked(run: Run) -> Run:
+    """The run as of the check that proved most, or else as of its last finished check."""
+    earlier = run.at_earlier_checks()
+    for view in earlier:
+        Check(*view.compared_gaits).conclude(
+            Journal(view)
+        )  # afresh, if one of its trials was corrected
+    checked = [view for view in (run, *reversed(earlier)) if view.comparison]
+    return max(checked, key=_proven_gain, default=run)
+
+
+def _proven_gain(run: Run) -> float:
+    """The gain over the start in the same check, since two checks may be of different batteries."""
+    assert run.comparison
+    is_proven = run.comparison.verdict == objective_of(run.spec).verdicts[0]
+    return sum(run.comparison.gain_interval) / 2 if is_proven else 0
+
+
+def kept_notice(run: Run, folder: Path) -> str | None:
+    if best_checked(run) is run:
+        return None
+    outcome = f" ({gait_status(run).rstrip('.')})" if run.comparison else ", still unchecked,"
+    return (
+        f"{folder} keeps the gait of an earlier check until a better one is proven. The latest "
+        f"gait{outcome} is in {LATEST}."
+    )
+
+
+def write_results(run: Run, folder: Path) -> None:
+    """Writes the gait files and trials.csv. Call `set_edits_aside` first."""
+    kept = best_checked(run)
+    replace(folder / GAIT, _gait_file(kept, GAIT))
+    if kept is run:
+        (folder / LATEST).unlink(missing_ok=True)
+    else:
+        replace(folder / LATEST, _gait_file(run, LATEST))
+    replace(folder / "trials.csv", csv_text(trial_rows(run)))
+
+
+def held_in(run: Run, path: Path) -> Run | None:
+    """The run as of the gait that robotrl wrote, or would write, there. None if it was edited."""
+    if path.is_file():
+        lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+        if lines[-1:] != [_seal(run, path.name, lines[:-1])]:
+            # Runs stored before there were seals have two lines of comment, then their latest gait.
+            latest = gait_text(run.compared_gaits[1], run.header.body.name, "")
+            return run if lines[2:] == latest.splitlines() else None
+    return best_checked(run) if path.name == GAIT else run
+
+
+def set_edits_aside(run: Run, folder: Path) -> list[str]:
+    """Renames each gait file that was edited, and says so."""
+    notices = []
+    for path in (folder / GAIT, folder / LATEST):
+        if held_in(run, path) is None:
+            endings = chain(["edited"], (f"edited-{number}" for number in count(2)))
+            places = (path.with_stem(f"{path.stem}-{ending}") for ending in endings)
+            place = path.rename(next(place for place in places if not place.exists()))
+            notices.append(
+                f"{path} was edited. The run carries on from its own trials, so your version is "
+                f"kept as {place}."
+            )
+    return notices
+
+
+def _gait_file(run: Run, name: str) -> str:
+    text = gait_text(run.compared_gaits[1], run.header.body.name, gait_status(run))
+    return f"{text}{_seal(run, name, text.splitlines())}\n"
+
+
+def _seal(run: Run, name: str, lines: list[str]) -> str:
+    """A checksum line, of this run and name, so that a gait copied over it counts as an edit."""
+    crc = zlib.crc32("\n".join([str(run.header.unix_time_s), name, *lines]).encode())
+    return f"# Checksum {crc:08x}, by which robotrl notices your edits and keeps them."

@@ -1,0 +1,89 @@
+"""A tuning run's plan: a baseline, a search with reference walks between, and a check."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from robotrl.bench.baseline import require_sound_baseline
+from robotrl.bench.check import Check, SearchThenCheck
+from robotrl.bench.objectives import objective_of
+from robotrl.bench.plan import Task
+from robotrl.bench.problem import observation, problem_of
+from robotrl.bench.schedule import BASELINE_WALKS, SEARCHES_PER_REFERENCE
+from robotrl.bench.trial import Bench
+from robotrl.gait.gait import Gait
+from robotrl.journal.records import Notice, StoredProposal
+from robotrl.journal.run import Run
+from robotrl.journal.specs import TuneSpec
+from robotrl.journal.storage import Journal
+from robotrl.learn.method import Array, Brief, Method, Proposal
+
+_REFERENCES_PER_BATTERY = 2
+
+
+class Search(SearchThenCheck):
+    """Asks a method for each gait, and tells it how each trial scored."""
+
+    def __init__(self, bench: Bench, spec: TuneSpec, build: Callable[[Brief], Method]) -> None:
+        self._bench, self._spec, self._build = bench, spec, build
+        self._basis: tuple[int, int] | None = None  # the corrections and budget it was built on
+        self._told = 0
+
+    def _next_search(self, journal: Journal) -> Task:
+        run = journal.run
+        baseline = run.scored["baseline"]
+        if len(baseline) < BASELINE_WALKS:
+            return Task("baseline", run.start)
+        require_sound_baseline(baseline, self._bench.family, run.header.start)
+        if _reference_is_due(run):
+            return Task("reference", run.start)
+        method = self._method(run)
+        if not run.scored["search"] and (remark := method.remark()) and remark not in run.notices:
+            journal.append(Notice(text=remark))
+        proposal = method.ask()
+        return Task("search", _gait_at(run, proposal.point), proposal=_stored(proposal))
+
+    def tuned(self, run: Run) -> Gait:
+        if any(trial.side for trial in run.scored["check"]):
+            return run.compared_gaits[1]
+        return _gait_at(run, self._method(run).recommend()) if run.scored["search"] else run.start
+
+    def _check(self, run: Run) -> Check:
+        return Check(run.start, self.tuned(run))
+
+    def _method(self, run: Run) -> Method:
+        """The method, told of every trial so far. After a correction it is told afresh."""
+        if (basis := (len(run.corrected), run.budget.trials)) != self._basis:
+            problem = problem_of(self._bench, run.space, run.start, lambda: run.fastest_m_s)
+            settings = self._spec.model_dump(include={"epsilon", "step", "prior"})
+            self._learner = self._build(replace(problem, trials=run.budget.trials, **settings))
+            self._basis, self._told = basis, 0
+        objective = objective_of(run.spec)
+        for trial in run.trials[self._told :]:
+            if trial.outcome != "void" and trial.phase != "check":
+                self._learner.tell(observation(run.space, objective, trial))
+        self._told = len(run.trials)
+        return self._learner
+
+
+def _gait_at(run: Run, point: Array) -> Gait:
+    return replace(run.start, name="tuned", parameters=run.space.gait(point))
+
+
+def _reference_is_due(run: Run) -> bool:
+    latest = (run.scored["baseline"] + run.scored["reference"][-2:])[-_REFERENCES_PER_BATTERY:]
+    if any(trial.battery != len(run.batteries) for trial in latest):
+        return True
+    searches = run.scored["search"][-SEARCHES_PER_REFERENCE:]
+    return len(searches) == SEARCHES_PER_REFERENCE and searches[0].number > latest[-1].number
+
+
+def _stored(proposal: Proposal) -> StoredProposal:
+    gradient, gradient_sd = proposal.gradient, proposal.gradient_sd
+    return StoredProposal(
+        iteration=proposal.iteration,
+        point=proposal.point.round(6).tolist(),
+        centre=proposal.centre.round(6).tolist(),
+        gradient=None if gradient is None else gradient.round(5).tolist(),
+        gradient_sd=None if gradient_sd is None else gradient_sd.round(5).tolist(),
+        memory=dict(proposal.memory),
+    )

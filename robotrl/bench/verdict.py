@@ -1,0 +1,69 @@
+"""The statistics of a check: paired differences, their interval, and the verdict."""
+
+import math
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from robotrl.bench.objectives import SPEED, STRAIGHTNESS, objective_of
+from robotrl.body.kinematics import Array
+from robotrl.journal.records import Comparison, Trial
+from robotrl.journal.run import Run
+
+NOT_PROVEN = "not proven"
+# Readings rounded to the centimetre can agree exactly, which must not pass for certainty.
+_LEAST_SCATTER = 0.01  # of the value
+_LEAST_BODY_LENGTHS_S = 0.05
+
+
+def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
+    """Judges the second gait of these pairs against the first, by the run's objective."""
+    objective, trials = objective_of(run.spec), [trial for pair in pairs for trial in pair]
+    values = np.reshape(objective.values(trials), (-1, 2))
+    # A reflex is judged on its drift, so the speed of walks without one is left as measured.
+    speed = attrgetter("speed_m_s" if objective is STRAIGHTNESS else "long_walk_m_s")
+    speeds_m_s = np.reshape(list(map(speed, trials)), (-1, 2))
+    low, high = paired_interval(objective.sign * values)
+    better, worse = objective.verdicts
+    # A gait that goes nowhere is not faster, even than one that goes backwards.
+    least_m_s = _LEAST_BODY_LENGTHS_S * run.header.body.torso.length_m
+    goes_nowhere = objective is SPEED and speeds_m_s[:, 1].mean() < least_m_s
+    return Comparison(
+        pairs=len(pairs),
+        falls=(sum(a.fell for a, _ in pairs), sum(b.fell for _, b in pairs)),
+        values=tuple(values.mean(axis=0)),
+        gain_interval=(low, high),
+        verdict=better if low > 0 and not goes_nowhere else worse if high < 0 else NOT_PROVEN,
+        speeds_m_s=tuple(speeds_m_s.mean(axis=0)),
+        gain_interval_m_s=paired_interval(speeds_m_s),
+        **_basis(pairs),
+    )
+
+
+def paired_interval(pairs: Array) -> tuple[float, float]:
+    """Student's 95% interval for the mean of the second column less the first."""
+    from scipy.special import stdtrit  # slow to import
+
+    gains = pairs[:, 1] - pairs[:, 0]
+    sd = max(float(gains.std(ddof=1)), _LEAST_SCATTER * float(np.abs(pairs).mean()))
+    half_width = float(stdtrit(len(gains) - 1, 0.975)) * sd / math.sqrt(len(gains))
+    return float(gains.mean()) - half_width, float(gains.mean()) + half_width
+
+
+def _basis(pairs: Sequence[tuple[Trial, Trial]]) -> dict[str, Any]:
+    """The speed, length and veer of each gait's walks, as measured."""
+    sides = [[trial for trial in side if not trial.fell] for side in zip(*pairs, strict=True)]
+
+    def means(value: Callable[[Trial], float]) -> tuple[float, ...]:
+        return tuple(fmean(map(value, side)) if side else 0.0 for side in sides)
+
+    basis = {
+        "measured_m_s": means(attrgetter("speed_m_s")),
+        "walks_s": means(attrgetter("stride_time_s")),
+    }
+    if all(trial.turn_rad_s is not None for side in sides for trial in side):
+        basis["veers_rad_s"] = means(lambda trial: abs(trial.turn_rad_s or 0))
+    return basis

@@ -1,0 +1,1 @@
+"""Controllers that steer a robot while it walks."""

@@ -1,0 +1,8 @@
+"""Gaits in the forms that robots and other programs take."""
+
+# By name, so that listing them imports nothing heavy. Each is a `product.Exporter`.
+FORMATS = {
+    "csv": "robotrl.export.table:export",
+    "header": "robotrl.export.header:export",
+    "petoi": "robotrl.export.petoi:export",
+}

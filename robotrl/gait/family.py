@@ -1,0 +1,166 @@
+"""A robot's gait family: the cycle of joint angles that each set of parameters gives."""
+
+from collections.abc import Mapping
+from copy import copy
+from fractions import Fraction
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from robotrl.body.description import Body, Playback
+from robotrl.body.kinematics import Kinematics
+from robotrl.errors import InputError, suggest
+from robotrl.gait.cycle import Cycle, whole_frames
+from robotrl.gait.demand import Demand
+from robotrl.gait.footpath import FootPaths, GaitParameters
+from robotrl.gait.parameters import Parameter, scaled_parameters
+
+FRAMES = 48
+_REACH_TOLERANCE_M = 0.0002
+_ROOMS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
+_ROUNDING = 1e-6  # of a bound: an optimiser may hold it as a float32
+_MEANINGFUL = {  # the other parameters are lengths
+    "period_s": (0.1, 20.0),
+    "duty": (0.1, 0.95),
+    "rear_phase": (0.0, 1.0),
+    "skew": (-1.0, 1.0),
+    "lift_bias": (-1.0, 1.0),
+}
+_PROBES = 100
+_WALKABLE_PROBES = 94  # a margin over the 90% that is promised
+
+
+class Unwalkable(InputError):
+    """The gait is beyond the legs' reach or the servos' endurance."""
+
+
+class GaitFamily:
+    """Every gait that the parameters describe, whether or not a search may reach it."""
+
+    def __init__(self, body: Body, playback: Playback | None = None) -> None:
+        self.body, self.playback = body, playback or body.playback
+        self.kinematics = Kinematics(body)
+        self.paths = FootPaths(self.kinematics)
+        self.demand = Demand(body, self.kinematics)
+
+    def played_by(self, playback: Playback | None) -> Self:
+        """The same family, on a board that keeps these frames."""
+        family = copy(self)
+        family.playback = playback
+        return family
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """The parameters, with the widest bounds within which nearly every gait is walkable."""
+        for room in _ROOMS:
+            parameters = scaled_parameters(self.body, self.kinematics, room)
+            if cause := self.objection({each.name: each.start for each in parameters}):
+                continue
+            if self._mostly_walkable(parameters):
+                return parameters
+            cause = "too many gaits near the standing pose are beyond its reach, limits or servos"
+        raise InputError(
+            f"{self.body.name} cannot walk: {cause}. In the robot file, check the servo, the "
+            "masses, and that stand_deg bends the legs and lies well inside the limits."
+        )
+
+    @property
+    def start(self) -> dict[str, float]:
+        """The cautious trot."""
+        return {parameter.name: parameter.start for parameter in self.parameters}
+
+    @property
+    def half_track_m(self) -> float:
+        """Half the distance between the left and the right feet."""
+        return float(np.ptp(self.kinematics.standing_feet[:, 1])) / 2
+
+    def cycle(self, gait: GaitParameters, forward: float = 1.0, turn: float = 0.0) -> Cycle:
+        """Works out the joint angles, and checks the whole cycle. Raises `Unwalkable`.
+
+        `forward` scales the stride (negative walks backwards) and `turn` adds to the skew
+        (positive turns left), so `forward=0, turn=1` turns on the spot.
+        """
+        frames = whole_frames(gait["period_s"], self.playback) if self.playback else FRAMES
+        feet = self.paths.feet(gait, np.arange(frames) / frames, forward, turn)
+        angles, misses_m = self.kinematics.solve(feet)
+        if misses_m.max() > _REACH_TOLERANCE_M:
+            leg = self.body.legs[misses_m.max(axis=0).argmax()]
+            raise Unwalkable(f"{leg.name} is {misses_m.max() * 1000:.1f} mm short of its foot path")
+        return self.playable(Cycle(angles, gait["period_s"]))
+
+    def playable(self, cycle: Cycle) -> Cycle:
+        """Rounds any cycle as this robot would play it, and checks it. Raises `Unwalkable`."""
+        played = cycle.rounded(self.playback) if self.playback else cycle
+        if objection := self.demand.objection(played):
+            raise Unwalkable(objection)
+        return played
+
+    def objection(self, gait: GaitParameters) -> str | None:
+        """Says why the robot cannot walk the gait, if there is a reason."""
+        try:
+            self.cycle(gait)
+        except Unwalkable as error:
+            return str(error)
+        return None
+
+    def as_played(self, gait: GaitParameters, period: Parameter | None = None) -> dict[str, float]:
+        """Rounds the period to whole frames, keeping it within `period`'s bounds if it was."""
+        if self.playback is None:
+            return dict(gait)
+        period_s, frame_s = gait["period_s"], self.playback.frame_s
+        if period and period.low <= period_s <= period.high and period.high - period.low > frame_s:
+            period_s = min(max(period_s, period.low + frame_s / 2), period.high - frame_s / 2)
+        return {**gait, "period_s": round(whole_frames(period_s, self.playback) * frame_s, 6)}
+
+    def problem_with(self, name: str, value: object, within: Parameter | None = None) -> str | None:
+        """Says why a parameter cannot take this value, if there is a reason.
+
+        Bounds only limit a search. Without `within`, any value that describes a gait will do.
+        """
+        if name not in self.start:
+            return f"unknown parameter. {suggest(str(name), self.start)}"
+        if value is None:
+            return "the value is missing. Write one."
+        low, high = (within.low, within.high) if within else self.limits(name)
+        if isinstance(value, np.ndarray | np.generic) and value.shape == ():
+            value = value.item()
+        slack = _ROUNDING * max(abs(low), abs(high))
+        if not isinstance(value, int | float | Fraction):
+            return f"{value!r:.40} is not a number. Give one from {low:g} to {high:g}."
+        if not low - slack <= value <= high + slack:
+            return (
+                f"{value!r:.40} is out of range for {self.body.name}. "
+                f"Give a number from {low:g} to {high:g}."
+            )
+        return None
+
+    def limits(self, name: str) -> tuple[float, float]:
+        """The least and the most that a parameter can mean."""
+        span_m = round(2 * self.kinematics.leg_length_m, 3)
+        return _MEANINGFUL.get(name, (-span_m * name.endswith("offset_m"), span_m))
+
+    def checked(self, gait: GaitParameters, bounds: tuple[Parameter, ...] = ()) -> dict[str, float]:
+        """Turns a script's gait into plain floats. Raises `InputError` if it is not a gait."""
+        names, within = list(self.start), {each.name: each for each in bounds}
+        if not isinstance(gait, Mapping):
+            raise InputError(f"gait: give a dict with a value for each of {', '.join(names)}.")
+        for name, value in gait.items():
+            if problem := self.problem_with(name, value, within.get(name)):
+                raise InputError(f"gait, {name}: {problem}")
+        if missing := [name for name in names if name not in gait]:
+            raise InputError(f"gait: missing {', '.join(missing)}. Give all twelve parameters.")
+        return {name: float(gait[name]) for name in names}
+
+    def _mostly_walkable(self, parameters: tuple[Parameter, ...]) -> bool:
+        # A Latin hypercube, so that few probes cover every parameter's whole range.
+        levels = np.tile((np.arange(_PROBES) + 0.5) / _PROBES, (len(parameters), 1))
+        failures = 0
+        for probe in np.random.default_rng(0).permuted(levels, axis=1).T:
+            gait = {
+                each.name: each.at(place) for each, place in zip(parameters, probe, strict=True)
+            }
+            failures += self.objection(self.as_played(gait, parameters[0])) is not None
+            if failures > _PROBES - _WALKABLE_PROBES:
+                return False
+        return True

@@ -1,0 +1,1 @@
+"""A run's records: their fields, their storage, and what they add up to."""

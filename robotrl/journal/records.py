@@ -1,0 +1,196 @@
+"""The records of a journal. docs/files.md describes them."""
+
+import time
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from robotrl.body.description import Body, Playback
+from robotrl.control.steering import ReflexSteps
+from robotrl.gait.parameters import Parameter
+from robotrl.gait.reflex import Reflex
+from robotrl.journal.specs import Part, Spec
+from robotrl.measure.turning import long_walk_speed_m_s
+
+FORMAT_VERSION = 2
+
+Phase = Literal["baseline", "search", "reference", "check"]
+Outcome = Literal["walked", "fell", "rejected", "void"]
+
+
+class Stamped(Part):
+    """A record with the time at which it was made."""
+
+    unix_time_s: float = Field(default_factory=lambda: round(time.time(), 3))
+
+
+class BenchConfig(Part):
+    """How the bench is put together."""
+
+    robot_file: str | None = None
+    port: str | None = None  # None is the twin, in this process
+    world: dict[str, Any] | None = None  # of that twin
+    seed: int = 0
+    measure: str = "twin"
+    by_hand: bool = False  # a person takes each reading
+    watches_arena: bool = False
+    walk_s: float = 3.0  # between the ramps, if the runway allows
+    runway_m: float | None = None
+    lines_m: float | None = None  # between the stopwatch's lines
+    camera_file: str | None = None
+    run_folder: str | None = None  # where the run was then, to find the files once both have moved
+
+    @property
+    def is_attended(self) -> bool:
+        """Whether someone may have to press a key or type a distance."""
+        return self.port is not None or self.by_hand
+
+
+class Budget(Stamped):
+    """Replaces the one before: the total was raised, or the operator finished early."""
+
+    kind: Literal["budget"] = "budget"
+    trials: int
+    check_pairs: int
+
+
+class Header(Stamped):
+    """A journal's first record: all that is needed to carry the run on."""
+
+    kind: Literal["run"] = "run"
+    format_version: int = FORMAT_VERSION
+    spec: Spec
+    simulated: bool
+    config: BenchConfig
+    body: Body
+    playback: Playback | None = None  # as the robot reported it
+    parameters: tuple[Parameter, ...]
+    start: dict[str, float]
+    reflex: Reflex | None = None  # the starting gait's
+    trials: int
+    check_pairs: int
+
+
+class StoredProposal(Part):
+    """A method's proposal. Points run from 0 to 1 between each parameter's bounds."""
+
+    iteration: int
+    point: list[float]
+    centre: list[float]
+    gradient: list[float] | None = None
+    gradient_sd: list[float] | None = None
+    memory: dict[str, Any] = Field(default_factory=dict)
+
+
+class WalkResult(Part):
+    """What came of one attempt to walk."""
+
+    outcome: Outcome
+    speed_m_s: float = 0.0
+    reason: str | None = None  # for any outcome but walked
+    heading_drift_rad: float | None = None
+    turn_rad_s: float | None = None  # at full stride; left is positive
+    stride_time_s: float = 0.0  # ramps count by their share of the full stride
+    robot_time_s: float = 0.0  # on its feet
+    battery_v: float | None = None  # at rest, beforehand
+    max_tilt_rad: float | None = None
+    temperature_c: float | None = None
+    link_loss: float | None = None
+    tracking_rms_rad: list[float] | None = None  # for each joint, measured against commanded
+    table_deg: list[list[float]] | None = None  # if the robot plays whole frames of a table
+
+    @property
+    def fell(self) -> bool:
+        return self.outcome == "fell"
+
+    @property
+    def rejected(self) -> bool:
+        return self.outcome == "rejected"
+
+
+class Trial(Stamped, WalkResult):
+    """One attempt to walk: what came of it, which gait it was, and why that one."""
+
+    kind: Literal["trial"] = "trial"
+    number: int  # from 1, counting every attempt
+    phase: Phase
+    side: int = 0  # in a check, 0 is the start and 1 the tuned gait
+    gait: dict[str, float] | None = None  # as played; None for a joint table or a built-in skill
+    battery: int
+    battery_walks: int
+    proposal: StoredProposal | None = None
+    reflex: Reflex | None = None  # if one steered the walk
+    steps: ReflexSteps | None = None
+
+    @property
+    def veer_rad_s(self) -> float:
+        """The turning that would add up over a longer walk. A reflex takes it out."""
+        return 0.0 if self.reflex else self.turn_rad_s or 0.0
+
+    @property
+    def long_walk_m_s(self) -> float:
+        """The speed along the starting heading over a long walk, at this speed and veer."""
+        return long_walk_speed_m_s(self.speed_m_s, self.veer_rad_s, self.stride_time_s)
+
+
+class Correction(Stamped):
+    """The operator's word on an earlier trial."""
+
+    kind: Literal["correction"] = "correction"
+    number: int
+    outcome: Outcome
+    speed_m_s: float = 0.0
+    turn_rad_s: float | None = None  # None keeps the trial's
+
+
+class BatteryChange(Stamped):
+    """From here on the battery's charge has nothing to do with what came before."""
+
+    kind: Literal["battery"] = "battery"
+    cause: Literal["swap", "resume"]
+
+
+class Reconfiguration(Stamped):
+    """The run was resumed on another port or runway, in another place, or on an adjusted robot."""
+
+    kind: Literal["refit"] = "refit"
+    config: BenchConfig
+    body: Body | None = None  # if it changed
+
+
+class Upgrade(Stamped):
+    """The records after this one are of a newer format than the header's."""
+
+    kind: Literal["upgrade"] = "upgrade"
+    format_version: int = FORMAT_VERSION
+
+
+class Notice(Stamped):
+    """Something that the user was told."""
+
+    kind: Literal["notice"] = "notice"
+    text: str
+    is_dead_end: bool | None = None  # it stopped the run, and would stop a resumed one
+
+
+class Comparison(Stamped):
+    """The end of a check: the second gait against the first."""
+
+    kind: Literal["comparison"] = "comparison"
+    pairs: int
+    falls: tuple[int, int]
+    values: tuple[float, float]  # means, in the objective's own terms
+    gain_interval: tuple[float, float]  # 95%, in those terms; positive is better
+    verdict: str
+    speeds_m_s: tuple[float, float]  # whatever the objective, with falls as 0
+    gain_interval_m_s: tuple[float, float]
+    # What it rests on. Each is the mean over a gait's walks, falls aside.
+    measured_m_s: tuple[float, float] | None = None  # before the allowance for veering
+    walks_s: tuple[float, float] | None = None  # with ramps by their share of the full stride
+    veers_rad_s: tuple[float, float] | None = None  # sizes
+
+
+Event = (
+    Trial | Correction | Budget | BatteryChange | Reconfiguration | Upgrade | Notice | Comparison
+)
+Record = Annotated[Header | Event, Field(discriminator="kind")]

@@ -1,0 +1,175 @@
+"""Where a run stands: what its records add up to."""
+
+from copy import copy
+from functools import cached_property
+from itertools import chain
+from typing import get_args
+
+import numpy as np
+
+from robotrl.body.description import Body
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
+from robotrl.gait.reflex import Reflex
+from robotrl.gait.space import SearchSpace
+from robotrl.journal.records import (
+    BatteryChange,
+    Budget,
+    Comparison,
+    Correction,
+    Event,
+    Header,
+    Notice,
+    Phase,
+    Reconfiguration,
+    Trial,
+)
+from robotrl.journal.specs import SteerSpec
+
+
+class Run:
+    """The state of a run, which changes only by applying its records in order."""
+
+    def __init__(self, header: Header) -> None:
+        self.header = header
+        self.spec, self.config = header.spec, header.config
+        self.budget = Budget(trials=header.trials, check_pairs=header.check_pairs)
+        self.trials: list[Trial] = []  # void ones too, as corrected
+        self.scored: dict[Phase, list[Trial]] = {phase: [] for phase in get_args(Phase)}
+        self.corrected: list[int] = []  # trial numbers
+        self.batteries: list[tuple[int, BatteryChange]] = []  # each with the trial that it follows
+        self.battery_walks = 0
+        self.notices: list[str] = []
+        self.comparison: Comparison | None = None
+        self.robot_time_s = 0.0
+        self.falls = 0
+        self.dead_end: str | None = None  # why resuming cannot help, while that is so
+        self.fastest_m_s = 0.0  # forwards or backwards
+        # Finished checks that more trials came after: their trials' places, and their verdicts.
+        self._earlier_checks: dict[range, Comparison | None] = {}
+        self._checks_from = self._baseline_from = 0  # places in `trials`
+
+    @cached_property
+    def space(self) -> SearchSpace:
+        return SearchSpace(
+            GaitFamily(self.header.body, self.header.playback), self.header.parameters
+        )
+
+    @property
+    def is_searching(self) -> bool:
+        return len(self.scored["search"]) < self.budget.trials
+
+    @property
+    def gait(self) -> dict[str, float]:
+        """The tuned gait once the check has walked it, and until then the search's current one."""
+        for trial in self.scored["check"]:
+            if trial.side and trial.gait:
+                return trial.gait
+        searches = self.scored["search"]
+        if searches and (proposal := searches[-1].proposal):
+            return self.space.gait(np.array(proposal.memory.get("best", proposal.centre)))
+        return self.header.start
+
+    @property
+    def start(self) -> Gait:
+        return Gait("start", self.header.start, reflex=self.header.reflex)
+
+    @property
+    def reflex(self) -> Reflex | None:
+        """The one that goes with `gait`. Only a steering run changes it."""
+        latest_first = chain(reversed(self.scored["check"]), reversed(self.trials))
+        steered = (trial.reflex for trial in latest_first if trial.reflex)
+        return next(steered, self.header.reflex)
+
+    @property
+    def compared_gaits(self) -> tuple[Gait, Gait]:
+        """The two sides of the check."""
+        first_reflex = None if isinstance(self.spec, SteerSpec) else self.header.reflex
+        return (
+            Gait("start", self.header.start, reflex=first_reflex),
+            Gait("tuned", self.gait, reflex=self.reflex),
+        )
+
+    def at_earlier_checks(self) -> list["Run"]:
+        """For each check that more trials came after, this run with that check as its own."""
+        views = []
+        for places, comparison in self._earlier_checks.items():
+            view, trials = copy(self), self.trials[places.start : places.stop]
+            checks = [t for t in trials if t.phase == "check" and t.outcome != "void"]
+            view.scored, view.comparison = self.scored | {"check": checks}, comparison
+            views.append(view)
+        return views
+
+    def apply(self, record: Event) -> None:
+        self.dead_end = record.text if isinstance(record, Notice) and record.is_dead_end else None
+        match record:
+            case Trial():
+                self.robot_time_s += record.robot_time_s
+                self.battery_walks += record.robot_time_s > 0
+                self.trials.append(record)
+                self._count(len(self.trials) - 1)
+            case Correction():
+                self._correct(record)
+            case Budget():
+                if record.trials > self.budget.trials:  # the check was of an earlier gait
+                    self._set_check_aside()
+                self.budget = record
+            case BatteryChange():
+                self.batteries.append((len(self.trials), record))
+                self.battery_walks = 0
+            case Reconfiguration():
+                self.config = record.config
+                if record.body:
+                    self._change_body(record.body)
+            case Notice():
+                self.notices.append(record.text)
+            case Comparison():
+                self.comparison = record
+
+    def _count(self, place: int) -> None:
+        trial = self.trials[place]
+        self.falls += trial.fell
+        self.fastest_m_s = max(self.fastest_m_s, abs(trial.speed_m_s))
+        if trial.outcome == "void" or (trial.phase == "check" and place < self._checks_from):
+            return
+        is_outdated = trial.phase == "baseline" and place < self._baseline_from
+        self.scored["reference" if is_outdated else trial.phase].append(trial)
+
+    def _recount(self) -> None:
+        self.scored = {phase: [] for phase in self.scored}
+        self.falls, self.fastest_m_s = 0, 0.0
+        for place in range(len(self.trials)):
+            self._count(place)
+
+    def _set_check_aside(self) -> None:
+        if self.comparison:
+            self._earlier_checks[range(self._checks_from, len(self.trials))] = self.comparison
+        self._checks_from, self.scored["check"], self.comparison = len(self.trials), [], None
+
+    def _change_body(self, body: Body) -> None:
+        """The baseline and the check are of one robot, so both are walked again."""
+        self.header = self.header.model_copy(update={"body": body})
+        vars(self).pop("space", None)
+        self._set_check_aside()
+        if self.is_searching:
+            self._baseline_from = len(self.trials)
+            self._recount()
+
+    def _correct(self, correction: Correction) -> None:
+        place, check_has_begun = correction.number - 1, bool(self.scored["check"])
+        changes = correction.model_dump(
+            include={"outcome", "speed_m_s", "turn_rad_s"}, exclude_none=True
+        )
+        trial = self.trials[place].model_copy(
+            update=changes | {"reason": "corrected by the operator"}
+        )
+        self.trials[place] = trial
+        self.corrected.append(trial.number)
+        self._recount()
+        if trial.phase == "search" and check_has_begun:
+            # One more search trial would change the gait that is being checked.
+            self.budget = self.budget.model_copy(update={"trials": len(self.scored["search"])})
+        elif trial.phase == "check" and place >= self._checks_from:
+            self.comparison = None
+        elif trial.phase == "check":
+            self._earlier_checks |= {span: None for span in self._earlier_checks if place in span}

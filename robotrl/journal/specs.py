@@ -1,0 +1,45 @@
+"""What a run is for. Each kind of run has one specification, tagged by its command."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Part(BaseModel):
+    """A part of a journal's record: frozen, finite, and with no unknown fields."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class _Spec(Part):
+    objective: str = "speed"
+
+
+class TuneSpec(_Spec):
+    """A search for a better gait, and a check of it."""
+
+    command: Literal["tune"] = "tune"
+    method: str
+    epsilon: float | None = None
+    step: float | None = None
+    rehearsed: int = 0  # trials in randomised twins
+    prior: dict[str, Any] | None = None
+
+
+class SteerSpec(_Spec):
+    """The training of a steering reflex, and a check of it."""
+
+    command: Literal["steer"] = "steer"
+    objective: str = "straightness"
+    correction_m_per_rad: float  # that turns the twin this far in a step
+    randomised: bool  # each training walk is another twin's
+    out: str | None = None  # a gait file to write as well, when the run ends
+
+
+class MeasureSpec(_Spec):
+    """Walks of gaits that the user chose: one, two in turn, or whichever a script asks for."""
+
+    command: Literal["walk", "compare", "script"]
+
+
+Spec = Annotated[TuneSpec | SteerSpec | MeasureSpec, Field(discriminator="command")]

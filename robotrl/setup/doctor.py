@@ -1,0 +1,54 @@
+"""Everything that can be checked of a robot without moving it."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from robotrl.body.description import Body
+from robotrl.errors import InputError, RobotError
+from robotrl.gait.family import GaitFamily
+from robotrl.hal.drivers import calibration_advice, find_driver
+from robotrl.hal.link import Link
+from robotrl.hal.marker import served_twin
+from robotrl.hal.mismatch import SAME_ROBOT, twin_mismatch
+from robotrl.hal.setup import Finding
+
+
+def check_file(body: Body, port: str | None) -> Iterator[Finding]:
+    """An unknown driver is raised, as any other fault that stops a file from loading."""
+    find_driver(body)
+    yield Finding(
+        "robot file",
+        f"{body.name}: {len(body.legs)} legs, {len(body.joints)} {body.servo.model} servos, "
+        f"{body.mass_kg:.3g} kg, {body.driver} driver",
+    )
+    try:
+        family = GaitFamily(body)
+        family.cycle(family.start)
+        yield Finding("gaits", "within reach of the legs and the servos")
+    except InputError as error:
+        yield Finding.of("gaits", error)
+    if not (missing := body.uncalibrated):
+        yield Finding("calibration", "every joint")
+    elif port is None or served_twin(port):
+        yield Finding("calibration", f"{len(missing)} joints to do, before real hardware walks")
+    else:
+        yield Finding(
+            "calibration",
+            f"{len(missing)} joints to do, {missing[0]} first",
+            calibration_advice(body),
+        )
+
+
+def check_robot(body: Body, port: str) -> Iterator[Finding]:
+    topic = "twin"
+    try:
+        if mismatch := twin_mismatch(body, port):
+            yield Finding(topic, mismatch, SAME_ROBOT)
+        topic = "port"
+        with closing(Link(port, body.baud)) as link:
+            link.open()
+        yield Finding("port", f"{port} exists, is free, and may be opened")
+        topic = "link"
+        yield from find_driver(body).examine(body, port)
+    except RobotError as error:
+        yield Finding.of(topic, error)

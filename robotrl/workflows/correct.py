@@ -1,0 +1,41 @@
+"""`robotrl correct`: correct a trial of a stored run. Nothing moves."""
+
+from pathlib import Path
+
+from robotrl.bench.check import Check
+from robotrl.bench.corrections import entry, find_trial, reach_m, typed_correction
+from robotrl.bench.operator import Operator
+from robotrl.bench.outputs import best_checked
+from robotrl.journal import storage
+from robotrl.journal.run import Run
+from robotrl.workflows.execution import keep_edits, save
+
+_MORE_TRIALS = 10
+
+
+def correct(folder: Path, number: int, value: str, operator: Operator) -> Run:
+    """Sets a trial to a distance, `fell` or `redo`. Returns the run as of its best check."""
+    from robotrl.workflows.report import PAGE  # imports matplotlib and PyBullet
+
+    with storage.reopen(folder) as journal:
+        run = journal.run
+        old = find_trial(run, number)
+        correction = typed_correction(old, value)
+        keep_edits(journal, operator)
+        journal.append(correction)
+        new, check = run.trials[number - 1], Check(*run.compared_gaits)
+        operator.say(f"Trial {number} was down as {entry(old)}, and is now {entry(new)}.")
+        if abs(new.speed_m_s * new.stride_time_s) > (furthest_m := reach_m(run, new)):
+            operator.say(
+                f"That is more than its steps could cover, about {100 * furthest_m:.0f} cm at "
+                "most. If it is a slip, correct it again."
+            )
+        if not run.is_searching and check.next_task(journal) is None:
+            check.conclude(journal)
+        save(journal, operator, with_report=bool(run.comparison) or (folder / PAGE).exists())
+    if not run.comparison:
+        operator.say(f"To carry on: {storage.resume_command(folder, run)}")
+    elif new.phase != "check":
+        more = storage.resume_command(folder, run, run.budget.trials + _MORE_TRIALS)
+        operator.say(f"The check stands. To let the method learn from this: {more}")
+    return best_checked(run)

@@ -1,0 +1,97 @@
+"""Seeing a run through: its journal, the loop, and the files that it leaves."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from itertools import count
+from pathlib import Path
+
+from robotrl.assembly.robots import places
+from robotrl.bench.check import SearchThenCheck
+from robotrl.bench.operator import Operator
+from robotrl.bench.outputs import GAIT, best_checked, kept_notice, set_edits_aside, write_results
+from robotrl.bench.results import gait_status
+from robotrl.bench.session import attend
+from robotrl.bench.trial import Bench
+from robotrl.body.description import Body
+from robotrl.errors import DeadEnd, InputError
+from robotrl.files.text import write_new
+from robotrl.gait.file import gait_text
+from robotrl.hal.signals import uninterrupted
+from robotrl.journal import storage
+from robotrl.journal.records import Header, Notice
+from robotrl.journal.run import Run
+from robotrl.journal.specs import SteerSpec
+from robotrl.journal.storage import FileJournal, Journal
+
+MOST_TRIALS = 100_000
+
+
+def new_folder(body: Body) -> Path:
+    """The first unused folder under runs/."""
+    stem = "-".join(re.findall(r"\w+", body.name)) or "run"
+    folders = (Path("runs", f"{stem}-{number:03}") for number in count(1))
+    return next(folder for folder in folders if not folder.exists())
+
+
+@contextmanager
+def new_journal(folder: Path | None, header: Header, *notices: str | None) -> Iterator[Journal]:
+    """Begins a journal in the folder or, with none, in memory."""
+    with storage.create(folder, header) if folder else nullcontext(Journal(Run(header))) as journal:
+        for text in filter(None, notices):
+            journal.append(Notice(text=text))
+        yield journal
+
+
+def execute(bench: Bench, journal: Journal, plan: SearchThenCheck) -> tuple[Run, dict[str, float]]:
+    """Carries out the plan and writes the run's files. Returns the run and the gait to keep."""
+    run = journal.run
+    try:
+        attend(bench, journal, plan)
+    except BaseException as ending:
+        with suppress(InputError, OSError), uninterrupted():  # the first fault is the one to report
+            if isinstance(ending, DeadEnd) and not run.dead_end:
+                journal.append(Notice(text=str(ending), is_dead_end=True))
+            save(journal, bench.operator, with_report=False)
+        raise
+    save(journal, bench.operator)
+    kept = best_checked(run)
+    return kept, dict(plan.tuned(run).parameters if kept is run else kept.gait)
+
+
+def save(journal: Journal, operator: Operator, with_report: bool = True) -> None:
+    """Brings the run's files up to date, if it has any."""
+    if not isinstance(journal, FileJournal):
+        return
+    run, folder = journal.run, journal.folder
+    keep_edits(journal, operator)
+    write_results(run, folder)
+    if with_report:
+        from robotrl.workflows.report import write_report  # imports matplotlib and PyBullet
+
+        write_report(best_checked(run), folder)
+    if notice := kept_notice(run, folder):
+        operator.warn(notice)
+    if isinstance(run.spec, SteerSpec) and run.spec.out and run.comparison:
+        _write_out(best_checked(run), run.spec.out, folder, operator)
+
+
+def keep_edits(journal: FileJournal, operator: Operator) -> None:
+    """Sets aside any gait file that the user edited, before it is written again."""
+    journal.require_in_place()
+    for notice in set_edits_aside(journal.run, journal.folder):
+        operator.warn(notice)
+
+
+def _write_out(run: Run, named: str, folder: Path, operator: Operator) -> None:
+    """Writes the gait where it was asked for or, if that folder has moved, beside the run."""
+    homes = (path for path in places(named, run.header.config, folder) if path.parent.is_dir())
+    out = [None, *homes][-1]
+    text = gait_text(run.compared_gaits[1], run.header.body.name, gait_status(run))
+    if out and not out.exists():
+        write_new(out, text)
+    if out and out.is_file() and out.read_bytes() == text.encode():
+        operator.say(f"The gait with its reflex is {out}.")
+    else:
+        cause = "already exists, and is never overwritten" if out else "its folder has gone"
+        operator.warn(f"{out or named}: {cause}. The gait with its reflex is {folder / GAIT}.")

@@ -1,0 +1,98 @@
+"""Writing a gait in another program's format."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from pkgutil import resolve_name
+
+from robotrl.assembly.gaits import earlier_run, is_gait_file, load_gait
+from robotrl.assembly.options import one_of
+from robotrl.assembly.robots import OwnRobot, named_robot, robot_of_gaits
+from robotrl.bench.outputs import GAIT, held_in
+from robotrl.body.description import Body
+from robotrl.errors import InputError
+from robotrl.export import FORMATS
+from robotrl.export.product import Exporter, Product
+from robotrl.files import schema
+from robotrl.files.folder import make_folder
+from robotrl.files.text import require_new, write_new
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.file import GaitFile
+from robotrl.hal.bridge.pulses import Pulses
+from robotrl.journal.run import Run
+from robotrl.journal.storage import run_folder
+
+
+def export(
+    gait: str | Path, format_name: str, out: Path, robot: str | Path | None = None
+) -> Product:
+    """Without `robot`, a run or gait file is for its own robot, and the rest for quad12."""
+    exporter: Exporter = resolve_name(FORMATS[one_of("--format", format_name, FORMATS)])
+    require_new(out)
+    run = earlier_run(gait)
+    needs_wiring = format_name.lower() != "csv"  # a joint table holds angles alone
+    own = named_robot(robot) if robot else _own_robot(gait, needs_wiring)
+    family = GaitFamily(_as_timed(own.body, run or own.run))
+    walked = load_gait(gait, family)
+    if walked.skill is not None:
+        raise InputError(
+            f"{gait}: a built-in skill stays in the robot's firmware. Export a gait file, a joint "
+            "table or a run."
+        )
+    cycle = walked.cycle(family)
+    product = exporter(family.body, cycle, out)
+    if product.drives_pulses:
+        Pulses(family.body).limits()  # refuses what the board cannot make
+    _write_all(product.files, out.parent)
+    what = f"One cycle of {cycle.period_s:g} s, for {family.body.name}."
+    if walked.reflex:
+        what += (
+            f" The {format_name.lower()} format cannot carry the steering reflex, so this plays "
+            "the gait without it and will veer more."
+        )
+    kept = run and held_in(run, run_folder(Path(gait)) / GAIT)
+    doubts = _doubts(kept) if kept else ()
+    notes = what, own.notice, *walked.notes, *doubts, *product.notes
+    return replace(product, notes=tuple(filter(None, notes)))
+
+
+def _doubts(run: Run) -> Iterator[str]:
+    """An export carries no verdict, and what plays it may not notice a fall."""
+    if run.header.simulated:
+        yield "This gait has walked only in the twin."
+    if (check := run.comparison) is None:
+        yield "Its run is unfinished, so this gait is unchecked."
+    elif falls := check.falls[1]:
+        yield f"It fell in {falls} of its {check.pairs} check walks."
+    elif check.verdict == "slower":
+        yield "Its check found it slower than the starting gait."
+
+
+def _own_robot(gait: str | Path, needs_wiring: bool) -> OwnRobot:
+    """The same parameters are other joint angles on another robot, so none is assumed."""
+    own = robot_of_gaits([gait], needs_wiring)
+    if own is None and is_gait_file(Path(gait)):
+        name = schema.load(Path(gait), GaitFile).robot
+        raise InputError(f"{gait}: was made for {name}. Give that robot's file with --robot.")
+    return own or named_robot("quad12")
+
+
+def _as_timed(body: Body, run: Run | None) -> Body:
+    """With the frames that its board kept during the run."""
+    if run is None or run.header.playback is None or body.name != run.header.body.name:
+        return body
+    return body.model_copy(update={"playback": run.header.playback})
+
+
+def _write_all(files: dict[Path, str], home: Path) -> None:
+    """All of them or none, and only into folders of their own below `home`."""
+    with ExitStack() as undo:
+        for folder in {path.parent for path in files} - {home}:
+            require_new(folder)
+            make_folder(folder)
+            undo.callback(folder.rmdir)
+        for path, text in files.items():
+            write_new(path, text)
+            undo.callback(path.unlink)
+        undo.pop_all()

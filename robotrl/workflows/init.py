@@ -1,0 +1,119 @@
+"""New robot files: a copy of another, or one worked out from a URDF."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from robotrl.body.description import Body, find_robot_file, load_body
+from robotrl.body.editing import copy_of
+from robotrl.body.kinematics import Kinematics
+from robotrl.body.servo import CATALOGUE, Servo
+from robotrl.body.urdf.choices import Overrides
+from robotrl.body.urdf.importer import Imported, import_urdf
+from robotrl.body.urdf.writer import robot_file
+from robotrl.errors import InputError, suggest
+from robotrl.files.text import require_new, write_new
+from robotrl.gait.family import Unwalkable
+from robotrl.gait.stance import roomiest
+from robotrl.hal.drivers import find_driver
+from robotrl.ui.text import printable
+
+_TYPICAL_SERVO = "mg996r"  # lends its lag and deadband to a servo that is not in the catalogue
+
+
+def write_like(like: str, out: Path) -> Body:
+    """Calibration belongs to one robot, so it is not copied unless the firmware holds it."""
+    in_firmware = isinstance(find_driver(load_body(like)).calibrate, str)
+    write_new(out, copy_of(find_robot_file(like), _name(out), keep_calibration=in_firmware))
+    return load_body(out.absolute())
+
+
+def choose_servo(name: str, torque_n_m: float | None, speed_rad_s: float | None) -> Servo:
+    model = name.lower().replace("-", "").replace(" ", "")
+    if model not in CATALOGUE and (torque_n_m is None or speed_rad_s is None):
+        raise InputError(
+            f"--servo: '{name}' is unknown. {suggest(model, CATALOGUE)} For another servo, add "
+            "--stall-torque-n-m and --speed-rad-s from its data sheet."
+        )
+    listed = Servo.model_validate(model if model in CATALOGUE else _TYPICAL_SERVO).plain()
+    given = {"model": model, "stall_torque_n_m": torque_n_m, "speed_rad_s": speed_rad_s}
+    try:
+        return Servo.model_validate(listed | {k: v for k, v in given.items() if v is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        flag = str(problem["loc"][0]).replace("model", "servo").replace("_", "-")
+        raise InputError(f"--{flag}: {problem['msg']}. Correct it.") from error
+
+
+def write_from_urdf(
+    urdf: Path, servo: Servo, overrides: Overrides, out: Path
+) -> tuple[Body, list[str], list[str]]:
+    """The robot, what was found, and what had to be guessed."""
+    require_new(out)
+    imported = import_urdf(urdf, _name(out), servo, overrides)
+    try:
+        body = _walker(urdf, imported)
+    except Unwalkable as refusal:
+        # Its owner knows the servos, so a doubtful mass that they could not carry is wrong.
+        for mass_kg in imported.lighter_kg:
+            lighter = import_urdf(urdf, _name(out), servo, replace(overrides, mass_kg=mass_kg))
+            with suppress(Unwalkable):
+                body = _walker(urdf, lighter)
+                break
+        else:
+            raise refusal
+        lighter.notes.guess(
+            f"It weighs {mass_kg:.2g} kg, since {imported.stances.draft.mass_kg:.2g} kg is "
+            "doubtful at this size, and more than these servos can carry",
+            "weigh it before it walks, and give --mass-kg",
+        )
+        imported = lighter
+    found, guessed = (
+        _summary(body, imported.sprawling) + imported.notes.found,
+        imported.notes.guessed,
+    )
+    remarks = [f"Worked out from {urdf.name} by `robotrl init`.", *(f"Guess: {g}" for g in guessed)]
+    write_new(out, robot_file(body, [printable(remark) for remark in remarks]))
+    return body, found, guessed
+
+
+def _walker(urdf: Path, imported: Imported) -> Body:
+    draft = imported.stances.draft
+    try:
+        body = roomiest(imported.stances)
+    except Unwalkable as error:
+        raise Unwalkable(
+            f"{urdf}: at {draft.mass_kg:.3g} kg on {draft.servo.model} servos, it cannot walk: "
+            f"{error}. Check --servo, and weigh it for --mass-kg. If the file's joint limits "
+            "are placeholders, add --ignore-limits."
+        ) from error
+    if body is None:
+        raise InputError(
+            f"{urdf}: not a walker as described: no pose within its joint limits puts every "
+            "foot on the floor with the torso clear. If the limits are placeholders, add "
+            "--ignore-limits. Otherwise check --up, --forward, --knees and --height-m."
+        )
+    return body
+
+
+def _summary(body: Body, sprawling: bool) -> list[str]:
+    kinematics = Kinematics(body)
+    height_m = (kinematics.hips - kinematics.standing_feet)[:, 2].mean()
+    return [
+        f"{len(body.legs)} {'sprawling' if sprawling else 'upright'} legs of "
+        f"{1000 * kinematics.leg_length_m:.0f} mm, with {len(body.joints)} joints in all",
+        *(
+            f"  {leg.name}: " + ", ".join(f"{j.name} {j.stand_deg:g}" for j in leg.joints)
+            for leg in body.legs
+        ),
+        f"At those angles, in degrees, the hips stand {1000 * height_m:.0f} mm above the feet",
+        f"{body.mass_kg:.3g} kg, on {body.servo.model} servos of "
+        f"{body.servo.stall_torque_n_m:g} N m and {body.servo.speed_rad_s:g} rad/s",
+    ]
+
+
+def _name(out: Path) -> str:
+    name = printable(out.stem).replace("\n", " ")[:80].strip()
+    return "my-robot" if name in ("", "robot") else name  # a bare "robot" reads oddly in messages

@@ -1,0 +1,68 @@
+"""A search in randomised twins. It knows the robot file, and nothing of the bench's world."""
+
+import signal
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+# Unlike the standard library's pool, its workers do not run the user's script again.
+from loky import ProcessPoolExecutor, cpu_count
+
+from robotrl.assembly.bench import BenchSetup, open_bench
+from robotrl.bench.objectives import Objective
+from robotrl.bench.operator import Operator
+from robotrl.bench.problem import observation
+from robotrl.body.description import Body
+from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.gait import Gait
+from robotrl.gait.space import SearchSpace
+from robotrl.journal.records import BenchConfig, Trial, WalkResult
+from robotrl.learn.pooled import Pooled
+from robotrl.twin.randomise import any_bench, randomised, robot_seed
+from robotrl.twin.world import World
+
+_ROUNDS = 50  # each is one step of the search, and its trials run at the same time
+_FEWEST_AT_ONCE = 2
+_REPORTS = 4
+_PLAIN_WORLD = World(format_version=1, name="rehearsal")
+_WORKER_IDLE_S = 60  # so that none outlives a killed run for long
+
+
+def rehearse(
+    method: Pooled, space: SearchSpace, objective: Objective, trials: int, operator: Operator
+) -> Pooled:
+    """Runs the method on a new twin for each trial, so only what suits them all looks good."""
+    at_once, say = max(trials // _ROUNDS, _FEWEST_AT_ONCE), operator.say
+    walk = partial(_walk, space.family.body, method.brief.seed)
+    say(f"Rehearsing {trials} trials in randomised twins. The robot stays still.")
+    with ProcessPoolExecutor(
+        min(cpu_count(), at_once),
+        timeout=_WORKER_IDLE_S,
+        initializer=signal.signal,  # Ctrl-C is for this process to handle
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    ) as workers:
+        for done in range(0, trials, at_once):
+            numbers = range(done, min(done + at_once, trials))
+            proposals = method.ask_several(len(numbers))
+            walked = workers.map(walk, numbers, [space.gait(each.point) for each in proposals])
+            for proposal, trial in zip(proposals, walked, strict=True):
+                method.tell(replace(observation(space, objective, trial), proposal=proposal))
+            if numbers.stop * _REPORTS // trials > done * _REPORTS // trials:
+                say(f"Rehearsed {numbers.stop} of {trials}.")
+    return method
+
+
+def _walk(body: Body, seed: int, number: int, gait: dict[str, float]) -> Trial:
+    rng = np.random.default_rng([seed, 4, number])
+    robot, world = robot_seed(rng), randomised(_PLAIN_WORLD, any_bench, rng)
+    setup = BenchSetup(GaitFamily(body), BenchConfig(world=world.plain(), seed=robot))
+    result = WalkResult(outcome="rejected")
+    # A robot may play tables that its file's playback does not allow.
+    with open_bench(setup, Operator()) as twin, suppress(Unwalkable):
+        attempt, void = twin.attempt(twin.plan_walk(Gait("rehearsed", gait), 0.0))
+        result = result if void else attempt
+    return Trial(
+        number=number, phase="search", gait=gait, battery=0, battery_walks=0, **dict(result)
+    )

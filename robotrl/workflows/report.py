@@ -1,0 +1,78 @@
+"""Writing a run's report, with both gaits replayed in the twin."""
+
+from pathlib import Path
+
+import numpy as np
+
+from robotrl.assembly.bench import BenchSetup, open_bench
+from robotrl.bench.operator import Operator
+from robotrl.bench.trial import Bench
+from robotrl.files.folder import make_folder
+from robotrl.files.text import replace
+from robotrl.gait.family import Unwalkable
+from robotrl.gait.gait import Gait
+from robotrl.hal.robot import Progress
+from robotrl.hal.streaming import TICK_S
+from robotrl.journal.records import BenchConfig
+from robotrl.journal.run import Run
+from robotrl.twin.robot import TwinRobot
+from robotrl.twin.simulation import Twin
+from robotrl.twin.world import load_world
+from robotrl.ui.report.page import render
+from robotrl.ui.report.replay import Animation, Frame, Replay
+
+PAGE = "report.html"
+FIGURES = "figures"
+_TICKS_PER_FRAME = 2
+_STEPPING_S = 4.0  # for both gaits, whatever their periods; the ramp out follows
+
+
+def write_report(run: Run, folder: Path) -> Path:
+    """Replaces an earlier report, each file whole or not at all."""
+    report = render(run, animate(run))
+    replace(folder / PAGE, report.html)
+    make_folder(folder / FIGURES)
+    for name, drawing in report.figures.items():
+        replace(folder / FIGURES / f"{name}.svg", drawing)
+    return folder / PAGE
+
+
+def animate(run: Run) -> Animation:
+    """Replays both gaits in a dry run's own twin, or for a robot on a port in the flawless one."""
+    header, world = run.header, run.config.world or load_world("ideal").plain()
+    config = BenchConfig(world=world, seed=run.config.seed, walk_s=2 * _STEPPING_S)
+    setup = BenchSetup(run.space.family, config, yes=True, playback=header.playback)
+    with open_bench(setup, onlooker := _Onlooker()) as bench:
+        replays = [onlooker.film(bench, gait) for gait in run.compared_gaits]
+    return Animation(world["name"], _TICKS_PER_FRAME * TICK_S, replays)
+
+
+class _Onlooker(Operator):
+    def film(self, bench: Bench, gait: Gait) -> Replay:
+        robot = bench.guard.robot
+        assert isinstance(robot, TwinRobot)
+        try:
+            self._walk = bench.plan_walk(gait, 0.0)
+        except Unwalkable as error:  # an unfinished search may be centred on such a gait
+            return Replay([], f"cannot be walked: {error}")
+        self._twin, self._ticks = robot.twin, 0
+        self._frames: list[Frame] = []
+        robot.begin_trial(0, 0)
+        result, _ = bench.attempt(self._walk, bench.controller(gait))
+        return Replay(self._frames, result.reason and f"{result.outcome}: {result.reason}")
+
+    def watch(self, progress: Progress) -> None:
+        if self._ticks % _TICKS_PER_FRAME == 0:
+            self._frames.append(_frame(self._twin))
+        self._ticks += 1
+        if self._ticks * TICK_S >= _STEPPING_S:
+            self._walk.stop()
+
+
+def _frame(twin: Twin) -> Frame:
+    legs_m = twin.kinematics.points(twin.true_angles_rad)
+    return Frame(
+        np.round(np.multiply(1000, twin.position_m), 1).tolist(),
+        [round(1000 * rad) for rad in (twin.roll_rad, twin.pitch_rad, twin.heading_rad)],
+        [np.round(1000 * points, 1).tolist() for points in legs_m],
+    )

@@ -1,0 +1,91 @@
+"""`robotrl steer`: learn a steering reflex for a gait, and check it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from robotrl.assembly.bench import BenchSetup, header, open_bench
+from robotrl.assembly.gaits import require_playable
+from robotrl.assembly.options import require_within
+from robotrl.bench.check import FEWEST_PAIRS, PAIRS
+from robotrl.bench.operator import Operator
+from robotrl.bench.reflex_training import ReflexTraining
+from robotrl.bench.session import Session
+from robotrl.bench.trial import Bench
+from robotrl.body.description import Body
+from robotrl.errors import InputError
+from robotrl.files.text import require_new
+from robotrl.gait.gait import Gait
+from robotrl.journal import storage
+from robotrl.journal.run import Run
+from robotrl.journal.specs import SteerSpec
+from robotrl.learn import BENCH_STEERING_TRIALS, STEERING_TRIALS
+from robotrl.workflows.execution import MOST_TRIALS, execute, new_journal
+from robotrl.workflows.fit import parametric_gait
+from robotrl.workflows.steering_twins import TwinRandomiser, correction_m_per_rad, twin_bench
+
+_TWIN_PAIRS = 12
+
+
+def steer(
+    setup: BenchSetup,
+    gait: str | Path,
+    out: Path,
+    folder: Path,
+    operator: Operator,
+    trials: int | None = None,
+    check_pairs: int | None = None,
+) -> Run:
+    """Trains in randomised twins or, with a port or a speed sensor named, on that bench."""
+    require_within("--trials", trials, 1, MOST_TRIALS)
+    require_within("--check-pairs", check_pairs, FEWEST_PAIRS, 1000)
+    require_new(out)
+    storage.require_unused(folder)
+    if out.resolve() in (folder.resolve(), *folder.resolve().parents) or (
+        out.resolve().parent == folder.resolve()
+    ):
+        raise InputError(f"--out {out}: the run's folder, {folder}, needs that place. Change one.")
+    start, notice = parametric_gait(gait, setup.family)
+    with twin_bench(setup) as twin:
+        spec = SteerSpec(
+            correction_m_per_rad=correction_m_per_rad(twin, start),
+            randomised=setup.config.measure == "twin",
+            out=str(out.resolve()),
+        )
+    with open_bench(setup, operator) as bench:
+        if reason := bench.cannot_steer:
+            raise InputError(
+                f"No reflex can steer this robot: {reason}. To cure a steady veer, change `skew` "
+                "in the gait file: positive turns left."
+            )
+        require_playable(start, bench)
+        if not spec.randomised and start.reflex is None:
+            operator.say(f"First {STEERING_TRIALS} walks in randomised twins: about a minute.")
+            start = _rehearsed(setup, start, spec.model_copy(update={"randomised": True}))
+        trials = trials or (STEERING_TRIALS if spec.randomised else BENCH_STEERING_TRIALS)
+        check_pairs = check_pairs or (_TWIN_PAIRS if spec.randomised else PAIRS)
+        first = header(bench, spec, start, trials, check_pairs)
+        with new_journal(folder, first, notice, _driver_warning(first.body)) as journal:
+            return execute(bench, journal, plan(bench, spec, journal.run.start))[0]
+
+
+def plan(bench: Bench, spec: SteerSpec, start: Gait) -> ReflexTraining:
+    return ReflexTraining(start, spec, TwinRandomiser(bench) if spec.randomised else None)
+
+
+def _rehearsed(setup: BenchSetup, start: Gait, spec: SteerSpec) -> Gait:
+    """Trains a first reflex in twins: from nothing, REINFORCE needs hundreds of walks."""
+    with (
+        twin_bench(setup) as twin,
+        new_journal(None, header(twin, spec, start, STEERING_TRIALS, FEWEST_PAIRS)) as journal,
+    ):
+        Session(twin, journal).execute(plan(twin, spec, start))
+    return replace(start, reflex=journal.run.reflex)
+
+
+def _driver_warning(body: Body) -> str | None:
+    if body.playback is None:
+        return None
+    return (
+        f"This reflex steers only the twin: the {body.driver} driver uploads a whole walk, and "
+        "cannot change it on the way."
+    )

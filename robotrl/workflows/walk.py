@@ -1,0 +1,35 @@
+"""`robotrl walk` and `robotrl compare`: measure one gait, or two in turn. Nothing is written."""
+
+from robotrl.assembly.bench import BenchSetup, header, open_bench
+from robotrl.assembly.gaits import load_gait, require_playable
+from robotrl.assembly.options import require_within
+from robotrl.bench.check import FEWEST_PAIRS, Check
+from robotrl.bench.operator import Operator
+from robotrl.bench.plan import Repeats
+from robotrl.bench.session import attend
+from robotrl.journal.run import Run
+from robotrl.journal.specs import MeasureSpec
+from robotrl.journal.storage import Journal
+
+_MOST_REPEATS = 1000
+
+
+def walk(setup: BenchSetup, name: str, repeats: int, operator: Operator) -> Run:
+    require_within("--repeats", repeats, 1, _MOST_REPEATS)
+    gait = load_gait(name, setup.family)
+    with open_bench(setup, operator) as bench:
+        require_playable(gait, bench)
+        journal = Journal(Run(header(bench, MeasureSpec(command="walk"), gait, repeats)))
+        attend(bench, journal, Repeats(gait))
+    return journal.run
+
+
+def compare(setup: BenchSetup, names: tuple[str, str], pairs: int, operator: Operator) -> Run:
+    require_within("--repeats", pairs, FEWEST_PAIRS, _MOST_REPEATS)
+    first, second = (load_gait(name, setup.family) for name in names)
+    with open_bench(setup, operator) as bench:
+        require_playable(first, bench)
+        require_playable(second, bench)
+        journal = Journal(Run(header(bench, MeasureSpec(command="compare"), first, 0, pairs)))
+        attend(bench, journal, Check(first, second))
+    return journal.run
