@@ -52,6 +52,10 @@ class Servo(Section):
     deadband_deg: Annotated[Number, Field(ge=0, le=5)]  # full width
     resolution_deg: Annotated[Positive, Field(le=5)]
 
+    @property
+    def stall_power_w(self) -> float:
+        return self.stall_torque_n_m * self.speed_rad_s / _GEAR_EFFICIENCY
+
     def power_w(
         self, loads: NDArray[np.float64], speeds_rad_s: NDArray[np.float64]
     ) -> NDArray[np.float64]:
@@ -61,8 +65,7 @@ class Servo(Section):
         """
         speeds = speeds_rad_s / self.speed_rad_s
         currents = loads + _FREE_CURRENT * np.tanh(speeds / _CREEP)
-        stall_w = self.stall_torque_n_m * self.speed_rad_s / _GEAR_EFFICIENCY
-        return stall_w * (_IDLE_POWER + np.maximum(currents * (currents + speeds), 0))
+        return self.stall_power_w * (_IDLE_POWER + np.maximum(currents * (currents + speeds), 0))
 
     @model_validator(mode="before")
     @classmethod
