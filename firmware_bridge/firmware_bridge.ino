@@ -7,6 +7,7 @@
 #include "framing.h"
 #include "i2c.h"
 #include "imu.h"
+#include "meter.h"
 #include "outputs.h"
 #include "platform.h"
 #include "sonar.h"
@@ -17,6 +18,8 @@ static Outputs outputs;
 static Imu imu;
 static Battery battery;
 static Sonar sonar;
+static Meter meter;
+static bool sends_power;  // an older host takes no longer STATUS
 
 static void detectParts() {
   i2c::begin();
@@ -24,6 +27,7 @@ static void detectParts() {
   bridge.setOutputs(outputs.channels());
   imu.detect();
   battery.detect();
+  meter.detect();
 }
 
 static uint8_t features() {
@@ -41,7 +45,11 @@ static void send(Kind kind, uint8_t sequence, const void* payload, uint8_t lengt
 static void answerHello(const Frame& frame) {
   if (!bridge.powered()) detectParts();
   bridge.greet(frame.sequence);
-  const Info info = {{'R', 'R', 'L', 'B'}, kProtocolVersion, features(), imu.identity()};
+  sends_power = meter.present() && frame.length && (frame.payload[0] & kWantsPower);
+  const Info info = {
+      {'R', 'R', 'L', 'B'}, kProtocolVersion, features(),
+      imu.identity(),       meter.chip(),     meter.address(),
+  };
   send(kInfo, frame.sequence, &info, sizeof info);
 }
 
@@ -56,7 +64,8 @@ static void answerOrder(const Frame& frame) {
   status.range_mm = sonar.rangeMm();
   status.pings = sonar.pings();
   status.rejected = reader.rejected();
-  send(kStatus, frame.sequence, &status, sizeof status);
+  status.power = meter.power(status.clock_ms);
+  send(kStatus, frame.sequence, &status, sizeof status - (sends_power ? 0 : sizeof(Power)));
 }
 
 static bool hasRoomToAnswer() {
@@ -96,6 +105,7 @@ void loop() {
   if (outputs.lost()) bridge.fault();
   imu.service(now_ms, !bridge.powered(), bridge.mounting());
   battery.service(now_ms);
+  meter.service(now_ms);
   sonar.service(now_ms);
   if (!busy && !Serial.available()) platform::idle();
 }

@@ -16,6 +16,8 @@ const uint16_t kMinSlewUsPerS = 200;
 const uint16_t kMaxSlewUsPerS = 16000;
 const uint16_t kQuietMs = 240;
 const uint8_t kAnswerBit = 0x80;
+const uint8_t kWantsPower = 0x01;  // in HELLO's payload
+const uint8_t kOldestMs = 255;
 
 enum Kind : uint8_t {
   kHello = 0x01,
@@ -42,11 +44,15 @@ enum Feature : uint8_t {
   kUnknownImu = 0x20,
 };
 
+enum class MeterChip : uint8_t { kNone, kIna219, kIna226, kUnknown, kClash };
+
 struct __attribute__((packed)) Info {
   char magic[4];
   uint8_t version;
   uint8_t features;
   uint8_t imu_identity;
+  MeterChip meter;
+  uint8_t meter_address;
 };
 
 // The IMU's axes that point forward, left and up: 1, 2 and 3 are x, y and z, and may be negated.
@@ -71,6 +77,13 @@ struct __attribute__((packed)) Attitude {
   int16_t yaw_rate_ddeg_s;
 };
 
+struct __attribute__((packed)) Power {
+  int32_t shunt_uv;
+  uint16_t bus_mv;
+  uint8_t age_ms;  // stops at kOldestMs
+  bool overloaded;
+};
+
 struct __attribute__((packed)) Status {
   Result result;
   State state;
@@ -81,4 +94,5 @@ struct __attribute__((packed)) Status {
   uint16_t range_mm;
   uint8_t pings;
   uint8_t rejected;
+  Power power;  // sent only if there is a sensor, and the host wants it
 };

@@ -1,7 +1,16 @@
 """A bare host for one board, with no driver and no port in between."""
 
 from robotrl.hal.bridge.frames import Frame, FrameReader
-from robotrl.hal.bridge.protocol import Info, Kind, Limits, Result, Status, pack_arm, pack_pose
+from robotrl.hal.bridge.protocol import (
+    WANTS_POWER,
+    Info,
+    Kind,
+    Limits,
+    Result,
+    Status,
+    pack_arm,
+    pack_pose,
+)
 from robotrl.hal.streaming import TICK_S
 
 LIMITS = Limits(min_us=1200, max_us=1800, rest_us=1500, slew_us_s=4000)
@@ -21,8 +30,8 @@ class Talker:
         self.sequence = (self.sequence + 1) % 256
         return Frame(kind, self.sequence, payload).encode()
 
-    def hello(self):
-        (answer,) = self.exchange(self.frame(Kind.HELLO))
+    def hello(self, wants=WANTS_POWER):
+        (answer,) = self.exchange(self.frame(Kind.HELLO, wants))
         return Info.unpack(answer.payload)
 
     def ask(self, kind=Kind.POLL, payload=b""):

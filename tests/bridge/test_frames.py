@@ -5,10 +5,12 @@ from robotrl.body.imu import ImuMounting
 from robotrl.hal.bridge.frames import MAX_PAYLOAD, Frame, FrameReader
 from robotrl.hal.bridge.protocol import (
     TILT_LAYOUT,
+    WANTS_POWER,
     Feature,
     Info,
     Kind,
     Limits,
+    Power,
     Status,
     pack_arm,
     pack_mount,
@@ -17,14 +19,30 @@ from robotrl.hal.bridge.protocol import (
 from tests.bridge.golden import GOLDEN
 
 MEANINGS = {
-    "HELLO": Frame(Kind.HELLO, 0),
+    "HELLO": Frame(Kind.HELLO, 0, WANTS_POWER),
     "INFO": Frame(Kind.INFO, 0, Info(1, Feature.FIRST_CHIP).pack()),
     "LIMITS": Frame(Kind.LIMITS, 1, Limits(1000, 2000, 1500, 8000).pack(3)),
     "ARM": Frame(Kind.ARM, 2, pack_arm([3])),
     "POSE": Frame(Kind.POSE, 3, pack_pose([1792])),
     "POLL": Frame(Kind.POLL, 4),
     "STATUS": Frame(
-        Kind.STATUS, 4, Status(0, 2, 0x1D, 70000, -150, 225, -17999, -35, 7400, 1234, 9, 1).pack()
+        Kind.STATUS,
+        4,
+        Status(
+            0,
+            2,
+            0x1D,
+            70000,
+            -150,
+            225,
+            -17999,
+            -35,
+            7400,
+            1234,
+            9,
+            1,
+            Power(-12500, 5020, 7, True),
+        ).pack(),
     ),
     "RELAX": Frame(Kind.RELAX, 5),
     "MOUNT": Frame(Kind.MOUNT, 6, pack_mount(ImuMounting(forward="+y", up="-z").matrix)),

@@ -13,6 +13,7 @@ from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.bullet import pybullet
 from robotrl.twin.devices.bridge import obey_by_hand
+from robotrl.twin.devices.bridge_ina import ADDRESS, fitted_ina
 from robotrl.twin.devices.device import Device
 from tests.firmware.emulator import Emulator
 from tests.firmware.parts import Mpu6050
@@ -41,6 +42,9 @@ class FirmwareDevice(Device):
             self.emulator.i2c[IMU_ADDRESS] = self.imu
         if rig.body.sensors.range:
             self.emulator.fit_sonar(rig.twin.range_m)
+        self.ina = fitted_ina(rig.twin)
+        if self.ina:
+            self.emulator.i2c[ADDRESS] = self.ina
         self._sense()
         self.emulator.run(TICK_S)
 
@@ -74,6 +78,8 @@ class FirmwareDevice(Device):
         twin = self.rig.twin
         if self.rig.body.sensors.battery:
             self.emulator.set_battery(twin.battery_v())
+        if self.ina:
+            self.ina.supply(twin, TICK_S)
         attitude = np.array([twin.roll_rad, twin.pitch_rad, twin.heading_rad])
         turn_rad = attitude - self._attitude_rad
         turn_rad /= max(1, np.linalg.norm(turn_rad) / _FASTEST_TURN_RAD)

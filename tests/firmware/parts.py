@@ -2,6 +2,8 @@
 
 import math
 import struct
+from functools import reduce
+from operator import and_
 
 import numpy as np
 
@@ -87,3 +89,18 @@ class Mpu6050:
 
     def _range(self, register):
         return 2 ** (self._registers[register] >> 3 & 3)
+
+
+class SharedAddress:
+    """Parts that answer together. The bus is open-drain, so a zero from any of them wins."""
+
+    def __init__(self, *parts):
+        self._parts = parts
+
+    def write(self, data):
+        for part in self._parts:
+            part.write(data)
+
+    def read(self):
+        answers = [bytes(part.read()).ljust(32, b"\xff")[:32] for part in self._parts]
+        return bytes(reduce(and_, column) for column in zip(*answers, strict=True))

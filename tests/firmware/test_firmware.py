@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from robotrl.hal.bridge.protocol import Feature, Kind, Result, State, pack_arm
 from robotrl.hal.streaming import TICK_S
+from robotrl.twin.devices.bridge_ina import ADDRESS, Ina226
 from tests.bridge.golden import GOLDEN
 from tests.bridge.talker import LIMITS, Talker
 from tests.firmware.device import IMU_ADDRESS
@@ -57,6 +58,7 @@ def test_a_board_with_usb_on_its_processor_is_refused(sketch, board, tmp_path):
 def test_with_every_part_and_32_servos_it_keeps_up_and_has_a_quarter_of_its_ram_spare():
     uno = Emulator(build_bridge().elf, chips=2)
     fit_imu(uno)
+    uno.i2c[ADDRESS] = Ina226(0.002)
     uno.set_battery(7.4)
     uno.fit_sonar(lambda: 1.0)
     host = boot(uno)
@@ -64,7 +66,7 @@ def test_with_every_part_and_32_servos_it_keeps_up_and_has_a_quarter_of_its_ram_
     for tick in range(25):
         pulses_us = [1400 + 3 * channel + 8 * tick for channel in range(32)]
         assert host.pose(*pulses_us)[:3] == (Result.DONE, State.ARMED, 0x1F)
-    host.ask()
+    assert host.ask().power.age_ms < 40
     assert list(uno.pulses_us().values()) == approx(pulses_us, abs=2.5)
     assert [chip.period_us for chip in uno.chips] == approx([20_000] * 2, rel=0.001)
     assert uno.untouched_ram_bytes() >= RAM_BYTES / 4

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from robotrl.body.imu import FLAT, ImuMounting
 from robotrl.errors import LinkLost, RobotError
 from robotrl.hal.bridge.conversation import FLASH, REQUEST_WAIT_S, Conversation
+from robotrl.hal.bridge.power import clash
 from robotrl.hal.bridge.protocol import (
     BAUD,
     TILT_LAYOUT,
@@ -16,6 +17,8 @@ from robotrl.hal.bridge.protocol import (
     Info,
     Kind,
     Limits,
+    MeterChip,
+    Power,
     Result,
     State,
     Status,
@@ -56,14 +59,19 @@ class Board:
     """
 
     def __init__(
-        self, port: str, baud: int = BAUD, hold_s: float = HOLD_S, mounting: ImuMounting = FLAT
+        self,
+        port: str,
+        baud: int = BAUD,
+        hold_s: float = HOLD_S,
+        mounting: ImuMounting = FLAT,
+        shunt_ohm: float | None = None,
     ) -> None:
         self.port = port
         self._mounting = mounting
         self._hold_s = hold_s
         self._link = Link(port, baud)
         self._talk = Conversation(self._link)
-        self._telemetry = TelemetryReader()
+        self._telemetry = TelemetryReader(shunt_ohm)
         self._armed: list[int] = []
         self._fault: LinkLost | None = None
         self._unanswered_ticks = 0
@@ -81,6 +89,11 @@ class Board:
     @property
     def armed(self) -> bool:
         return bool(self._armed)
+
+    @property
+    def power(self) -> Power | None:
+        """The current sensor's last word, sound or not."""
+        return self._talk.status.power if self._talk.status else None
 
     def reconnect(self) -> None:
         """Tries the open port first, because reopening resets an Arduino in mid-sink."""
@@ -226,6 +239,8 @@ class Board:
     def _check(self, status: Status | None) -> None:
         if status is None:
             return
+        if status.state == State.FAULT and self.info.meter is MeterChip.CLASH:
+            raise LinkLost(f"{self.port}: {clash(self.info)}")
         if status.state in _WHY_NOT_ARMED:
             raise LinkLost(f"{self.port}: {_WHY_NOT_ARMED[State(status.state)]}.")
         if self._armed and status.state != State.ARMED:

@@ -5,7 +5,15 @@ import time
 from robotrl.errors import LinkLost, RobotError
 from robotrl.files.text import shipped_folder
 from robotrl.hal.bridge.frames import Frame, FrameReader
-from robotrl.hal.bridge.protocol import PROTOCOL_VERSION, Info, Kind, Result, Status, is_newer
+from robotrl.hal.bridge.protocol import (
+    PROTOCOL_VERSION,
+    WANTS_POWER,
+    Info,
+    Kind,
+    Result,
+    Status,
+    is_newer,
+)
 from robotrl.hal.link import Link
 from robotrl.hal.marker import served_twin
 
@@ -47,7 +55,7 @@ class Conversation:
         next_hello, heard = 0.0, False
         while (now := time.perf_counter()) < deadline:
             if now >= next_hello:
-                self.link.write(Frame(Kind.HELLO, 0).encode())
+                self.link.write(Frame(Kind.HELLO, 0, WANTS_POWER).encode())
                 next_hello = now + _HELLO_EVERY_S
             data = self.link.read(min(next_hello, deadline) - now)
             heard |= bool(data)

@@ -11,6 +11,7 @@ from robotrl.errors import InputError
 from robotrl.hal.bridge.board import Board
 from robotrl.hal.bridge.conversation import FLASH, LONGEST_ROUND_TRIP_S, REQUEST_WAIT_S
 from robotrl.hal.bridge.driver import mounting_problem, wiring_problem
+from robotrl.hal.bridge.power import power_finding
 from robotrl.hal.bridge.protocol import QUIET_MS, Feature, Info
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.robot import Telemetry
@@ -40,6 +41,7 @@ def examine(body: Body, port: str) -> Iterator[Finding]:
         yield _imu(body, info, readings[-1])
         yield _range(readings) if info.has_range else Finding("range sensor", "none fitted")
         yield battery_finding(body, readings[-1])
+        yield power_finding(body, info, board.power)
 
 
 def missing_imu(info: Info) -> tuple[str, str]:

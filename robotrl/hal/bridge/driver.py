@@ -39,9 +39,11 @@ class BridgeRobot(StreamingRobot):
         super().__init__(body)
         self._pulses = Pulses(body)
         self._limits = self._pulses.limits()
-        self.board = Board(port, body.baud, mounting=body.imu_mounting or FLAT)
+        self.board = Board(
+            port, body.baud, mounting=body.imu_mounting or FLAT, shunt_ohm=body.sensors.shunt_ohm
+        )
         self.simulated = self.board.info.simulated
-        self.senses_tilt = self.board.info.has_imu
+        self.senses_tilt = self.senses_heading = self.board.info.has_imu
         try:
             self._require_hardware()
         except RobotError:

@@ -22,6 +22,8 @@ MIN_SLEW_US_S = 200
 MAX_SLEW_US_S = 16_000
 QUIET_MS = 240
 ANSWER_BIT = 0x80  # set in the kind of everything that the board sends
+WANTS_POWER = b"\x01"  # as HELLO's payload, which older firmware ignores
+OLDEST_MS = 255
 
 
 class Kind(IntEnum):
@@ -65,6 +67,16 @@ class Feature(IntFlag):
     LOCK_STEP = 0x80
 
 
+class MeterChip(IntEnum):
+    """What the board found when it looked for a current sensor."""
+
+    NONE = 0
+    INA219 = 1
+    INA226 = 2
+    UNKNOWN = 3
+    CLASH = 4  # a chip at a PCA9685's address
+
+
 @dataclass(frozen=True)
 class Info:
     """The answer to HELLO. Every version begins with the magic and the version."""
@@ -72,17 +84,23 @@ class Info:
     version: int
     features: Feature
     imu_identity: int | None = 0  # its WHO_AM_I; None from firmware that predates MOUNT
+    meter: MeterChip | None = MeterChip.NONE  # None from firmware that knows no current sensor
+    meter_address: int = 0
 
     def pack(self) -> bytes:
-        identity = [] if self.imu_identity is None else [self.imu_identity]
-        return MAGIC + bytes([self.version, self.features, *identity])
+        meter = [] if self.meter is None else [self.meter, self.meter_address]
+        parts = [] if self.imu_identity is None else [self.imu_identity, *meter]
+        return MAGIC + bytes([self.version, self.features, *parts])
 
     @classmethod
     def unpack(cls, payload: bytes) -> Self | None:
         if not payload.startswith(MAGIC) or len(payload) < len(MAGIC) + 2:
             return None
         version, features, *rest = payload.removeprefix(MAGIC)
-        return cls(version, Feature(features), rest[0] if rest else None)
+        if len(rest) < 3:
+            return cls(version, Feature(features), rest[0] if rest else None, None)
+        meter = MeterChip(rest[1]) if rest[1] <= max(MeterChip) else MeterChip.UNKNOWN
+        return cls(version, Feature(features), rest[0], meter, rest[2])
 
     @property
     def channels(self) -> frozenset[int]:
@@ -117,6 +135,7 @@ LIMITS_LAYOUT = struct.Struct("<B4H")  # the channel, then `Limits`
 MOUNT_LAYOUT = struct.Struct("<3b")
 TILT_LAYOUT = struct.Struct("<2h")  # roll and pitch, in hundredths of a degree
 STATUS_LAYOUT = struct.Struct("<3BI4h2H2B")
+POWER_LAYOUT = struct.Struct("<iHB?")
 
 
 class Limits(NamedTuple):
@@ -140,6 +159,15 @@ class Limits(NamedTuple):
         )
 
 
+class Power(NamedTuple):
+    """The current sensor's latest reading, a mean over 20 ms."""
+
+    shunt_uv: int
+    bus_mv: int
+    age_ms: int  # stops at OLDEST_MS
+    overloaded: bool  # it may have clipped, in the last two seconds
+
+
 class Status(NamedTuple):
     """The answer to everything but HELLO."""
 
@@ -155,13 +183,19 @@ class Status(NamedTuple):
     range_mm: int = 0  # 0 if the last ping had no echo
     pings: int = 0
     rejected: int = 0
+    power: Power | None = None
 
     def pack(self) -> bytes:
-        return STATUS_LAYOUT.pack(*self)
+        power = b"" if self.power is None else POWER_LAYOUT.pack(*self.power)
+        return STATUS_LAYOUT.pack(*self[:-1]) + power
 
     @classmethod
     def unpack(cls, payload: bytes) -> Self | None:
-        return cls(*STATUS_LAYOUT.unpack(payload)) if len(payload) == STATUS_LAYOUT.size else None
+        if len(payload) - STATUS_LAYOUT.size not in (0, POWER_LAYOUT.size):
+            return None
+        rest = payload[STATUS_LAYOUT.size :]
+        power = Power(*POWER_LAYOUT.unpack(rest)) if rest else None
+        return cls._make((*STATUS_LAYOUT.unpack_from(payload), power))
 
 
 def pack_arm(channels: Iterable[int]) -> bytes:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from robotrl.hal.bridge.power import power_w
 from robotrl.hal.bridge.protocol import Feature, Status
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import TICK_S
@@ -11,7 +12,8 @@ from robotrl.hal.streaming import TICK_S
 class TelemetryReader:
     """Keeps time and heading continuous across wrap-around, lost answers and reboots."""
 
-    def __init__(self) -> None:
+    def __init__(self, shunt_ohm: float | None = None) -> None:
+        self._shunt_ohm = shunt_ohm
         self._previous: Status | None = None
         self._clock_s = self._heading_rad = 0.0
         self._latest = Telemetry(0.0)
@@ -25,6 +27,8 @@ class TelemetryReader:
         if status is None or status is self._previous:
             time_s = self._latest.time_s + TICK_S
             self._latest = replace(self._latest, time_s=time_s, range_m=None, link_loss=link_loss)
+            power = status.power if status else None
+            self._latest.power_w = power_w(power, self._shunt_ohm, time_s - self._clock_s)
             return self._latest
         previous, self._previous = self._previous or status, status
         self._clock_s += (status.clock_ms - previous.clock_ms) % 2**32 / 1000
@@ -41,6 +45,7 @@ class TelemetryReader:
             telemetry.battery_v = status.battery_mv / 1000
         if Feature.RANGE in features and status.pings != previous.pings:
             telemetry.range_m = status.range_mm / 1000 or math.nan
+        telemetry.power_w = power_w(status.power, self._shunt_ohm)
         self._latest = telemetry
         return telemetry
 

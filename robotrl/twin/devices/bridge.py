@@ -1,6 +1,7 @@
 """The twin behind the bridge protocol, wired and with its IMU mounted as its robot file says."""
 
 import math
+from dataclasses import replace
 
 from robotrl.body.imu import FLAT
 from robotrl.hal.bridge.frames import Frame, FrameReader
@@ -9,6 +10,7 @@ from robotrl.hal.bridge.protocol import (
     CHANNELS_PER_CHIP,
     PROTOCOL_VERSION,
     TILT_LAYOUT,
+    WANTS_POWER,
     Feature,
     Info,
     Kind,
@@ -20,6 +22,8 @@ from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.devices.bridge_core import STEP_MS, BridgeCore
 from robotrl.twin.devices.bridge_imu import BridgeImu
+from robotrl.twin.devices.bridge_ina import ADDRESS, fitted_ina
+from robotrl.twin.devices.bridge_meter import BridgeMeter
 from robotrl.twin.devices.device import Device
 from robotrl.twin.rig import Rig
 
@@ -45,12 +49,17 @@ class BridgeDevice(Device):
         features = Feature(sum(feature for feature, present in fitted.items() if present))
         identity = _MPU_6050 if rig.body.sensors.imu else 0
         self.info = Info(PROTOCOL_VERSION, features | Feature.FIRST_CHIP | Feature.TWIN, identity)
+        self.ina = fitted_ina(rig.twin)
+        self._meter = BridgeMeter(self.ina) if self.ina else None
+        if self._meter:
+            self.info = replace(self.info, meter=self._meter.chip, meter_address=ADDRESS)
         self.reboot()
 
     def reboot(self) -> None:
         """As after a brown-out: limp, and knowing nothing."""
         self.core = BridgeCore(self.info.channels)
         self._reader = FrameReader()
+        self._sends_power = False
         self._sensed = Status(Result.DONE, State.FRESH, self.info.features, 0)
         self._imu = BridgeImu((self.rig.body.imu_mounting or FLAT).matrix)
         self._sense()
@@ -79,12 +88,14 @@ class BridgeDevice(Device):
         frame = obey_by_hand(self.rig, frame)
         if frame.kind == Kind.HELLO:
             self.core.greet(frame.sequence)
+            self._sends_power = bool(frame.payload and frame.payload[0] & WANTS_POWER[0])
             return Frame(Kind.INFO, frame.sequence, self.info.pack())
         status = self._sensed._replace(
             result=self.core.obey(frame),
             state=self.core.state,
             clock_ms=self.core.clock_ms % 2**32,
             rejected=self._reader.rejected % 256,
+            power=self._meter.power if self._meter and self._sends_power else None,
         )
         return Frame(Kind.STATUS, frame.sequence, status.pack())
 
@@ -106,6 +117,8 @@ class BridgeDevice(Device):
             range_m = twin.range_m()
             readings["range_mm"] = 0 if math.isnan(range_m) else round(1000 * range_m)
             readings["pings"] = (self._sensed.pings + 1) % 256
+        if self._meter:
+            self._meter.follow(twin)
         self._sensed = self._sensed._replace(**readings)
 
 
