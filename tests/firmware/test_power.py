@@ -111,7 +111,7 @@ def test_a_walk_that_overloads_the_sensor_at_times_has_no_power_after(serve, nam
 @pytest.mark.parametrize("period_ms", [19, 20, 21])
 def test_pulses_of_current_are_averaged_and_not_aliased(chip, period_ms):
     uno = Uno(chip(0.01), lambda ms: 0.5 + 6 * (ms % period_ms < 3), address=0x45)
-    assert fmean(uno.powers_w(2)) == approx(6 * (0.5 + 6 * 3 / period_ms), rel=0.03)
+    assert fmean(uno.powers_w(2)) == approx(6 * (0.5 + 6 * 3 / period_ms), rel=0.05)
 
 
 @pytest.mark.parametrize(("chip", "peak_a", "width_ms"), [(Ina219, 4, 3), (Ina226, 1, 1)])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 from robotrl.body.imu import FLAT
 from robotrl.hal.bridge.frames import Frame, FrameReader
@@ -101,7 +102,7 @@ class BridgeDevice(Device):
 
     def _sense(self) -> None:
         twin, sensors = self.rig.twin, self.rig.body.sensors
-        readings: dict[str, int] = {}
+        readings: dict[str, Any] = {}
         if sensors.imu:
             self._imu.follow(twin.imu(), self.core.mounting)
             rate_ddeg_s = 10 * math.degrees(self._imu.turned_rad) / TICK_S

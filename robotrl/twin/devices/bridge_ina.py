@@ -20,6 +20,7 @@ class Ina(ABC):
 
     _AT_RESET: ClassVar[dict[int, int]]
     _WRITABLE: ClassVar[tuple[int, ...]]
+    _left_s: float  # of the conversion in hand
 
     def __init__(self, shunt_ohm: float) -> None:
         self.shunt_ohm = shunt_ohm
@@ -86,7 +87,8 @@ class Ina219(Ina):
                 total += self._shunt_counts(sample_s, 10e-6, most)
             self._registers[SHUNT] = round(total / samples)
             yield bus_samples * bus_s
-            self._registers[BUS] = round(self._bus_v / 4e-3 / bus_step) * bus_step << 3 | self._READY
+            counts = round(self._bus_v / 4e-3 / bus_step) * bus_step
+            self._registers[BUS] = counts << 3 | self._READY
 
     @staticmethod
     def _adc(bits: int) -> tuple[int, float]:
