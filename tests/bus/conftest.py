@@ -52,4 +52,4 @@ def guard(adapter, body):
 @pytest.fixture
 def impatient(monkeypatch):
     """Shortens the wait for servos that the test has silenced."""
-    monkeypatch.setattr(bus, "_PATIENCE_S", 0.1)
+    monkeypatch.setattr(bus, "_TIMEOUT_S", 0.1)

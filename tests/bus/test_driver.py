@@ -85,7 +85,7 @@ def test_a_servo_that_keeps_its_cap_is_refused_with_the_remedy(guard, adapter):
 
 @only_feetech
 def test_the_voltage_flag_of_a_charged_battery_stops_nothing(guard, adapter):
-    assert adapter.servo(1).obey(Instruction.PING, b"").status == 1
+    assert adapter.servo(1).execute(Instruction.PING, b"").status == 1
     standing = guard.stand(guard.body.stand_rad)
     assert standing.battery_v > 8.1
     assert standing.joints_rad == pytest.approx(guard.body.stand_rad, abs=0.02)

@@ -11,9 +11,9 @@ import pytest
 
 from robotrl.errors import LinkLost, NeedsHands, Overheated, VoidTrial
 from robotrl.hal import signals
-from robotrl.hal.bus import dynamixel, power
+from robotrl.hal.bus import dynamixel, torque
 from robotrl.hal.bus.family import Fault
-from robotrl.hal.bus.jam import JamWatch
+from robotrl.hal.bus.stall import StallDetector
 from robotrl.hal.drivers import open_robot
 from robotrl.hal.robot import Walk
 from tests.bus.bench import starting_cycle, walk
@@ -23,7 +23,7 @@ only_dynamixel = pytest.mark.parametrize("driver", ["dynamixel"])
 
 @pytest.fixture(autouse=True)
 def quick_reboots(monkeypatch):
-    monkeypatch.setattr(power, "_REBOOT_S", 0.01)
+    monkeypatch.setattr(torque, "_REBOOT_S", 0.01)
 
 
 def spoil_readings(adapter, one_in):
@@ -152,10 +152,10 @@ def test_a_blocked_joint_cuts_the_torque_within_a_second(guard, adapter):
     ],
 )
 def test_only_a_joint_that_stands_still_far_from_its_goal_is_blocked(measured_deg, blocked):
-    watch, found = JamWatch(), set()
+    watch, found = StallDetector(), set()
     for tick in range(100):
         goals = np.array([0, 30 * np.sin(tick / 5) * (tick > 40)])
-        found.add(watch.jammed(np.radians(goals), np.radians(measured_deg(goals))))
+        found.add(watch.stalled_joint(np.radians(goals), np.radians(measured_deg(goals))))
     assert found == ({None, 1} if blocked else {None})
 
 

@@ -8,7 +8,7 @@ import pytest
 import scservo_sdk
 
 from robotrl.body.description import load_body
-from robotrl.hal.bus.steps import Steps
+from robotrl.hal.bus.encoders import EncoderMap
 
 IDS = range(1, 13)
 TURN = -150  # steps, which lift this foot
@@ -43,7 +43,7 @@ def dynamixel(serve, monkeypatch):
 
 
 def standing_goals(adapter):
-    return Steps(adapter.rig.body).from_rad(adapter.rig.body.stand_rad)
+    return EncoderMap(adapter.rig.body).from_rad(adapter.rig.body.stand_rad)
 
 
 def test_feetechs_sdk_pings_moves_and_reads_one_servo(feetech):

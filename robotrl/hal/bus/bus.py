@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from robotrl.errors import LinkLost
 from robotrl.hal.bus.codec import BROADCAST, Packet, PacketReader, Register, Reply
-from robotrl.hal.bus.family import Family, Fault, State
+from robotrl.hal.bus.family import Family, Fault, ServoState
 from robotrl.hal.link import Link
 
 BITS_PER_BYTE = 10
-_PATIENCE_S = 0.25
-_SLOWEST_PATIENCES = 6  # an answer later than this is taken for none, even when it is timed
+_TIMEOUT_S = 0.25
+_LONGEST_TIMEOUTS = 6  # an answer later than this is taken for none, even when it is timed
 _TURNAROUND_S = 0.003  # for USB to deliver a question, and a servo to begin its reply
-_STRAGGLER_S = 0.04  # an FTDI adapter may hold the last bytes back for 16 ms
+_ADAPTER_LATENCY_S = 0.04  # an FTDI adapter may hold the last bytes back for 16 ms
 _LONGEST_REPLY_DELAY_S = 0.0005
 _TRIES = 3
 
@@ -23,7 +23,7 @@ def id_list(servos: Iterable[int]) -> str:
     return f"ID{'s' if len(ordered) > 1 else ''} {', '.join(map(str, ordered))}"
 
 
-class _QuickLink(Link):
+class _LowLatencyLink(Link):
     def open(self) -> None:
         super().open()
         # On Linux this sets an FTDI adapter's latency timer to 1 ms. Other ports lack it.
@@ -38,9 +38,9 @@ class Bus:
         self.family, self.codec, self.port = family, family.codec, port
         self.echoes = False  # whether the adapter has been heard to return what is sent
         self.stray_bytes = 0  # heard so far that were neither an echo nor a wanted reply
-        self.other_suspect = ""  # a sentence on what, besides the cables, may spoil answers
+        self.loss_hint = ""  # a sentence on what, besides the cables, may spoil answers
         self._unloads_on: dict[int, int] = {}
-        self._link = _QuickLink(port, baud)
+        self._link = _LowLatencyLink(port, baud)
         self._reader = PacketReader(self.codec)
         self._questions: set[Packet] = set()
         self._clear_at = 0.0  # when the replies last asked for will have left the wire
@@ -62,7 +62,7 @@ class Bus:
         self._questions.update(packet for packet in packets if packet.servo != BROADCAST)
         self._link.write(b"".join(map(self.codec.encode, packets)))
 
-    def ask_all(self, register: Register, servos: Collection[int], *orders: Packet) -> None:
+    def request_all(self, register: Register, servos: Collection[int], *orders: Packet) -> None:
         """Send any orders and a sync read in one write. `listen` takes the replies."""
         packets = (*orders, self.codec.sync_read(register, servos))
         self._clear_at = time.perf_counter() + self._wire_s(packets, register, len(servos))
@@ -71,7 +71,7 @@ class Bus:
     def listen(
         self, register: Register, servos: Collection[int], wait_s: float
     ) -> dict[int, Reply]:
-        """Replies to `ask_all`. Once they have begun, the rest are not waited for long."""
+        """Replies to `request_all`. Once they have begun, the rest are not waited for long."""
         deadline, replies = time.perf_counter() + wait_s, dict[int, Reply]()
         while True:
             replies |= self._take(register, servos, deadline - time.perf_counter())
@@ -79,28 +79,28 @@ class Bus:
             if len(replies) == len(servos) or now >= deadline:
                 return replies
             if replies:
-                deadline = min(deadline, max(now, self._clear_at) + _STRAGGLER_S)
+                deadline = min(deadline, max(now, self._clear_at) + _ADAPTER_LATENCY_S)
 
-    def settle(self) -> None:
+    def drain(self) -> None:
         """Let replies that nobody waited for pass, since talking over them garbles both."""
         time.sleep(max(self._clear_at - time.perf_counter(), 0))
         self._link.discard_input()
         self._reader = PacketReader(self.codec)
 
-    def sweep(self, register: Register, servos: Collection[int]) -> dict[int, Reply]:
+    def read_each(self, register: Register, servos: Collection[int]) -> dict[int, Reply]:
         """Ask each alone, as a silent servo may hold up those after it in a sync read."""
-        self.settle()
+        self.drain()
         replies: dict[int, Reply] = {}
         for servo in servos:
             question = self.codec.read(servo, register)
             self.send(question)
             self._gather(replies, register, servos, [servo], self._wire_s([question], register, 1))
-        self._gather(replies, register, servos, servos, _PATIENCE_S)
+        self._gather(replies, register, servos, servos, _TIMEOUT_S)
         return replies
 
     def round_trip_s(self, register: Register, servos: Collection[int]) -> float | None:
         """How long the first servo to answer took, waiting far longer than other reads do."""
-        self.settle()
+        self.drain()
         replies, asked_at, stray_before = dict[int, Reply](), {}, self.stray_bytes
         for servo in servos:
             question, asked_at[servo] = self.codec.read(servo, register), time.perf_counter()
@@ -108,26 +108,26 @@ class Bus:
             self._gather(replies, register, servos, [servo], self._wire_s([question], register, 1))
             if replies:
                 break
-        deadline = time.perf_counter() + _SLOWEST_PATIENCES * _PATIENCE_S
+        deadline = time.perf_counter() + _LONGEST_TIMEOUTS * _TIMEOUT_S
         while not replies:
             if self.stray_bytes > stray_before:  # a reply has begun, and may prove garbled
-                deadline = min(deadline, time.perf_counter() + _STRAGGLER_S)
+                deadline = min(deadline, time.perf_counter() + _ADAPTER_LATENCY_S)
             if (left_s := deadline - time.perf_counter()) <= 0:
                 return None
             replies |= self._take(register, servos, left_s)
         seconds = time.perf_counter() - min(asked_at.get(servo, deadline) for servo in replies)
-        self._gather(replies, register, servos, asked_at, seconds + _STRAGGLER_S)
+        self._gather(replies, register, servos, asked_at, seconds + _ADAPTER_LATENCY_S)
         return seconds
 
     def read(self, register: Register, servos: Collection[int]) -> dict[int, Reply]:
         """From as many as will answer."""
-        self.settle()
-        self.ask_all(register, servos)
-        replies = self.listen(register, servos, self._clear_at - time.perf_counter() + _PATIENCE_S)
+        self.drain()
+        self.request_all(register, servos)
+        replies = self.listen(register, servos, self._clear_at - time.perf_counter() + _TIMEOUT_S)
         if silent := [servo for servo in servos if servo not in replies]:
-            replies |= self.sweep(register, silent)
+            replies |= self.read_each(register, silent)
             # A late reply to the first question must not pass for one to the next.
-            self._clear_at = time.perf_counter() + _STRAGGLER_S
+            self._clear_at = time.perf_counter() + _ADAPTER_LATENCY_S
         else:
             self._clear_at = 0.0
         return replies
@@ -145,11 +145,11 @@ class Bus:
         replies = self.require(register, servos)
         return {servo: self.codec.unpack(reply.data) for servo, reply in replies.items()}
 
-    def states(self, servos: Collection[int]) -> dict[int, State]:
+    def states(self, servos: Collection[int]) -> dict[int, ServoState]:
         replies = self.require(self.family.state, servos)
         return {servo: self.family.parse_state(reply) for servo, reply in replies.items()}
 
-    def faults(self, states: Mapping[int, State]) -> list[tuple[int, Fault]]:
+    def faults(self, states: Mapping[int, ServoState]) -> list[tuple[int, Fault]]:
         flags = {servo: state.status for servo, state in states.items() if state.status}
         flags |= self._without_warnings(states)
         if flags and self.family.latched_faults:
@@ -166,7 +166,7 @@ class Bus:
         """Sync write and read back, since nothing acknowledges it. Returns who did not confirm."""
         unconfirmed = set(values)
         for _ in range(_TRIES):
-            self.settle()
+            self.drain()
             self.send(self.codec.sync_write(register, values))
             for servo, reply in self.read(register, sorted(unconfirmed)).items():
                 if abs(self.codec.unpack(reply.data) - values[servo]) <= within:
@@ -183,10 +183,10 @@ class Bus:
             )
         return LinkLost(
             f"{self.port}: {id_list(servos)} stopped answering. Check the servo cables, starting "
-            f"from the adapter. {self.other_suspect}".rstrip()
+            f"from the adapter. {self.loss_hint}".rstrip()
         )
 
-    def _without_warnings(self, states: Mapping[int, State]) -> dict[int, int]:
+    def _without_warnings(self, states: Mapping[int, ServoState]) -> dict[int, int]:
         """The other flags of each servo whose voltage flag is harmless."""
         if (warning := self.family.voltage_warning) is None:
             return {}

@@ -7,10 +7,10 @@ from contextlib import closing
 from robotrl.body.description import Joint
 from robotrl.body.landmarks import Landmarks
 from robotrl.errors import InputError
-from robotrl.hal.bus import power, survey
+from robotrl.hal.bus import survey, torque
 from robotrl.hal.bus.bus import Bus
+from robotrl.hal.bus.encoders import EncoderMap
 from robotrl.hal.bus.family import STEPS_PER_TURN, Family
-from robotrl.hal.bus.steps import Steps
 from robotrl.hal.marker import served_twin
 from robotrl.hal.setup import Guide
 
@@ -22,17 +22,17 @@ _LEAST_TURN_DEG = 3
 _TRIES = 3
 
 
-class _Unclear(Exception):
+class _AmbiguousPoses(Exception):
     """The three poses do not make sense. The text says why."""
 
 
 def calibrate(family: Family, guide: Guide, port: str, joint_names: Sequence[str]) -> None:
     with closing(Bus(family, port, guide.body.baud)) as bus:
         bus.open()
-        servos = Steps(guide.body).servos
-        survey.require(port, survey.roll_call(bus, guide.body)[1])
+        servos = EncoderMap(guide.body).servos
+        survey.require(port, survey.scan(bus, guide.body)[1])
         survey.require(port, survey.settings(bus, guide.body, servos))
-        power.switch_off(bus, servos)
+        torque.switch_off(bus, servos)
         spans = survey.travel(bus, servos)
         if served_twin(port):
             guide.tell("This is a served twin. No hand can turn it, and it walks uncalibrated.")
@@ -50,7 +50,7 @@ def _calibrate_joint(guide: Guide, bus: Bus, spans: Mapping[int, range], name: s
     for _ in range(_TRIES):
         try:
             values = _survey_joint(guide, bus, spans, joint)
-        except _Unclear as doubt:
+        except _AmbiguousPoses as doubt:
             guide.tell(f"That did not work: {doubt}.")
         else:
             guide.save(name, **values, calibrated=True)
@@ -76,12 +76,14 @@ def _survey_joint(
     swept_deg = {servo: abs(up_deg[servo]) + abs(down_deg[servo]) for servo in spans}
     servo, runner_up, *_ = sorted(spans, key=lambda servo: -swept_deg[servo])
     if swept_deg[servo] < 2 * _LEAST_TURN_DEG:
-        raise _Unclear("no servo turned")
+        raise _AmbiguousPoses("no servo turned")
     if swept_deg[runner_up] > swept_deg[servo] / 2:
-        raise _Unclear(f"IDs {servo} and {runner_up} both turned. Hold the other joints still")
+        raise _AmbiguousPoses(
+            f"IDs {servo} and {runner_up} both turned. Hold the other joints still"
+        )
     direction = 1 if up_deg[servo] > 0 else -1
     if min(direction * up_deg[servo], -direction * down_deg[servo]) < _LEAST_TURN_DEG:
-        raise _Unclear("the last two poses must lie on opposite sides of the first")
+        raise _AmbiguousPoses("the last two poses must lie on opposite sides of the first")
     reached = (mark_deg - abs(down_deg[servo]), mark_deg + abs(up_deg[servo]))
     low_deg, high_deg = _limits(joint, *reached)
     zero = at_mark[servo] - direction * mark_deg * _STEPS_PER_DEG
@@ -128,7 +130,7 @@ def _limits(joint: Joint, lowest_deg: float, highest_deg: float) -> tuple[float,
     high_deg = min(joint.max_deg, math.floor(highest_deg - _CLEARANCE_DEG))
     for key in ("stand_deg", "rest_deg"):
         if not low_deg <= (needed_deg := getattr(joint, key)) <= high_deg:
-            raise _Unclear(
+            raise _AmbiguousPoses(
                 f"it went from {lowest_deg:.0f} to {highest_deg:.0f} deg, which does not clear "
                 f"its {key} of {needed_deg:g}. Check which way to turn it"
             )

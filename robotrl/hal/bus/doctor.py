@@ -6,12 +6,12 @@ from contextlib import closing
 from statistics import median
 
 from robotrl.body.description import Body
-from robotrl.hal.bus import power, survey
+from robotrl.hal.bus import survey, torque
 from robotrl.hal.bus.bus import Bus, id_list
 from robotrl.hal.bus.codec import Register
+from robotrl.hal.bus.encoders import EncoderMap
 from robotrl.hal.bus.family import Family
 from robotrl.hal.bus.feedback import InferredLoad, SupplyCurrent
-from robotrl.hal.bus.steps import Steps
 from robotrl.hal.guard import COOL_TEMPERATURE_C
 from robotrl.hal.marker import served_twin
 from robotrl.hal.robot import Telemetry
@@ -28,18 +28,18 @@ _WAIT_S = 0.25
 def examine(family: Family, body: Body, port: str) -> Iterator[Finding]:
     with closing(Bus(family, port, body.baud)) as bus:
         bus.open()
-        models, findings = survey.roll_call(bus, body)
+        models, findings = survey.scan(bus, body)
         if served_twin(port):
             yield Finding("handshake", "a served twin")
         yield from findings
         if len(models) < len(body.joints) and findings[0].topic != "round trip":
-            yield from _strangers(bus, body, models)
+            yield from _other_servos(bus, body, models)
         if not models:
             return
         yield _models(family, body, models)
         if mix := survey.firmware_mix(bus, body, models):
             yield mix
-            bus.other_suspect = "The mix of firmware may also be the cause."
+            bus.loss_hint = "The mix of firmware may also be the cause."
         yield from list(survey.settings(bus, body, models)) or [Finding("settings", "in order")]
         plan = survey.plan_reads(bus, body, models)
         yield survey.timing(bus, plan.wire_s)
@@ -51,12 +51,12 @@ def examine(family: Family, body: Body, port: str) -> Iterator[Finding]:
         yield from _health(bus, body, models)
 
 
-def _strangers(bus: Bus, body: Body, found: Collection[int]) -> Iterator[Finding]:
+def _other_servos(bus: Bus, body: Body, found: Collection[int]) -> Iterator[Finding]:
     """Where the missing servos may be: at another ID, or at another baud rate."""
-    servos = Steps(body).servos
-    if others := bus.sweep(bus.family.model, [n for n in _ALL_IDS if n not in servos]):
+    servos = EncoderMap(body).servos
+    if others := bus.read_each(bus.family.model, [n for n in _ALL_IDS if n not in servos]):
         yield Finding("other servos", f"{id_list(others)}, not in the robot file")
-    if found:  # or else the roll call has tried the other rates
+    if found:  # or else the scan has tried the other rates
         wanted = {survey.FACTORY_ID, *servos} - (set(found) - {survey.FACTORY_ID})
         for baud, others_there in survey.at_other_bauds(bus, wanted):
             yield Finding("other servos", f"{id_list(others_there)}, at {baud} baud")
@@ -83,12 +83,12 @@ def _feedback(plan: survey.ReadPlan) -> Finding:
 def _link(bus: Bus, servos: Collection[int], span: Register) -> Iterator[Finding]:
     family, first, times_s, answers = bus.family, [min(servos)], [], 0
     for _ in range(_ROUND_TRIPS):
-        bus.settle()
+        bus.drain()
         start = time.perf_counter()
-        bus.ask_all(family.torque, first)
+        bus.request_all(family.torque, first)
         if bus.listen(family.torque, first, _WAIT_S):
             times_s.append(time.perf_counter() - start)
-        bus.ask_all(span, servos)
+        bus.request_all(span, servos)
         answers += len(bus.listen(span, servos, _WAIT_S))
         if not (times_s or answers):
             update = f"Check the cables, and update the servos' firmware with {family.tool}."
@@ -98,7 +98,7 @@ def _link(bus: Bus, servos: Collection[int], span: Register) -> Iterator[Finding
         yield _round_trip(median(times_s))
     loss = 1 - answers / _ROUND_TRIPS / len(servos)
     echo = "; the adapter echoes, which is allowed for" if bus.echoes else ""
-    remedy = f"Use shorter servo cables, and check their plugs. {bus.other_suspect}".rstrip()
+    remedy = f"Use shorter servo cables, and check their plugs. {bus.loss_hint}".rstrip()
     yield Finding(
         "link", f"{loss:.0%} of readings lost{echo}", remedy if loss > _MOST_LOSS else None
     )
@@ -126,7 +126,7 @@ def _health(bus: Bus, body: Body, servos: Collection[int]) -> Iterator[Finding]:
     )
     faults = bus.faults(states)
     for servo, fault in faults:
-        yield Finding.of("alarm", power.alarm(body, servo, fault))
+        yield Finding.of("alarm", torque.alarm(body, servo, fault))
     flagged = {servo for servo, state in states.items() if state.status}
     if bus.family.voltage_warning and (warned := flagged - {servo for servo, _ in faults}):
         detail = f"set in {id_list(warned)}, as is usual on a charged battery; they keep running"

@@ -6,11 +6,11 @@ from contextlib import closing, contextmanager, suppress
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
 from robotrl.errors import LinkLost, NeedsHands, RobotError, VoidTrial
-from robotrl.hal.bus import power, survey
+from robotrl.hal.bus import survey, torque
 from robotrl.hal.bus.bus import Bus
+from robotrl.hal.bus.encoders import EncoderMap
 from robotrl.hal.bus.family import LOCK_STEP_FIRMWARE, Family
-from robotrl.hal.bus.jam import JamWatch
-from robotrl.hal.bus.steps import Steps
+from robotrl.hal.bus.stall import StallDetector
 from robotrl.hal.bus.stream import Stream
 from robotrl.hal.marker import served_twin
 from robotrl.hal.robot import Progress, Telemetry, Walk
@@ -27,16 +27,16 @@ class BusRobot(StreamingRobot):
         super().__init__(body)
         self.simulated = served_twin(port) is not None
         self._bus = Bus(family, port, body.baud)
-        self._steps = Steps(body)
-        self._servos = self._steps.servos
-        self._trusted = self.simulated or not body.uncalibrated
+        self._encoders = EncoderMap(body)
+        self._servos = self._encoders.servos
+        self._calibrated = self.simulated or not body.uncalibrated
         self._maybe_driven = False
-        self._jams = JamWatch()
+        self._stalls = StallDetector()
         try:
             self._open()
             versions = self._bus.values(family.firmware, self._servos).values()
             lock_step = self.simulated and set(versions) == {LOCK_STEP_FIRMWARE}
-            self._stream = Stream(self._bus, self._steps, self._plan, lock_step)
+            self._stream = Stream(self._bus, self._encoders, self._plan, lock_step)
             self._go_limp()
         except BaseException:
             self.close()
@@ -45,7 +45,7 @@ class BusRobot(StreamingRobot):
     def read(self) -> Telemetry:
         """Tick until every servo has answered, so that nothing is from before the call."""
         with self._limp_on_fault():
-            self._bus.settle()
+            self._bus.drain()
         self._stream.states.clear()
         while len(self._stream.states) < len(self._servos):
             self._exchange(self._pose)
@@ -53,7 +53,7 @@ class BusRobot(StreamingRobot):
 
     def walk(self, walk: Walk) -> Generator[Progress, None, None]:
         self.read()  # so that a pause before the walk is not counted against it
-        yield from self._stream.timer.checked(self._walk(walk), self._bus.other_suspect)
+        yield from self._stream.timer.checked(self._walk(walk), self._bus.loss_hint)
 
     def _walk(self, walk: Walk) -> Generator[Progress, None, None]:
         yield from super().walk(walk)
@@ -82,15 +82,15 @@ class BusRobot(StreamingRobot):
     def _open(self) -> None:
         bus, body, servos = self._bus, self.body, self._servos
         bus.open()
-        models, findings = survey.roll_call(bus, body)
+        models, findings = survey.scan(bus, body)
         survey.require(bus.port, findings)
         # Many such buses work, so it is not refused.
         mix = survey.firmware_mix(bus, body, models)
-        bus.other_suspect = f"The servos also mix {mix.detail}. {mix.remedy}" if mix else ""
+        bus.loss_hint = f"The servos also mix {mix.detail}. {mix.remedy}" if mix else ""
         self._spans = survey.travel(bus, servos)
         self._plan = survey.plan_reads(bus, body, models)
         findings = [*survey.settings(bus, body, servos), survey.timing(bus, self._plan.wire_s)]
-        if self._trusted:
+        if self._calibrated:
             findings += survey.reach(body, bus.family, self._spans)
         survey.require(bus.port, findings)
 
@@ -98,7 +98,7 @@ class BusRobot(StreamingRobot):
         """A robot that was left standing, by a killed host or a pulled cable, crouches first."""
         driven = self._bus.values(self._bus.family.torque, self._servos).values()
         self._maybe_driven = any(driven)
-        if self._trusted and all(driven):
+        if self._calibrated and all(driven):
             with suppress(NeedsHands):
                 self._pose = self._power_up()
                 super().lie_down()
@@ -106,25 +106,28 @@ class BusRobot(StreamingRobot):
 
     def _power_up(self) -> Array:
         self._maybe_driven = True
-        self._jams = JamWatch()
+        self._stalls = StallDetector()
         self._stream.restart()
         with self._limp_on_fault():
-            return power.switch_on(self._bus, self.body, self._spans)
+            return torque.switch_on(self._bus, self.body, self._spans)
 
     def _power_down(self) -> None:
         self._stream.restart()
-        power.switch_off(self._bus, self._servos)
+        torque.switch_off(self._bus, self._servos)
         self._maybe_driven = False
 
     def _exchange(self, pose: Array | None) -> Telemetry:
         with self._limp_on_fault():
             if pose is None:  # a goal could switch torque on
                 return self._stream.tick(None)
-            telemetry = self._stream.tick(self._steps.from_rad(pose))
+            telemetry = self._stream.tick(self._encoders.from_rad(pose))
             for servo, fault in self._bus.faults(self._stream.states):
-                raise power.alarm(self.body, servo, fault)
+                raise torque.alarm(self.body, servo, fault)
             measured = telemetry.joints_rad
-            if measured is not None and (index := self._jams.jammed(pose, measured)) is not None:
+            if (
+                measured is not None
+                and (index := self._stalls.stalled_joint(pose, measured)) is not None
+            ):
                 self._require_torque()
                 raise NeedsHands(
                     f"{self.body.joint_names[index]} is not following its commands. Set the "
@@ -133,7 +136,7 @@ class BusRobot(StreamingRobot):
             return telemetry
 
     def _require_torque(self) -> None:
-        if lost := power.restarted(self._bus, self._servos):
+        if lost := torque.restarted(self._bus, self._servos):
             raise LinkLost(
                 f"{self._bus.port}: {survey.servo_names(self.body, lost)} restarted, as a servo "
                 "does when its supply dips. Check the battery and the servo cables."

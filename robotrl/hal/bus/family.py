@@ -42,7 +42,7 @@ class VoltageWarning(NamedTuple):
     high_v: float
 
 
-class State(NamedTuple):
+class ServoState(NamedTuple):
     steps: int
     volts: float
     temperature_c: int
@@ -98,7 +98,7 @@ class Family:
         """The wider span that also has the duty and the current."""
         return _span(self.state, self.duty, self.current)
 
-    def parse_state(self, reply: Reply) -> State:
+    def parse_state(self, reply: Reply) -> ServoState:
         """Decode a reply to a read of either span."""
         is_full = len(reply.data) > self.state.size
         start = (self.full_state if is_full else self.state).address
@@ -107,7 +107,7 @@ class Family:
             return self.codec.unpack(reply.data[register.address - start : register.end - start])
 
         duty, current = (value(self.duty), value(self.current)) if is_full else (0, 0)
-        return State(
+        return ServoState(
             value(self.position),
             value(self.voltage) / 10,
             value(self.temperature),

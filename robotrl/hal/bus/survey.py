@@ -7,9 +7,9 @@ from robotrl.body.description import Body
 from robotrl.errors import RobotError
 from robotrl.hal.bus.bus import BITS_PER_BYTE, Bus, id_list
 from robotrl.hal.bus.codec import Register
+from robotrl.hal.bus.encoders import EncoderMap
 from robotrl.hal.bus.family import STEPS_PER_TURN, Family
 from robotrl.hal.bus.feedback import Feedback
-from robotrl.hal.bus.steps import Steps
 from robotrl.hal.setup import Finding
 from robotrl.hal.streaming import TICK_S
 
@@ -43,18 +43,18 @@ def servo_names(body: Body, servos: Collection[int]) -> str:
     return ", ".join(f"ID {joint.wiring.channel} ({joint.name})" for joint in named)
 
 
-def roll_call(bus: Bus, body: Body) -> tuple[dict[int, int], list[Finding]]:
+def scan(bus: Bus, body: Body) -> tuple[dict[int, int], list[Finding]]:
     """The model number of each servo that can be used, and what is wrong with the others."""
-    family, servos = bus.family, Steps(body).servos
+    family, servos = bus.family, EncoderMap(body).servos
     stray_before = bus.stray_bytes
     if late_s := _lateness_s(bus, servos):
         return {}, [slow_round_trip(late_s)]
-    replies = bus.sweep(family.model, servos)
-    replies |= bus.sweep(family.model, [servo for servo in servos if servo not in replies])
+    replies = bus.read_each(family.model, servos)
+    replies |= bus.read_each(family.model, [servo for servo in servos if servo not in replies])
     if not replies and (shared := _garbled(bus, [FACTORY_ID], stray_before)):
         return {}, [_shared_id(family, shared)]
     if not replies:
-        return {}, [_nobody(bus, servos)]
+        return {}, [_no_answer(bus, servos)]
     models = {servo: bus.codec.unpack(reply.data) for servo, reply in replies.items()}
     findings = []
     if foreign := {servo for servo, model in models.items() if model not in family.models}:
@@ -63,7 +63,7 @@ def roll_call(bus: Bus, body: Body) -> tuple[dict[int, int], list[Finding]]:
         findings.append(Finding("models", detail, remedy))
     usable = [servo for servo in models if servo not in foreign]
     # Two servos of one ID give the same model number in unison, but not the same position.
-    answering = bus.sweep(family.state, usable)
+    answering = bus.read_each(family.state, usable)
     doubtful = [servo for servo in servos if servo not in answering and servo not in foreign]
     if shared := _garbled(bus, doubtful, stray_before):
         findings.append(_shared_id(family, shared))
@@ -109,7 +109,7 @@ def at_other_bauds(bus: Bus, servos: Collection[int]) -> Iterator[tuple[int, lis
             except RobotError:  # the adapter cannot do this rate
                 found = []
             else:
-                found = sorted(bus.sweep(bus.family.model, servos))
+                found = sorted(bus.read_each(bus.family.model, servos))
             bus.open(own)
             if found:
                 yield baud, found
@@ -127,7 +127,7 @@ def settings(bus: Bus, body: Body, servos: Collection[int]) -> Iterator[Finding]
 
 def plan_reads(bus: Bus, body: Body, models: Mapping[int, int]) -> ReadPlan:
     """Choose the span to read: with the current, if every servo gives one and there is time."""
-    family, codec, everyone = bus.family, bus.codec, Steps(body).servos
+    family, codec, everyone = bus.family, bus.codec, EncoderMap(body).servos
     delays = bus.values(family.reply_delay, models).values() if family.reply_delay else [0]
 
     def wire_s(span: Register) -> float:
@@ -181,8 +181,8 @@ def travel(bus: Bus, servos: Collection[int]) -> dict[int, range]:
 
 def reach(body: Body, family: Family, spans: dict[int, range]) -> Iterator[Finding]:
     """Joints whose limits lie beyond their servo's travel."""
-    steps = Steps(body)
-    at_min, at_max = steps.from_rad(body.min_rad), steps.from_rad(body.max_rad)
+    encoders = EncoderMap(body)
+    at_min, at_max = encoders.from_rad(body.min_rad), encoders.from_rad(body.max_rad)
     for servo, span in spans.items():
         low, high = sorted((at_min[servo], at_max[servo]))
         if low not in span or high not in span:
@@ -202,7 +202,7 @@ def out_of_travel(family: Family, name: str, low: int, high: int, span: range) -
 
 
 def _lateness_s(bus: Bus, servos: Collection[int]) -> float | None:
-    """The round trip, if it is always too long for a roll call."""
+    """The round trip, if it is always too long for a scan."""
     times_s = []
     for _ in range(_TIMINGS):
         times_s.append(bus.round_trip_s(bus.family.model, servos) or 0.0)
@@ -216,7 +216,7 @@ def _garbled(bus: Bus, servos: Iterable[int], stray_before: int) -> list[int]:
 
     def garbles(servo: int) -> bool:
         before = bus.stray_bytes
-        return not bus.sweep(bus.family.state, [servo]) and bus.stray_bytes > before
+        return not bus.read_each(bus.family.state, [servo]) and bus.stray_bytes > before
 
     if bus.stray_bytes == stray_before:
         return []
@@ -232,7 +232,7 @@ def _shared_id(family: Family, servos: Collection[int]) -> Finding:
     return Finding("IDs", f"the answers from {id_list(servos)} are garbled", remedy)
 
 
-def _nobody(bus: Bus, servos: Collection[int]) -> Finding:
+def _no_answer(bus: Bus, servos: Collection[int]) -> Finding:
     detail = f"no {bus.family.name} servo answers at {bus.baud} baud"
     for baud, found in at_other_bauds(bus, {FACTORY_ID, *servos}):
         remedy = f"Set every servo to {bus.baud} baud with {bus.family.tool}."

@@ -20,7 +20,7 @@ _DASH_S = 1.0
 _TIMED_SHARES = (0.25, 0.65)  # of the way: before it the servo spins up, and after it slows down
 
 
-class _Dasher(BusRobot):
+class _SpeedTestRobot(BusRobot):
     def dash_s(self, start: Array, goal: Array, index: int) -> float:
         """How long a joint takes over the timed part of the way; NaN if it never gets there."""
         readings = [self._command(goal) for _ in range(round(_DASH_S / TICK_S))]
@@ -50,7 +50,10 @@ def time_servos(family: Family, guide: Guide, port: str) -> None:
         "Keep your fingers clear"
     )
     times_s = []
-    with closing(_Dasher(family, body, port)) as robot, (guard := Guard(robot, body)).powered():
+    with (
+        closing(_SpeedTestRobot(family, body, port)) as robot,
+        (guard := Guard(robot, body)).powered(),
+    ):
         for _ in range(_DASHES):
             guard.stand(start)
             times_s.append(robot.dash_s(start, goal, index))

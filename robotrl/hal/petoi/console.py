@@ -39,11 +39,11 @@ class Console:
         self.link.open()
         self._lines.clear()
         self._partial, self._busy_until_s, self._booting = b"", -math.inf, False
-        opened_s, patience_s = self.clock(), _SILENT_S
-        while self.clock() < opened_s + patience_s:
+        opened_s, timeout_s = self.clock(), _SILENT_S
+        while self.clock() < opened_s + timeout_s:
             try:
                 if self._booting:
-                    patience_s = _BOOT_S
+                    timeout_s = _BOOT_S
                     self.listen(_GREETING_S, [protocol.BOOT_ENDED])
                 elif identity := protocol.find_identity(self.ask(protocol.IDENTIFY, _GREETING_S)):
                     self.listen(0.1)  # answers to earlier greetings

@@ -17,14 +17,14 @@ from robotrl.hal.marker import served_twin
 from robotrl.hal.petoi import protocol
 from robotrl.hal.petoi.boards import Firmware, NyBoard, firmware_of
 from robotrl.hal.petoi.console import ANSWER_S, Console
-from robotrl.hal.petoi.minder import minded
 from robotrl.hal.petoi.protocol import Command
+from robotrl.hal.petoi.watchdog import watchdog
 from robotrl.hal.robot import RAMP_IN_S, RAMP_OUT_S, Progress, Robot, Stage, Telemetry, Walk
 from robotrl.hal.streaming import GENTLE_RAD_S, TICK_S, ease
 
 _POSE_EVERY_S = 0.04  # the firmware's own easing is too brisk, so a move is sent in parts
 _TIMING_PASSES = 80
-_PACE_TOLERANCE = 0.03
+_DURATION_TOLERANCE = 0.03
 _LATENCY_S = 0.06
 _ROUNDING_RAD = math.radians(1.5)
 _MOST_CORRECTION = 1.3  # so that one stall of the host cannot make the next walk frantic
@@ -163,13 +163,13 @@ class PetoiRobot(Robot):
         yield report(self._come_to_stand(walk), Stage.RAMP_OUT, passes)
         if broke_off:
             raise VoidTrial("The robot broke off its walk. Keep voices and Petoi's app away.")
-        if ended and not self.simulated:  # a served twin on a busy machine keeps no pace
-            self._check_pace(plan, playing_s, over_s)
+        if ended and not self.simulated:  # a served twin on a busy machine cannot keep time
+            self._check_duration(plan, playing_s, over_s)
 
-    def _check_pace(self, plan: Behaviour, playing_s: float, over_s: float) -> None:
+    def _check_duration(self, plan: Behaviour, playing_s: float, over_s: float) -> None:
         """The walk ended between these two times."""
         planned_s = plan.passes * self._pass_s
-        slack_s = _PACE_TOLERANCE * planned_s + _LATENCY_S
+        slack_s = _DURATION_TOLERANCE * planned_s + _LATENCY_S
         if not playing_s - slack_s <= planned_s <= over_s + slack_s:
             self._pass_s *= min(max(over_s / planned_s, 1 / _MOST_CORRECTION), _MOST_CORRECTION)
             raise VoidTrial(
@@ -180,7 +180,7 @@ class PetoiRobot(Robot):
         """The firmware eases to the first frame, and then walks at full stride."""
         console, period_s = self._console, walk.cycle.period_s
         stages = _Stages(RAMP_IN_S, walk.steady_cycles * period_s)
-        with minded(console.link), self._halted_by(protocol.skill("up")):
+        with watchdog(console.link), self._halted_by(protocol.skill("up")):
             console.ask(protocol.skill(name))
             started_s = console.clock()
             while not walk.stopping:

@@ -22,7 +22,7 @@ def _yaw_pitch_roll_deg(roll: float, pitch: float, heading: float) -> tuple[floa
     return yaw, pitch, roll
 
 
-class NyBoard(OpenCat):
+class NyBoardFirmware(OpenCat):
     """Its timings are those of the stock firmware on an emulated ATmega328P."""
 
     board = opencat.NYBOARD
@@ -66,7 +66,7 @@ class NyBoard(OpenCat):
         self.print("{1:.5f}\t{2:.5f}".format(*self._angles_deg))
 
 
-class BiBoard(OpenCat):
+class BiBoardFirmware(OpenCat):
     """Give it an older `version`, and it has that firmware's habits."""
 
     board = opencat.BIBOARD
@@ -162,7 +162,7 @@ class PetoiDevice(Device):
 
     def reboot(self) -> None:
         is_nyboard = opencat.described_board(self.rig.body) is opencat.NYBOARD
-        self.firmware: OpenCat = (NyBoard if is_nyboard else BiBoard)(self.rig)
+        self.firmware: OpenCat = (NyBoardFirmware if is_nyboard else BiBoardFirmware)(self.rig)
         self._main_loop = self.firmware.run()
         self._ticks = 0
 

@@ -69,7 +69,7 @@ class OpenCat(ABC):
         while True:
             yield from self._sense()
             if self.received:
-                yield from self._obey(*(yield from self._read_command()))
+                yield from self._execute(*(yield from self._read_command()))
             if self._behaviour:
                 table, self._behaviour = self._behaviour, None
                 yield from self._behave(table)
@@ -121,7 +121,7 @@ class OpenCat(ABC):
             heard_s = self.clock_s if part else heard_s
         return token, payload.removesuffix(end)
 
-    def _obey(self, token: str, payload: bytes) -> Iterator[float]:
+    def _execute(self, token: str, payload: bytes) -> Iterator[float]:
         if self._last_ack in ("c", "d") and token != "c":
             self.balancing = True
             self.print("G")

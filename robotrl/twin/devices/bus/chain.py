@@ -9,8 +9,8 @@ from typing import ClassVar
 import numpy as np
 
 from robotrl.hal.bus.codec import BROADCAST, Instruction, Packet, PacketReader, Register
+from robotrl.hal.bus.encoders import EncoderMap
 from robotrl.hal.bus.family import LOCK_STEP_FIRMWARE
-from robotrl.hal.bus.steps import Steps
 from robotrl.twin.devices.bus.servo import BusServo, touches
 from robotrl.twin.devices.device import Device
 from robotrl.twin.rig import Rig
@@ -34,12 +34,12 @@ class ServoChain(Device):
         self._family = self.servo_kind.family
         self._codec = self._family.codec
         self._reader = PacketReader(self._codec)
-        self._steps = Steps(rig.body)
+        self._encoders = EncoderMap(rig.body)
         self._quiet_ticks = 0
         firmware = LOCK_STEP_FIRMWARE if lock_step else self.firmware
         self.servos = [
             self.servo_kind(servo_id, rig.body.servo.model, firmware, shaft_steps)
-            for servo_id, shaft_steps in self._steps.from_rad(rig.twin.angles_rad).items()
+            for servo_id, shaft_steps in self._encoders.from_rad(rig.twin.angles_rad).items()
         ]
         self._sense()
 
@@ -48,7 +48,7 @@ class ServoChain(Device):
         answers = data if self.echoes else b""
         for packet in self._reader.feed(data):
             for servo in self.servos:
-                servo.hear()
+                servo.feed_watchdog()
             answers += self._dispatch(packet)
         # The robot is carried back now, or the host might read a pose that is about to change.
         if not np.isnan(self.rig.targets_rad).all() and not self._any_torque():
@@ -59,8 +59,8 @@ class ServoChain(Device):
         self._quiet_ticks += 1
         if self._quiet_ticks == 2:  # servos give up on a packet that stops halfway
             self._reader = PacketReader(self._codec)
-        shafts = dict(zip(self._steps.servos, (s.drive() for s in self.servos), strict=True))
-        self.rig.step(self._steps.to_rad(shafts))
+        shafts = dict(zip(self._encoders.servos, (s.drive() for s in self.servos), strict=True))
+        self.rig.step(self._encoders.to_rad(shafts))
         self._sense()
         return b""
 
@@ -70,7 +70,7 @@ class ServoChain(Device):
     def _sense(self) -> None:
         twin = self.rig.twin
         volts = twin.battery_v() or _BENCH_SUPPLY_V.get(twin.body.servo.model, _OTHER_SUPPLY_V)
-        shafts = self._steps.from_rad(twin.angles_rad).values()
+        shafts = self._encoders.from_rad(twin.angles_rad).values()
         sensed = zip(shafts, twin.servos.loads, twin.servo_powers_w().tolist(), strict=True)
         for servo, (shaft, load, power_w) in zip(self.servos, sensed, strict=True):
             servo.sense(shaft, load, power_w, volts)
@@ -111,7 +111,7 @@ class ServoChain(Device):
 
     def _together(self, servos: list[BusServo], code: int, data: bytes) -> bytes:
         """When several answer at once, any that pulls the wire low wins that bit."""
-        replies = [(servo, servo.obey(code, data)) for servo in servos]
+        replies = [(servo, servo.execute(code, data)) for servo in servos]
         codec = self._codec
         frames = [codec.encode(codec.from_reply(r)) for servo, r in replies if servo.answers(code)]
         if len(frames) == 1:

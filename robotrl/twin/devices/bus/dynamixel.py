@@ -49,7 +49,7 @@ class DynamixelServo(BusServo):
             1 if code == Instruction.READ else 2
         )
 
-    def hear(self) -> None:
+    def feed_watchdog(self) -> None:
         self._unheard_s = 0.0
 
     def sense(self, shaft_steps: int, load: float, power_w: float, volts: float) -> None:
@@ -68,10 +68,10 @@ class DynamixelServo(BusServo):
         self[_BAUD] = DYNAMIXEL.bauds.index(1_000_000)
         self[REPLY_DELAY], self[MODE], self[SECONDARY_ID] = 250, 3, 255
 
-    def _wake(self) -> None:
+    def _reset_volatile(self) -> None:
         self[_REPLY_LEVEL] = 2
         self._forget_turns()
-        self.hear()
+        self.feed_watchdog()
 
     def _forget_turns(self) -> None:
         self._shift_steps = (
@@ -101,7 +101,7 @@ class DynamixelServo(BusServo):
 
     def _write(self, address: int, data: bytes) -> int:
         span, torque = Register(address, len(data)), DYNAMIXEL.torque
-        if error := self._objection(span):
+        if error := self._write_error(span):
             return error
         before = self.memory.copy()
         self.memory[address : span.end] = data
@@ -118,7 +118,7 @@ class DynamixelServo(BusServo):
             self._report_position()
         return 0
 
-    def _objection(self, span: Register) -> int:
+    def _write_error(self, span: Register) -> int:
         writable_from = DYNAMIXEL.torque if self._is_driven() else self.id_register
         if span.address < writable_from.address or span.end > _FIRST_READING:
             return _Error.ACCESS

@@ -57,7 +57,7 @@ class FeetechServo(BusServo):
         self[UNLOAD_ON] = 0x2C  # heat, current and overload, but not voltage
         self._stored_cap = {_MAX_ACCELERATION: 50, ACCELERATION_MULTIPLIER: 1}
 
-    def _wake(self) -> None:
+    def _reset_volatile(self) -> None:
         self[_TORQUE_LIMIT], self[LOCK] = 1000, 1
         for register, value in self._stored_cap.items():
             self[register] = value

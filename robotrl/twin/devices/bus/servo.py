@@ -61,7 +61,7 @@ class BusServo(ABC):
         volatile = self.family.torque.address
         self.memory[volatile:] = bytes(self.table_size - volatile)
         self._deferred = None
-        self._wake()
+        self._reset_volatile()
         self._report_position()
         self[self.family.goal] = self[self.family.position]
 
@@ -122,7 +122,7 @@ class BusServo(ABC):
     def _mask(self, fault: Fault) -> int:
         return max(mask for mask, meaning in self.family.faults.items() if meaning is fault)
 
-    def obey(self, code: int, data: bytes) -> Reply:
+    def execute(self, code: int, data: bytes) -> Reply:
         """Carry out an instruction to this servo alone."""
         width, servo_id, error, answer = self.family.codec.width, self.servo_id, 0, b""
         address, rest = int.from_bytes(data[:width], "little"), data[width:]
@@ -142,7 +142,7 @@ class BusServo(ABC):
             error = self._unknown_instruction()
         return Reply(servo_id, self._status(error), answer)
 
-    def hear(self) -> None:  # noqa: B027
+    def feed_watchdog(self) -> None:  # noqa: B027
         """Some instruction went by, for whichever servo."""
 
     def _steps_per_s2(self) -> float:
@@ -157,7 +157,7 @@ class BusServo(ABC):
     def _store_factory_settings(self) -> None: ...
 
     @abstractmethod
-    def _wake(self) -> None:
+    def _reset_volatile(self) -> None:
         """Fill the volatile registers that do not start at zero."""
 
     @abstractmethod

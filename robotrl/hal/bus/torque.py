@@ -11,8 +11,8 @@ from robotrl.body.kinematics import Array
 from robotrl.errors import LinkLost, NeedsHands, Overheated, RobotError, VoidTrial
 from robotrl.hal.bus.bus import Bus, id_list
 from robotrl.hal.bus.codec import Instruction, Packet, Register
-from robotrl.hal.bus.family import Fault, State
-from robotrl.hal.bus.steps import STEPS_PER_RAD, Steps
+from robotrl.hal.bus.encoders import STEPS_PER_RAD, EncoderMap
+from robotrl.hal.bus.family import Fault, ServoState
 from robotrl.hal.bus.survey import servo_names
 from robotrl.hal.signals import uninterrupted
 
@@ -50,11 +50,11 @@ def switch_off(bus: Bus, servos: Collection[int]) -> None:
 
 def switch_on(bus: Bus, body: Body, spans: Mapping[int, range]) -> Array:
     """Make every goal the present position, and only then enable torque. Returns that pose."""
-    family, steps = bus.family, Steps(body)
-    states = _cleared_states(bus, body, steps.servos)
+    family, encoders = bus.family, EncoderMap(body)
+    states = _cleared_states(bus, body, encoders.servos)
     counted = {servo: state.steps for servo, state in states.items()}
-    present = steps.nearest_turn(counted)
-    pose = steps.to_rad(present)
+    present = encoders.nearest_turn(counted)
+    pose = encoders.to_rad(present)
     beyond = np.maximum(body.min_rad - pose, pose - body.max_rad) > _MOST_BEYOND_LIMIT_RAD
     for joint, servo, angle, is_beyond in zip(body.joints, present, pose, beyond, strict=True):
         if is_beyond or present[servo] not in spans[servo]:
@@ -106,7 +106,7 @@ def _set(bus: Bus, register: Register, values: Mapping[int, int], within: int = 
         )
 
 
-def _cleared_states(bus: Bus, body: Body, servos: Collection[int]) -> dict[int, State]:
+def _cleared_states(bus: Bus, body: Body, servos: Collection[int]) -> dict[int, ServoState]:
     """Readings after clearing old alarms. One whose cause remains is raised."""
     states = bus.states(servos)
     alarmed = [servo for servo, state in states.items() if state.status]

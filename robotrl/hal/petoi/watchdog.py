@@ -15,7 +15,7 @@ _TRIES = 20  # the dead process may hold the port a moment longer than the pipe
 
 
 @contextmanager
-def minded(link: Link) -> Iterator[None]:
+def watchdog(link: Link) -> Iterator[None]:
     """The minder waits on a pipe, which closes however this process ends."""
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, link.port, str(link.baud)],
@@ -25,18 +25,18 @@ def minded(link: Link) -> Iterator[None]:
         # So that it outlives a closed terminal, on POSIX and on Windows.
         start_new_session=True,
         creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    ) as minder:
+    ) as process:
         try:
-            if not (minder.stdout and minder.stdout.readline()):
+            if not (process.stdout and process.stdout.readline()):
                 raise RobotError(
                     "The process that guards a built-in gait did not start. Reinstall robotrl."
                 )
             yield
         finally:
-            minder.kill()
+            process.kill()
 
 
-def _mind(port: str, baud: int) -> None:
+def _watch(port: str, baud: int) -> None:
     print("ready", flush=True)
     sys.stdin.read()
     for _ in range(_TRIES):
@@ -49,4 +49,4 @@ def _mind(port: str, baud: int) -> None:
 
 
 if __name__ == "__main__":
-    _mind(sys.argv[1], int(sys.argv[2]))
+    _watch(sys.argv[1], int(sys.argv[2]))

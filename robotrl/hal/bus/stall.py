@@ -15,11 +15,11 @@ _FAR_RAD = math.radians(15)
 _FAR_SHARE = 1 / 3
 
 
-class JamWatch:
+class StallDetector:
     def __init__(self) -> None:
         self._window: deque[tuple[Array, Array]] = deque(maxlen=_WINDOW_TICKS)
 
-    def jammed(self, commanded: Array, measured: Array) -> int | None:
+    def stalled_joint(self, commanded: Array, measured: Array) -> int | None:
         """The index of a joint that has stood still for half a second, far from its goal."""
         self._window.append((measured, np.abs(commanded - measured)))
         if len(self._window) < _WINDOW_TICKS:

@@ -12,7 +12,7 @@ from robotrl.hal.bus.family import STEPS_PER_TURN
 STEPS_PER_RAD = STEPS_PER_TURN / math.tau
 
 
-class Steps:
+class EncoderMap:
     def __init__(self, body: Body) -> None:
         self.servos = [joint.wiring.channel for joint in body.joints]
         self._zero = np.array([joint.wiring.zero_steps for joint in body.joints])
