@@ -25,7 +25,7 @@ _SHIPPED_ROBOTS = {"bridge": "quad12", "feetech": "quad12-feetech", "dynamixel":
 
 @dataclass(frozen=True)
 class Driver:
-    """All that the rest of robotrl knows of a protocol. Each function opens the port itself."""
+    """A protocol's entry points. Each function opens the port itself."""
 
     # Returns a connected, limp robot.
     connect: Callable[[Body, str], Robot]
@@ -50,7 +50,7 @@ def find_driver(body: Body) -> Driver:
 
 
 def calibration_advice(body: Body) -> str:
-    """What to do about joints that are not calibrated, with this robot's driver."""
+    """Say what to do about joints that are not calibrated, with this robot's driver."""
     if isinstance(elsewhere := find_driver(body).calibrate, str):
         return f"{elsewhere} Then write `calibrated: true` in each joint's wiring."
     like = _SHIPPED_ROBOTS.get(body.driver, "ROBOT")

@@ -1,4 +1,4 @@
-"""The one serial port that every driver uses: each wait is bounded, each fault explained."""
+"""The serial port that every driver uses, with bounded waits and explained faults."""
 
 import errno
 import sys
@@ -25,7 +25,7 @@ _MOST_BYTES_PER_READ = 4096  # so that a device that never stops talking cannot 
 
 
 class Link:
-    """A device name or pyserial URL, held exclusively while open.
+    """A serial port, by device name or pyserial URL, held exclusively while open.
 
     `open` raises `RobotError` with a remedy. Every later fault is `LinkLost`.
     """
@@ -66,7 +66,7 @@ class Link:
             port.write(data)
 
     def read(self, timeout_s: float = 0.0) -> bytes:
-        """All that has arrived, as soon as there is any. Empty once the time is up."""
+        """Return all that has arrived, as soon as there is any, or nothing once the time is up."""
         deadline = time.perf_counter() + timeout_s  # time.monotonic moves by 16 ms on Windows
         data = b""
         with self._port() as port:
@@ -95,7 +95,7 @@ class Link:
 
 
 def _explain(fault: Exception) -> str:
-    """Why a port would not open, and what to do about it."""
+    """Say why a port would not open, and what to do about it."""
     code = getattr(fault, "errno", None)
     # On Windows pyserial keeps only the text of the cause, and a port in use is "denied".
     text = str(fault)

@@ -1,4 +1,4 @@
-"""Signals that end the program, made to take the same safe way out as Ctrl-C."""
+"""Handlers that make every signal that ends the program take the same safe way out as Ctrl-C."""
 
 import ctypes
 import signal
@@ -36,7 +36,7 @@ def on_console_event(event: int) -> bool:
 
 @cache
 def _console_handler() -> object:
-    """Registered once and kept, since removing a handler waits for one that is running."""
+    """Register the Windows console handler, for good: removing one waits for it to return."""
     handler = None
     if sys.platform == "win32":
         handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_ulong)(on_console_event)

@@ -1,4 +1,4 @@
-"""The one loop behind every driver that takes a pose each tick."""
+"""The stand and walk loops of every driver that takes a pose each tick."""
 
 import math
 from abc import abstractmethod
@@ -20,7 +20,7 @@ def ease(part: float) -> float:
 
 
 class StreamingRobot(Robot):
-    """A driver supplies `_power_up`, `_exchange` and `_power_down`."""
+    """A robot that is sent a pose each tick, through `_power_up`, `_exchange` and `_power_down`."""
 
     def __init__(self, body: Body) -> None:
         self.body = body

@@ -1,1 +1,1 @@
-"""Serial bus servos: two codecs, and the logic that they share."""
+"""The drivers for Feetech and Dynamixel serial bus servos."""

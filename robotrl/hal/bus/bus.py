@@ -1,4 +1,4 @@
-"""Questions and orders on a half-duplex wire that every servo shares."""
+"""Reads and writes on the half-duplex wire that the servos share."""
 
 import time
 from collections.abc import Collection, Iterable, Mapping
@@ -32,7 +32,10 @@ class _LowLatencyLink(Link):
 
 
 class Bus:
-    """Replies are matched by ID and size, never by order, so one that is lost shifts nothing."""
+    """The host's end of a servo bus.
+
+    Replies are matched by ID and size, never by order, so one that is lost shifts nothing.
+    """
 
     def __init__(self, family: Family, port: str, baud: int) -> None:
         self.family, self.codec, self.port = family, family.codec, port
@@ -71,7 +74,7 @@ class Bus:
     def listen(
         self, register: Register, servos: Collection[int], wait_s: float
     ) -> dict[int, Reply]:
-        """Replies to `request_all`. Once they have begun, the rest are not waited for long."""
+        """Collect the replies to `request_all`. Once they begin, the rest get only a short wait."""
         deadline, replies = time.perf_counter() + wait_s, dict[int, Reply]()
         while True:
             replies |= self._take(register, servos, deadline - time.perf_counter())
@@ -88,7 +91,7 @@ class Bus:
         self._reader = PacketReader(self.codec)
 
     def read_each(self, register: Register, servos: Collection[int]) -> dict[int, Reply]:
-        """Ask each alone, as a silent servo may hold up those after it in a sync read."""
+        """Read each servo singly, as a silent one may hold up those after it in a sync read."""
         self.drain()
         replies: dict[int, Reply] = {}
         for servo in servos:
@@ -99,7 +102,7 @@ class Bus:
         return replies
 
     def round_trip_s(self, register: Register, servos: Collection[int]) -> float | None:
-        """How long the first servo to answer took, waiting far longer than other reads do."""
+        """Time the first servo's answer, waiting far longer than other reads do."""
         self.drain()
         replies, asked_at, stray_before = dict[int, Reply](), {}, self.stray_bytes
         for servo in servos:
@@ -120,7 +123,7 @@ class Bus:
         return seconds
 
     def read(self, register: Register, servos: Collection[int]) -> dict[int, Reply]:
-        """From as many as will answer."""
+        """Read a register from as many of these servos as answer."""
         self.drain()
         self.request_all(register, servos)
         replies = self.listen(register, servos, self._clear_at - time.perf_counter() + _TIMEOUT_S)
@@ -187,7 +190,7 @@ class Bus:
         )
 
     def _without_warnings(self, states: Mapping[int, ServoState]) -> dict[int, int]:
-        """The other flags of each servo whose voltage flag is harmless."""
+        """Return the other flags of each servo whose voltage flag is harmless."""
         if (warning := self.family.voltage_warning) is None:
             return {}
         warned = [

@@ -1,4 +1,4 @@
-"""Calibrating by hand: a person poses each limp joint, and its encoder says the rest."""
+"""Calibration by hand: a person poses each limp joint, and its encoder is read."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ _TRIES = 3
 
 
 class _AmbiguousPoses(Exception):
-    """The three poses do not make sense. The text says why."""
+    """Raised when the three poses give no calibration. The text says why."""
 
 
 def calibrate(family: Family, guide: Guide, port: str, joint_names: Sequence[str]) -> None:
@@ -107,7 +107,7 @@ def _survey_joint(
 def _three_poses(
     guide: Guide, bus: Bus, servos: list[int], joint: Joint
 ) -> tuple[float, list[dict[int, int]]]:
-    """A landmark's angle, and readings at it and at the positive and negative ends of travel."""
+    """Return a landmark's angle, and the readings there and at each end of travel."""
     landmarks = Landmarks(guide.body)
     mark, view = landmarks.marks(joint)[0], landmarks.view(joint)
     guide.wait(f"Seen from {view.words}, turn it until {landmarks.part(joint)} {mark.words}")
@@ -125,7 +125,7 @@ def _three_poses(
 
 
 def _limits(joint: Joint, lowest_deg: float, highest_deg: float) -> tuple[float, float]:
-    """The file's limits, narrowed to what the joint was shown to reach."""
+    """Narrow the file's limits to what the joint was shown to reach."""
     low_deg = max(joint.min_deg, math.ceil(lowest_deg + _CLEARANCE_DEG))
     high_deg = min(joint.max_deg, math.floor(highest_deg - _CLEARANCE_DEG))
     for key in ("stand_deg", "rest_deg"):

@@ -1,4 +1,4 @@
-"""What both protocols have in common: numbered servos, registers, and the same instructions."""
+"""The packets, registers and instructions that both bus protocols share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -42,6 +42,8 @@ class Reply(NamedTuple):
 
 
 class Codec(ABC):
+    """Builds one maker's packets, and converts them to and from bytes."""
+
     header: ClassVar[bytes]
     width: ClassVar[int]  # bytes in a frame's length, an address and a count
 
@@ -50,21 +52,21 @@ class Codec(ABC):
 
     @abstractmethod
     def decode(self, frame: bytes) -> Packet | None:
-        """None if the frame is damaged."""
+        """Decode one frame, or return None if it is damaged."""
 
     @abstractmethod
     def from_reply(self, reply: Reply) -> Packet: ...
 
     @abstractmethod
     def to_reply(self, packet: Packet) -> Reply | None:
-        """None if the packet cannot be a reply."""
+        """Read a packet as a reply, or return None if it cannot be one."""
 
     @abstractmethod
     def pack(self, value: int, size: int) -> bytes: ...
 
     @abstractmethod
     def unpack(self, data: bytes) -> int:
-        """A single byte has no sign."""
+        """Decode a register's value. A single byte has no sign."""
 
     def read(self, servo: int, register: Register) -> Packet:
         return Packet(servo, Instruction.READ, self._fields(*register))

@@ -1,4 +1,4 @@
-"""What `doctor` checks on a servo bus. It writes nothing."""
+"""The checks that `doctor` makes on a servo bus. They write nothing."""
 
 import time
 from collections.abc import Collection, Iterator, Mapping
@@ -52,7 +52,7 @@ def examine(family: Family, body: Body, port: str) -> Iterator[Finding]:
 
 
 def _other_servos(bus: Bus, body: Body, found: Collection[int]) -> Iterator[Finding]:
-    """Where the missing servos may be: at another ID, or at another baud rate."""
+    """Look for the missing servos at other IDs and other baud rates."""
     servos = EncoderMap(body).servos
     if others := bus.read_each(bus.family.model, [n for n in _ALL_IDS if n not in servos]):
         yield Finding("other servos", f"{id_list(others)}, not in the robot file")

@@ -18,7 +18,7 @@ from robotrl.hal.streaming import StreamingRobot
 
 
 class BusRobot(StreamingRobot):
-    """Any fault that it finds cuts the torque, as crouching could force a blocked leg."""
+    """A bus-servo robot. Any fault cuts the torque, as crouching could force a blocked leg."""
 
     # Load readings are mostly gear friction, so they cannot tell lying from standing.
     senses_tilt = False
@@ -74,7 +74,7 @@ class BusRobot(StreamingRobot):
         self._go_limp()
 
     def close(self) -> None:
-        """Nothing in a servo ever lets go by itself, so this is the last chance."""
+        """Cut the torque and release the port. A servo never lets go by itself."""
         with closing(self._bus), suppress(RobotError):
             if self._maybe_driven:
                 self.relax()
@@ -95,7 +95,7 @@ class BusRobot(StreamingRobot):
         survey.require(bus.port, findings)
 
     def _go_limp(self) -> None:
-        """A robot that was left standing, by a killed host or a pulled cable, crouches first."""
+        """Relax the robot. One left standing by a killed host or a pulled cable crouches first."""
         driven = self._bus.values(self._bus.family.torque, self._servos).values()
         self._maybe_driven = any(driven)
         if self._calibrated and all(driven):

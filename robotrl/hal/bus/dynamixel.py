@@ -44,7 +44,7 @@ def crc16(data: bytes) -> int:
 
 
 class DynamixelCodec(Codec):
-    """FF FF FD 00, ID, length, code, data, CRC. Code and data are stuffed."""
+    """The Protocol 2.0 codec: FF FF FD 00, ID, length, stuffed code and data, CRC."""
 
     header = _PLAIN + b"\x00"
     width = 2

@@ -1,4 +1,4 @@
-"""Joint angles to encoder steps and back, by the robot file's calibration."""
+"""Conversion between joint angles and encoder steps, by the robot file's calibration."""
 
 import math
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ class EncoderMap:
         return pose
 
     def nearest_turn(self, steps: Mapping[int, int]) -> dict[int, int]:
-        """Readings without whole turns, which a limp servo may have counted or wrapped round."""
+        """Remove from readings the whole turns that a limp servo may have counted or wrapped."""
         return {
             servo: steps[servo] - STEPS_PER_TURN * round((steps[servo] - middle) / STEPS_PER_TURN)
             for servo, middle in zip(self.servos, self._middle.tolist(), strict=True)

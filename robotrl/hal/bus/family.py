@@ -1,4 +1,4 @@
-"""All that the shared bus logic knows of one maker's servos."""
+"""The description of one maker's servos: control table, models and faults."""
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
@@ -53,6 +53,8 @@ class ServoState(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Family:
+    """The registers and habits that one maker's servos have in common."""
+
     name: str
     tool: str  # the maker's program for IDs, baud rates and stored settings
     codec: Codec

@@ -19,7 +19,7 @@ class SupplyCurrent(NamedTuple):
 
 
 class WindingCurrent(NamedTuple):
-    """The current in the motor, which goes with torque. The supply carries it for the duty."""
+    """The current in the motor, which goes with torque. The supply's is that times the duty."""
 
     unit_a: float
     stall_a: float

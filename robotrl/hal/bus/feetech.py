@@ -16,7 +16,7 @@ _SIGN = 0x8000
 
 
 class FeetechCodec(Codec):
-    """FF FF, ID, length, code, data, checksum. Nothing marks a frame as request or reply."""
+    """The FT-SCS codec: FF FF, ID, length, code, data, checksum. Replies look like requests."""
 
     header = b"\xff\xff"
     width = 1
@@ -37,7 +37,7 @@ class FeetechCodec(Codec):
         return None if packet.servo == BROADCAST else Reply(*packet)
 
     def pack(self, value: int, size: int) -> bytes:
-        """Negative numbers are a sign and a magnitude."""
+        """Encode a register's value. A negative one is a sign bit and a magnitude."""
         return (value if value >= 0 else _SIGN - value).to_bytes(size, "little")
 
     def unpack(self, data: bytes) -> int:

@@ -1,4 +1,4 @@
-"""Noticing a joint that is blocked or has gone limp, well before its servo's own overload trip."""
+"""Detection of a joint that is blocked or limp, well before its servo's overload trip."""
 
 import math
 from collections import deque
@@ -20,7 +20,7 @@ class StallDetector:
         self._window: deque[tuple[Array, Array]] = deque(maxlen=_WINDOW_TICKS)
 
     def stalled_joint(self, commanded: Array, measured: Array) -> int | None:
-        """The index of a joint that has stood still for half a second, far from its goal."""
+        """Return the index of a joint that has been still for half a second, far from its goal."""
         self._window.append((measured, np.abs(commanded - measured)))
         if len(self._window) < _WINDOW_TICKS:
             return None

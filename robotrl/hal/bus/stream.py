@@ -1,4 +1,4 @@
-"""One sync write and one sync read every tick, and what the replies add up to."""
+"""The exchange of one sync write and one sync read every tick, and its telemetry."""
 
 import time
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ _WATCHDOG_S = 0.2
 
 
 class Stream:
-    """A pose never waits for a reading: one that an adapter holds back is taken next tick."""
+    """Sends poses and collects readings. A late reading delays no pose, and is taken next tick."""
 
     def __init__(self, bus: Bus, encoders: EncoderMap, plan: ReadPlan, lock_step: bool) -> None:
         self.timer = TickTimer(bus.port, lock_step)

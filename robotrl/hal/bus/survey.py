@@ -1,4 +1,4 @@
-"""Whether the servos on a bus are the robot file's, and set up to be driven. Only reads."""
+"""Read-only checks that a bus has the robot file's servos, set up to be driven."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _MOST_HOMING_OFFSET = 1024  # a larger one is ignored in position control
 
 
 class ReadPlan(NamedTuple):
-    """What each tick reads from the servos."""
+    """The registers that each tick reads, and how to interpret them."""
 
     span: Register
     wire_s: float  # for which a pose and these readings hold the wire
@@ -44,7 +44,7 @@ def servo_names(body: Body, servos: Collection[int]) -> str:
 
 
 def scan(bus: Bus, body: Body) -> tuple[dict[int, int], list[Finding]]:
-    """The model number of each servo that can be used, and what is wrong with the others."""
+    """Return the model number of each usable servo, and findings on the others."""
     family, servos = bus.family, EncoderMap(body).servos
     stray_before = bus.stray_bytes
     if late_s := _lateness_s(bus, servos):
@@ -83,7 +83,7 @@ def slow_round_trip(seconds: float) -> Finding:
 
 
 def firmware_mix(bus: Bus, body: Body, models: Mapping[int, int]) -> Finding | None:
-    """Servos of one model with different firmware, where that is known to spoil replies."""
+    """Report servos of one model with different firmware, where that can spoil replies."""
     family = bus.family
     if family.mixes_firmware:
         return None
@@ -100,7 +100,7 @@ def firmware_mix(bus: Bus, body: Body, models: Mapping[int, int]) -> Finding | N
 
 
 def at_other_bauds(bus: Bus, servos: Collection[int]) -> Iterator[tuple[int, list[int]]]:
-    """Each other baud rate at which some of these servos answer, and which."""
+    """Yield each other baud rate at which some of these servos answer, with their IDs."""
     own = bus.baud
     for baud in bus.family.bauds:
         if baud != own:
@@ -168,7 +168,7 @@ def timing(bus: Bus, wire_s: float) -> Finding:
 
 
 def travel(bus: Bus, servos: Collection[int]) -> dict[int, range]:
-    """The goals that each servo takes, and reaches without going the long way round."""
+    """Return the goals that each servo takes, and reaches without going the long way round."""
     family = bus.family
     lows, highs = (bus.values(end, servos) for end in (family.min_position, family.max_position))
     offsets = bus.values(family.homing_offset, servos) if family.homing_offset else {}
@@ -180,7 +180,7 @@ def travel(bus: Bus, servos: Collection[int]) -> dict[int, range]:
 
 
 def reach(body: Body, family: Family, spans: dict[int, range]) -> Iterator[Finding]:
-    """Joints whose limits lie beyond their servo's travel."""
+    """Report the joints whose limits lie beyond their servo's travel."""
     encoders = EncoderMap(body)
     at_min, at_max = encoders.from_rad(body.min_rad), encoders.from_rad(body.max_rad)
     for servo, span in spans.items():
@@ -202,7 +202,7 @@ def out_of_travel(family: Family, name: str, low: int, high: int, span: range) -
 
 
 def _lateness_s(bus: Bus, servos: Collection[int]) -> float | None:
-    """The round trip, if it is always too long for a scan."""
+    """Return the round trip's time, if it is always too long for a scan."""
     times_s = []
     for _ in range(_TIMINGS):
         times_s.append(bus.round_trip_s(bus.family.model, servos) or 0.0)
@@ -212,7 +212,7 @@ def _lateness_s(bus: Bus, servos: Collection[int]) -> float | None:
 
 
 def _garbled(bus: Bus, servos: Iterable[int], stray_before: int) -> list[int]:
-    """Those whose turn to answer brings noise, twice running, and nothing else."""
+    """Find the servos whose turn to answer brings only noise, twice running."""
 
     def garbles(servo: int) -> bool:
         before = bus.stray_bytes

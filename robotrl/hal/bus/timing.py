@@ -1,4 +1,4 @@
-"""A servo's real speed, read from its encoder while it dashes across its travel."""
+"""Measurement of a servo's speed, by its encoder, in a step across its travel."""
 
 import math
 from contextlib import closing
@@ -22,7 +22,7 @@ _TIMED_SHARES = (0.25, 0.65)  # of the way: before it the servo spins up, and af
 
 class _SpeedTestRobot(BusRobot):
     def dash_s(self, start: Array, goal: Array, index: int) -> float:
-        """How long a joint takes over the timed part of the way; NaN if it never gets there."""
+        """Time a joint over the middle of its way to a goal. NaN if it never gets there."""
         readings = [self._command(goal) for _ in range(round(_DASH_S / TICK_S))]
         times_s, angles = (
             np.array(
@@ -39,7 +39,7 @@ class _SpeedTestRobot(BusRobot):
 
 
 def time_servos(family: Family, guide: Guide, port: str) -> None:
-    """Dashes the joint that has the most room among those that carry only a shank."""
+    """Measure and save the speed of the knee that has the most travel."""
     body = guide.body
     joint = max((leg.joints[-1] for leg in body.legs), key=lambda j: j.max_deg - j.min_deg)
     index, start, goal = body.joints.index(joint), body.stand_rad, body.stand_rad

@@ -1,4 +1,4 @@
-"""Torque on without a jump, torque off whatever happens, and the servos' own alarms."""
+"""Switching the servos' torque on without a jump and off reliably, and their alarms."""
 
 import math
 import time
@@ -35,7 +35,7 @@ def alarm(body: Body, servo: int, fault: Fault) -> VoidTrial:
 
 
 def switch_off(bus: Bus, servos: Collection[int]) -> None:
-    """One broadcast reaches all that can hear, so a dead servo holds up no other."""
+    """Cut the torque with one broadcast, so that a dead servo holds up no other."""
     family = bus.family
     with uninterrupted():
         unconfirmed = bus.write(family.torque, dict.fromkeys(servos, 0))
@@ -77,7 +77,7 @@ def switch_on(bus: Bus, body: Body, spans: Mapping[int, range]) -> Array:
 
 
 def restarted(bus: Bus, servos: Collection[int]) -> set[int]:
-    """Those that have lost what `switch_on` wrote. A goal alone may switch torque on again."""
+    """Find the servos that have lost what `switch_on` wrote. A goal alone may restore torque."""
     return {
         servo
         for register, wanted in ((bus.family.torque, 1), *bus.family.full_speed.items())
@@ -107,7 +107,7 @@ def _set(bus: Bus, register: Register, values: Mapping[int, int], within: int = 
 
 
 def _cleared_states(bus: Bus, body: Body, servos: Collection[int]) -> dict[int, ServoState]:
-    """Readings after clearing old alarms. One whose cause remains is raised."""
+    """Clear old alarms and read the servos. An alarm whose cause remains is raised."""
     states = bus.states(servos)
     alarmed = [servo for servo, state in states.items() if state.status]
     if alarmed and bus.family.latched_faults:

@@ -1,1 +1,1 @@
-"""Petoi Bittle on its stock OpenCat firmware, for NyBoard and BiBoard."""
+"""The driver for a Petoi Bittle on stock OpenCat firmware, with a NyBoard or a BiBoard."""

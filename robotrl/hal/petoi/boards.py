@@ -1,4 +1,4 @@
-"""What differs between NyBoard and BiBoard: balance, senses, and when a behaviour starts."""
+"""The commands that differ between NyBoard and BiBoard: balance, sensing and playback."""
 
 import math
 from abc import ABC, abstractmethod
@@ -17,7 +17,10 @@ _OLDEST_FIRMWARE = {NYBOARD: "240416", BIBOARD: "241206"}
 
 
 class Firmware(ABC):
-    """Between calls its balance reflex is off, since that would move the legs unasked."""
+    """The host's handle on one board's firmware.
+
+    Between calls the balance reflex is off, since it would move the legs unasked.
+    """
 
     streams_attitude: bool  # tilt and heading, while it walks
 
@@ -35,7 +38,7 @@ class Firmware(ABC):
 
     @abstractmethod
     def play(self, behaviour: Behaviour) -> float:
-        """Upload it, and return when it started, by the console's clock."""
+        """Upload a behaviour, and return when it started, by the console's clock."""
 
     @abstractmethod
     def begin_stream(self) -> None:
@@ -45,11 +48,11 @@ class Firmware(ABC):
     def streamed(self) -> Telemetry: ...
 
     def halt(self, command: Command = protocol.IDENTIFY) -> None:
-        """Any command ends a behaviour, and the firmware then eases to its standing pose."""
+        """End a behaviour, as any command does. The firmware then eases to its standing pose."""
         self.console.ask(command)
 
     def angles_deg(self) -> list[int]:
-        """As last commanded, for all 16 joints."""
+        """Return the last commanded angles of all 16 joints."""
         if (angles := protocol.find_angles(self.console.ask(protocol.ANGLES))) is None:
             raise LinkLost(
                 f"{self.console.link.port}: the robot's answer was garbled. Check the cable."
@@ -66,7 +69,7 @@ class Firmware(ABC):
         self.balance_off()
 
     def check_power(self) -> None:
-        """Warnings printed while the battery was being changed do not count again."""
+        """Raise `LowBattery` on a new warning, but not on one printed during a battery change."""
         console = self.console
         console.listen(0)
         fresh_warning = console.low_power and not self._told_of_low_power
@@ -105,20 +108,20 @@ class NyBoard(Firmware):
         return self._latest()
 
     def play(self, behaviour: Behaviour) -> float:
-        """It says nothing until the end, so the start comes from `time_pass`."""
+        """Upload a behaviour, and estimate its start from `time_pass`, as the board is silent."""
         command = protocol.upload(behaviour.table)
         storing_s = self._storing_s_per_byte * len(command.data)
         self.console.send(command, storing_s)
         return self.console.clock() + storing_s
 
     def begin_stream(self) -> None:
-        """It has none."""
+        """Do nothing, as a NyBoard cannot stream its attitude."""
 
     def streamed(self) -> Telemetry:
         return Telemetry(self.console.clock())
 
     def time_pass(self, behaviour: Behaviour) -> float:
-        """Upload a behaviour, then replay it, which does mark its start."""
+        """Measure the firmware's time step by replaying a behaviour, which does mark its start."""
         console, command = self.console, protocol.upload(behaviour.table)
         sent_s = console.clock()
         if console.ask(command, 3 * ANSWER_S)[-1] == "K":
@@ -187,7 +190,7 @@ class BiBoard(Firmware):
         return self._latest()
 
     def halt(self, command: Command = protocol.IDENTIFY) -> None:
-        """After a behaviour that ends on its side, it reads nothing until it is set upright."""
+        """End a behaviour. A robot that ends on its side reads nothing until it is set upright."""
         try:
             super().halt(command)
         except LinkLost:
@@ -202,7 +205,7 @@ class BiBoard(Firmware):
 
 
 def firmware_of(console: Console, identity: Identity) -> Firmware:
-    """Refuses a robot that the driver could harm."""
+    """Return the handle for this board, refusing a robot that the driver could harm."""
     port, board = console.link.port, identity.board
     if identity.model not in _MODELS:
         raise RobotError(

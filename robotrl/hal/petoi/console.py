@@ -1,4 +1,4 @@
-"""The conversation with an OpenCat board: one command in flight, and all else noted."""
+"""The serial console of an OpenCat board: sends one command at a time, and parses each line."""
 
 import math
 import time
@@ -35,7 +35,7 @@ class Console:
         self._booting = False
 
     def open(self) -> Identity:
-        """Opening the port reboots some boards and not others."""
+        """Open the port and identify the board, waiting for it if that made it reboot."""
         self.link.open()
         self._lines.clear()
         self._partial, self._busy_until_s, self._booting = b"", -math.inf, False
@@ -56,7 +56,7 @@ class Console:
         )
 
     def ask(self, command: Command, timeout_s: float = ANSWER_S) -> list[str]:
-        """The lines printed up to the ack, and the ack."""
+        """Send a command, and return the lines printed up to and including its ack."""
         self.send(command, timeout_s)
         if not self.listen(timeout_s, command.acks):
             raise _NoAnswer(
@@ -65,7 +65,7 @@ class Console:
         return list(self.heard)
 
     def send(self, command: Command, busy_s: float) -> None:
-        """Nothing else is sent until its ack comes or `busy_s` is up, even after Ctrl-C.
+        """Send a command, and no other until its ack comes or `busy_s` is up, even after Ctrl-C.
 
         The firmware would merge two commands, and would take the rest of a split one for new
         commands, which could alter its calibration. So each goes in a single write.

@@ -115,7 +115,7 @@ class PetoiRobot(Robot):
         return firmware
 
     def _time_passes(self, firmware: NyBoard) -> None:
-        """NyBoard goes as fast as it can compute. It is timed lying in its rest pose."""
+        """Measure a NyBoard's time step in the rest pose. It goes as fast as it can compute."""
         still = Cycle(np.array([self.body.rest_rad] * 2), _TIMING_PASSES * self._pass_s)
         try:
             self.stand(still.centre_rad)
@@ -167,7 +167,7 @@ class PetoiRobot(Robot):
             self._check_duration(plan, playing_s, over_s)
 
     def _check_duration(self, plan: Behaviour, playing_s: float, over_s: float) -> None:
-        """The walk ended between these two times."""
+        """Void a walk that ran fast or slow, given that it ended between these two times."""
         planned_s = plan.passes * self._pass_s
         slack_s = _DURATION_TOLERANCE * planned_s + _LATENCY_S
         if not playing_s - slack_s <= planned_s <= over_s + slack_s:
@@ -177,7 +177,7 @@ class PetoiRobot(Robot):
             )
 
     def _play_skill(self, walk: Walk, name: str) -> Iterator[Progress]:
-        """The firmware eases to the first frame, and then walks at full stride."""
+        """Play a built-in gait. The firmware eases to its first frame, with no other ramp."""
         console, period_s = self._console, walk.cycle.period_s
         stages = _Stages(RAMP_IN_S, walk.steady_cycles * period_s)
         with watchdog(console.link), self._halted_by(protocol.skill("up")):
@@ -194,7 +194,7 @@ class PetoiRobot(Robot):
         yield Progress(self._come_to_stand(walk), Stage.RAMP_OUT, time_s / period_s, time_s)
 
     def _come_to_stand(self, walk: Walk) -> Telemetry:
-        """Only now can NyBoard tell of a fall, or either board of a low battery."""
+        """Stand and sense. Until then a NyBoard reports no fall, and no board a low battery."""
         self.stand(walk.cycle.centre_rad)
         return self.read()
 
@@ -210,7 +210,7 @@ class PetoiRobot(Robot):
 
 
 class _Stages:
-    """Steady reports span the whole steady time, however unevenly they come."""
+    """Assigns stages to reports, so that the steady ones span the whole steady time."""
 
     def __init__(self, steady_from: float, steady_for: float) -> None:
         self._steady_from, self._steady_for = steady_from, steady_for

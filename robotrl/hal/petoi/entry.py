@@ -83,7 +83,7 @@ def _round_trip(console: Console) -> Finding:
 
 
 def _is_resting(firmware: Firmware) -> bool:
-    """The firmware cannot be asked whether its servos are on, but resting switches them off."""
+    """Tell whether the legs are at rest, which is the only sign that the servos are off."""
     legs_deg = np.array(firmware.angles_deg())[LEGS]
     return bool(np.abs(legs_deg - protocol.REST_DEG).max() <= _REST_SLACK_DEG)
 

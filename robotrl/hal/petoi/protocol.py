@@ -82,7 +82,7 @@ class Identity:
 
     @property
     def heading_sign(self) -> int:
-        """Older firmware counts clockwise."""
+        """The sign that makes its heading anticlockwise. Older firmware counts clockwise."""
         return -1 if self.date < "250812" else 1
 
 
@@ -108,9 +108,10 @@ def find_voltage(lines: list[str]) -> float | None:
 
 
 def parse_attitude(line: str) -> Attitude | None:
-    """BiBoard's fields can touch, so they are told apart by their decimal places.
+    """Parse an IMU line from either board, or return None for any other line.
 
-    Its accelerations have one before firmware 250915, and two since.
+    BiBoard's fields can touch, so they are told apart by their decimal places. Its accelerations
+    have one before firmware 250915, and two since.
     """
     accelerations = r"(?:(?: *-?\d+\.\d\d){3}|(?: *-?\d+\.\d){3})"
     if found := re.match("(?:MCU|ICM):" + accelerations + r" *(-?\d+\.\d)" * 3, line):
@@ -123,5 +124,5 @@ def parse_attitude(line: str) -> Attitude | None:
 
 
 def _upright(pitch_rad: float) -> float:
-    """On its back the robot gives both roll and pitch near 180 deg, which together mean level."""
+    """Fold pitch into ±90 deg. On its back the robot gives both roll and pitch near 180 deg."""
     return math.asin(math.sin(pitch_rad))

@@ -1,4 +1,4 @@
-"""A second process that stops a built-in gait if this one dies, since those loop for ever."""
+"""A watchdog process that stops a built-in gait, which loops for ever, if robotrl dies."""
 
 import subprocess
 import sys
@@ -16,7 +16,7 @@ _TRIES = 20  # the dead process may hold the port a moment longer than the pipe
 
 @contextmanager
 def watchdog(link: Link) -> Iterator[None]:
-    """The minder waits on a pipe, which closes however this process ends."""
+    """Run the watchdog for this block. It waits on a pipe that closes however robotrl ends."""
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, link.port, str(link.baud)],
         stdin=subprocess.PIPE,

@@ -16,14 +16,14 @@ _WARNING_EVERY_S = 10.0
 
 
 def _yaw_pitch_roll_deg(roll: float, pitch: float, heading: float) -> tuple[float, float, float]:
-    """As the MPU6050 library gives them, which turns the pitch over too on its back."""
+    """Convert an attitude to the MPU6050 library's, which turns the pitch over when upside down."""
     pitch = math.pi - pitch if abs(roll) > math.pi / 2 else pitch
     yaw, pitch, roll = (math.remainder(math.degrees(a), 360) for a in (heading, pitch, roll))
     return yaw, pitch, roll
 
 
 class NyBoardFirmware(OpenCat):
-    """Its timings are those of the stock firmware on an emulated ATmega328P."""
+    """A simulated NyBoard, with the timings of the stock firmware on an emulated ATmega328P."""
 
     board = opencat.NYBOARD
     pass_s = 0.009
@@ -67,7 +67,7 @@ class NyBoardFirmware(OpenCat):
 
 
 class BiBoardFirmware(OpenCat):
-    """Give it an older `version`, and it has that firmware's habits."""
+    """A simulated BiBoard. Given an older `version`, it has that firmware's habits."""
 
     board = opencat.BIBOARD
     pass_s = opencat.BIBOARD_PASS_S
@@ -154,7 +154,7 @@ class BiBoardFirmware(OpenCat):
 
 
 class PetoiDevice(Device):
-    """The protocol has no clock to step, so it always runs in real time."""
+    """The twin behind OpenCat's protocol. That has no clock to step, so it runs in real time."""
 
     def __init__(self, rig: Rig, lock_step: bool = False) -> None:
         super().__init__(rig, lock_step)

@@ -1,4 +1,4 @@
-"""What OpenCat's firmware does on every board, as a generator of the seconds that it spends."""
+"""A simulation of OpenCat's main loop, as a generator of the seconds that it spends."""
 
 import re
 from abc import ABC, abstractmethod
@@ -85,11 +85,11 @@ class OpenCat(ABC):
         self.printed += "".join(f"{line}\r\n" for line in lines).encode("latin-1")
 
     def on_tick(self) -> None:  # noqa: B027
-        """For what a board does even while a move blocks it."""
+        """Do the work that a board does even while a move blocks it."""
 
     @abstractmethod
     def _sense(self) -> Iterator[float]:
-        """The start of each turn of the main loop."""
+        """Read the sensors, at the start of each turn of the main loop."""
 
     @abstractmethod
     def _behave(self, table: list[int]) -> Iterator[float]: ...
@@ -99,13 +99,13 @@ class OpenCat(ABC):
         """Set the upload's ack, and return the time that saving it takes."""
 
     def _unknown(self, payload: bytes) -> None:  # noqa: B027
-        """The token is acknowledged all the same."""
+        """Handle an unknown token, which is acknowledged all the same."""
 
     def _volts(self) -> float:
         return (self.rig.twin.battery_v() or 8.0) if self.battery_v is None else self.battery_v
 
     def _read_command(self) -> Generator[float, None, tuple[str, bytes]]:
-        """It takes all that has come, and looks only at the last byte."""
+        """Read one command. It takes all that has come, and seeks the end only in the last byte."""
         token, payload = chr(self.received.pop(0)), b""
         end = b"~" if "A" <= token <= "Z" else b"\n"
         silence_s = _LONG_SILENCE_S if token in "KbB" else _SHORT_SILENCE_S

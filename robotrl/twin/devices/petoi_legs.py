@@ -1,4 +1,4 @@
-"""How OpenCat's firmware moves its joints. Each move yields the seconds that it blocks for."""
+"""A simulation of OpenCat's joint moves. Each move yields the seconds that it blocks for."""
 
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -53,7 +53,7 @@ class Legs:
     def behave(
         self, table: Sequence[int], interrupted: Callable[[], bool]
     ) -> Generator[float, None, bool]:
-        """Whether it played to the end. Frames that wait for a tilt are not simulated."""
+        """Play a behaviour, and return whether it finished. Waits for a tilt are not simulated."""
         rows, (first, last, plays) = table_rows(table), table[4:7]
         index = 0
         while index < len(rows):
@@ -69,7 +69,7 @@ class Legs:
         return True
 
     def stand_in_gait(self, name: str, frames: int) -> list[int]:
-        """Petoi's tables are not shipped, so its gaits are played as robotrl's own.
+        """Build a substitute for a Petoi gait from robotrl's own, as Petoi's are not shipped.
 
         A `GaitFamily` takes so long to find its bounds that the host would give up waiting.
         """
@@ -82,7 +82,7 @@ class Legs:
 
 
 def table_rows(table: Sequence[int]) -> Degrees:
-    """The firmware never checks a table's length, and plays whatever follows a short one."""
+    """Split a skill into frames. Like the firmware, it fills a short table with stray values."""
     frames = table[0]
     header, width = (7, _BEHAVIOUR_ROW) if frames < 0 else (4, len(LEGS) if frames > 1 else JOINTS)
     return np.resize(np.array(table[header:], dtype=np.int64), (max(abs(frames), 1), width))

@@ -1,1 +1,1 @@
-"""The twin as a chain of bus servos, awkward habits included."""
+"""The twin as a chain of simulated bus servos."""

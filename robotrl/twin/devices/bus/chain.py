@@ -20,7 +20,7 @@ _OTHER_SUPPLY_V = 7.4
 
 
 class ServoChain(Device):
-    """In lock-step, each request for positions is answered after one tick."""
+    """The twin's servos on one bus. In lock-step, each request for positions takes one tick."""
 
     can_lock_step = True
     servo_kind: ClassVar[type[BusServo]]
@@ -110,7 +110,7 @@ class ServoChain(Device):
         return self._together([s for s in self.servos if s.servo_id == servo_id], code, data)
 
     def _together(self, servos: list[BusServo], code: int, data: bytes) -> bytes:
-        """When several answer at once, any that pulls the wire low wins that bit."""
+        """Merge the replies of servos that answer at once. Any that pulls a bit low wins it."""
         replies = [(servo, servo.execute(code, data)) for servo in servos]
         codec = self._codec
         frames = [codec.encode(codec.from_reply(r)) for servo, r in replies if servo.answers(code)]

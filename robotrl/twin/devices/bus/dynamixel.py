@@ -1,4 +1,4 @@
-"""An XL330 or XL430, as ROBOTIS's manual describes it."""
+"""A simulated Dynamixel X-series servo, after ROBOTIS's manual."""
 
 from enum import IntEnum
 

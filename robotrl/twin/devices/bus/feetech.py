@@ -1,4 +1,4 @@
-"""An STS3215. Where Feetech's memory table is silent, it does the more awkward thing."""
+"""A simulated STS3215. Where Feetech's memory table is silent, it does the more awkward thing."""
 
 from robotrl.hal.bus.codec import Instruction, Register
 from robotrl.hal.bus.family import STEPS_PER_TURN, Fault
@@ -28,7 +28,7 @@ _RECENTRE = 128  # written to the torque switch
 
 
 class FeetechServo(BusServo):
-    """It has no watchdog, and refuses nothing: a goal beyond its limits is clamped."""
+    """An STS servo. It has no watchdog and refuses nothing: a goal beyond its limits is clamped."""
 
     family = FEETECH
     table_size = 87
@@ -63,7 +63,7 @@ class FeetechServo(BusServo):
             self[register] = value
 
     def _is_driven(self) -> bool:
-        """The fifth of its torque that an overloaded servo keeps is left out."""
+        """Tell whether it holds its goal. The fifth of its torque left in overload is ignored."""
         return self[FEETECH.torque] == 1 and not self[self.fault_register] & self[UNLOAD_ON]
 
     def _steps_per_s(self) -> float:

@@ -1,4 +1,4 @@
-"""One bus servo: a table of registers, between the wire and a joint of the twin."""
+"""A simulated bus servo: a table of registers between the wire and a joint of the twin."""
 
 import math
 from abc import ABC, abstractmethod
@@ -57,7 +57,7 @@ class BusServo(ABC):
         return self.memory[self.id_register.address]
 
     def reboot(self) -> None:
-        """As after a dip in its supply: limp, with only its stored settings."""
+        """Restart as after a dip in the supply: limp, with only the stored settings."""
         volatile = self.family.torque.address
         self.memory[volatile:] = bytes(self.table_size - volatile)
         self._deferred = None
@@ -66,7 +66,7 @@ class BusServo(ABC):
         self[self.family.goal] = self[self.family.position]
 
     def drive(self) -> float:
-        """Where the shaft is to be after this tick, or NaN if it is limp."""
+        """Return where the shaft is to be after this tick, or NaN if it is limp."""
         if not self._is_driven():
             self._setpoint, self._setpoint_steps_s = self.shaft_steps, 0.0
             return math.nan
@@ -81,7 +81,7 @@ class BusServo(ABC):
         return self._setpoint
 
     def sense(self, shaft_steps: int, load: float, power_w: float, volts: float) -> None:
-        """Let a tick pass. The load is a signed share of stall torque."""
+        """Update the readings after a tick. The load is a signed share of stall torque."""
         load = load if self._is_driven() else 0.0
         speed_steps_s = (shaft_steps - self.shaft_steps) / TICK_S
         self.shaft_steps = shaft_steps
@@ -143,15 +143,15 @@ class BusServo(ABC):
         return Reply(servo_id, self._status(error), answer)
 
     def feed_watchdog(self) -> None:  # noqa: B027
-        """Some instruction went by, for whichever servo."""
+        """Note that an instruction went by, for whichever servo."""
 
     def _steps_per_s2(self) -> float:
-        """Its acceleration limit, or 0 for none."""
+        """Return the acceleration limit, or 0 for none."""
         return 0.0
 
     @abstractmethod
     def answers(self, code: int) -> bool:
-        """Whether its reply level lets it answer this instruction."""
+        """Tell whether its reply level lets it answer this instruction."""
 
     @abstractmethod
     def _store_factory_settings(self) -> None: ...
@@ -165,7 +165,7 @@ class BusServo(ABC):
 
     @abstractmethod
     def _steps_per_s(self) -> float:
-        """Its speed limit, or 0 for none."""
+        """Return the speed limit, or 0 for none."""
 
     @abstractmethod
     def _report_position(self) -> None: ...
@@ -178,11 +178,11 @@ class BusServo(ABC):
 
     @abstractmethod
     def _read(self, span: Register) -> tuple[int, bytes]:
-        """An error number, and the data."""
+        """Read registers, and return an error number and the data."""
 
     @abstractmethod
     def _write(self, address: int, data: bytes) -> int:
-        """An error number."""
+        """Write registers, and return an error number."""
 
     @abstractmethod
     def _unknown_instruction(self) -> int: ...
