@@ -24,19 +24,17 @@ class Stream:
 
     def __init__(self, bus: Bus, encoders: EncoderMap, plan: ReadPlan, lock_step: bool) -> None:
         self.timer = TickTimer(bus.port, lock_step)
-        self.states: dict[int, ServoState] = {}  # the latest from each servo
         self._bus, self._encoders, self._plan = bus, encoders, plan
         self._wire_s = 0.0 if lock_step else plan.wire_s
         self._ticks = 0
         self._began = 0.0
-        self._unanswered_ticks = dict.fromkeys(encoders.servos, 0)
-        self._sure_at = 0.0  # when the last goals that were surely heard began to be sent
+        self.restart()
 
     def restart(self) -> None:
         """Forget what was heard before torque or the link changed."""
-        self.states.clear()
+        self.states: dict[int, ServoState] = {}  # the latest from each servo
         self._unanswered_ticks = dict.fromkeys(self._encoders.servos, 0)
-        self._sure_at = 0.0
+        self._sure_at = 0.0  # when the last goals that were surely heard began to be sent
 
     def tick(self, goals: Mapping[int, int] | None) -> Telemetry:
         bus, servos, span = self._bus, self._encoders.servos, self._plan.span

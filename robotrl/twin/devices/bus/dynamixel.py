@@ -43,6 +43,8 @@ class DynamixelServo(BusServo):
     table_size = 147
     id_register = Register(7)
     fault_register = HARDWARE_ERROR
+    unknown_instruction_error = _Error.INSTRUCTION
+    ping_registers = (DYNAMIXEL.model, DYNAMIXEL.firmware)
 
     def answers(self, code: int) -> bool:
         return code == Instruction.PING or self[_REPLY_LEVEL] >= (
@@ -91,13 +93,8 @@ class DynamixelServo(BusServo):
         self[_VELOCITY] = round(speed_steps_s / _STEPS_PER_S_PER_UNIT)
         self[_MOVING] = abs(self[_VELOCITY]) > 10
 
-    def _identity(self) -> bytes:
-        return DYNAMIXEL.codec.pack(self[DYNAMIXEL.model], 2) + bytes([self[DYNAMIXEL.firmware]])
-
     def _read(self, span: Register) -> tuple[int, bytes]:
-        if span.end > self.table_size:
-            return _Error.ACCESS, b""
-        return 0, bytes(self.memory[span.address : span.end])
+        return (_Error.ACCESS, b"") if span.end > self.table_size else super()._read(span)
 
     def _write(self, address: int, data: bytes) -> int:
         span, torque = Register(address, len(data)), DYNAMIXEL.torque
@@ -129,9 +126,6 @@ class DynamixelServo(BusServo):
         if touches(span, DYNAMIXEL.goal) and self[WATCHDOG] == _TRIPPED:
             return _Error.RANGE
         return 0
-
-    def _unknown_instruction(self) -> int:
-        return _Error.INSTRUCTION
 
     def _status(self, error: int) -> int:
         return error | (ALERT if self[HARDWARE_ERROR] else 0)

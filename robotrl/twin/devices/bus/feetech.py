@@ -82,12 +82,6 @@ class FeetechServo(BusServo):
         far = abs(self[FEETECH.goal] - self[FEETECH.position]) > 10
         self[_MOVING] = self._is_driven() and (far or bool(speed_steps_s))
 
-    def _identity(self) -> bytes:
-        return b""
-
-    def _read(self, span: Register) -> tuple[int, bytes]:
-        return 0, bytes(self.memory[span.address : span.end])
-
     def _write(self, address: int, data: bytes) -> int:
         span, torque, goal = Register(address, len(data)), FEETECH.torque, FEETECH.goal
         is_setting = self.id_register.address <= address and span.end <= FEETECH.position.address
@@ -109,9 +103,6 @@ class FeetechServo(BusServo):
             self[torque] = 1
         if not self[torque]:  # a fault whose cause remains trips again
             self[self.fault_register] &= self._mask(Fault.VOLTAGE)
-        return 0
-
-    def _unknown_instruction(self) -> int:
         return 0
 
     def _status(self, error: int) -> int:

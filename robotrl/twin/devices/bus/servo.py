@@ -24,6 +24,8 @@ class BusServo(ABC):
     table_size: ClassVar[int]
     id_register: ClassVar[Register]
     fault_register: ClassVar[Register]
+    unknown_instruction_error: ClassVar[int] = 0
+    ping_registers: ClassVar[tuple[Register, ...]] = ()
 
     def __init__(self, servo_id: int, model: str, firmware: int, shaft_steps: int) -> None:
         family = self.family
@@ -127,7 +129,7 @@ class BusServo(ABC):
         width, servo_id, error, answer = self.family.codec.width, self.servo_id, 0, b""
         address, rest = int.from_bytes(data[:width], "little"), data[width:]
         if code == Instruction.PING:
-            answer = self._identity()
+            answer = b"".join(self._read(register)[1] for register in self.ping_registers)
         elif code == Instruction.READ:
             error, answer = self._read(Register(address, int.from_bytes(rest, "little")))
         elif code == Instruction.WRITE:
@@ -139,11 +141,15 @@ class BusServo(ABC):
         elif code == Instruction.REBOOT:
             self.reboot()
         else:
-            error = self._unknown_instruction()
+            error = self.unknown_instruction_error
         return Reply(servo_id, self._status(error), answer)
 
     def feed_watchdog(self) -> None:  # noqa: B027
         """Note that an instruction went by, for whichever servo."""
+
+    def _read(self, span: Register) -> tuple[int, bytes]:
+        """Read registers, and return an error number and the data."""
+        return 0, bytes(self.memory[span.address : span.end])
 
     def _steps_per_s2(self) -> float:
         """Return the acceleration limit, or 0 for none."""
@@ -174,18 +180,8 @@ class BusServo(ABC):
     def _report_motion(self, speed_steps_s: float) -> None: ...
 
     @abstractmethod
-    def _identity(self) -> bytes: ...
-
-    @abstractmethod
-    def _read(self, span: Register) -> tuple[int, bytes]:
-        """Read registers, and return an error number and the data."""
-
-    @abstractmethod
     def _write(self, address: int, data: bytes) -> int:
         """Write registers, and return an error number."""
-
-    @abstractmethod
-    def _unknown_instruction(self) -> int: ...
 
     @abstractmethod
     def _status(self, error: int) -> int: ...
