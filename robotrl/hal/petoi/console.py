@@ -129,4 +129,4 @@ class Console:
 
 
 class _NoAnswer(LinkLost):
-    """The port still works, but the firmware is not listening."""
+    """Raised when the port still works, but the firmware is not listening."""
