@@ -125,7 +125,9 @@ def main():
 
     gaps_s, build = np.array(port.gaps_s), build_bridge()
     late = int((gaps_s > LATE_S).sum())
-    print(f"{len(gaps_s)} poses in {device.rig.outings} walks, while the view drew {drawn} bytes")
+    print(
+        f"{len(gaps_s)} poses in {device.rig.walk_count} walks, while the view drew {drawn} bytes"
+    )
     print(f"late: {late} ({late / len(gaps_s):.3%})")
     print(f"jitter: {spread_ms(abs(gaps_s - TICK_S))}")
     print(f"round trip: {spread_ms(list(round_trips_s(device)))}")

@@ -12,7 +12,7 @@ from robotrl.cli import options
 from robotrl.ui.text import printable
 
 if TYPE_CHECKING:
-    from robotrl.twin.rig import Outing
+    from robotrl.twin.rig import WalkReport
 
 Link = Annotated[Path, Option("--link", metavar="PATH", help="What to give the host as --port.")]
 Fast = Annotated[bool, Option("--fast", help="Run as fast as the host asks, if the protocol can.")]
@@ -47,14 +47,14 @@ def twin(
             serve(device, port, threading.Event())
 
 
-def _announce(outing: "Outing") -> None:
+def _announce(report: "WalkReport") -> None:
     from robotrl.hal.guard import MAX_TILT_RAD
 
-    side = "left" if outing.heading_rad > 0 else "right"
-    turned = f"turned {abs(math.degrees(outing.heading_rad)):.0f} deg {side}"
-    ending = "fell" if outing.tilt_rad > MAX_TILT_RAD else turned
-    aside = f"{'left' if outing.left_m > 0 else 'right'} {abs(100 * outing.left_m):.1f}"
-    _say(f"walk {outing.number}: {100 * outing.distance_m:.1f} cm, {ending} (ended {aside})")
+    side = "left" if report.heading_rad > 0 else "right"
+    turned = f"turned {abs(math.degrees(report.heading_rad)):.0f} deg {side}"
+    ending = "fell" if report.tilt_rad > MAX_TILT_RAD else turned
+    aside = f"{'left' if report.left_m > 0 else 'right'} {abs(100 * report.left_m):.1f}"
+    _say(f"walk {report.number}: {100 * report.distance_m:.1f} cm, {ending} (ended {aside})")
 
 
 def _say(text: str) -> None:

@@ -15,7 +15,7 @@ _SWAP_AT = 0.7  # share of its life at which the battery is swapped, before sag 
 
 
 @dataclass(frozen=True)
-class Outing:
+class WalkReport:
     """Where the robot got to, from the start line."""
 
     number: int
@@ -28,12 +28,12 @@ class Outing:
 class Rig:
     """Devices read their sensors from `twin`, and move it only through `step`."""
 
-    def __init__(self, twin: Twin, on_outing: Callable[[Outing], None] = lambda _: None) -> None:
+    def __init__(self, twin: Twin, on_walk: Callable[[WalkReport], None] = lambda _: None) -> None:
         self.twin = twin
         self.body = twin.body
         self.targets_rad: Array = np.full(len(self.body.joints), math.nan)
-        self.outings = 0  # times that it has been powered and gone limp again
-        self._on_outing = on_outing
+        self.walk_count = 0  # times that it has been powered and gone limp again
+        self._on_walk = on_walk
         self._powered = False
         self._held_rad = (0.0, 0.0)
         self._still_ticks = 0
@@ -67,14 +67,14 @@ class Rig:
         twin = self.twin
         self._reported_m = twin.position_m[0]
         pose = twin.heading_rad, twin.tilt_rad, twin.position_m[1]
-        self._on_outing(Outing(self.outings + 1, self._reported_m, *pose))
+        self._on_walk(WalkReport(self.walk_count + 1, self._reported_m, *pose))
 
     def _carry_back(self) -> None:
         if self._reported_m is None or self._has_moved_on():
             self._report()
         self._powered, self._reported_m = False, None
-        self.outings += 1
+        self.walk_count += 1
         life = self.twin.world.battery_life_walks
-        battery_walks = self.outings % math.ceil(_SWAP_AT * life) if life else 0
-        self.twin.begin_walk(self.outings, battery_walks)
+        battery_walks = self.walk_count % math.ceil(_SWAP_AT * life) if life else 0
+        self.twin.begin_walk(self.walk_count, battery_walks)
         self.twin.place(self.body.rest_rad)

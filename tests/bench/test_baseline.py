@@ -44,7 +44,7 @@ def test_a_miswired_robot_is_stopped_after_its_baseline(names, cause, tmp_path):
     ):
         robotrl.tune(port=port, measure="range", yes=True, runway_m=1.5, trials=2)
     rig.twin.close()
-    assert rig.outings == 3
+    assert rig.walk_count == 3
 
 
 def test_a_soft_robot_that_shuffles_on_the_spot_is_still_tuned():

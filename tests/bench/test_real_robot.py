@@ -76,7 +76,7 @@ class Mishap(Measurer):
 def test_an_unsafe_bench_is_refused_before_any_servo_is_powered(real, rig, changes, words):
     with pytest.raises(InputError, match=words):
         short_run(yes=True, **real | changes)
-    assert rig.outings == 0 and rig.limp
+    assert rig.walk_count == 0 and rig.limp
 
 
 def test_a_robot_that_cannot_sense_a_fall_does_not_run_unattended(real):
@@ -107,7 +107,7 @@ def test_a_failure_to_relax_is_not_lost_behind_an_interrupt(real):
 def test_after_a_mishap_nothing_moves_until_a_person_has_come(real, rig, mishap):
     with pytest.raises(RobotError):
         short_run(Mishap(mishap, can_help=False), yes=True, **real)
-    assert rig.outings == 1 and rig.limp
+    assert rig.walk_count == 1 and rig.limp
 
     operator = Mishap(mishap, can_help=True)
     short_run(operator, trials=1, yes=True, **real)

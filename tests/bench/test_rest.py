@@ -29,9 +29,9 @@ class RecordingRig(Rig):
         super().step(targets_rad)
 
     def rests_s(self):
-        """After each outing but the last."""
+        """After each walk but the last."""
         spells = [len(list(ticks)) for limp, ticks in groupby(self.limp) if limp]
-        return [ticks * TICK_S for ticks in spells[self.limp[0] :][: self.outings - 1]]
+        return [ticks * TICK_S for ticks in spells[self.limp[0] :][: self.walk_count - 1]]
 
 
 class AnySpeed(SpeedSensor):
@@ -103,7 +103,7 @@ def test_a_walk_that_overheats_is_void_and_is_walked_again_once_cool(serve):
             # A fan, so that the wait is some 10 s rather than 90.
             servo.temperature_c -= TICK_S * (servo.temperature_c > 45)
             return
-        driven_c.append((rig.outings, servo.temperature_c))
+        driven_c.append((rig.walk_count, servo.temperature_c))
         if len(driven_c) == 150:
             servo.temperature_c = 63
 
@@ -114,4 +114,4 @@ def test_a_walk_that_overheats_is_void_and_is_walked_again_once_cool(serve):
     assert void.stride_time_s > 0
     assert (again.phase, again.gait) == (void.phase, void.gait)
     assert rig.rests_s()[0] > 8
-    assert next(heat_c for outing, heat_c in driven_c if outing == 1) <= 50.5
+    assert next(heat_c for walk, heat_c in driven_c if walk == 1) <= 50.5

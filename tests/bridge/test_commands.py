@@ -117,7 +117,7 @@ def test_however_the_host_ends_the_robot_crouches_and_then_relaxes(rig, tmp_path
                 pass
             status = terminal.process.wait(30)
     leave_alone(cable)
-    assert rig.went_limp_from_rest() and rig.outings == 1
+    assert rig.went_limp_from_rest() and rig.walk_count == 1
     assert status == (-signal.SIGKILL if ending == "kill -9" else 130)
     assert (cable.requests[-1].kind == Kind.RELAX) == (ending != "kill -9")
 

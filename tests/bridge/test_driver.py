@@ -46,11 +46,11 @@ def test_a_walk_is_measured_by_what_comes_over_the_wire(connect, electronics, ri
     reports = walk(guard)
     guard.robot.read()
     ranges_m = [report.range_m for report in reports if report.range_m is not None]
-    (outing,) = rig.walks
-    assert outing.distance_m > 0.08
-    assert ranges_m[0] - ranges_m[-1] == approx(outing.distance_m, abs=0.01)
+    (report,) = rig.walks
+    assert report.distance_m > 0.08
+    assert ranges_m[0] - ranges_m[-1] == approx(report.distance_m, abs=0.01)
     turned_rad = reports[-1].heading_rad - reports[0].heading_rad
-    assert turned_rad == approx(outing.heading_rad, abs=math.radians(1))
+    assert turned_rad == approx(report.heading_rad, abs=math.radians(1))
     assert rig.went_limp_from_rest()
 
 

@@ -38,8 +38,8 @@ class Station(ExitStack):
         super().__init__()
         self.twin, self.body = self.enter_context(closing(twin)), twin.body
         self.driven = []  # every pose that a servo was told to hold
-        self.outings = []
-        self.rig = Rig(twin, self.outings.append)
+        self.reports = []
+        self.rig = Rig(twin, self.reports.append)
         step = twin.step
         twin.step = lambda targets: (self.driven.append(targets.copy()), step(targets))
 

@@ -15,15 +15,15 @@ from robotrl.workflows.tune import TuneOptions, tune
 class TapeHolder(Operator):
     """Reads off how far the served twin went."""
 
-    def __init__(self, outings):
-        self._outings, self.told_m = outings, []
+    def __init__(self, reports):
+        self._reports, self.told_m = reports, []
 
     def ask(self, question):
         assert "distance" in question, question
         deadline = time.monotonic() + 5
-        while len(self._outings) == len(self.told_m) and time.monotonic() < deadline:
+        while len(self._reports) == len(self.told_m) and time.monotonic() < deadline:
             time.sleep(0.01)
-        self.told_m.append(self._outings[len(self.told_m)].distance_m)
+        self.told_m.append(self._reports[len(self.told_m)].distance_m)
         return f"{100 * self.told_m[-1]:.1f} cm"
 
 
@@ -31,7 +31,7 @@ class TapeHolder(Operator):
 def test_a_short_run_records_what_the_tape_said(station, kind, monkeypatch):
     monkeypatch.setattr(session, "REST_S", 0.1)
     monkeypatch.setattr(bench, "open_robot", lambda body, port: station.connect())
-    operator = TapeHolder(station.outings)
+    operator = TapeHolder(station.reports)
     setting = describe_bench(station.body, port=station.port, measure="tape", walk_s=1)
     run, _ = tune(*setting, TuneOptions(trials=2, check_pairs=2), None, operator, yes=True)
     assert run.header.simulated and run.comparison and station.limp

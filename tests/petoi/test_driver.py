@@ -59,7 +59,7 @@ def test_boards_are_told_apart_by_asking(biboard, nyboard):
     assert old.read().battery_v is None
     assert biboard.limp
     assert nyboard.limp
-    assert not biboard.outings
+    assert not biboard.reports
 
 
 @pytest.mark.parametrize("pass_s", [0.006, 0.013])
@@ -101,7 +101,7 @@ def test_a_trial_ramps_and_reports_what_was_played(wire, cycle):
 
 def test_a_tape_gives_the_same_speed_as_in_a_dry_run(wire, cycle):
     stride_time_s = trial(wire, wire.connect(), Walk(cycle, 5))[-1].stride_time_s
-    speed_m_s = wire.outings[-1].distance_m / stride_time_s
+    speed_m_s = wire.reports[-1].distance_m / stride_time_s
     stride_time_s = trial(wire, TwinRobot(wire.twin), Walk(cycle, 5))[-1].stride_time_s
     assert speed_m_s == pytest.approx(wire.twin.position_m[0] / stride_time_s, rel=0.1)
 
@@ -128,7 +128,7 @@ def test_a_walk_stops_when_told(wire, cycle, cycles):
     assert reports[-1].stage is Stage.RAMP_OUT
     assert reports[-1].cycles == pytest.approx(cycles, abs=0.1)
     assert reports[-1].telemetry.time_s - reports[-2].telemetry.time_s < 2
-    assert wire.outings[-1].distance_m < 0.07 * (cycles + 1)
+    assert wire.reports[-1].distance_m < 0.07 * (cycles + 1)
 
 
 def test_ctrl_c_during_any_command_still_ends_limp(biboard, nyboard, cycle):
@@ -147,7 +147,7 @@ def test_ctrl_c_during_any_command_still_ends_limp(biboard, nyboard, cycle):
             with pytest.raises(KeyboardInterrupt):
                 trial(wire, robot, Walk(cycle, 20))
             assert wire.limp
-            assert abs(wire.outings[-1].distance_m) < 0.05
+            assert abs(wire.reports[-1].distance_m) < 0.05
 
 
 def test_with_the_cable_pulled_it_finishes_its_walk_and_stands(wire, cycle):
@@ -237,7 +237,7 @@ def test_a_built_in_skill_walks_for_the_time_asked(wire, cycle):
     reports = trial(wire, robot, Walk(cycle, 3, skill="trF"))
     assert reports[-1].stride_time_s == pytest.approx(0.8 + 3 * cycle.period_s, abs=0.1)
     assert not any(balancing for _, _, balancing in played(wire, reports[0], reports[-2]))
-    assert wire.outings[-1].distance_m > 0.1
+    assert wire.reports[-1].distance_m > 0.1
     assert wire.firmware.uploads == uploads
     assert wire.limp
     with pytest.raises(InputError, match="trF"):

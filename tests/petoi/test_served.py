@@ -40,11 +40,11 @@ def test_a_walk_ends_after_the_host_is_killed(make_wire, tmp_path, skill):
             finally:
                 host.kill()
         deadline_s = time.monotonic() + 60
-        # The rig reports an outing only once the robot has walked and then kept still.
-        while not (wire.outings and (wire.limp or not skill)):
+        # The rig reports a walk only once the robot has walked and then kept still.
+        while not (wire.reports and (wire.limp or not skill)):
             assert time.monotonic() < deadline_s, "it walked on"
             time.sleep(0.05)
-    assert 0.03 < wire.outings[0].distance_m < 1
+    assert 0.03 < wire.reports[0].distance_m < 1
 
 
 def test_doctor_names_the_board_and_moves_nothing(wire, tmp_path):
@@ -54,7 +54,7 @@ def test_doctor_names_the_board_and_moves_nothing(wire, tmp_path):
     assert "0 deg from level" in findings["tilt sensor"].detail
     assert not any(finding.remedy for finding in findings.values())
     assert wire.limp
-    assert not wire.outings
+    assert not wire.reports
 
 
 def test_doctor_reports_a_flat_battery(wire, tmp_path):

@@ -20,9 +20,9 @@ class Wire:
 
     def __init__(self, robot, world="ideal"):
         self.body = load_body(robot)
-        self.outings = []
+        self.reports = []
         self.twin = Twin(self.body, load_world(world), seed=0)
-        self.device = PetoiDevice(Rig(self.twin, self.outings.append))
+        self.device = PetoiDevice(Rig(self.twin, self.reports.append))
         self.plugged = True
         self.sent = []
         self.played = []  # (time_s, targets_rad, balancing) for each tick

@@ -31,7 +31,7 @@ def test_a_healthy_robot_passes_every_check_and_nothing_moves(cli, tmp_path):
     assert not any(remedies.values())
     assert done.returncode == (3 if report["problems"] else 0)
     assert rig.history_deg
-    assert rig.outings == 0
+    assert rig.walk_count == 0
 
 
 def test_every_problem_is_listed_at_once(robot, capsys, tmp_path):

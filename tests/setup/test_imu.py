@@ -152,7 +152,7 @@ def test_a_whole_calibration_finds_it_before_the_final_stand(robot, tmp_path):
     with plugged_in(quad12(ON_END), tmp_path) as (cable, port):
         calibrate(str(robot), port, yes=True)
     assert str(load_body(robot).imu_mounting) == str(ON_END)
-    assert cable.rig.outings == 1
+    assert cable.rig.walk_count == 1
 
 
 def tilts_instead(cable, slips):

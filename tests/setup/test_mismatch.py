@@ -78,7 +78,7 @@ def test_a_run_names_the_mismatch_and_walks_if_it_can(tmp_path):
         with pytest.raises(KeyboardInterrupt):
             short_run(stop, robot=changed("quad12", heavier), port=port, **how)
     assert any("is quad12, whose build differs" in line for line in stop.said)
-    assert rig.outings
+    assert rig.walk_count
 
 
 def test_calibrate_refuses_another_protocol(robot, tmp_path):

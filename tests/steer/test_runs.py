@@ -125,7 +125,7 @@ def test_a_driver_that_cannot_steer_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr("robotrl.assembly.bench.open_robot", lambda body, port: wire.connect())
     with pytest.raises(InputError, match="petoi driver uploads a whole walk"):
         steer(tmp_path, "start", robot="bittle", port="wire", runway_m=2)
-    assert wire.outings == []
+    assert wire.reports == []
     assert "only the twin" in steer(tmp_path, "start", robot="bittle", trials=1).notices[0]
 
 
