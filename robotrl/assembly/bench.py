@@ -24,7 +24,7 @@ from robotrl.hal.robot import Robot
 from robotrl.hal.signals import ending_as_interrupt
 from robotrl.journal.records import BenchConfig, Header
 from robotrl.journal.specs import Spec
-from robotrl.measure.mounting import Mounted, SensorContext
+from robotrl.measure.mounting import MountedSensor, SensorContext
 from robotrl.twin.world import World
 
 _PRACTICE_RUNWAY_M = 1.5
@@ -84,7 +84,7 @@ def open_bench(setup: BenchSetup, operator: Operator) -> Iterator[Bench]:
             Path(config.camera_file) if config.camera_file else None,
             twin.walked_m if twin else None,
         )
-        mounted: Mounted = resolve_name(SENSORS[config.measure].mount)(context)
+        mounted: MountedSensor = resolve_name(SENSORS[config.measure].mount)(context)
         sensor = stack.enter_context(closing(mounted.sensor))
         if twin and sensor.ends_the_walk:  # someone is watching for the moment to end it
             twin.real_time, config = True, _with_practice_runway(config)

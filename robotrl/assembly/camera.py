@@ -14,10 +14,10 @@ from robotrl.measure.camera.pose_tracker import PoseTracker
 from robotrl.measure.camera.sensor import CameraSensor
 from robotrl.measure.camera.setup import TWIN, CameraSetup, load_setup
 from robotrl.measure.camera.sources import LiveSource, Source
-from robotrl.measure.mounting import Mounted, SensorContext
+from robotrl.measure.mounting import MountedSensor, SensorContext
 
 
-def mount(context: SensorContext) -> Mounted:
+def mount(context: SensorContext) -> MountedSensor:
     file, family, robot = context.camera_file, context.family, context.robot
     setup = load_setup(file) if file else None
     if setup and setup.is_recording:
@@ -27,7 +27,9 @@ def mount(context: SensorContext) -> Mounted:
                 f"stream, or measure the filmed walks with `{command('camera', camera=file)}`."
             )
         sensor = FilmSensor(setup)
-        return Mounted(sensor, None, f"Speeds are those of the walks filmed in {setup.source}.")
+        return MountedSensor(
+            sensor, None, f"Speeds are those of the walks filmed in {setup.source}."
+        )
     if context.twin_m:
         return _watch_twin(setup, family, robot, context.seed)
     if robot.simulated:
@@ -48,7 +50,9 @@ def mount(context: SensorContext) -> Mounted:
     return watch_arena(LiveSource(setup.source), setup, family, robot)
 
 
-def watch_arena(source: Source, setup: CameraSetup, family: GaitFamily, robot: Robot) -> Mounted:
+def watch_arena(
+    source: Source, setup: CameraSetup, family: GaitFamily, robot: Robot
+) -> MountedSensor:
     """Takes the source over, and refuses a view that cannot be trusted."""
     with ExitStack() as unless_ready:
         tracker = PoseTracker(source, setup)
@@ -58,26 +62,28 @@ def watch_arena(source: Source, setup: CameraSetup, family: GaitFamily, robot: R
             raise InputError(f"camera: {' '.join(problems)} `robotrl camera` shows the view.")
         sensor = CameraSensor(tracker, arena, family.kinematics)
         if robot.can_steer:
-            rig = Mounted(sensor, Homing(tracker, arena, family))
+            mounted = MountedSensor(sensor, Homing(tracker, arena, family))
         else:
             notice = (
                 f"{family.body.name} cannot steer while it walks, and each change of gait wears "
                 "its memory, so it does not walk back by itself: carry it back between trials."
             )
-            rig = Mounted(sensor, None, notice)
+            mounted = MountedSensor(sensor, None, notice)
         unless_ready.pop_all()
-    return rig
+    return mounted
 
 
-def _watch_twin(setup: CameraSetup | None, family: GaitFamily, robot: Robot, seed: int) -> Mounted:
+def _watch_twin(
+    setup: CameraSetup | None, family: GaitFamily, robot: Robot, seed: int
+) -> MountedSensor:
     from robotrl.twin.camera import film_twin, practice_setup
     from robotrl.twin.robot import TwinRobot
 
     assert isinstance(robot, TwinRobot)
     setup = setup or practice_setup(family.body)
-    rig = watch_arena(film_twin(robot.twin, setup, seed), setup, family, robot)
-    if not (homing := rig.homing):
-        return rig
+    mounted = watch_arena(film_twin(robot.twin, setup, seed), setup, family, robot)
+    if not (homing := mounted.homing):
+        return mounted
     robot.carried_back = False
 
     def home_or_be_carried(guard: Guard) -> None:
@@ -88,4 +94,4 @@ def _watch_twin(setup: CameraSetup | None, family: GaitFamily, robot: Robot, see
             robot.relax()  # a twin that is let go is stood on the start line again
             raise
 
-    return replace(rig, homing=home_or_be_carried)
+    return replace(mounted, homing=home_or_be_carried)

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 
 class Sensor(NamedTuple):
-    mount: str  # takes `SensorContext`, returns `Mounted`; by name, as some need heavy libraries
+    mount: (
+        str  # takes `SensorContext`, returns `MountedSensor`; by name, as some need heavy libraries
+    )
     by_hand: bool = False  # a person takes each reading
     watches_arena: bool = False  # it sees the edges, the heading and a fall
 

@@ -24,7 +24,7 @@ class SensorContext:
 
 
 @dataclass(frozen=True)
-class Mounted:
+class MountedSensor:
     sensor: SpeedSensor
     homing: Callable[[Guard], None] | None = None  # None if someone must carry the robot back
     notice: str | None = None  # for the operator, before the first trial

@@ -7,7 +7,7 @@ from statistics import median
 from robotrl.errors import InputError, NeedsHands, VoidTrial
 from robotrl.hal.robot import RAMP_OUT_S, Progress, Stage, Telemetry, Walk
 from robotrl.measure import echoes
-from robotrl.measure.mounting import Mounted, SensorContext
+from robotrl.measure.mounting import MountedSensor, SensorContext
 from robotrl.measure.sensor import Measurement, SpeedSensor
 
 ECHO_LOST_S = 0.3
@@ -98,7 +98,7 @@ class RangeSensor(SpeedSensor):
         walk.stop()
 
 
-def mount(context: SensorContext) -> Mounted:
+def mount(context: SensorContext) -> MountedSensor:
     body = context.family.body
     if not body.sensors.range:
         raise InputError(
@@ -110,4 +110,4 @@ def mount(context: SensorContext) -> Mounted:
             f"--measure range: {body.name} has no IMU, and without a heading a turn towards the "
             "wall looks like progress. Fit one, or use --measure tape."
         )
-    return Mounted(RangeSensor())
+    return MountedSensor(RangeSensor())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from robotrl.body.kinematics import Kinematics
 from robotrl.errors import InputError, VoidTrial
 from robotrl.hal.robot import RAMP_IN_S, Progress, Telemetry, Walk
-from robotrl.measure.mounting import Mounted, SensorContext
+from robotrl.measure.mounting import MountedSensor, SensorContext
 from robotrl.measure.sensor import Measurement, Person
 from robotrl.measure.tape import MOST_OVER_PACE, TapeSensor
 from robotrl.measure.turning import fewest_cycles
@@ -68,7 +68,7 @@ class StopwatchSensor(TapeSensor):
         return progress.cycles > RAMP_IN_S / period_s + fewest_cycles(period_s)
 
 
-def mount(context: SensorContext) -> Mounted:
+def mount(context: SensorContext) -> MountedSensor:
     if not context.person.has_keys:
         raise InputError("--measure stopwatch: needs a terminal for its key. Use --measure tape.")
     lines_m, runway_m = context.lines_m or _LINES_M, context.runway_m
@@ -79,4 +79,4 @@ def mount(context: SensorContext) -> Mounted:
         )
     sensor = StopwatchSensor(context.person, context.family.kinematics, lines_m, context.twin_m)
     notice = f"The lines lie {FIRST_LINE_M:g} m and {FIRST_LINE_M + lines_m:g} m from the start."
-    return Mounted(sensor, notice=notice)
+    return MountedSensor(sensor, notice=notice)

@@ -8,7 +8,7 @@ from robotrl.body.kinematics import Kinematics
 from robotrl.gait.nominal_speed import foot_speed_m_s
 from robotrl.hal.robot import Progress, Telemetry, Walk
 from robotrl.measure.distances import ask_reading, ask_sideways_m
-from robotrl.measure.mounting import Mounted, SensorContext
+from robotrl.measure.mounting import MountedSensor, SensorContext
 from robotrl.measure.sensor import Measurement, Person, SpeedSensor
 from robotrl.measure.turning import arc_turn_rad
 
@@ -82,5 +82,5 @@ class TapeSensor(SpeedSensor):
         return Measurement(speed_m_s, arc_turn_rad(speed_m_s * self._stride_time_s, left_m))
 
 
-def mount(context: SensorContext) -> Mounted:
-    return Mounted(TapeSensor(context.person, context.family.kinematics, context.twin_m))
+def mount(context: SensorContext) -> MountedSensor:
+    return MountedSensor(TapeSensor(context.person, context.family.kinematics, context.twin_m))

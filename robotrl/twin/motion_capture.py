@@ -7,7 +7,7 @@ import numpy as np
 from robotrl.errors import Fell, InputError
 from robotrl.hal.guard import MAX_TILT_RAD
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
-from robotrl.measure.mounting import Mounted, SensorContext
+from robotrl.measure.mounting import MountedSensor, SensorContext
 from robotrl.measure.sensor import Measurement, SpeedSensor
 from robotrl.twin.robot import TwinRobot
 
@@ -44,7 +44,7 @@ class MotionCapture(SpeedSensor):
         return self._twin.heading_rad
 
 
-def mount(context: SensorContext) -> Mounted:
+def mount(context: SensorContext) -> MountedSensor:
     if not isinstance(context.robot, TwinRobot):
         raise InputError("--measure twin: cannot see a robot on a --port. Choose another.")
-    return Mounted(MotionCapture(context.robot))
+    return MountedSensor(MotionCapture(context.robot))

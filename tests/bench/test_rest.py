@@ -10,7 +10,7 @@ import robotrl
 from robotrl.assembly.sensors import SENSORS, Sensor
 from robotrl.body.description import load_body
 from robotrl.hal.streaming import TICK_S
-from robotrl.measure.mounting import Mounted
+from robotrl.measure.mounting import MountedSensor
 from robotrl.measure.sensor import Measurement, SpeedSensor
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import make_device, serve_in_background
@@ -48,13 +48,13 @@ class AnySpeed(SpeedSensor):
 
 
 def mount(context):
-    return Mounted(AnySpeed())
+    return MountedSensor(AnySpeed())
 
 
 def mount_as_real_and_homing(context):
     """No camera can see a served twin, but its rig puts it back on the start line."""
     context.robot.simulated = False
-    return Mounted(AnySpeed(), homing=lambda guard: None)
+    return MountedSensor(AnySpeed(), homing=lambda guard: None)
 
 
 @pytest.fixture
