@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks.camera_walks import Puppet, Script, random_walk
 from robotrl.errors import RobotrlError
-from robotrl.measure.camera.film import FilmSensor
 from robotrl.measure.camera.markers import Tracker
+from robotrl.measure.camera.recording import RecordingSensor
 from robotrl.measure.camera.sources import read_video
 
 
@@ -47,7 +47,7 @@ def live(puppet, told):
 
 def filmed(puppet, told, video):
     puppet.film(video)
-    sensor = FilmSensor(told.model_copy(update={"source": str(video)}))
+    sensor = RecordingSensor(told.model_copy(update={"source": str(video)}))
     sensor.start(puppet.read())
     return sensor.finish()
 

@@ -9,8 +9,8 @@ from robotrl.gait.family import GaitFamily
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Robot
 from robotrl.measure.camera.arena import Arena
-from robotrl.measure.camera.film import FilmSensor
 from robotrl.measure.camera.pose_tracker import PoseTracker
+from robotrl.measure.camera.recording import RecordingSensor
 from robotrl.measure.camera.sensor import CameraSensor
 from robotrl.measure.camera.setup import TWIN, CameraSetup, load_setup
 from robotrl.measure.camera.sources import LiveSource, Source
@@ -26,7 +26,7 @@ def mount(context: SensorContext) -> MountedSensor:
                 f"{file}, source: a recording cannot watch a real robot walk. Name a webcam or a "
                 f"stream, or measure the filmed walks with `{command('camera', camera=file)}`."
             )
-        sensor = FilmSensor(setup)
+        sensor = RecordingSensor(setup)
         return MountedSensor(
             sensor, None, f"Speeds are those of the walks filmed in {setup.source}."
         )
@@ -76,12 +76,12 @@ def watch_arena(
 def _watch_twin(
     setup: CameraSetup | None, family: GaitFamily, robot: Robot, seed: int
 ) -> MountedSensor:
-    from robotrl.twin.camera import film_twin, practice_setup
+    from robotrl.twin.camera import practice_setup, twin_camera
     from robotrl.twin.robot import TwinRobot
 
     assert isinstance(robot, TwinRobot)
     setup = setup or practice_setup(family.body)
-    mounted = watch_arena(film_twin(robot.twin, setup, seed), setup, family, robot)
+    mounted = watch_arena(twin_camera(robot.twin, setup, seed), setup, family, robot)
     if not (homing := mounted.homing):
         return mounted
     robot.carried_back = False

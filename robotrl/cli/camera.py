@@ -57,8 +57,8 @@ def camera(
     from robotrl.body.description import load_body
     from robotrl.files.text import require_new, write_new
     from robotrl.measure.camera.picture import annotated, as_png
-    from robotrl.ui.camera import look_facts, look_lines, look_until_ready
-    from robotrl.workflows.camera import describe_setup, looking, save_setup
+    from robotrl.ui.camera import check_facts, check_lines, check_until_ready
+    from robotrl.workflows.camera import checking, describe_setup, save_setup
 
     body = load_body(robot)
     given = {
@@ -75,18 +75,18 @@ def camera(
         raise InputError(f"--out: {file} is never overwritten. Name a file for the changed values.")
     for path in filter(None, (out, picture)):
         require_new(path)
-    with looking(setup, body) as take_look:
-        look = take_look() if as_json or picture else look_until_ready(take_look, setup)
-    lines = look_lines(look)
+    with checking(setup, body) as run_check:
+        check = run_check() if as_json or picture else check_until_ready(run_check, setup)
+    lines = check_lines(check)
     if picture:
-        write_new(picture, as_png(annotated(look.survey, setup)))
+        write_new(picture, as_png(annotated(check.survey, setup)))
         lines.append(f"Wrote {picture}.")
-    if not look.problems:
+    if not check.problems:
         if out:
             save_setup(setup, out)
             lines.append(f"Wrote {out}.")
         if not setup.is_recording:
             lines.append(f"The camera is ready. Give `robotrl tune` --camera {out or file}")
-    output.print_result(as_json, look_facts(look), lines)
-    if look.problems:
-        raise InputError("camera: not ready.\n- " + "\n- ".join(look.problems))
+    output.print_result(as_json, check_facts(check), lines)
+    if check.problems:
+        raise InputError("camera: not ready.\n- " + "\n- ".join(check.problems))

@@ -88,7 +88,7 @@ def practice_setup(body: Body) -> CameraSetup:
     )
 
 
-def film_twin(twin: Twin, setup: CameraSetup, seed: int) -> RenderedSource:
+def twin_camera(twin: Twin, setup: CameraSetup, seed: int) -> RenderedSource:
     """A camera over the twin, whose origin is the arena's start."""
     start_x_m = Arena.for_robot(setup, twin.body).start_x_m
     mount_m = np.array([0, 0, setup.marker_height_m - _standing_height_m(twin.body)])

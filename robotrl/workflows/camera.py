@@ -11,7 +11,7 @@ from robotrl.errors import InputError
 from robotrl.files.schema import dump
 from robotrl.files.text import write_new
 from robotrl.measure.camera.arena import Arena
-from robotrl.measure.camera.look import Look, look_at_film, look_through
+from robotrl.measure.camera.check import CameraCheck, check_live, check_recording
 from robotrl.measure.camera.pose_tracker import PoseTracker
 from robotrl.measure.camera.setup import TWIN, CameraSetup, load_setup
 from robotrl.measure.camera.sources import LiveSource, Source
@@ -59,23 +59,23 @@ def save_setup(setup: CameraSetup, path: Path) -> None:
 
 
 @contextmanager
-def looking(setup: CameraSetup, body: Body) -> Iterator[Callable[[], Look]]:
+def checking(setup: CameraSetup, body: Body) -> Iterator[Callable[[], CameraCheck]]:
     """Opens the camera. Each call takes a fresh look."""
     if setup.is_recording:
-        yield lambda: look_at_film(setup)
+        yield lambda: check_recording(setup)
         return
     Arena.for_robot(setup, body)
     with ExitStack() as stack:
         source: Source
         if setup.source == TWIN:
-            from robotrl.twin.camera import film_twin
+            from robotrl.twin.camera import twin_camera
             from robotrl.twin.simulation import Twin
             from robotrl.twin.world import load_world
 
             twin = stack.enter_context(closing(Twin(body, load_world("ideal"), 0)))
             twin.place(body.stand_rad)
-            source = film_twin(twin, setup, 0)
+            source = twin_camera(twin, setup, 0)
         else:
             source = LiveSource(setup.source)
         tracker = stack.enter_context(closing(PoseTracker(source, setup)))
-        yield lambda: look_through(tracker)
+        yield lambda: check_live(tracker)

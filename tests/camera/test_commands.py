@@ -8,7 +8,7 @@ import pytest
 from benchmarks.camera_walks import SETUP, gait_space
 from robotrl.errors import InputError
 from robotrl.measure.camera.setup import load_setup
-from robotrl.workflows.camera import describe_setup, looking, save_setup
+from robotrl.workflows.camera import checking, describe_setup, save_setup
 
 
 def test_markers_are_written_once(cli, tmp_path):
@@ -47,7 +47,7 @@ def test_bad_flags_are_named(given, message):
     body = gait_space().body
     with (
         pytest.raises(InputError, match=message),
-        looking(describe_setup(None, {"source": "twin"} | given, body), body),
+        checking(describe_setup(None, {"source": "twin"} | given, body), body),
     ):
         pass
 

@@ -13,9 +13,9 @@ import pytest
 import robotrl
 from benchmarks.camera_walks import SETUP, Puppet, Script
 from robotrl.errors import InputError
-from robotrl.measure.camera.film import split_walks
-from robotrl.measure.camera.look import look_at_film
+from robotrl.measure.camera.check import check_recording
 from robotrl.measure.camera.pose_tracker import PoseTracker
+from robotrl.measure.camera.recording import split_walks
 from robotrl.measure.camera.sources import CaptureClock, LiveSource, read_video
 from robotrl.measure.camera.track import Sighting, average
 from robotrl.workflows.camera import save_setup
@@ -113,7 +113,7 @@ def film(tmp_path_factory):
 
 def test_the_set_up_step_measures_a_filmed_walk(film):
     _, setup, puppet = film
-    (walk,) = look_at_film(setup).walks
+    (walk,) = check_recording(setup).walks
     assert walk.measurement.speed_m_s == pytest.approx(puppet.true_speed_m_s, rel=0.02)
     assert walk.measurement.heading_drift_rad == pytest.approx(puppet.true_drift_rad, abs=0.05)
 

@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from benchmarks.camera_walks import SETUP, Puppet, Script
 from robotrl.measure.camera import markers
-from robotrl.measure.camera.look import look_through
+from robotrl.measure.camera.check import check_live
 from robotrl.measure.camera.pose_tracker import PoseTracker
 from robotrl.measure.camera.sheet import PAGE_MM, marker_pages, marker_pdf
 from robotrl.measure.camera.survey import robot_problems, survey_floor
@@ -72,13 +72,13 @@ def test_misplaced_markers_are_explained(image):
     [(Webcam(field_deg=95), "would shrink to"), (Webcam(frames_per_s=10), "frames a second")],
 )
 def test_a_camera_that_is_not_good_enough_is_refused(webcam, advice):
-    look = look_through(PoseTracker(Puppet(Script(), webcam=webcam).source, SETUP))
-    assert advice in " ".join(look.problems)
+    check = check_live(PoseTracker(Puppet(Script(), webcam=webcam).source, SETUP))
+    assert advice in " ".join(check.problems)
 
 
 def test_the_robot_is_located():
-    look = look_through(PoseTracker(Puppet(Script(start=(1.1, -0.2, 0.5))).source, SETUP))
-    assert look.robot[1:] == pytest.approx((1.1, -0.2, 0.5), abs=0.015)
+    check = check_live(PoseTracker(Puppet(Script(start=(1.1, -0.2, 0.5))).source, SETUP))
+    assert check.robot[1:] == pytest.approx((1.1, -0.2, 0.5), abs=0.015)
 
 
 def test_markers_print_at_true_scale_with_their_tops_up():

@@ -29,18 +29,18 @@ _PERIODS_S = 1 / np.arange(0.6, 5, 0.02)
 
 
 @dataclass(frozen=True)
-class FilmedWalk:
+class RecordedWalk:
     start_s: float
     end_s: float
     measurement: Measurement | None  # None if the marker was seen too little
 
 
-def survey_film(setup: CameraSetup) -> Survey:
+def survey_recording(setup: CameraSetup) -> Survey:
     frames = islice(read_video(Path(setup.source)), SURVEY_FRAMES)
     return survey_floor([frame.image for frame in frames], setup)
 
 
-def filmed_walks(setup: CameraSetup, survey: Survey) -> list[FilmedWalk]:
+def recorded_walks(setup: CameraSetup, survey: Survey) -> list[RecordedWalk]:
     if survey.view is None:
         raise InputError(f"{setup.source}: {' '.join(survey.problems)}")
     tracker, path = Tracker(), list[Sighting]()
@@ -54,7 +54,7 @@ def filmed_walks(setup: CameraSetup, survey: Survey) -> list[FilmedWalk]:
     return split_walks(path)
 
 
-def split_walks(path: list[Sighting]) -> list[FilmedWalk]:
+def split_walks(path: list[Sighting]) -> list[RecordedWalk]:
     """Each stretch of motion that is long enough to hold steady walking."""
     if not path:
         return []
@@ -84,16 +84,16 @@ def split_walks(path: list[Sighting]) -> list[FilmedWalk]:
             if seen_enough
             else None
         )
-        walks.append(FilmedWalk(float(times[first]), float(times[end - 1]), measurement))
+        walks.append(RecordedWalk(float(times[first]), float(times[end - 1]), measurement))
     return walks
 
 
-class FilmSensor(SpeedSensor):
+class RecordingSensor(SpeedSensor):
     """Answers each trial with the next walk in a recording."""
 
     def __init__(self, setup: CameraSetup) -> None:
         self._name = setup.source
-        self.walks = filmed_walks(setup, survey_film(setup))
+        self.walks = recorded_walks(setup, survey_recording(setup))
         self._used = 0
         self._cycle: Cycle | None = None
 

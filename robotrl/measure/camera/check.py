@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from robotrl.measure.camera.film import FilmedWalk, filmed_walks, survey_film
 from robotrl.measure.camera.markers import ROBOT
 from robotrl.measure.camera.pose_tracker import PoseTracker
+from robotrl.measure.camera.recording import RecordedWalk, recorded_walks, survey_recording
 from robotrl.measure.camera.setup import CameraSetup
 from robotrl.measure.camera.survey import Survey, robot_problems
 from robotrl.measure.camera.track import Sighting, locate
@@ -13,15 +13,15 @@ MIN_FRAMES_PER_S = 12
 
 
 @dataclass(frozen=True)
-class Look:
+class CameraCheck:
     survey: Survey
     problems: list[str]
     robot: Sighting | None = None
     frames_per_s: float | None = None  # of a live camera
-    walks: list[FilmedWalk] = field(default_factory=list)  # in a recording
+    walks: list[RecordedWalk] = field(default_factory=list)  # in a recording
 
 
-def look_through(tracker: PoseTracker) -> Look:
+def check_live(tracker: PoseTracker) -> CameraCheck:
     survey, setup = tracker.survey(), tracker.setup
     problems = survey.problems + robot_problems(survey, setup)
     if tracker.frames_per_s < MIN_FRAMES_PER_S:
@@ -32,15 +32,15 @@ def look_through(tracker: PoseTracker) -> Look:
     robot = None
     if survey.view and ROBOT in survey.corners_px:
         robot = locate(0, survey.corners_px[ROBOT], survey.view, setup.marker_height_m, 0)
-    return Look(survey, problems, robot, tracker.frames_per_s)
+    return CameraCheck(survey, problems, robot, tracker.frames_per_s)
 
 
-def look_at_film(setup: CameraSetup) -> Look:
-    survey = survey_film(setup)
+def check_recording(setup: CameraSetup) -> CameraCheck:
+    survey = survey_recording(setup)
     # The robot may come into a film later than its first frames.
     seen = ROBOT in survey.corners_px
     if problems := survey.problems + (robot_problems(survey, setup) if seen else []):
-        return Look(survey, problems)
-    walks = filmed_walks(setup, survey)
+        return CameraCheck(survey, problems)
+    walks = recorded_walks(setup, survey)
     nothing = "No walk is found. Film the robot's marker through 3 s of walking or more."
-    return Look(survey, [] if walks else [nothing], walks=walks)
+    return CameraCheck(survey, [] if walks else [nothing], walks=walks)
