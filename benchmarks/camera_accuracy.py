@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.camera_walks import Puppet, Script, random_walk
 from robotrl.errors import RobotrlError
-from robotrl.measure.camera.markers import Tracker
+from robotrl.measure.camera.markers import MarkerTracker
 from robotrl.measure.camera.recording import RecordingSensor
 from robotrl.measure.camera.sources import read_video
 
@@ -57,7 +57,7 @@ def frame_rates(video):
     puppet.film(video)
     images = [frame.image for frame in read_video(video)]
     jpegs = [cv2.imencode(".jpg", np.dstack([image] * 3))[1] for image in images]
-    tracker = Tracker()
+    tracker = MarkerTracker()
 
     def from_jpeg(jpeg):
         tracker.find(cv2.cvtColor(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), cv2.COLOR_BGR2GRAY))
@@ -66,7 +66,7 @@ def frame_rates(video):
         ("tracking", images, tracker.find),
         ("decoding a webcam's JPEG and tracking", jpegs, from_jpeg),
         ("decoding MP4 and tracking", read_video(video), lambda frame: tracker.find(frame.image)),
-        ("searching the whole picture", images, lambda image: Tracker().find(image)),
+        ("searching the whole picture", images, lambda image: MarkerTracker().find(image)),
     ):
         began_s = time.process_time()
         for item in items:

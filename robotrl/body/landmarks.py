@@ -21,7 +21,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class View:
+class Viewpoint:
     """Where to stand to see a joint turn."""
 
     words: str
@@ -43,12 +43,12 @@ class Landmarks:
             return "the line from this shaft to the next"
         return "the leg"
 
-    def view(self, joint: Joint) -> View:
+    def view(self, joint: Joint) -> Viewpoint:
         """From outside the robot, and never from below."""
         axis, foot = _axis(joint), self._feet[self._legs[joint.name].name]
         along = int(np.abs(axis).argmax())
         positive = along == 2 or bool(foot[along] > 0)
-        return View(_VIEWS[along][positive], 1 if (axis[along] > 0) == positive else -1)
+        return Viewpoint(_VIEWS[along][positive], 1 if (axis[along] > 0) == positive else -1)
 
     def motion(self, joint: Joint, angle_deg: float) -> str:
         """Where the part's far end goes as the joint turns positively from this angle."""

@@ -30,7 +30,7 @@ _BEAT_JOINTS = (4, 5, 6)
 
 
 @dataclass(frozen=True)
-class Board:
+class BoardSpec:
     name: str
     ramp_in_frames: int
     loop_frames: int  # with the ramps and a first frame, these fill the command buffer
@@ -42,13 +42,17 @@ class Board:
 
 
 # NyBoard's speed bytes give a frame every length up to 16 passes, and only some beyond.
-NYBOARD = Board("NyBoard", 3, 16, 2, speed_scale=4, beat_deg=45, least_passes=2, most_passes=256)
-BIBOARD = Board("BiBoard", 20, 90, 13, speed_scale=8, beat_deg=23, least_passes=1, most_passes=250)
+NYBOARD = BoardSpec(
+    "NyBoard", 3, 16, 2, speed_scale=4, beat_deg=45, least_passes=2, most_passes=256
+)
+BIBOARD = BoardSpec(
+    "BiBoard", 20, 90, 13, speed_scale=8, beat_deg=23, least_passes=1, most_passes=250
+)
 BIBOARD_PASS_S = 0.008
 BIBOARD_GAIT_FRAME_S = 0.012
 
 
-def described_board(body: Body) -> Board:
+def described_board(body: Body) -> BoardSpec:
     """For when there is no robot to ask. A journal's playback tells, as a robot file's does."""
     is_nyboard = body.playback and body.playback.max_frames == NYBOARD.most_passes
     return NYBOARD if is_nyboard else BIBOARD
@@ -147,7 +151,7 @@ class Behaviour:
 
 def behaviour(
     joints: JointMap,
-    board: Board,
+    board: BoardSpec,
     cycle: Cycle,
     cycles: int,
     pass_s: float,
@@ -205,7 +209,7 @@ def eased_passes(move_deg: float, deg_per_pass: float) -> int:
     return 1 + (math.floor(move_deg / deg_per_pass + 0.5) if deg_per_pass > 0 else 0)
 
 
-def _pace(board: Board, move_deg: int, wanted_passes: float) -> tuple[int, int]:
+def _pace(board: BoardSpec, move_deg: int, wanted_passes: float) -> tuple[int, int]:
     """The speed byte that comes nearest to the wanted passes, and the passes that it gives."""
     if wanted_passes <= 1:
         return 0, 1

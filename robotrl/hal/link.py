@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import serial
 
 from robotrl.errors import LinkLost, RobotError, command
-from robotrl.hal.marker import Marker, served_twin
+from robotrl.hal.marker import TwinMarker, served_twin
 
 if sys.platform == "win32":
     _PORT_FAULTS: tuple[type[Exception], ...] = (OSError,)
@@ -39,7 +39,7 @@ class Link:
         """Open the port, closing it first if need be. This resets most Arduinos."""
         self.close()
         twin = served_twin(self.port)
-        if twin and Marker(self.port).is_abandoned():
+        if twin and TwinMarker(self.port).is_abandoned():
             raise RobotError(
                 f"{self.port}: the twin that was served there has ended. Start it again with "
                 f"`{command('twin', link=self.port)}`."

@@ -11,7 +11,7 @@ from robotrl.body.description import Body
 _HEADING = "robotrl twin at "
 
 
-class Marker:
+class TwinMarker:
     """`LINK.twin` holds the twin's address and robot. A running twin locks `LINK.twin.lock`."""
 
     def __init__(self, link: Path | str) -> None:
@@ -57,7 +57,7 @@ class Marker:
 
 def served_twin(port: str) -> str | None:
     """The address of the twin that is served at `port`, or None if no twin is."""
-    marker = Marker(port)
+    marker = TwinMarker(port)
     # Path.is_file can raise on Windows, where COM3.twin names the port itself.
     is_marked = os.path.isfile(marker.path)  # noqa: PTH113
     return marker.address() if is_marked and marker.owns_link() else None
@@ -65,5 +65,5 @@ def served_twin(port: str) -> str | None:
 
 def served_body(port: str) -> Body | None:
     """The robot of the twin that is running at `port`, if one is."""
-    marker = Marker(port)
+    marker = TwinMarker(port)
     return marker.body() if served_twin(port) and not marker.is_abandoned() else None

@@ -10,7 +10,7 @@ from robotrl.body.description import Body
 from robotrl.body.kinematics import Kinematics
 from robotrl.measure.camera.arena import Arena
 from robotrl.measure.camera.setup import TWIN, CameraSetup
-from robotrl.measure.camera.sources import Frame, Source
+from robotrl.measure.camera.sources import CameraFrame, Source
 from robotrl.twin.camera_scene import Pose, Scene, Webcam
 from robotrl.twin.simulation import Twin
 
@@ -44,11 +44,11 @@ class RenderedSource(Source):
         self._clock_s = clock_s
         return clock_s + self._waited_s
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[CameraFrame]:
         self._expose()
         while self._on_the_way and self._on_the_way[0][0] <= self.now_s():
             time_s, exposure = self._on_the_way.popleft()
-            yield Frame(time_s, self.scene.draw(exposure))
+            yield CameraFrame(time_s, self.scene.draw(exposure))
 
     def wait(self, seconds: float) -> None:
         frames_per_s = self.scene.webcam.frames_per_s

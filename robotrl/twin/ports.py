@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from robotrl.body.description import Body
 from robotrl.errors import InputError
-from robotrl.hal.marker import Marker
+from robotrl.hal.marker import TwinMarker
 
 _CHUNK = 4096
 _PROBE_S = 0.1  # a host that looks for a twin holds its lock for a moment
@@ -119,9 +119,9 @@ def publish(link: Path, body: Body | None = None, use_socket: bool = False) -> I
         yield port
 
 
-def _claim(link: Path, cleanup: ExitStack) -> Marker:
+def _claim(link: Path, cleanup: ExitStack) -> TwinMarker:
     """Take the path if it is free, or holds only what a killed twin left."""
-    marker = Marker(link)
+    marker = TwinMarker(link)
     lock_path = marker.lock_path
     if not link.parent.is_dir():
         raise InputError(f"--link {link}: there is no folder {link.parent}. Make it first.")
@@ -140,7 +140,7 @@ def _claim(link: Path, cleanup: ExitStack) -> Marker:
     return marker
 
 
-def _withdraw(marker: Marker) -> None:
+def _withdraw(marker: TwinMarker) -> None:
     if marker.owns_link():
         marker.link.unlink(missing_ok=True)
     marker.path.unlink(missing_ok=True)

@@ -19,7 +19,7 @@ from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
 from robotrl.ui.report.page import render
-from robotrl.ui.report.replay import Animation, Frame, Replay
+from robotrl.ui.report.replay import Animation, Replay, ReplayFrame
 
 PAGE = "report.html"
 FIGURES = "figures"
@@ -56,7 +56,7 @@ class _Onlooker(Operator):
         except Unwalkable as error:  # an unfinished search may be centred on such a gait
             return Replay([], f"cannot be walked: {error}")
         self._twin, self._ticks = robot.twin, 0
-        self._frames: list[Frame] = []
+        self._frames: list[ReplayFrame] = []
         robot.begin_trial(0, 0)
         result, _ = bench.attempt(self._walk, bench.controller(gait))
         return Replay(self._frames, result.reason and f"{result.outcome}: {result.reason}")
@@ -69,9 +69,9 @@ class _Onlooker(Operator):
             self._walk.stop()
 
 
-def _frame(twin: Twin) -> Frame:
+def _frame(twin: Twin) -> ReplayFrame:
     legs_m = twin.kinematics.points(twin.true_angles_rad)
-    return Frame(
+    return ReplayFrame(
         np.round(np.multiply(1000, twin.position_m), 1).tolist(),
         [round(1000 * rad) for rad in (twin.roll_rad, twin.pitch_rad, twin.heading_rad)],
         [np.round(1000 * points, 1).tolist() for points in legs_m],

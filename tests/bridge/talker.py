@@ -5,7 +5,7 @@ from robotrl.hal.bridge.protocol import (
     WANTS_POWER,
     Info,
     Kind,
-    Limits,
+    PulseLimits,
     Result,
     Status,
     pack_arm,
@@ -13,7 +13,7 @@ from robotrl.hal.bridge.protocol import (
 )
 from robotrl.hal.streaming import TICK_S
 
-LIMITS = Limits(min_us=1200, max_us=1800, rest_us=1500, slew_us_s=4000)
+LIMITS = PulseLimits(min_us=1200, max_us=1800, rest_us=1500, slew_us_s=4000)
 
 
 class Talker:

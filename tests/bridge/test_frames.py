@@ -9,8 +9,8 @@ from robotrl.hal.bridge.protocol import (
     Feature,
     Info,
     Kind,
-    Limits,
     Power,
+    PulseLimits,
     Status,
     pack_arm,
     pack_mount,
@@ -21,7 +21,7 @@ from tests.bridge.golden import GOLDEN
 MEANINGS = {
     "HELLO": Frame(Kind.HELLO, 0, WANTS_POWER),
     "INFO": Frame(Kind.INFO, 0, Info(1, Feature.FIRST_CHIP).pack()),
-    "LIMITS": Frame(Kind.LIMITS, 1, Limits(1000, 2000, 1500, 8000).pack(3)),
+    "LIMITS": Frame(Kind.LIMITS, 1, PulseLimits(1000, 2000, 1500, 8000).pack(3)),
     "ARM": Frame(Kind.ARM, 2, pack_arm([3])),
     "POSE": Frame(Kind.POSE, 3, pack_pose([1792])),
     "POLL": Frame(Kind.POLL, 4),

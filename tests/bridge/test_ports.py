@@ -12,7 +12,7 @@ from robotrl.hal.bridge.board import Board
 from robotrl.hal.bridge.frames import Frame
 from robotrl.hal.bridge.protocol import Feature, Info, Kind
 from robotrl.hal.link import Link
-from robotrl.hal.marker import Marker, served_twin
+from robotrl.hal.marker import TwinMarker, served_twin
 from robotrl.twin.devices.device import Device
 from robotrl.twin.ports import PtyPort, publish
 from robotrl.twin.serve import serve_in_background
@@ -110,7 +110,7 @@ def test_serving_overwrites_no_file(tmp_path, name):
 def test_what_a_killed_twin_left_is_not_opened_and_is_replaced(tmp_path):
     link = tmp_path / "link"
     link.symlink_to("/dev/pts/gone")
-    Marker(link).write("/dev/pts/gone")
+    TwinMarker(link).write("/dev/pts/gone")
     with pytest.raises(RobotError, match="twin that was served there has ended"):
         Board(str(link))
     with publish(link) as port:
@@ -119,6 +119,6 @@ def test_what_a_killed_twin_left_is_not_opened_and_is_replaced(tmp_path):
 
 def test_an_old_marker_does_not_make_a_real_port_a_twin(tmp_path):
     link = tmp_path / "link"
-    Marker(link).write("/dev/pts/gone")
+    TwinMarker(link).write("/dev/pts/gone")
     link.symlink_to("/dev/ttyUSB0")
     assert served_twin(str(link)) is None

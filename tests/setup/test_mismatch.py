@@ -6,7 +6,7 @@ import robotrl
 from robotrl.body.description import Body, load_body
 from robotrl.cli.calibrate import calibrate
 from robotrl.errors import RobotError
-from robotrl.hal.marker import Marker
+from robotrl.hal.marker import TwinMarker
 from robotrl.hal.mismatch import twin_mismatch
 from robotrl.setup.doctor import check_robot
 from robotrl.twin.ports import publish
@@ -62,7 +62,7 @@ def test_wiring_names_and_what_calibrate_finds_are_no_mismatch(tmp_path):
 
 
 def test_a_killed_twin_is_not_compared_with(tmp_path):
-    Marker(link := tmp_path / "link").write("socket://127.0.0.1:1", load_body("bittle"))
+    TwinMarker(link := tmp_path / "link").write("socket://127.0.0.1:1", load_body("bittle"))
     assert twin_mismatch(load_body("quad12"), str(link)) is None
 
 

@@ -16,7 +16,7 @@ from robotrl.body.urdf.choices import Notes, Overrides, Unsuitable, listed
 from robotrl.body.urdf.elements import read_robot
 from robotrl.body.urdf.limbs import Limb, find_legs, require_count, surest
 from robotrl.body.urdf.masses import Masses, find_masses
-from robotrl.body.urdf.parts import Part, assemble
+from robotrl.body.urdf.parts import RigidPart, assemble
 from robotrl.body.urdf.shapes import Shapes
 from robotrl.body.urdf.stance import Stances
 from robotrl.errors import InputError
@@ -66,7 +66,7 @@ def import_urdf(path: Path, name: str, servo: Servo, overrides: Overrides) -> Im
         ) from error
 
 
-def _import(path: Path, root: Part, known: dict[str, Any], overrides: Overrides) -> Imported:
+def _import(path: Path, root: RigidPart, known: dict[str, Any], overrides: Overrides) -> Imported:
     notes = Notes()
     joints = np.array([part.origin for part in root.family()[1:]] or [np.zeros(3)])
     shapes = Shapes(path, span=float(np.linalg.norm(np.ptp(joints, axis=0))))
@@ -137,7 +137,9 @@ def _scale(legs: list[Limb], notes: Notes) -> float:
     return 1.0
 
 
-def _torso_box(root: Part, legs: list[Limb], shapes: Shapes, frame: _Frame) -> tuple[_Frame, Array]:
+def _torso_box(
+    root: RigidPart, legs: list[Limb], shapes: Shapes, frame: _Frame
+) -> tuple[_Frame, Array]:
     """The frame moved to the middle of the torso, and the torso's size."""
     tops = {leg.parts[0] for leg in legs}
     hips = frame.place(np.array([leg.hip for leg in legs]))
@@ -189,7 +191,7 @@ def _legs(
     return legs
 
 
-def _note_doubts(root: Part, legs: list[Limb], shapes: Shapes, notes: Notes) -> None:
+def _note_doubts(root: RigidPart, legs: list[Limb], shapes: Shapes, notes: Notes) -> None:
     driven = [part for leg in legs for part in leg.parts]
     if held := [part.name for part in root.family()[1:] if part not in driven]:
         notes.guess(f"Not part of a gait, and held at zero: {listed(held)}", "--legs")

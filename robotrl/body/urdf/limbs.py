@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from robotrl.body.kinematics import Array
 from robotrl.body.urdf.choices import Unsuitable, listed
-from robotrl.body.urdf.parts import Part
+from robotrl.body.urdf.parts import RigidPart
 from robotrl.body.urdf.shapes import Shapes
 from robotrl.errors import suggest
 
@@ -25,7 +25,7 @@ _WALKERS = "robotrl takes four, six or eight legs of two or three turning joints
 class Limb:
     """In the URDF's frame and unit, with every joint at zero."""
 
-    parts: list[Part]  # those that are driven, from the hip down
+    parts: list[RigidPart]  # those that are driven, from the hip down
     foot: Array
     foot_radius: float
     foot_guess: str | None = None  # how the foot was placed, if nothing in the file shows it
@@ -80,7 +80,7 @@ class Limb:
         return bool(set_alike and np.allclose(ours, theirs, atol=0.35))
 
 
-def find_legs(root: Part, shapes: Shapes, named: tuple[str, ...]) -> list[Limb]:
+def find_legs(root: RigidPart, shapes: Shapes, named: tuple[str, ...]) -> list[Limb]:
     """The largest set of limbs that are built alike, unless the user names the legs."""
     if named:
         limbs = [_named_limb(root, shapes, name) for name in dict.fromkeys(named)]
@@ -120,16 +120,16 @@ def require_count(legs: list[Limb], most: int = 8) -> None:
         )
 
 
-def _limb_tops(root: Part) -> list[Part]:
+def _limb_tops(root: RigidPart) -> list[RigidPart]:
     """A limb begins below the last joint that it shares with another, such as a waist."""
-    tops: dict[Part, list[Part]] = {}
+    tops: dict[RigidPart, list[RigidPart]] = {}
     for part in reversed(root.family()):
         below = [top for child in part.children for top in tops.pop(child)]
         tops[part] = [part] if part is not root and part.children and len(below) < 2 else below
     return tops[root]
 
 
-def _named_limb(root: Part, shapes: Shapes, name: str) -> Limb:
+def _named_limb(root: RigidPart, shapes: Shapes, name: str) -> Limb:
     parts = {part.name.lower(): part for part in root.family()[1:]}
     if name.lower() not in parts:
         raise Unsuitable(f"--legs: no turning joint is called '{name}'. {suggest(name, parts)}")
@@ -138,9 +138,9 @@ def _named_limb(root: Part, shapes: Shapes, name: str) -> Limb:
     return limb
 
 
-def _limb(top: Part, shapes: Shapes) -> Limb | None:
+def _limb(top: RigidPart, shapes: Shapes) -> Limb | None:
     """Follows the longest chain, leaving side branches such as push rods held still."""
-    chains: dict[Part, list[Part]] = {}
+    chains: dict[RigidPart, list[RigidPart]] = {}
     for part in reversed(top.family()):
         below = [chains.pop(child) for child in part.children]
         chains[part] = [part, *max(below, key=lambda c: (len(c), not c[0].mimics), default=[])]
@@ -153,7 +153,7 @@ def _limb(top: Part, shapes: Shapes) -> Limb | None:
     return limb if limb.shank > 1e-6 else None
 
 
-def _is_wheel(part: Part, shapes: Shapes) -> bool:
+def _is_wheel(part: RigidPart, shapes: Shapes) -> bool:
     """It turns without end, and is as wide on one side of its axis as on the other."""
     if part.limits_rad or part.children or not len(points := shapes.points([part])):
         return False
@@ -162,7 +162,7 @@ def _is_wheel(part: Part, shapes: Shapes) -> bool:
     return bool((across @ furthest).min() < -0.9 * (furthest @ furthest))
 
 
-def _foot(parts: list[Part], shapes: Shapes) -> tuple[Array, float, str | None]:
+def _foot(parts: list[RigidPart], shapes: Shapes) -> tuple[Array, float, str | None]:
     """The best evidence wins: a ball, a foot link, the shank's outline, its centre of mass."""
     knee, shank = parts[-1], parts[-1].family()
 

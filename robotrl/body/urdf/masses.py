@@ -7,7 +7,7 @@ import numpy as np
 from robotrl.body.kinematics import Array
 from robotrl.body.urdf.choices import Notes
 from robotrl.body.urdf.limbs import Limb
-from robotrl.body.urdf.parts import Part
+from robotrl.body.urdf.parts import RigidPart
 
 # Public models of 0.3 to 25 kg weigh about this times the cube of hip span plus leg length.
 _TYPICAL_KG_M3 = 21.0
@@ -27,11 +27,11 @@ class Masses:
 
 
 def find_masses(
-    root: Part, legs: list[Limb], size_m: float, total_kg: float | None, notes: Notes
+    root: RigidPart, legs: list[Limb], size_m: float, total_kg: float | None, notes: Notes
 ) -> Masses:
     driven = [part for leg in legs for part in leg.parts]
-    carried: dict[Part | None, list[tuple[float, Array]]] = {p: [] for p in [None, *driven]}
-    carrier: dict[Part, Part | None] = {root: None}
+    carried: dict[RigidPart | None, list[tuple[float, Array]]] = {p: [] for p in [None, *driven]}
+    carrier: dict[RigidPart, RigidPart | None] = {root: None}
     for part in root.family():
         carried[carrier[part]] += part.masses
         carrier |= {c: c if c in carried else carrier[part] for c in part.children}

@@ -34,7 +34,7 @@ class Placement:
 
 
 @dataclass(eq=False)
-class Part:
+class RigidPart:
     """All that one turning joint moves rigidly. The root part has no joint."""
 
     name: str
@@ -42,12 +42,12 @@ class Part:
     axis: Array
     limits_rad: tuple[float, float] | None = None  # None if absent or a placeholder
     mimics: bool = False
-    children: list["Part"] = field(default_factory=list)
+    children: list["RigidPart"] = field(default_factory=list)
     links: dict[str, Array] = field(default_factory=dict)  # the position of each
     masses: list[tuple[float, Array]] = field(default_factory=list)
     shapes: list[tuple[Element, Placement]] = field(default_factory=list)
 
-    def family(self) -> list["Part"]:
+    def family(self) -> list["RigidPart"]:
         """This part and all that hang from it, parents first."""
         parts = [self]
         for part in parts:
@@ -61,7 +61,7 @@ class Part:
         return flat
 
 
-def assemble(robot: Element) -> Part:
+def assemble(robot: Element) -> RigidPart:
     links = _by_name(robot, "link")
     joints_from: dict[str, list[Element]] = {name: [] for name in links}
     loose = dict(links)
@@ -79,7 +79,7 @@ def assemble(robot: Element) -> Part:
     if len(roots) != 1:
         cause = f"has separate roots, {listed(roots)}" if roots else "has no root link"
         raise robot.refusal(f"the robot {cause}. Join its links into one tree.")
-    root = Part("", np.zeros(3), np.zeros(3))
+    root = RigidPart("", np.zeros(3), np.zeros(3))
     queue = [(roots[0], root, Placement(np.zeros(3), np.eye(3)))]
     for name, part, placement in queue:
         _add_link(part, links[name], placement)
@@ -104,7 +104,7 @@ def _by_name(robot: Element, tag: str) -> dict[str, Element]:
     return named
 
 
-def _add_link(part: Part, link: Element, placement: Placement) -> None:
+def _add_link(part: RigidPart, link: Element, placement: Placement) -> None:
     part.links[link.text("name")] = placement.position
     for inertial in link.all("inertial"):
         (mass,) = inertial.first("mass").numbers("value", 0, checked=False)
@@ -117,7 +117,7 @@ def _add_link(part: Part, link: Element, placement: Placement) -> None:
         part.shapes += [(shape, placement.of(look)) for shape in look.first("geometry").children]
 
 
-def _moved_part(parent: Part, joint: Element, placement: Placement) -> Part:
+def _moved_part(parent: RigidPart, joint: Element, placement: Placement) -> RigidPart:
     kind = joint.text("type").lower()
     if kind in _HELD:
         return parent
@@ -130,7 +130,7 @@ def _moved_part(parent: Part, joint: Element, placement: Placement) -> Part:
     low, high = sorted(float(limit.numbers(key, 0, checked=False)[0]) for key in ("lower", "upper"))
     real = kind == "revolute" and 0.05 < high - low < 6.2 and max(-low, high) < 6.28
     limits = (low, high) if real else None
-    part = Part(joint.text("name"), placement.position, axis / length, limits)
+    part = RigidPart(joint.text("name"), placement.position, axis / length, limits)
     part.mimics = bool(joint.all("mimic"))
     parent.children.append(part)
     return part

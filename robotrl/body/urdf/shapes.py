@@ -11,7 +11,7 @@ import numpy as np
 
 from robotrl.body.kinematics import Array
 from robotrl.body.urdf.elements import Element
-from robotrl.body.urdf.parts import Part
+from robotrl.body.urdf.parts import RigidPart
 
 MAX_MESH_BYTES = 64 * 1024 * 1024  # all meshes together; any more are passed over
 _FORMATS = ("stl", "obj", "ply")
@@ -33,7 +33,7 @@ class Shapes:
         self._meshes: dict[str, Array] = {}
         self._bytes_left = MAX_MESH_BYTES
 
-    def points(self, parts: list[Part]) -> Array:
+    def points(self, parts: list[RigidPart]) -> Array:
         clouds = [
             placement.position + self._outline(shape) @ placement.rotation.T
             for part in parts

@@ -16,9 +16,9 @@ from robotrl.hal.bridge.protocol import (
     Feature,
     Info,
     Kind,
-    Limits,
     MeterChip,
     Power,
+    PulseLimits,
     Result,
     State,
     Status,
@@ -107,7 +107,7 @@ class Board:
                 raise RobotError(f"{self.port}: this is another robot now. Start a new run.")
             self._begin(info)
 
-    def arm(self, limits: Mapping[int, Limits]) -> None:
+    def arm(self, limits: Mapping[int, PulseLimits]) -> None:
         """Power these channels and no others, one a tick, each at its rest pulse."""
         with self._using():
             if self._armed:

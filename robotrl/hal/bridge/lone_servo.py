@@ -8,7 +8,7 @@ from robotrl.body.description import Body
 from robotrl.errors import RobotError
 from robotrl.hal.bridge.board import Board
 from robotrl.hal.bridge.driver import wiring_problem
-from robotrl.hal.bridge.protocol import Limits
+from robotrl.hal.bridge.protocol import PulseLimits
 from robotrl.hal.setup import battery_finding
 from robotrl.hal.signals import uninterrupted
 from robotrl.hal.streaming import TICK_S
@@ -60,7 +60,7 @@ def powered(
     """However the block ends, the servo goes limp at once: it may be pushing on something."""
     start_us = min(max(start_us, LOWEST_US), HIGHEST_US)
     try:
-        board.arm({channel: Limits(LOWEST_US, HIGHEST_US, start_us, slew_us_s)})
+        board.arm({channel: PulseLimits(LOWEST_US, HIGHEST_US, start_us, slew_us_s)})
         servo = LoneServo(board, channel, start_us)
         servo.hold(start_us, 3 * _SETTLE_S)
         yield servo

@@ -131,14 +131,14 @@ class Info:
         return Feature.RANGE in self.features
 
 
-LIMITS_LAYOUT = struct.Struct("<B4H")  # the channel, then `Limits`
+LIMITS_LAYOUT = struct.Struct("<B4H")  # the channel, then `PulseLimits`
 MOUNT_LAYOUT = struct.Struct("<3b")
 TILT_LAYOUT = struct.Struct("<2h")  # roll and pitch, in hundredths of a degree
 STATUS_LAYOUT = struct.Struct("<3BI4h2H2B")
 POWER_LAYOUT = struct.Struct("<iHB?")
 
 
-class Limits(NamedTuple):
+class PulseLimits(NamedTuple):
     """What the board enforces on one channel. It starts at, and sinks to, `rest_us`."""
 
     min_us: float

@@ -13,7 +13,7 @@ from robotrl.hal.bridge.protocol import (
     MAX_SLEW_US_S,
     MIN_PULSE_US,
     MIN_SLEW_US_S,
-    Limits,
+    PulseLimits,
 )
 
 # A gait may briefly ask for more than a servo's speed. The board's limit is against wild jumps.
@@ -42,7 +42,7 @@ class Pulses:
         """NaN for a joint whose channel has no pulse."""
         return self.to_rad(np.array([pulses_us.get(channel, np.nan) for channel in self.channels]))
 
-    def limits(self) -> dict[int, Limits]:
+    def limits(self) -> dict[int, PulseLimits]:
         """By channel. Refuses a robot whose joint limits the board cannot reach."""
         body = self._body
         low, high = np.sort([self.to_us(body.min_rad), self.to_us(body.max_rad)], axis=0)
@@ -50,7 +50,7 @@ class Pulses:
         rows = np.column_stack(
             [low, high, self.to_us(body.rest_rad), slew.clip(MIN_SLEW_US_S, MAX_SLEW_US_S)]
         )
-        limits = dict(zip(self.channels, map(Limits._make, rows.tolist()), strict=True))
+        limits = dict(zip(self.channels, map(PulseLimits._make, rows.tolist()), strict=True))
         for name, (channel, limit) in zip(body.joint_names, limits.items(), strict=True):
             if channel >= CHANNELS:
                 raise InputError(

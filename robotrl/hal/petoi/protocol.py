@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from robotrl.gait.opencat import BIBOARD, JOINTS, LARGEST_VALUE, NYBOARD, Board
+from robotrl.gait.opencat import BIBOARD, JOINTS, LARGEST_VALUE, NYBOARD, BoardSpec
 
 
 class Command(NamedTuple):
@@ -68,7 +68,7 @@ class Identity:
     date: str  # of the firmware, as yymmdd
 
     @property
-    def board(self) -> Board:
+    def board(self) -> BoardSpec:
         return NYBOARD if self.board_code == "N" else BIBOARD
 
     @property

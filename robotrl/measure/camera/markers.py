@@ -50,7 +50,7 @@ def find_markers(image: Image) -> dict[int, list[Array]]:
     return _detect(_detector(), image)
 
 
-class Tracker:
+class MarkerTracker:
     """Follows the robot's marker, searching the whole picture only when it is not nearby."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from robotrl.body.kinematics import Array
 from robotrl.errors import Fell, NeedsHands, VoidTrial
 from robotrl.hal.guard import MAX_TILT_RAD
 from robotrl.measure.camera.floor import FloorView
-from robotrl.measure.camera.markers import ROBOT, Image, Tracker, find_markers
+from robotrl.measure.camera.markers import ROBOT, Image, MarkerTracker, find_markers
 from robotrl.measure.camera.setup import CameraSetup
 from robotrl.measure.camera.sources import Source
 from robotrl.measure.camera.survey import SURVEY_FRAMES, Survey, survey_floor
@@ -30,7 +30,7 @@ class PoseTracker:
         self.now_s = source.now_s
         self.latest = Sighting(-np.inf, 0, 0, 0)
         self._source = source
-        self._tracker = Tracker()
+        self._tracker = MarkerTracker()
         self._images: deque[Image] = deque(maxlen=SURVEY_FRAMES)
         self._frame_times: deque[float] = deque(maxlen=30)
         self._found: deque[tuple[float, Array]] = deque(maxlen=300)

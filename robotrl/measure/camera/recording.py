@@ -9,7 +9,7 @@ import numpy as np
 from robotrl.errors import InputError, VoidTrial
 from robotrl.gait.cycle import Cycle
 from robotrl.hal.robot import RAMP_IN_S, RAMP_OUT_S, Progress, Telemetry, Walk
-from robotrl.measure.camera.markers import Tracker
+from robotrl.measure.camera.markers import MarkerTracker
 from robotrl.measure.camera.setup import CameraSetup
 from robotrl.measure.camera.sources import read_video
 from robotrl.measure.camera.survey import SURVEY_FRAMES, Survey, survey_floor
@@ -43,7 +43,7 @@ def survey_recording(setup: CameraSetup) -> Survey:
 def recorded_walks(setup: CameraSetup, survey: Survey) -> list[RecordedWalk]:
     if survey.view is None:
         raise InputError(f"{setup.source}: {' '.join(survey.problems)}")
-    tracker, path = Tracker(), list[Sighting]()
+    tracker, path = MarkerTracker(), list[Sighting]()
     for frame in read_video(Path(setup.source)):
         corners = tracker.find(frame.image)
         if corners is not None and (not path or frame.time_s > path[-1].time_s):

@@ -31,7 +31,7 @@ _CLOCK_AGREEMENT_S = 0.01
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
+class CameraFrame:
     time_s: float
     image: Image
 
@@ -46,7 +46,7 @@ class Source(ABC):
         """On the frames' clock."""
 
     @abstractmethod
-    def frames(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[CameraFrame]:
         """What has come since the last call. In real time this waits a moment for one."""
 
     @abstractmethod
@@ -91,7 +91,7 @@ class LiveSource(Source):
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self._newest: queue.Queue[Frame] = queue.Queue(maxsize=1)
+        self._newest: queue.Queue[CameraFrame] = queue.Queue(maxsize=1)
         self._closing = threading.Event()
         capture = _open(source)
         if not capture.isOpened():
@@ -105,7 +105,7 @@ class LiveSource(Source):
     def now_s(self) -> float:
         return time.perf_counter()
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[CameraFrame]:
         with suppress(queue.Empty):
             yield self._newest.get(timeout=0.1)
 
@@ -124,14 +124,14 @@ class LiveSource(Source):
                 if (image := _retrieve(capture)) is not None:
                     with suppress(queue.Empty):
                         self._newest.get_nowait()
-                    self._newest.put(Frame(time_s, image))
+                    self._newest.put(CameraFrame(time_s, image))
             elif not self._closing.wait(_RETRY_S):  # unplugged, or the network dropped
                 capture.release()
                 capture, clock = _open(self._source), CaptureClock()
         capture.release()
 
 
-def read_video(path: Path) -> Iterator[Frame]:
+def read_video(path: Path) -> Iterator[CameraFrame]:
     """Every frame of a file, at the file's own times: phones vary their frame rate."""
     if not path.is_file():
         raise InputError(f"{path}: no such video file. Check the path, or give a webcam's number.")
@@ -140,7 +140,7 @@ def read_video(path: Path) -> Iterator[Frame]:
         if not capture.grab():
             raise InputError(f"{path}: not a video that OpenCV can read. Save it as MP4 (H.264).")
         while (image := _retrieve(capture)) is not None:
-            yield Frame(_stamp_s(capture), image)
+            yield CameraFrame(_stamp_s(capture), image)
             if not capture.grab():
                 break
     finally:

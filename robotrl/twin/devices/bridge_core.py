@@ -11,7 +11,7 @@ from robotrl.hal.bridge.protocol import (
     MOUNT_LAYOUT,
     QUIET_MS,
     Kind,
-    Limits,
+    PulseLimits,
     Result,
     State,
     is_newer,
@@ -119,7 +119,7 @@ class BridgeCore:
     def _set_limits(self, number: int, low: int, high: int, rest: int, slew: int) -> Result:
         if self.state not in (State.LIMP, State.STOPPED):
             return Result.WRONG_STATE
-        if number >= CHANNELS or not Limits(low, high, rest, slew).acceptable:
+        if number >= CHANNELS or not PulseLimits(low, high, rest, slew).acceptable:
             return Result.MALFORMED
         self._configured[number] = Channel(low, high, rest, slew * STEP_MS // 1000)
         return Result.DONE

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from robotrl.gait.opencat import JOINTS, Board, Degrees
+from robotrl.gait.opencat import JOINTS, BoardSpec, Degrees
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.devices.petoi_legs import Legs, table_rows
 from robotrl.twin.rig import Rig
@@ -23,7 +23,7 @@ _SHORT_SILENCE_S = 1.5 * TICK_S  # really 5 or 10 ms, but bytes reach it only be
 
 
 class OpenCat(ABC):
-    board: ClassVar[Board]
+    board: ClassVar[BoardSpec]
     pass_s: ClassVar[float]
     gait_frame_s: ClassVar[float]
     buffer_bytes: ClassVar[int]

@@ -10,7 +10,7 @@ from robotrl.body.kinematics import Array, Kinematics
 from robotrl.gait import opencat
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.footpath import FootPaths
-from robotrl.gait.opencat import HIGHEST_DEG, JOINTS, LEGS, LOWEST_DEG, Board, Degrees, JointMap
+from robotrl.gait.opencat import HIGHEST_DEG, JOINTS, LEGS, LOWEST_DEG, BoardSpec, Degrees, JointMap
 from robotrl.gait.parameters import scaled_parameters
 from robotrl.hal.petoi.protocol import REST_DEG
 from robotrl.hal.streaming import ease
@@ -20,7 +20,7 @@ _DELAY_UNIT_S = 0.05
 
 
 class Legs:
-    def __init__(self, body: Body, board: Board, pass_s: float) -> None:
+    def __init__(self, body: Body, board: BoardSpec, pass_s: float) -> None:
         self.pass_s = pass_s
         self.joints = JointMap(body)
         self.rest = np.array([0] * LEGS[0] + [*REST_DEG])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Frame:
+class ReplayFrame:
     position_mm: list[float]  # of the torso's centre of mass, over the floor
     attitude_mrad: list[int]  # roll, pitch and heading
     legs_mm: list[list[list[float]]]  # each leg's joints and foot, from the torso's centre
@@ -12,7 +12,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class Replay:
-    frames: list[Frame]
+    frames: list[ReplayFrame]
     trouble: str | None = None  # why it ends early, or has no frames
 
 
