@@ -18,22 +18,22 @@ from robotrl.journal.run import Run
 
 
 @dataclass(frozen=True)
-class OwnRobot:
+class ResolvedRobot:
     body: Body
     file: str | None = None  # where to look for edits. Users do not edit shipped robots
     run: Run | None = None  # that named it
     notice: str | None = None
 
 
-def named_robot(robot: str | Path | Body) -> OwnRobot:
+def named_robot(robot: str | Path | Body) -> ResolvedRobot:
     if isinstance(robot, Body):
-        return OwnRobot(robot)
+        return ResolvedRobot(robot)
     path = find_robot_file(robot).resolve()
     is_shipped = path.parent == shipped_folder("calibrations").resolve()
-    return OwnRobot(load_body(robot), None if is_shipped else str(path))
+    return ResolvedRobot(load_body(robot), None if is_shipped else str(path))
 
 
-def robot_of_gaits(gaits: Sequence[str | Path], needs_wiring: bool) -> OwnRobot | None:
+def robot_of_gaits(gaits: Sequence[str | Path], needs_wiring: bool) -> ResolvedRobot | None:
     """None if none of them says. A run knows its robot better than a gait file does."""
     owners = [owner for gait in gaits if (owner := _robot_of_gait(gait, needs_wiring))]
     likeliest = [owner for owner in owners if owner.run] or owners
@@ -45,7 +45,7 @@ def robot_of_gaits(gaits: Sequence[str | Path], needs_wiring: bool) -> OwnRobot 
     return likeliest[0] if likeliest else None
 
 
-def _robot_of_gait(gait: str | Path, needs_wiring: bool) -> OwnRobot | None:
+def _robot_of_gait(gait: str | Path, needs_wiring: bool) -> ResolvedRobot | None:
     path = Path(gait)
     if run := earlier_run(gait):
         return robot_of_run(run, storage.run_folder(path), needs_wiring)
@@ -59,10 +59,10 @@ def _robot_of_gait(gait: str | Path, needs_wiring: bool) -> OwnRobot | None:
     return named_robot(name) if name in shipped else None
 
 
-def robot_of_run(run: Run, folder: Path, needs_wiring: bool) -> OwnRobot:
+def robot_of_run(run: Run, folder: Path, needs_wiring: bool) -> ResolvedRobot:
     """As its file is now. The journal's copy will do only if no servo depends on it."""
     if (file := run.config.robot_file) is None:
-        return OwnRobot(run.header.body, run=run)
+        return ResolvedRobot(run.header.body, run=run)
     found = {str(p): load_body(p) for p in places(file, run.config, folder) if p.is_file()}
     if not found:
         lost = f"{folder}: its robot file is no longer at {file}"
@@ -71,14 +71,16 @@ def robot_of_run(run: Run, folder: Path, needs_wiring: bool) -> OwnRobot:
                 f"{lost}, and the run's own copy may hold an old calibration. Give the file with "
                 "--robot."
             )
-        return OwnRobot(run.header.body, file, run, f"{lost}, so the run's own copy stands in.")
+        return ResolvedRobot(
+            run.header.body, file, run, f"{lost}, so the run's own copy stands in."
+        )
     (file, body), *others = found.items()
     if needs_wiring and any(other != body for _, other in others):
         raise InputError(
             f"{folder}: its robot file may be {' or '.join(found)}, and they differ. Give the "
             "right one with --robot."
         )
-    return OwnRobot(body, file, run)
+    return ResolvedRobot(body, file, run)
 
 
 def places(file: str, then: BenchConfig, folder: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Kinematics
 from robotrl.errors import InputError
-from robotrl.export.product import Product
+from robotrl.export.result import ExportResult
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.nominal_speed import foot_speed_m_s
 
@@ -24,7 +24,7 @@ _STEPS_PER_DEG = 50  # so that a whole turn either way fits 16 bits
 _MOST_ANGLES = 10_000  # at two bytes each, what a Nano's flash has left beside the sketch
 
 
-def export(body: Body, cycle: Cycle, path: Path) -> Product:
+def export(body: Body, cycle: Cycle, path: Path) -> ExportResult:
     cycle_m = foot_speed_m_s(Kinematics(body), cycle) * cycle.period_s
     cycles = max(math.floor(_STEADY_M / max(cycle_m, _STEADY_M / _MOST_CYCLES)), 1)
     if body.driver != "bridge":
@@ -32,7 +32,7 @@ def export(body: Body, cycle: Cycle, path: Path) -> Product:
             f"There is no example sketch: it drives hobby servos on a PCA9685, and {body.name} "
             f"uses the {body.driver} driver. The header has the angles and their limits."
         )
-        return Product({path: _header(body, cycle, cycles, has_pulses=False)}, (note,))
+        return ExportResult({path: _header(body, cycle, cycles, has_pulses=False)}, (note,))
     header = _header(body, cycle, cycles, has_pulses=True)
     # The Arduino IDE wants a plainly named folder, a sketch of that name, and its headers inside.
     stem = "_".join(re.findall("[A-Za-z0-9]+", path.stem))[:40] or "gait"
@@ -47,7 +47,7 @@ def export(body: Body, cycle: Cycle, path: Path) -> Product:
         "Run `robotrl calibrate`, then export again with that --robot file."
     )
     source = files(_HERE).joinpath("sketch.ino").read_text(encoding="utf-8")
-    return Product(
+    return ExportResult(
         {path: header, folder / "gait.h": header, sketch: source}, (advice,), drives_pulses=True
     )
 

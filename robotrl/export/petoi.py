@@ -5,7 +5,7 @@ from pathlib import Path
 
 from robotrl.body.description import Body
 from robotrl.errors import InputError
-from robotrl.export.product import Product
+from robotrl.export.result import ExportResult
 from robotrl.gait import opencat
 from robotrl.gait.cycle import Cycle
 
@@ -13,9 +13,9 @@ _NYBOARD_WALK_S = 4.0  # Petoi's tools wait 8 s for a behaviour to end
 _NYBOARD_RAMPS_S = (1.0, 1.0)
 
 
-def export(body: Body, cycle: Cycle, path: Path) -> Product:
+def export(body: Body, cycle: Cycle, path: Path) -> ExportResult:
     note = "Import it in the Skill Composer of Petoi's desktop app, and play it with the gyro off."
-    return Product({path: skill_file(body, cycle, path.stem)}, (note,))
+    return ExportResult({path: skill_file(body, cycle, path.stem)}, (note,))
 
 
 def skill_file(body: Body, cycle: Cycle, name: str) -> str:

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from robotrl.body.description import Body
-from robotrl.export.product import Product
+from robotrl.export.result import ExportResult
 from robotrl.files.sheet import csv_text
 from robotrl.gait.cycle import Cycle
 
 
-def export(body: Body, cycle: Cycle, path: Path) -> Product:
+def export(body: Body, cycle: Cycle, path: Path) -> ExportResult:
     angles_deg = np.degrees(cycle.angles_rad).round(4) + 0.0  # no "-0.0"
     frame_s = cycle.period_s / len(angles_deg)
     if np.array_equal(angles_deg[0], angles_deg[-1]):
@@ -18,4 +18,4 @@ def export(body: Body, cycle: Cycle, path: Path) -> Product:
         angles_deg = np.vstack([angles_deg, angles_deg[0]])
     header = ["time_s", *(f"{name}_deg" for name in body.joint_names)]
     rows = ([round(frame * frame_s, 8), *pose] for frame, pose in enumerate(angles_deg.tolist()))
-    return Product({path: csv_text([header, *rows])})
+    return ExportResult({path: csv_text([header, *rows])})

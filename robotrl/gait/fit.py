@@ -10,7 +10,7 @@ from robotrl.body.kinematics import Array
 from robotrl.errors import InputError
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.footpath import GaitParameters
-from robotrl.gait.period import Strides, find_strides
+from robotrl.gait.period import SteadyCycles, find_steady_cycles
 from robotrl.gait.space import SearchSpace
 from robotrl.gait.table import JointTable, mostly_outside
 
@@ -50,16 +50,16 @@ class Fit:
 def fit_table(table: JointTable, family: GaitFamily) -> Fit:
     """Finds the parameters whose foot paths come closest to the table's."""
     space = SearchSpace(family)
-    strides = find_strides(table)
-    _require_reachable(table, strides, space)
-    problem = _Problem(strides, space)
+    steady = find_steady_cycles(table)
+    _require_reachable(table, steady, space)
+    problem = _Problem(steady, space)
     gait, phase = problem.solve(slack=0)
     walkable, objection = _nearest_walkable(gait, space)
     return Fit(
         walkable,
-        strides.period_s,
-        strides.cycles,
-        strides.times_s / strides.period_s % 1,
+        steady.period_s,
+        steady.cycles,
+        steady.times_s / steady.period_s % 1,
         problem.feet,
         problem.placed_feet(walkable, phase),
         problem.scatter_m,
@@ -71,12 +71,12 @@ def fit_table(table: JointTable, family: GaitFamily) -> Fit:
 class _Problem:
     """Least squares at the feet. The table's phase takes the place of the period, now known."""
 
-    def __init__(self, strides: Strides, space: SearchSpace) -> None:
-        self._space, self._strides, self.period_s = space, strides, strides.period_s
-        self._cycles = strides.times_s / strides.period_s
-        self.feet = space.family.kinematics.feet(strides.angles_rad)
+    def __init__(self, steady: SteadyCycles, space: SearchSpace) -> None:
+        self._space, self._steady, self.period_s = space, steady, steady.period_s
+        self._cycles = steady.times_s / steady.period_s
+        self.feet = space.family.kinematics.feet(steady.angles_rad)
         self._sweep_m = self._sweep(self.feet)
-        self.scatter_m = strides.scatter(self.feet)
+        self.scatter_m = steady.scatter(self.feet)
         motion_m = math.sqrt(self.feet.var(axis=0).sum(axis=-1).mean())
         self.tolerance_m = min(
             _OF_LEG_LENGTH * space.family.kinematics.leg_length_m, _OF_MOTION * motion_m
@@ -119,7 +119,7 @@ class _Problem:
     def walks_backwards(self) -> bool:
         """Whether the feet go back while raised: by the signed area of their paths."""
         order = np.argsort(self._cycles % 1)
-        x, z = (self._strides.smoothed(self.feet[..., axis])[order] for axis in (0, 2))
+        x, z = (self._steady.smoothed(self.feet[..., axis])[order] for axis in (0, 2))
         areas_m2 = (z * (np.roll(x, -1, axis=0) - np.roll(x, 1, axis=0))).sum(axis=0) / 2
         return bool(areas_m2.mean() < -(self.tolerance_m**2))
 
@@ -152,7 +152,7 @@ class _Problem:
 
     def _sweep(self, feet: Array) -> float:
         """How far the feet go from front to back."""
-        return float(np.ptp(self._strides.smoothed(feet[..., 0]), axis=0).mean())
+        return float(np.ptp(self._steady.smoothed(feet[..., 0]), axis=0).mean())
 
     def _unpack(self, point: Array) -> tuple[dict[str, float], float]:
         values = (self._low + self._range * point).tolist()
@@ -209,9 +209,9 @@ def _nearest_walkable(
     return space.as_played(space.start), objection
 
 
-def _require_reachable(table: JointTable, strides: Strides, space: SearchSpace) -> None:
+def _require_reachable(table: JointTable, steady: SteadyCycles, space: SearchSpace) -> None:
     """Noise may cross a limit, but a joint that mostly lies beyond one has the wrong unit."""
-    if (outside := mostly_outside(strides.angles_rad, space.family.body)).any():
+    if (outside := mostly_outside(steady.angles_rad, space.family.body)).any():
         joint = space.family.body.joints[outside.argmax()]
         raise InputError(
             f"{table.path}: {joint.name} is mostly outside its limits of {joint.min_deg:g} to "

@@ -20,7 +20,7 @@ _STEADY = 0.85  # of the full swing
 
 
 @dataclass(frozen=True, eq=False)
-class Strides:
+class SteadyCycles:
     """The rows of a table that hold steady, whole cycles."""
 
     times_s: Array  # from 0
@@ -49,7 +49,7 @@ class Strides:
         return math.sqrt(left_over / values.shape[1])
 
 
-def find_strides(table: JointTable) -> Strides:
+def find_steady_cycles(table: JointTable) -> SteadyCycles:
     table = _unbroken(table)
     times_s, angles = table.times_s, table.angles_rad
     if angles.std(axis=0).max() < _STILL_RAD:
@@ -72,7 +72,7 @@ def find_strides(table: JointTable) -> Strides:
             f"{table.path}: a cycle takes {period_s:.4g} s here, and must take "
             f"{PERIOD_LIMITS_S[0]:g} to {PERIOD_LIMITS_S[1]:g} s. Check the unit of time."
         )
-    return Strides(times_s, angles, period_s)
+    return SteadyCycles(times_s, angles, period_s)
 
 
 def _unbroken(table: JointTable) -> JointTable:

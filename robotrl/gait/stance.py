@@ -16,7 +16,7 @@ _PROBES = 16
 _WORTHWHILE = 1.05  # a later stance is less natural, so it must be better by this much
 
 
-def roomiest(bodies: Iterable[Body]) -> Body | None:
+def best_stance(bodies: Iterable[Body]) -> Body | None:
     """None if there is no body. Raises `Unwalkable`, with the first one's cause, if none walks."""
     best, longest_m = None, 0.0
     objection = None

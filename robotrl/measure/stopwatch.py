@@ -7,7 +7,7 @@ from robotrl.errors import InputError, VoidTrial
 from robotrl.hal.robot import RAMP_IN_S, Progress, Telemetry, Walk
 from robotrl.measure.mounting import MountedSensor, SensorContext
 from robotrl.measure.sensor import Measurement, Person
-from robotrl.measure.tape import MOST_OVER_PACE, TapeSensor
+from robotrl.measure.tape import MAX_FOOT_SPEED_RATIO, TapeSensor
 from robotrl.measure.turning import fewest_cycles
 
 FIRST_LINE_M = 0.1  # from the start, so that the ramp is mostly over
@@ -52,7 +52,7 @@ class StopwatchSensor(TapeSensor):
             self._person.say("It was not timed over both lines, so measure from the start line.")
             return super().finish()
         elapsed_s = self._marks_s[1] - self._marks_s[0]
-        if self._lines_m > MOST_OVER_PACE * self._foot_speed_m_s * elapsed_s:
+        if self._lines_m > MAX_FOOT_SPEED_RATIO * self._foot_speed_m_s * elapsed_s:
             raise VoidTrial(
                 f"Its steps cannot cover {self._lines_m:g} m in {elapsed_s:.2f} s. Press m once "
                 "at each line, and check --lines."

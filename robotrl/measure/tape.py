@@ -12,15 +12,15 @@ from robotrl.measure.mounting import MountedSensor, SensorContext
 from robotrl.measure.sensor import Measurement, Person, SpeedSensor
 from robotrl.measure.turning import arc_turn_rad
 
-MOST_OVER_PACE = 1.5  # no robot outruns its own steps by more
+MAX_FOOT_SPEED_RATIO = 1.5  # no robot outruns its own steps by more
 _SLACK_M = 0.05
 _USUAL_SHARE = 0.7  # of its steps' length that a robot covers, until its own walks tell
 _WALKS_REMEMBERED = 5
 
 
-def furthest_m(pace: float, stride_time_s: float) -> float:
+def furthest_m(nominal_speed_m_s: float, stride_time_s: float) -> float:
     """The distance beyond which a typed one is more likely a slip of the finger than a walk."""
-    return MOST_OVER_PACE * pace * stride_time_s + _SLACK_M
+    return MAX_FOOT_SPEED_RATIO * nominal_speed_m_s * stride_time_s + _SLACK_M
 
 
 class TapeSensor(SpeedSensor):

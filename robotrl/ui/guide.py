@@ -12,8 +12,7 @@ from robotrl.body.editing import RobotFile
 from robotrl.body.imu import ImuMounting
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
-from robotrl.ui.text import printable
-from robotrl.ui.typing import forget_typing
+from robotrl.ui.text import flush_input, printable
 
 Answer = TypeVar("Answer")
 _LONGEST_ANSWER = 200
@@ -81,7 +80,7 @@ class LineGuide:
 
     def _line(self, prompt: str) -> str:
         if self._typed:
-            forget_typing()
+            flush_input()
         print(_wrapped(prompt), end=" ", flush=True)
         self._answers += 1
         line = ""

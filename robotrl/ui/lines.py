@@ -9,9 +9,8 @@ from robotrl.bench.operator import Operator, Order
 from robotrl.errors import InputError
 from robotrl.journal.run import Run
 from robotrl.ui import wording
-from robotrl.ui.news import News
-from robotrl.ui.text import printable
-from robotrl.ui.typing import forget_typing
+from robotrl.ui.events import RunEvents
+from robotrl.ui.text import flush_input, printable
 
 _MAX_LINE = 1000
 _ORDERS = {
@@ -27,13 +26,13 @@ class LineOperator(Operator):
 
     def __init__(self, stream: TextIO | None = None, quiet: bool = False) -> None:
         self._stream, self._quiet = stream or sys.stderr, quiet
-        self._news: News | None = None
+        self._events: RunEvents | None = None
         self.can_help = sys.stdin is not None and sys.stdin.isatty()
 
     @contextmanager
     def attending(self, run: Run) -> Iterator[None]:
         self._quiet &= not run.config.by_hand
-        self._news = News(run)
+        self._events = RunEvents(run)
         self.say(f"{wording.title(run)} · {wording.where(run)}")
         for notice in run.notices:
             self.say(notice)
@@ -54,7 +53,7 @@ class LineOperator(Operator):
         return answer
 
     def show(self) -> None:
-        for line in self._news.lines() if self._news else ():
+        for line in self._events.lines() if self._events else ():
             self.say(line.text)
 
     def order(self, request: str | None) -> Order:
@@ -81,7 +80,7 @@ def typed_order(operator: Operator, request: str | None) -> Order:
     while request:
         choices = "Enter to go, or fell, redo, correct, battery, finish"
         if operator.can_help:
-            forget_typing()
+            flush_input()
         answer = operator.ask(f"{request} ({choices})").lower()
         if answer in _ORDERS:
             return _ORDERS[answer]

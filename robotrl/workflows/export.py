@@ -8,12 +8,12 @@ from pkgutil import resolve_name
 
 from robotrl.assembly.gaits import earlier_run, is_gait_file, load_gait
 from robotrl.assembly.options import one_of
-from robotrl.assembly.robots import OwnRobot, named_robot, robot_of_gaits
+from robotrl.assembly.robots import ResolvedRobot, named_robot, robot_of_gaits
 from robotrl.bench.outputs import GAIT, held_in
 from robotrl.body.description import Body
 from robotrl.errors import InputError
 from robotrl.export import FORMATS
-from robotrl.export.product import Exporter, Product
+from robotrl.export.result import Exporter, ExportResult
 from robotrl.files import schema
 from robotrl.files.folder import make_folder
 from robotrl.files.text import require_new, write_new
@@ -26,7 +26,7 @@ from robotrl.journal.storage import run_folder
 
 def export(
     gait: str | Path, format_name: str, out: Path, robot: str | Path | None = None
-) -> Product:
+) -> ExportResult:
     """Without `robot`, a run or gait file is for its own robot, and the rest for quad12."""
     exporter: Exporter = resolve_name(FORMATS[one_of("--format", format_name, FORMATS)])
     require_new(out)
@@ -41,10 +41,10 @@ def export(
             "table or a run."
         )
     cycle = walked.cycle(family)
-    product = exporter(family.body, cycle, out)
-    if product.drives_pulses:
+    result = exporter(family.body, cycle, out)
+    if result.drives_pulses:
         Pulses(family.body).limits()  # refuses what the board cannot make
-    _write_all(product.files, out.parent)
+    _write_all(result.files, out.parent)
     what = f"One cycle of {cycle.period_s:g} s, for {family.body.name}."
     if walked.reflex:
         what += (
@@ -53,8 +53,8 @@ def export(
         )
     kept = run and held_in(run, run_folder(Path(gait)) / GAIT)
     doubts = _doubts(kept) if kept else ()
-    notes = what, own.notice, *walked.notes, *doubts, *product.notes
-    return replace(product, notes=tuple(filter(None, notes)))
+    notes = what, own.notice, *walked.notes, *doubts, *result.notes
+    return replace(result, notes=tuple(filter(None, notes)))
 
 
 def _doubts(run: Run) -> Iterator[str]:
@@ -69,7 +69,7 @@ def _doubts(run: Run) -> Iterator[str]:
         yield "Its check found it slower than the starting gait."
 
 
-def _own_robot(gait: str | Path, needs_wiring: bool) -> OwnRobot:
+def _own_robot(gait: str | Path, needs_wiring: bool) -> ResolvedRobot:
     """The same parameters are other joint angles on another robot, so none is assumed."""
     own = robot_of_gaits([gait], needs_wiring)
     if own is None and is_gait_file(Path(gait)):

@@ -16,7 +16,7 @@ from robotrl.body.urdf.writer import robot_file
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import require_new, write_new
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.stance import roomiest
+from robotrl.gait.stance import best_stance
 from robotrl.hal.drivers import find_driver
 from robotrl.ui.text import printable
 
@@ -82,7 +82,7 @@ def write_from_urdf(
 def _walker(urdf: Path, imported: Imported) -> Body:
     draft = imported.stances.draft
     try:
-        body = roomiest(imported.stances)
+        body = best_stance(imported.stances)
     except Unwalkable as error:
         raise Unwalkable(
             f"{urdf}: at {draft.mass_kg:.3g} kg on {draft.servo.model} servos, it cannot walk: "

@@ -7,7 +7,7 @@ from typing import Any
 from robotrl.assembly.bench import BenchSetup, open_bench
 from robotrl.assembly.gaits import require_walkable
 from robotrl.assembly.options import RUNWAY_LIMITS_M, require_within
-from robotrl.assembly.robots import OwnRobot, named_robot, places, robot_of_run
+from robotrl.assembly.robots import ResolvedRobot, named_robot, places, robot_of_run
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked, write_results
 from robotrl.body.description import Body
@@ -116,7 +116,7 @@ def _begin_anew(folder: Path, config: BenchConfig) -> str:
 
 
 def _adjusted(
-    run: Run, folder: Path, own: OwnRobot, config: BenchConfig
+    run: Run, folder: Path, own: ResolvedRobot, config: BenchConfig
 ) -> tuple[Body | None, str | None]:
     """The robot to carry on with if it has changed, and what to say. A twin stays as it was."""
     then, now = (dict(_flat(body.plain())) for body in (run.header.body, own.body))

@@ -7,7 +7,7 @@ from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.errors import InputError
 from robotrl.gait.fit import fit_table
-from robotrl.gait.period import find_strides
+from robotrl.gait.period import find_steady_cycles
 from robotrl.workflows import walk as measuring
 from robotrl.workflows.fit import fit
 from tests.fit.tables import one_cycle_s, pronk, space_of, table_of, uneven_s
@@ -70,7 +70,7 @@ def test_a_last_row_may_repeat_the_first_or_not(rows, closed):
     space = space_of("bittle")
     for phase in np.arange(10) / 10:
         times_s = np.arange(rows + closed) * space.start["period_s"] / rows
-        strides = find_strides(table_of(space, space.start, times_s, phase))
+        strides = find_steady_cycles(table_of(space, space.start, times_s, phase))
         assert strides.period_s == pytest.approx(space.start["period_s"], rel=0.003)
 
 
@@ -89,7 +89,7 @@ def test_one_cycle_has_the_same_period_whichever_row_is_first(pause):
         np.r_[[0] * 10, np.arange(1, 31) * 39 // 30] if pause else slice(None)
     ]
     for turn in range(rows):
-        strides = find_strides(replace(table, angles_rad=np.roll(angles, turn, axis=0)))
+        strides = find_steady_cycles(replace(table, angles_rad=np.roll(angles, turn, axis=0)))
         # Beside a pause, a repeated row cannot be told from one that closes the cycle.
         assert strides.period_s == pytest.approx(gait["period_s"], rel=0.03 if pause else 1e-6)
 
@@ -114,7 +114,7 @@ def test_standing_and_ramps_in_a_log_are_left_out():
 def test_a_break_in_a_log_is_left_out():
     space = space_of("bittle")
     times_s = np.r_[np.arange(0, 2, 0.02), np.arange(9.13, 12, 0.02)]
-    strides = find_strides(table_of(space, space.start, times_s, noise_deg=1))
+    strides = find_steady_cycles(table_of(space, space.start, times_s, noise_deg=1))
     assert strides.period_s == pytest.approx(space.start["period_s"], rel=0.005)
 
 

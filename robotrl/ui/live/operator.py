@@ -14,10 +14,10 @@ from robotrl.bench.operator import Operator, Order
 from robotrl.errors import Fell, VoidTrial
 from robotrl.hal.robot import Progress
 from robotrl.journal.run import Run
+from robotrl.ui.events import RunEvents
 from robotrl.ui.lines import read_answer, typed_order
 from robotrl.ui.live.keys import BACKSPACE, ENTER, ESCAPE, reading_keys
 from robotrl.ui.live.view import Status, View
-from robotrl.ui.news import News
 from robotrl.ui.text import printable
 from robotrl.ui.wording import trial_line
 
@@ -53,7 +53,7 @@ class LiveOperator(Operator):
 
     @contextmanager
     def attending(self, run: Run) -> Iterator[None]:
-        self._news = News(run)
+        self._events = RunEvents(run)
         self._status.keys = _RUNNING_KEYS if self.has_keys else (("^C", "quit"),)
         if self.has_keys and run.config.measure == "stopwatch":
             self._status.keys = (("m", "line"), *_RUNNING_KEYS)
@@ -86,7 +86,7 @@ class LiveOperator(Operator):
 
     def show(self) -> None:
         self._status.telemetry = None
-        for line in self._news.lines():
+        for line in self._events.lines():
             messages = self._status.messages
             # A trial's line replaces the last one's, so that other news stays in sight.
             if messages and messages[-1] == self._trial_line:

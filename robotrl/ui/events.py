@@ -13,7 +13,7 @@ class Line(NamedTuple):
     is_routine: bool = False
 
 
-class News:
+class RunEvents:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._seen = self._counts()

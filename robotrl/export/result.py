@@ -9,10 +9,10 @@ from robotrl.gait.cycle import Cycle
 
 
 @dataclass(frozen=True)
-class Product:
+class ExportResult:
     files: dict[Path, str]  # not yet written
     notes: tuple[str, ...] = ()  # what the user should know or do next
     drives_pulses: bool = False  # so the joint limits must be pulses that a PCA9685 can make
 
 
-Exporter = Callable[[Body, Cycle, Path], Product]
+Exporter = Callable[[Body, Cycle, Path], ExportResult]
