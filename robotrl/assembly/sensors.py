@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 
 class Sensor(NamedTuple):
-    mount: (
-        str  # takes `SensorContext`, returns `MountedSensor`; by name, as some need heavy libraries
-    )
+    mount: str  # from `SensorContext` to `MountedSensor`; by name, as some need heavy libraries
     by_hand: bool = False  # a person takes each reading
     watches_arena: bool = False  # it sees the edges, the heading and a fall
 
