@@ -48,8 +48,7 @@ class Station(ExitStack):
         return bool(np.isnan(self.rig.targets_rad).all())
 
     def starting_cycle(self, robot):
-        space = GaitFamily(self.body, parameters(self.body.name))
-        space.family.playback = robot.playback
+        space = SearchSpace(GaitFamily(self.body, robot.playback), parameters(self.body.name))
         return space.family.cycle(space.as_played(space.start))
 
 

@@ -4,12 +4,13 @@ import pytest
 
 from robotrl.body.description import load_body
 from robotrl.gait.family import GaitFamily
+from robotrl.gait.space import SearchSpace
 from tests.petoi.wire import BIBOARD, NYBOARD, Wire
 
 
 @pytest.fixture(scope="session")
 def space_of():
-    return cache(lambda robot: GaitFamily(load_body(robot)))
+    return cache(lambda robot: SearchSpace(GaitFamily(load_body(robot))))
 
 
 @pytest.fixture

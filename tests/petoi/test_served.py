@@ -18,7 +18,7 @@ from robotrl.gait.space import SearchSpace
 from robotrl.hal.drivers import open_robot
 from robotrl.hal.robot import Stage, Walk
 
-space = GaitFamily(load_body("bittle"))
+space = SearchSpace(GaitFamily(load_body("bittle")))
 cycle = space.family.cycle(space.start | {"period_s": 0.5})
 robot = open_robot(space.family.body, sys.argv[1])
 robot.stand(cycle.centre_rad)
