@@ -53,7 +53,7 @@ def mount(context: SensorContext) -> MountedSensor:
 def watch_arena(
     source: Source, setup: CameraSetup, family: GaitFamily, robot: Robot
 ) -> MountedSensor:
-    """Takes the source over, and refuses a view that cannot be trusted."""
+    """Builds the sensor and homing on a source, which it then owns. Refuses an unsound view."""
     with ExitStack() as unless_ready:
         tracker = PoseTracker(source, setup)
         unless_ready.callback(tracker.close)

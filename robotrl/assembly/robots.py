@@ -19,6 +19,8 @@ from robotrl.journal.run import Run
 
 @dataclass(frozen=True)
 class ResolvedRobot:
+    """A robot's description, and where it was found."""
+
     body: Body
     file: str | None = None  # where to look for edits. Users do not edit shipped robots
     run: Run | None = None  # that named it
@@ -34,7 +36,7 @@ def named_robot(robot: str | Path | Body) -> ResolvedRobot:
 
 
 def robot_of_gaits(gaits: Sequence[str | Path], needs_wiring: bool) -> ResolvedRobot | None:
-    """None if none of them says. A run knows its robot better than a gait file does."""
+    """The robot that these gaits were made for, if any says. A run outranks a gait file."""
     owners = [owner for gait in gaits if (owner := _robot_of_gait(gait, needs_wiring))]
     likeliest = [owner for owner in owners if owner.run] or owners
     if len({owner.body.name for owner in owners}) > 1 or any(
@@ -60,7 +62,7 @@ def _robot_of_gait(gait: str | Path, needs_wiring: bool) -> ResolvedRobot | None
 
 
 def robot_of_run(run: Run, folder: Path, needs_wiring: bool) -> ResolvedRobot:
-    """As its file is now. The journal's copy will do only if no servo depends on it."""
+    """A run's robot, as its file is now. The journal's copy does only if no servo depends on it."""
     if (file := run.config.robot_file) is None:
         return ResolvedRobot(run.header.body, run=run)
     found = {str(p): load_body(p) for p in places(file, run.config, folder) if p.is_file()}

@@ -20,7 +20,7 @@ from robotrl.files.yaml_tree import MAX_BYTES
 
 
 class RobotFile:
-    """In `practice` a twin is calibrated, and that must never clear a real robot to walk."""
+    """An editable robot file. In `practice` a twin is calibrated, which clears no real robot."""
 
     def __init__(self, path: Path, practice: bool = False) -> None:
         self.path = path.resolve()  # so that a link to the file stays a link
@@ -45,7 +45,7 @@ class RobotFile:
         return backup
 
     def set_joint(self, name: str, **values: float | bool) -> None:
-        """A joint that held the same channel takes this one's, and is no longer calibrated."""
+        """Writes a joint's keys. One that held its new channel swaps, and is uncalibrated."""
         index = self.body.joint_names.index(name)
         channels = [joint.wiring.channel for joint in self.body.joints]
         changes = {index: values}
@@ -150,7 +150,7 @@ def _joints(document: Any) -> list[Any]:
 
 
 def _spelling(mapping: Any, key: str) -> str:
-    """Keys may be typed in any letter case."""
+    """The key as this mapping spells it, since keys may be typed in any letter case."""
     return next((known for known in mapping if known.strip().lower() == key), key)
 
 

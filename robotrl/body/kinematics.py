@@ -14,7 +14,7 @@ _TOLERANCE_M = 1e-6
 
 
 class Kinematics:
-    """Poses have shape (..., joints) and feet (..., legs, 3), in the torso's frame."""
+    """Leg kinematics in the torso's frame. Poses are (..., joints), and feet (..., legs, 3)."""
 
     def __init__(self, body: Body) -> None:
         legs = len(body.legs)
@@ -97,7 +97,7 @@ class Kinematics:
         return foot, np.cross(axes, foot[..., None, :] - origins)
 
     def _shortest_leg(self) -> float:
-        """Over the last two links, leaving out sideways offsets along the last joint's axis."""
+        """The least length of a leg's last two links, without offsets along the knee's axis."""
         lengths = []
         for offsets, axes, joints in zip(self._offsets, self._axes, self._used.sum(1), strict=True):
             links, axis = offsets[[joints - 1, _CHAIN]], axes[joints - 1]

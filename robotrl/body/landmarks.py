@@ -16,6 +16,8 @@ _PARALLEL = 0.9
 
 @dataclass(frozen=True)
 class Mark:
+    """A joint angle that a person can recognise, and its description."""
+
     angle_deg: float
     words: str  # complete the sentence that begins with the part's name
 
@@ -29,6 +31,8 @@ class Viewpoint:
 
 
 class Landmarks:
+    """Describes each joint's angles and motion in words, from the robot's geometry."""
+
     def __init__(self, body: Body) -> None:
         self._legs = {joint.name: leg for leg in body.legs for joint in leg.joints}
         feet = Kinematics(body).standing_feet
@@ -44,7 +48,7 @@ class Landmarks:
         return "the leg"
 
     def view(self, joint: Joint) -> Viewpoint:
-        """From outside the robot, and never from below."""
+        """The side to watch a joint from: outside the robot, and never below."""
         axis, foot = _axis(joint), self._feet[self._legs[joint.name].name]
         along = int(np.abs(axis).argmax())
         positive = along == 2 or bool(foot[along] > 0)
@@ -56,7 +60,7 @@ class Landmarks:
         return _way(math.cos(angle) * np.cross(axis, pointer) - math.sin(angle) * pointer)
 
     def marks(self, joint: Joint) -> list[Mark]:
-        """Right angles, nearest the stand first; then one near each limit, for a protractor."""
+        """Angles to calibrate at: right angles, nearest the stand first; then one by each limit."""
         margin = min(_MARGIN_DEG, (joint.max_deg - joint.min_deg) / 4)
         low, high = joint.min_deg + margin, joint.max_deg - margin
         squares = sorted(self._squares(joint), key=lambda m: abs(m.angle_deg - joint.stand_deg))
@@ -88,7 +92,7 @@ class Landmarks:
         return edge if _turned(edge, joint, joint.stand_deg) @ reach > 0 else -edge
 
     def _squares(self, joint: Joint) -> list[Mark]:
-        """Judged against the link above if that swings in the same plane, else the torso."""
+        """The joint's right angles: to the link above if in the same plane, else to the torso."""
         leg, index = self._place(joint)
         axis, pointer = _axis(joint), self._pointer(joint)
         folds = index > 0 and _parallel(joint, leg.joints[index - 1])

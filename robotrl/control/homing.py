@@ -31,7 +31,7 @@ _EDGE_SLACK_M = 0.03
 
 
 class AdaptiveGain:
-    """Turns in proportion to the error, and learns how hard: robots differ fourfold in this."""
+    """A proportional heading controller that adapts its gain: robots differ fourfold in it."""
 
     def __init__(self) -> None:
         self._turn_per_rad = 0.6  # gentle even for a robot whose feet never skid
@@ -56,7 +56,7 @@ class AdaptiveGain:
 
 
 class Homing:
-    """Uses only the robot's cautious starting gait, with its strides reversed or turned."""
+    """Walks the robot to the start with its cautious starting gait, reversed or turned."""
 
     def __init__(self, tracker: PoseTracker, arena: Arena, family: GaitFamily) -> None:
         self._tracker, self._arena, self._gain = tracker, arena, AdaptiveGain()
@@ -70,7 +70,7 @@ class Homing:
         self._straight = self._cycles[1, 0]
 
     def __call__(self, guard: Guard) -> None:
-        """Raises `NeedsHands` if the robot cannot get there by itself."""
+        """Walks home, or raises `NeedsHands` if the robot cannot get there by itself."""
         self._tracker.realign()
         self._tracker.watch_standing()  # no power to a robot on its back, or in someone's hands
         guard.stand(self._straight.centre_rad)
@@ -119,7 +119,7 @@ class Homing:
             raise self._stuck(trouble or "is taking too long")
 
     def _offset(self, at: Sighting) -> float:
-        """From the start, as a share of what is allowed."""
+        """The distance from the start, as a share of what is allowed."""
         return math.hypot((at.x_m - self._arena.start_x_m) / _ALONG_M, at.y_m / _ACROSS_M)
 
     def _course_rad(self, at: Sighting, direction: int) -> float:
@@ -153,7 +153,7 @@ class Homing:
 
 
 def _nearest_walkable(family: GaitFamily, forward: float, turn: float) -> Cycle:
-    """With shorter strides, if the legs or servos cannot manage these."""
+    """The starting gait's cycle for this motion, with shorter strides if it must."""
     for scale in (1.0, 0.8, 0.65, 0.5):
         with suppress(Unwalkable):
             return family.cycle(family.start, scale * forward, scale * turn)

@@ -78,7 +78,7 @@ class SteeringController:
         )
 
     def _read(self) -> Array:
-        """In the order of a reflex's weights. Over a whole cycle, the body's sway cancels."""
+        """The readings, in the order of a reflex's weights. Over a whole cycle, sway cancels."""
         cycles, headings, rolls = np.array(self._seen).T
         last_cycle = cycles[-1] - np.linspace(1, 0, _SAMPLES + 1)
         headings = np.interp(last_cycle, cycles, headings) - self._origin_rad

@@ -23,7 +23,7 @@ class TurningCycles:
         self.turns_both_ways = bool(right and left)
 
     def cycle(self, correction_m: float) -> Cycle:
-        """As near to the correction as the bound, the legs and the servos allow."""
+        """The cycle as near to the correction as the bound, the legs and the servos allow."""
         knot = correction_m / self.gait["stride_m"] / MAX_TURN * _KNOTS + self._straight
         knot = min(max(knot, 0), len(self._cycles) - 1)
         nearest = self._cycles[round(knot)]
@@ -33,7 +33,7 @@ class TurningCycles:
         return nearest if self._family.demand.objection(blend) else blend
 
     def _side(self, sign: int) -> list[Cycle]:
-        """A fast gait has no longer stride to give, so its inner legs do more of the turning."""
+        """One side's cycles. A fast gait has no stride to spare, so its inner legs ease off."""
         cycles: list[Cycle] = []
         easings = [0.0, 0.5, 1.0, 1.5]
         while easings and len(cycles) < _KNOTS:

@@ -53,7 +53,7 @@ def export(body: Body, cycle: Cycle, path: Path) -> ExportResult:
 
 
 def c_string(text: str) -> str:
-    """A literal in which nothing can end a string or comment, or begin a trigraph."""
+    """A C string literal in which nothing can end a string or comment, or begin a trigraph."""
     plain = (
         chr(byte) if re.fullmatch(rb"[\w .,:=+-]", bytes([byte])) else f"\\{byte:03o}"
         for byte in text.encode()

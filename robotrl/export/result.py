@@ -1,4 +1,4 @@
-"""What every export format takes and gives."""
+"""The interface of an export format."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from robotrl.gait.cycle import Cycle
 
 @dataclass(frozen=True)
 class ExportResult:
+    """The files of an export, and notes for the user."""
+
     files: dict[Path, str]  # not yet written
     notes: tuple[str, ...] = ()  # what the user should know or do next
     drives_pulses: bool = False  # so the joint limits must be pulses that a PCA9685 can make

@@ -64,7 +64,7 @@ FormatVersion = Annotated[int, AfterValidator(_known_version)]
 
 
 def refuse_key(key: str, cause: str) -> PydanticCustomError:
-    """For a validator of a whole section, to blame one key in it."""
+    """The error with which a validator of a whole section blames one key in it."""
     return PydanticCustomError("key", "{cause}", {"key": key, "cause": cause})
 
 
@@ -84,7 +84,7 @@ class Section(BaseModel):
         return content
 
     def plain(self) -> dict[str, Any]:
-        """As JSON or YAML would hold it."""
+        """The content as JSON or YAML would hold it."""
         return self.model_dump(mode="json", exclude_none=True)
 
 

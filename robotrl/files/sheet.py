@@ -17,7 +17,7 @@ _COMMENT_MARK = re.compile(r"^ *[#%] *(?=\w)")  # as NumPy and ROS write a heade
 
 
 def column_key(heading: str) -> str:
-    """The same for `Time (s)` as for `time_s`, with or without the apostrophe of `csv_text`."""
+    """Normalises a heading: `Time (s)` gives `time_s`. The apostrophe of `csv_text` is dropped."""
     return re.sub(r"[\s()\[\]_-]+", "_", heading.lower().lstrip("'")).strip("_")
 
 
@@ -54,7 +54,7 @@ def read_rows(path: Path, knows: Callable[[str], bool]) -> Iterator[tuple[int, l
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    """The rows as CSV. Text that a spreadsheet would take for a formula gets an apostrophe."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         (

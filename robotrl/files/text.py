@@ -1,4 +1,4 @@
-"""Text in and out, with limits, and without ever losing a user's file."""
+"""Reads and writes text within size limits, without ever losing a user's file."""
 
 import os
 import re
@@ -96,7 +96,7 @@ def replace(path: Path, content: str | bytes) -> None:
 
 
 def shipped_folder(name: str) -> Path:
-    """`sims`, `calibrations` or `firmware_bridge`: inside the wheel, or beside a checkout."""
+    """The path of `sims`, `calibrations` or `firmware_bridge`, in the wheel or a checkout."""
     package = Path(str(files("robotrl")))
     return (package / "_data" if (package / "_data").is_dir() else package.parent) / name
 

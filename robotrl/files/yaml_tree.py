@@ -1,4 +1,4 @@
-"""YAML to plain lists, dicts and strings, refusing what YAML would let pass."""
+"""Parses YAML into plain lists, dicts and strings, refusing what YAML would let pass."""
 
 from collections.abc import Iterator
 from pathlib import Path

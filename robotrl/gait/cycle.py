@@ -11,6 +11,8 @@ from robotrl.body.kinematics import Array
 
 @dataclass(frozen=True, eq=False)
 class Cycle:
+    """One period of a gait, as a looped table of joint angles."""
+
     angles_rad: Array  # (frames, joints), evenly spaced; the last frame leads back to the first
     period_s: float
 
@@ -35,7 +37,7 @@ class Cycle:
         return np.array([self.at(frame / frames) for frame in range(frames)])
 
     def rounded(self, playback: Playback) -> "Cycle":
-        """As a table-playing firmware would hold it."""
+        """This cycle as a table-playing firmware would hold it."""
         frames = whole_frames(self.period_s, playback)
         step_rad = np.radians(playback.step_deg)
         angles = np.round(self.sampled(frames) / step_rad) * step_rad

@@ -26,6 +26,8 @@ _GRID_ROWS = 120
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """The gait fitted to a joint table, and how closely it follows the table's feet."""
+
     gait: dict[str, float]  # within the bounds, and walkable
     period_s: float  # the table's
     cycles: float  # of the table, that were used
@@ -69,7 +71,7 @@ def fit_table(table: JointTable, family: GaitFamily) -> Fit:
 
 
 class _Problem:
-    """Least squares at the feet. The table's phase takes the place of the period, now known."""
+    """The least-squares problem at the feet. The table's phase replaces the known period."""
 
     def __init__(self, steady: SteadyCycles, space: SearchSpace) -> None:
         self._space, self._steady, self.period_s = space, steady, steady.period_s
@@ -88,7 +90,7 @@ class _Problem:
         )
 
     def solve(self, slack: float) -> tuple[dict[str, float], float]:
-        """The gait and the table's phase in it. `slack` widens the bounds by that many ranges."""
+        """Fits the gait and the table's phase. `slack` widens the bounds by that many ranges."""
         from scipy.optimize import least_squares  # slow to import
 
         low, high = np.full(len(self._low), -slack, float), np.full(len(self._low), 1.0 + slack)
@@ -107,7 +109,7 @@ class _Problem:
         return self._unpack(min(solutions, key=lambda solution: solution.cost).x)
 
     def placed_feet(self, gait: GaitParameters, phase: float) -> Array:
-        """Through the joints, since a leg of two cannot put its foot just anywhere."""
+        """The feet as the joints place them: a leg of two cannot put its foot just anywhere."""
         kinematics = self._space.family.kinematics
         wanted = self._space.family.paths.feet(gait, self._cycles + phase)
         return kinematics.feet(kinematics.solve(wanted)[0])
@@ -124,12 +126,12 @@ class _Problem:
         return bool(areas_m2.mean() < -(self.tolerance_m**2))
 
     def ideal_feet(self, gait: GaitParameters, phase: float) -> Array:
-        """As if every leg could reach."""
+        """The feet as if every leg could reach."""
         wanted = self._space.family.paths.feet(gait, self._cycles + phase)
         return np.where(self._space.family.kinematics.controlled, wanted, self.feet)
 
     def _guesses(self) -> list[Array]:
-        """Timing makes all the local minima, so try it on a grid, and keep the best few."""
+        """The best few starting points on a grid of timings, which cause all the local minima."""
         start, guesses = self._space.point(self._space.start).clip(0.01, 0.99), []
         rows = np.random.default_rng(0).permutation(len(self.feet))[:_GRID_ROWS]
         phases, duties = np.arange(_PHASES) / _PHASES, (np.arange(_DUTIES) + 0.5) / _DUTIES
@@ -192,7 +194,7 @@ _OUTSIDE_FAMILY = (
 def _nearest_walkable(
     gait: GaitParameters, space: SearchSpace
 ) -> tuple[dict[str, float], str | None]:
-    """Drawn towards the cautious start if need be, but with the same order of footfalls."""
+    """The gait, drawn towards the start until it is walkable, in the same order of footfalls."""
     point = space.point(gait).clip(0, 1)
     start = space.point(space.start | {"rear_phase": gait["rear_phase"]})
     objection = None
@@ -210,7 +212,7 @@ def _nearest_walkable(
 
 
 def _require_reachable(table: JointTable, steady: SteadyCycles, space: SearchSpace) -> None:
-    """Noise may cross a limit, but a joint that mostly lies beyond one has the wrong unit."""
+    """Refuses a joint that is mostly beyond its limits, which noise cannot explain."""
     if (outside := mostly_outside(steady.angles_rad, space.family.body)).any():
         joint = space.family.body.joints[outside.argmax()]
         raise InputError(

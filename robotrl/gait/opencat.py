@@ -31,6 +31,8 @@ _BEAT_JOINTS = (4, 5, 6)
 
 @dataclass(frozen=True)
 class BoardSpec:
+    """The frame counts and timing that a Petoi board allows a behaviour."""
+
     name: str
     ramp_in_frames: int
     loop_frames: int  # with the ramps and a first frame, these fill the command buffer
@@ -53,7 +55,7 @@ BIBOARD_GAIT_FRAME_S = 0.012
 
 
 def described_board(body: Body) -> BoardSpec:
-    """For when there is no robot to ask. A journal's playback tells, as a robot file's does."""
+    """The board that a robot file's or journal's playback implies, if there is no robot to ask."""
     is_nyboard = body.playback and body.playback.max_frames == NYBOARD.most_passes
     return NYBOARD if is_nyboard else BIBOARD
 
@@ -85,7 +87,7 @@ def as_clamped(body: Body, poses_rad: Array) -> tuple[Array, list[str]]:
 
 
 class JointMap:
-    """Between a robot file's poses and the firmware's joints."""
+    """Converts between a robot file's poses and the firmware's joints."""
 
     def __init__(self, body: Body) -> None:
         self._channels = [joint.wiring.channel for joint in body.joints]
@@ -108,7 +110,7 @@ class JointMap:
                 )
 
     def to_degrees(self, poses_rad: Array) -> Degrees:
-        """All 16 joints, with the head straight."""
+        """The poses as whole degrees for all 16 joints, with the head straight."""
         degrees = np.zeros((*poses_rad.shape[:-1], JOINTS), dtype=np.int64)
         degrees[..., self._channels] = np.rint(np.degrees(poses_rad))
         return degrees
@@ -119,13 +121,13 @@ class JointMap:
 
 
 def gait_table(joints: JointMap, cycle: Cycle, frames: int) -> list[list[int]]:
-    """The header, then a row for each frame."""
+    """A looping gait's skill table: the header, then a row for each frame."""
     return [[frames, 0, 0, 1], *joints.to_degrees(cycle.sampled(frames))[:, LEGS].tolist()]
 
 
 @dataclass(frozen=True)
 class Behaviour:
-    """Ramp in, whole cycles, ramp out. Times are in passes from the start."""
+    """A skill that ramps in, walks whole cycles and ramps out. Times count passes from 0."""
 
     table: list[list[int]]  # the header, the loop, then a row for each key frame
     cycles: int
@@ -157,7 +159,7 @@ def behaviour(
     pass_s: float,
     ramps_s: tuple[float, float],
 ) -> Behaviour:
-    """From the cycle's centre pose and back to it. The ramps last at most `ramps_s`."""
+    """Plans a behaviour from the cycle's centre pose and back. Ramps last at most `ramps_s`."""
     cycles = min(max(cycles, 1), LARGEST_VALUE)
     period = max(round(cycle.period_s / pass_s), 2 * board.least_passes)
     loop_frames = min(board.loop_frames, period // board.least_passes)

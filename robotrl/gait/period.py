@@ -32,7 +32,7 @@ class SteadyCycles:
         return float(self.times_s[-1] + np.diff(self.times_s).mean()) / self.period_s
 
     def smoothed(self, values: Array) -> Array:
-        """(rows, n) values, keeping only what repeats from cycle to cycle."""
+        """Filters (rows, n) values, keeping only what repeats from cycle to cycle."""
         waves, inverse = self._smoothing
         return waves @ (inverse @ values)
 
@@ -150,7 +150,7 @@ def _leads_back(angles: Array) -> bool:
 
 
 def _steadiest(times_s: Array, angles: Array, period_s: float) -> tuple[Array, Array]:
-    """Leaves out standing, ramps and pauses: the longest run of cycles with the full swing."""
+    """The longest run of cycles with the full swing, without standing, ramps and pauses."""
     starts = np.unique(times_s // period_s, return_index=True)[1]
     if len(starts) > 3:
         swings = np.array([np.linalg.norm(c.std(axis=0)) for c in np.split(angles, starts[1:])])

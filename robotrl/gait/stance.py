@@ -17,7 +17,10 @@ _WORTHWHILE = 1.05  # a later stance is less natural, so it must be better by th
 
 
 def best_stance(bodies: Iterable[Body]) -> Body | None:
-    """None if there is no body. Raises `Unwalkable`, with the first one's cause, if none walks."""
+    """The body whose stance allows the longest stride, or None if there is no body.
+
+    Raises `Unwalkable`, with the first one's cause, if none walks.
+    """
     best, longest_m = None, 0.0
     objection = None
     for body in bodies:
@@ -43,7 +46,7 @@ def best_stance(bodies: Iterable[Body]) -> Body | None:
 
 
 def _probe(space: SearchSpace) -> None:
-    """Each parameter near both of its bounds, which is harsher than most gaits are."""
+    """Tries each parameter near both of its bounds, which is harsher than most gaits are."""
     space.family.cycle(space.start)
     levels = np.tile(np.linspace(0, 1, _PROBES), (len(space.names), 1))
     for point in np.random.default_rng(0).permuted(levels, axis=1).T:

@@ -31,6 +31,8 @@ _ROUNDING_RAD = 1e-3  # 80 deg written as 1.397 rad is still on the limit
 
 @dataclass(frozen=True, eq=False)
 class JointTable:
+    """Joint angles over time, as read from a file."""
+
     path: Path
     times_s: Array  # rising
     angles_rad: Array  # (rows, joints), in the robot file's order

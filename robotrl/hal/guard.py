@@ -52,7 +52,7 @@ def require_calibration(body: Body) -> None:
 
 @contextmanager
 def _noting_faults(first: BaseException) -> Iterator[None]:
-    """The first fault is the one to raise, but a later one may say that servos are still on."""
+    """Adds later faults to the first as notes, since one may say that servos are still on."""
     try:
         yield
     except RobotError as fault:
@@ -61,7 +61,10 @@ def _noting_faults(first: BaseException) -> Iterator[None]:
 
 
 class Guard:
-    """`watch` sees every report of every walk, and stops it by raising."""
+    """Enforces limits on a robot's poses, tilt, heat and battery.
+
+    `watch` sees every report of every walk, and stops it by raising.
+    """
 
     def __init__(
         self, robot: Robot, body: Body, watch: Callable[[Progress], None] = lambda _: None
@@ -76,7 +79,7 @@ class Guard:
 
     @contextmanager
     def powered(self) -> Iterator[None]:
-        """However the block ends, the robot crouches and relaxes; after a fall it just relaxes."""
+        """Ends a block, however it ends, by crouching and relaxing; after a fall, by relaxing."""
         try:
             yield
         except Fell as fall:
@@ -102,7 +105,7 @@ class Guard:
         return standing
 
     def walk(self, walk: Walk) -> Generator[Progress, None, None]:
-        """From `stand(walk.cycle.centre_rad)`. A cycle steered to on the way is checked too."""
+        """Walks from `stand(walk.cycle.centre_rad)`, checking each report and each new cycle."""
         cycle = self._approved(walk.cycle)
         with closing(self.robot.walk(walk)) as reports:
             for progress in reports:
@@ -136,7 +139,7 @@ class Guard:
         raise RobotError("A servo stays hot while limp. Switch the robot off, and check it.")
 
     def reconnect(self) -> None:
-        """After `LinkLost`. Raises the port's own fault if it does not come back."""
+        """Reopens the link after `LinkLost`, or raises the port's fault if it stays away."""
         deadline_s = time.monotonic() + _RECONNECT_S
         while True:
             try:

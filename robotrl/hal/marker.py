@@ -12,7 +12,7 @@ _HEADING = "robotrl twin at "
 
 
 class TwinMarker:
-    """`LINK.twin` holds the twin's address and robot. A running twin locks `LINK.twin.lock`."""
+    """A twin's marker files. `LINK.twin` has its address and robot; it locks `LINK.twin.lock`."""
 
     def __init__(self, link: Path | str) -> None:
         self.link = Path(link)

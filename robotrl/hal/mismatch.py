@@ -43,7 +43,7 @@ def naming_mismatch(body: Body, port: str) -> Iterator[str | None]:
 
 
 def _differences(twin: Body, body: Body) -> Iterator[str]:
-    """Names do not count, nor what `calibrate` finds: wiring, limits and the servos' speed."""
+    """Yields differences in build. Names do not count, nor wiring, limits and servo speed."""
     for what, of_twin, of_file in (
         ("legs", len(twin.legs), len(body.legs)),
         ("joints", len(twin.joints), len(body.joints)),
@@ -66,7 +66,7 @@ def _torso_shape(body: Body) -> dict[str, Any]:
 
 
 def _leg_shapes(body: Body) -> list[Any]:
-    """Sorted, because a file may list its legs in any order."""
+    """Each leg's geometry, sorted because a file may list its legs in any order."""
     return sorted(
         ([(joint.origin_m, joint.axis) for joint in leg.joints], leg.foot_m, leg.foot_radius_m)
         for leg in body.legs

@@ -1,4 +1,4 @@
-"""What every robot offers, real or simulated."""
+"""The interface of every robot, real or simulated."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator
@@ -32,6 +32,8 @@ class Telemetry:
 
 
 class Stage(Enum):
+    """The part of a walk that the robot is in."""
+
     RAMP_IN = auto()
     STEADY = auto()
     RAMP_OUT = auto()

@@ -29,13 +29,13 @@ class Finding:
 
     @classmethod
     def of(cls, topic: str, error: RobotrlError) -> Self:
-        """Every error's first sentence is its cause, and the rest its remedy."""
+        """The finding for an error, whose first sentence is its cause and the rest its remedy."""
         cause, _, remedy = str(error).partition(". ")
         return cls(topic, cause, remedy)
 
 
 def round_trip_finding(times_s: Sequence[float], patience_s: float) -> Finding:
-    """For a robot that answers every tick, and stops after `patience_s` without a message."""
+    """Judges the latency to a robot that answers every tick, and stops after `patience_s` idle."""
     detail = f"median {1000 * median(times_s):.1f} ms, worst {1000 * max(times_s):.1f} ms"
     remedy = None
     if median(times_s) >= TICK_S:
@@ -86,10 +86,10 @@ class Guide(Protocol):
         """Return once the person has done it."""
 
     def choose(self, question: str, options: Mapping[str, str]) -> str:
-        """One of the keys, which are lower case. The values explain them."""
+        """Ask for one of the keys, which are lower case. The values explain them."""
 
     def number(self, question: str, low: float, high: float) -> float | None:
-        """None for a blank answer."""
+        """Ask for a number in this range. A blank answer gives None."""
 
     def save(self, joint: str, **values: float | bool) -> None:
         """Write keys of a joint, or of its wiring, to the file at once.

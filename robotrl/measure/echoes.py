@@ -23,6 +23,8 @@ _LEAST_SD_M = 0.001
 
 
 class Echo(NamedTuple):
+    """One range reading, with the state of the walk when it came."""
+
     stride_time_s: float
     range_m: float  # along the beam, levelled
     turned_rad: float  # since the walk began

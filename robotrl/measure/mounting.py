@@ -1,4 +1,4 @@
-"""What a sensor is mounted from. Each sensor's module has a `mount` function."""
+"""The input and result of the `mount` function that each sensor's module has."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from robotrl.measure.sensor import Person, SpeedSensor
 
 @dataclass(frozen=True)
 class SensorContext:
+    """What a speed sensor may need in order to be built."""
+
     family: GaitFamily
     robot: Robot
     person: Person
@@ -25,6 +27,8 @@ class SensorContext:
 
 @dataclass(frozen=True)
 class MountedSensor:
+    """A speed sensor that is ready for use, with any homing that it makes possible."""
+
     sensor: SpeedSensor
     homing: Callable[[Guard], None] | None = None  # None if someone must carry the robot back
     notice: str | None = None  # for the operator, before the first trial

@@ -21,6 +21,8 @@ _FEWEST_ECHOES = 8
 
 
 class RangeSensor(SpeedSensor):
+    """Measures speed from the range to a wall, and stops the walk short of it."""
+
     def __init__(self) -> None:
         self._start_line_m: float | None = None
 
@@ -89,7 +91,7 @@ class RangeSensor(SpeedSensor):
             )
 
     def _lose_echo(self, walk: Walk) -> None:
-        """A gait that turns away loses the echo every time, so it is scored on what it did."""
+        """Voids the trial, or just stops a gait that turned away: it would lose every echo."""
         if abs(self._turned_rad) < _TURNED_AWAY_RAD:
             raise VoidTrial(
                 f"range: no echo for {ECHO_LOST_S} s. Face the robot squarely to a hard, flat "

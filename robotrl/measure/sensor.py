@@ -1,4 +1,4 @@
-"""What every speed sensor offers."""
+"""The interface of every speed sensor."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from robotrl.hal.robot import Progress, Telemetry, Walk
 
 @dataclass(frozen=True)
 class Measurement:
+    """The speed and the turn of one walk."""
+
     speed_m_s: float  # along the starting heading; negative if backwards
     heading_drift_rad: float | None = None  # anticlockwise from above
 
@@ -36,7 +38,7 @@ class SpeedSensor(ABC):
 
     @abstractmethod
     def start(self, standing: Telemetry) -> None:
-        """The robot stands on the start line, about to take its first step."""
+        """Begin a walk: the robot stands on the start line, about to take its first step."""
 
     @abstractmethod
     def observe(self, progress: Progress, walk: Walk) -> None:
@@ -44,7 +46,7 @@ class SpeedSensor(ABC):
 
     @abstractmethod
     def finish(self) -> Measurement:
-        """The robot has stopped. Raises `Fell` if the operator says that it did."""
+        """Measure the walk that has ended. Raises `Fell` if the operator says that it fell."""
 
     def heading_rad(self) -> float | None:
         """The latest heading, unwrapped and from any zero, if this sensor sees it."""

@@ -15,7 +15,7 @@ _LINES_M = 0.3
 
 
 class StopwatchSensor(TapeSensor):
-    """A walk that ends short of the second line is measured by tape, so slow gaits still score."""
+    """Times a walk between two lines. One that ends short is taped, so slow gaits still score."""
 
     ends_the_walk = True
 

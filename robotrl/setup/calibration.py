@@ -15,7 +15,7 @@ _LOOK_S = 1.0
 
 
 def joints_to_do(body: Body, named: Sequence[str], everything: bool) -> list[str]:
-    """Those named, or else those that an earlier calibration has left."""
+    """The joints to calibrate: those named, or else those that an earlier calibration has left."""
     for name in named:
         if name.lower() not in body.joint_names:
             raise InputError(f"--joint {name}: no such joint. {suggest(name, body.joint_names)}")

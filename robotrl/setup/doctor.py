@@ -14,7 +14,7 @@ from robotrl.hal.setup import Finding
 
 
 def check_file(body: Body, port: str | None) -> Iterator[Finding]:
-    """An unknown driver is raised, as any other fault that stops a file from loading."""
+    """Checks a robot file. An unknown driver is raised, like any fault that stops it loading."""
     find_driver(body)
     yield Finding(
         "robot file",

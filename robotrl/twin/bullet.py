@@ -1,4 +1,4 @@
-"""PyBullet, without its chatter."""
+"""PyBullet connections and windows, with its console output silenced."""
 
 import ctypes
 import os
@@ -14,7 +14,7 @@ from robotrl.errors import InputError
 
 @contextmanager
 def _silenced() -> Iterator[None]:
-    """PyBullet prints from C, so only redirecting the descriptors stops it."""
+    """Redirects the output descriptors to nowhere, since PyBullet prints from C."""
     sys.stdout.flush()
     sys.stderr.flush()
     saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
@@ -55,7 +55,7 @@ def connect(gui: bool) -> int:
 
 
 def window_may_close(action: Callable[_Arguments, None]) -> Callable[_Arguments, None]:
-    """Closing the window disconnects PyBullet. The user means by it what Ctrl-C means."""
+    """Makes an action raise `KeyboardInterrupt` if the user has closed PyBullet's window."""
 
     @wraps(action)
     def guarded(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> None:
@@ -70,7 +70,7 @@ def window_may_close(action: Callable[_Arguments, None]) -> Callable[_Arguments,
 
 
 def draw(client: int, drawing: bool) -> None:
-    """While a window is drawing, each new shape waits for a frame."""
+    """Switches a window's rendering. While it is on, each new shape waits for a frame."""
     if client in _windows:
         pybullet.configureDebugVisualizer(
             pybullet.COV_ENABLE_RENDERING, drawing, physicsClientId=client

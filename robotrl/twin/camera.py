@@ -1,4 +1,4 @@
-"""Films the twin on its own clock, so that the camera can be practised without one."""
+"""A simulated camera over the twin, so that the camera can be practised without one."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ _BETWEEN_TRIALS_S = 1.0
 
 
 class RenderedSource(Source):
-    """Films a simulated robot on its own clock. Frames come late, and some never come."""
+    """Renders a simulated robot on its own clock. Frames come late, and some never come."""
 
     real_time = False
 
@@ -106,6 +106,6 @@ def twin_camera(twin: Twin, setup: CameraSetup, seed: int) -> RenderedSource:
 
 
 def _standing_height_m(body: Body) -> float:
-    """Of the middle of the torso."""
+    """The height of the middle of the standing robot's torso."""
     radii_m = [leg.foot_radius_m for leg in body.legs]
     return float((radii_m - Kinematics(body).standing_feet[:, 2]).mean())

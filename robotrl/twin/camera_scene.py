@@ -127,7 +127,7 @@ class Scene:
         return region, total / np.float32(steps)
 
     def _develop(self, light: NDArray[np.float32]) -> Image:
-        """Through the lens, the sensor and the compression."""
+        """Adds the lens's blur, the sensor's noise and JPEG compression."""
         rows, columns = light.shape
         top, left = self._random.integers(np.subtract(self._noise.shape, light.shape) + 1)
         sensed = np.asarray(cv2.GaussianBlur(light, (0, 0), self.webcam.blur_px), np.float32)

@@ -42,7 +42,7 @@ def add_floor(client: int, friction: float) -> None:
 
 
 def add_robot(client: int, body: Body, leg_length_m: float, visible: bool) -> int:
-    """Link n is moved by joint n of a pose."""
+    """Builds the robot in PyBullet, and returns its id. Link n is moved by joint n of a pose."""
     torso = body.torso
     half_size = [torso.length_m / 2, torso.width_m / 2, torso.height_m / 2]
     parents: list[int] = []

@@ -13,6 +13,8 @@ from robotrl.twin.robot import TwinRobot
 
 
 class MotionCapture(SpeedSensor):
+    """Measures a walk from the twin's true position."""
+
     def __init__(self, robot: TwinRobot) -> None:
         self._robot, self._twin = robot, robot.twin
 

@@ -20,6 +20,8 @@ _PROBE_S = 0.1  # a host that looks for a twin holds its lock for a moment
 
 
 class Port(ABC):
+    """The device's end of a byte stream, which a host opens at `address`."""
+
     address: str
 
     @abstractmethod
@@ -28,13 +30,15 @@ class Port(ABC):
 
     @abstractmethod
     def write(self, data: bytes) -> None:
-        """Never waits: as on a wire, what nobody takes is lost."""
+        """Sends without waiting: as on a wire, what nobody takes is lost."""
 
     @abstractmethod
     def close(self) -> None: ...
 
 
 class PtyPort(Port):
+    """A pseudo-terminal, which a host opens as it would a serial port."""
+
     def __init__(self) -> None:
         import tty  # absent on Windows
 
@@ -60,7 +64,7 @@ class PtyPort(Port):
 
 
 class SocketPort(Port):
-    """Serves one host at a time; the next waits until that one hangs up."""
+    """A loopback socket. It serves one host at a time; the next waits until that one hangs up."""
 
     def __init__(self) -> None:
         self._listener = socket.create_server(("127.0.0.1", 0))

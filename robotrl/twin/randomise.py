@@ -20,7 +20,7 @@ def randomised(world: World, draw: Draw, rng: np.random.Generator) -> World:
 
 
 def any_bench(_: World, rng: np.random.Generator) -> dict[str, float]:
-    """From tiles to carpet, and from tired servos to ones that beat their data sheet."""
+    """Draws a bench: from tiles to carpet, and from tired servos to ones that beat their sheet."""
     return {
         "friction": rng.uniform(0.35, 0.9),
         "servo_torque_scale": rng.uniform(0.6, 1.1),
@@ -33,7 +33,7 @@ def any_bench(_: World, rng: np.random.Generator) -> dict[str, float]:
 
 
 def any_veer(world: World, rng: np.random.Generator) -> dict[str, float]:
-    """Every cause of veering: some of each, by chance."""
+    """Draws every cause of veering: some of each, by chance."""
     weak_leg_scale = rng.uniform(0.6, 1) if rng.random() < 0.5 else 1.0
     return {
         "friction": world.friction * rng.uniform(0.7, 1.3),

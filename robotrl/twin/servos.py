@@ -19,7 +19,7 @@ _LIMP_TORQUE = 0.08  # friction of an unpowered gear train, as a share of stall
 
 
 class Servos:
-    """In plain floats: for a dozen joints, numpy's calls would cost a third as much as physics."""
+    """A robot's servos, in plain floats: numpy's calls would cost a third as much as physics."""
 
     def __init__(self, servo: Servo, torque_scale: Array, speed_scale: Array) -> None:
         self._stalls_n_m: list[float] = (servo.stall_torque_n_m * torque_scale).tolist()

@@ -19,7 +19,7 @@ _SOLVER_ITERATIONS = 16
 
 
 class Twin:
-    """The seed fixes the individual robot and, with the walk's number, that walk's noise."""
+    """A simulated robot. The seed fixes its build and, with a walk's number, that walk's noise."""
 
     def __init__(self, body: Body, world: World, seed: int, gui: bool = False) -> None:
         self.body, self.world, self.gui = body, world, gui
@@ -42,7 +42,7 @@ class Twin:
         self.place(body.rest_rad)
 
     def begin_walk(self, number: int, battery_walks: int) -> None:
-        """Set the luck and the battery's charge. They take effect at the next `place`."""
+        """Set the walk's noise and the battery's charge. They take effect at the next `place`."""
         self.rng = np.random.default_rng([self._seed, 1, number])
         life = self.world.battery_life_walks
         self.drained = battery_walks / life if life else 0.0
@@ -111,7 +111,7 @@ class Twin:
 
     @property
     def angles_rad(self) -> Array:
-        """Where the servos believe the joints to be."""
+        """The joint angles as the servos sense them, without their offsets."""
         return np.array(self._shafts_rad)
 
     @property

@@ -14,7 +14,7 @@ Spread = Annotated[Number, Field(ge=0, le=0.5)]
 
 
 class World(Section):
-    """Keys ending in `_sd` or `_scale` are ratios. Left out, each adds no flaw."""
+    """A world file. Keys ending in `_sd` or `_scale` are ratios. Left out, each adds no flaw."""
 
     format_version: FormatVersion
     name: Name

@@ -1,4 +1,4 @@
-"""What has happened in a run since the last look."""
+"""A run's new events, as lines for the operator."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,11 +9,15 @@ from robotrl.ui.wording import trial_line
 
 
 class Line(NamedTuple):
+    """One event in words. A routine one needs no attention."""
+
     text: str
     is_routine: bool = False
 
 
 class RunEvents:
+    """Reports what has happened in a run since it was last asked."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
         self._seen = self._counts()

@@ -19,7 +19,7 @@ _MOST_COLUMNS = 56
 
 
 def fit_facts(fit: Fit) -> dict[str, Any]:
-    """As `--json` prints it."""
+    """The fit as `--json` prints it."""
     return {
         "rms_error_m": round(fit.rms_error_m, 6),
         "max_error_m": round(float(fit.errors_m.max()), 6),
@@ -49,7 +49,7 @@ def fit_lines(fit: Fit, table: str) -> list[str]:
 
 
 def foot_paths(fit: Fit, body: Body, width: int) -> Group:
-    """Each leg from the side, nose to the right. All share one scale."""
+    """Draws each foot's path from the side, nose to the right. All share one scale."""
     feet_mm = 1000 * np.stack([fit.table_feet_m, fit.fitted_feet_m])[..., [0, 2]]
     feet_mm -= (feet_mm.min(axis=(0, 1)) + feet_mm.max(axis=(0, 1))) / 2
     span_mm = np.maximum(np.ptp(feet_mm, axis=(0, 1, 2)), 1)
@@ -76,7 +76,7 @@ def foot_paths(fit: Fit, body: Body, width: int) -> Group:
 
 
 def _panel(places: Array, columns: int) -> list[Text]:
-    """`places` runs from 0 to 1, for the table and then the fit, in the order of the cycle."""
+    """Draws one leg. `places` runs from 0 to 1, for the table then the fit, in order of phase."""
     table, fitted = places
     canvas = Canvas(columns, _ROWS)
     for here, there in zip(fitted.tolist(), np.roll(fitted, -1, axis=0).tolist(), strict=True):

@@ -19,7 +19,7 @@ _LONGEST_ANSWER = 200
 
 
 class LineGuide:
-    """A person is asked again after a slip. A pipe is not: its later answers would be misplaced."""
+    """A `Guide` on standard input. A slip is asked again, unless later answers are piped in."""
 
     def __init__(self, file: RobotFile) -> None:
         self._file = file

@@ -30,7 +30,7 @@ The arena is measured between the floor markers' centres, and heights up from th
 
 
 def describe_setup(file: Path | None, given: Mapping[str, str | None], body: Body) -> CameraSetup:
-    """From a camera file, flags (by the file's keys) or both. Flags prevail."""
+    """Builds the set-up from a camera file, flags (by the file's keys) or both. Flags prevail."""
     values: dict[str, object] = {key: text.strip() for key, text in given.items() if text}
     if file:
         values = load_setup(file).plain() | values
@@ -60,7 +60,7 @@ def save_setup(setup: CameraSetup, path: Path) -> None:
 
 @contextmanager
 def checking(setup: CameraSetup, body: Body) -> Iterator[Callable[[], CameraCheck]]:
-    """Opens the camera. Each call takes a fresh look."""
+    """Opens the camera, and gives a function that checks its view afresh."""
     if setup.is_recording:
         yield lambda: check_recording(setup)
         return

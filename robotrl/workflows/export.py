@@ -27,7 +27,7 @@ from robotrl.journal.storage import run_folder
 def export(
     gait: str | Path, format_name: str, out: Path, robot: str | Path | None = None
 ) -> ExportResult:
-    """Without `robot`, a run or gait file is for its own robot, and the rest for quad12."""
+    """Writes a gait in a format. Without `robot`, it is for the gait's own, or else for quad12."""
     exporter: Exporter = resolve_name(FORMATS[one_of("--format", format_name, FORMATS)])
     require_new(out)
     run = earlier_run(gait)
@@ -58,7 +58,7 @@ def export(
 
 
 def _doubts(run: Run) -> Iterator[str]:
-    """An export carries no verdict, and what plays it may not notice a fall."""
+    """Yields warnings, since an export carries no verdict and its player may not notice a fall."""
     if run.header.simulated:
         yield "This gait has walked only in the twin."
     if (check := run.comparison) is None:
@@ -70,7 +70,7 @@ def _doubts(run: Run) -> Iterator[str]:
 
 
 def _own_robot(gait: str | Path, needs_wiring: bool) -> ResolvedRobot:
-    """The same parameters are other joint angles on another robot, so none is assumed."""
+    """The robot to export for. A gait file's is never assumed: another would give other angles."""
     own = robot_of_gaits([gait], needs_wiring)
     if own is None and is_gait_file(Path(gait)):
         name = schema.load(Path(gait), GaitFile).robot
@@ -79,14 +79,14 @@ def _own_robot(gait: str | Path, needs_wiring: bool) -> ResolvedRobot:
 
 
 def _as_timed(body: Body, run: Run | None) -> Body:
-    """With the frames that its board kept during the run."""
+    """The body with the frames that its board kept during the run."""
     if run is None or run.header.playback is None or body.name != run.header.body.name:
         return body
     return body.model_copy(update={"playback": run.header.playback})
 
 
 def _write_all(files: dict[Path, str], home: Path) -> None:
-    """All of them or none, and only into folders of their own below `home`."""
+    """Writes all the files or none, and only into folders of their own below `home`."""
     with ExitStack() as undo:
         for folder in {path.parent for path in files} - {home}:
             require_new(folder)

@@ -30,7 +30,7 @@ def fit(
 
 
 def parametric_gait(name: str | Path, family: GaitFamily) -> tuple[Gait, str | None]:
-    """As `load_gait`, but a joint table is fitted. Then it also says how closely."""
+    """Loads a gait that has parameters. A joint table is fitted, with a note on how closely."""
     path = Path(name)
     if not (is_table(path) and path.is_file()):
         gait = load_gait(name, family)

@@ -24,7 +24,7 @@ _TYPICAL_SERVO = "mg996r"  # lends its lag and deadband to a servo that is not i
 
 
 def write_like(like: str, out: Path) -> Body:
-    """Calibration belongs to one robot, so it is not copied unless the firmware holds it."""
+    """Copies a robot file. Calibration is one robot's, so it is kept only if firmware holds it."""
     in_firmware = isinstance(find_driver(load_body(like)).calibrate, str)
     write_new(out, copy_of(find_robot_file(like), _name(out), keep_calibration=in_firmware))
     return load_body(out.absolute())
@@ -50,7 +50,7 @@ def choose_servo(name: str, torque_n_m: float | None, speed_rad_s: float | None)
 def write_from_urdf(
     urdf: Path, servo: Servo, overrides: Overrides, out: Path
 ) -> tuple[Body, list[str], list[str]]:
-    """The robot, what was found, and what had to be guessed."""
+    """Writes a robot file from a URDF. Returns the robot, what was found, and what was guessed."""
     require_new(out)
     imported = import_urdf(urdf, _name(out), servo, overrides)
     try:

@@ -1,1 +1,1 @@
-"""Robot files from URDF, worked out from the kinematics."""
+"""Importing a URDF as a robot file, by reasoning from its kinematics."""

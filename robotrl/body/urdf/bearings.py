@@ -1,4 +1,4 @@
-"""Which way is up and which is forward, from how the legs are set on the torso."""
+"""Finds which way is up and which is forward, from how the legs are set on the torso."""
 
 import re
 from itertools import combinations
@@ -28,7 +28,7 @@ _HINTS = {
 
 
 def find_bearings(legs: list[Limb], overrides: Overrides, notes: Notes) -> Array:
-    """Rows: forward, left and up, in the URDF's frame."""
+    """The rotation whose rows are forward, left and up in the URDF's frame."""
     up = _parsed("--up", overrides.up) if overrides.up else _up(legs, notes)
     if overrides.forward:
         forward = _parsed("--forward", overrides.forward)
@@ -95,7 +95,7 @@ def _centred_hips(legs: list[Limb]) -> Array:
 
 
 def _up(legs: list[Limb], notes: Notes) -> Array:
-    """Square to the plane of the hips, and away from the feet."""
+    """The up direction: normal to the plane of the hips, and away from the feet."""
     _, spread, directions = np.linalg.svd(_centred_hips(legs))
     if spread[1] <= 0.05 * spread[0]:
         raise Unsuitable(
@@ -128,7 +128,7 @@ def _long_axis(legs: list[Limb], up: Array) -> Array:
     hips -= np.outer(hips @ up, up)
 
     def merit(forward: Array) -> float:
-        """Best for a mirror line that runs between the legs, along the torso, and along x."""
+        """A score that favours a mirror line between the legs, along the torso and along x."""
         left = np.cross(up, forward)
         sides = np.sign(sideways(legs, left))
         length, width = np.ptp(hips @ forward) + 1e-9, np.ptp(hips @ left) + 1e-9
@@ -143,7 +143,7 @@ def _long_axis(legs: list[Limb], up: Array) -> Array:
 
 
 def _front(legs: list[Limb], line: Array, up: Array, notes: Notes) -> Array:
-    """A robot can walk either way along its line, so only hints tell which end is its front."""
+    """The forward direction, guessed from hints: a robot can walk either way along its line."""
     positions = _centred_hips(legs) @ np.transpose([line, np.cross(up, line)])
     hints = np.array([_hint(leg) for leg in legs])
     named = (hints * np.sign(positions)).sum()
@@ -169,7 +169,7 @@ def _hint(leg: Limb) -> Array:
 
 
 def _knee_side(leg: Limb, left: Array) -> int:
-    """1 if the knee points forward in the middle of its range, -1 if backward, 0 if straight."""
+    """Which way the knee points in mid-range: 1 forward, -1 backward, 0 if straight."""
     knee, foot = leg.posed([0] * (len(leg.parts) - 1) + leg.middle_rad[-1:])
     bend = np.cross(knee - leg.parts[-2].origin, foot - knee) @ left
     return int(np.sign(bend)) if abs(bend) > 0.3 * leg.thigh * leg.shank else 0

@@ -1,11 +1,11 @@
-"""What the user may settle, and the record of what had to be guessed."""
+"""The user's overrides for an import, and the record of what had to be guessed."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Overrides:
-    """One field for each flag of `robotrl init`. Directions are in the URDF's root frame."""
+    """The flags of `robotrl init`, one to a field. Directions are in the URDF's root frame."""
 
     forward: str | None = None
     up: str | None = None
@@ -20,6 +20,8 @@ class Overrides:
 
 @dataclass
 class Notes:
+    """What an import found and what it guessed, as lines for the user."""
+
     found: list[str] = field(default_factory=list)
     guessed: list[str] = field(default_factory=list)
 
@@ -29,7 +31,7 @@ class Notes:
 
 
 class Unsuitable(Exception):
-    """The cause and the next step, for a robot that cannot be imported. The path is added later."""
+    """A robot that cannot be imported. It gives cause and next step; the path is added later."""
 
 
 def listed(names: list[str]) -> str:

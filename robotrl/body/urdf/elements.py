@@ -1,4 +1,4 @@
-"""XML to elements that know their line, refusing what is not plain URDF."""
+"""Parses URDF into XML elements that know their line, refusing xacro and entities."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +19,8 @@ _EXPAND = "Expand it first, with `xacro FILE > robot.urdf`."
 
 @dataclass
 class Element:
+    """An XML element, with its file and line for error messages."""
+
     tag: str
     attributes: dict[str, str]
     place: str
@@ -28,7 +30,7 @@ class Element:
         return [child for child in self.children if child.tag == tag]
 
     def first(self, tag: str) -> "Element":
-        """An absent child reads as one with no attributes, so that defaults apply."""
+        """The first such child, or else one with no attributes, so that defaults apply."""
         return next(iter(self.all(tag)), None) or Element(tag, {}, self.place)
 
     def text(self, key: str) -> str:
@@ -37,7 +39,7 @@ class Element:
         return "".join(letter if letter.isprintable() else "_" for letter in value)
 
     def numbers(self, key: str, *default: float, checked: bool = True) -> Array:
-        """As many as the default has. Unchecked ones may be absurd, or NaN."""
+        """An attribute's numbers, as many as the default has. Unchecked ones may be NaN or huge."""
         text = self.attributes.get(key, "").strip()
         if "${" in text or "$(" in text:
             raise self.refusal(f'{key}="{text[:40]}" is xacro, not URDF. {_EXPAND}')

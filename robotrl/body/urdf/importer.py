@@ -1,4 +1,4 @@
-"""From a URDF to the bodies that it might be: one robot, in several standing poses."""
+"""Imports a URDF as candidate bodies: one robot, in several standing poses."""
 
 import math
 from dataclasses import dataclass
@@ -32,6 +32,8 @@ _ROWS = {
 
 @dataclass(frozen=True)
 class Imported:
+    """An imported robot's candidate stances, and the notes on how it was read."""
+
     stances: Stances
     sprawling: bool
     notes: Notes
@@ -40,7 +42,7 @@ class Imported:
 
 @dataclass(frozen=True)
 class _Frame:
-    """From the URDF's frame and unit to the robot file's."""
+    """The transform from the URDF's frame and unit to the robot file's."""
 
     bearings: Array
     scale: float
@@ -101,7 +103,7 @@ def _import(path: Path, root: RigidPart, known: dict[str, Any], overrides: Overr
 
 
 def _in_order(limbs: list[Limb], bearings: Array) -> dict[str, Limb]:
-    """Named, and going clockwise from the left front as the shipped robots do."""
+    """The legs by name, clockwise from the left front as the shipped robots have them."""
     shares = sideways(limbs, bearings[1])
     left, right = (
         sorted(

@@ -23,7 +23,7 @@ _WALKERS = "robotrl takes four, six or eight legs of two or three turning joints
 
 @dataclass(frozen=True, eq=False)
 class Limb:
-    """In the URDF's frame and unit, with every joint at zero."""
+    """A chain of joints that may be a leg, in the URDF's frame and unit, at the zero pose."""
 
     parts: list[RigidPart]  # those that are driven, from the hip down
     foot: Array
@@ -36,7 +36,7 @@ class Limb:
 
     @property
     def hip(self) -> Array:
-        """A joint may be given anywhere on its axis. This is the point beside the next joint."""
+        """The point on the first joint's axis beside the next joint. A URDF may give any point."""
         first, second = self.parts[:2]
         if abs(first.axis @ second.axis) > PARALLEL:
             return first.origin
@@ -59,7 +59,7 @@ class Limb:
         return [sum(part.limits_rad or ()) / 2 for part in self.parts]
 
     def posed(self, angles_rad: list[float]) -> tuple[Array, Array]:
-        """The knee and the foot."""
+        """The positions of the knee and the foot at these angles."""
         points = np.array([self.parts[-1].origin, self.foot])
         for part, angle in reversed(list(zip(self.parts, angles_rad, strict=True))):
             turn = Rotation.from_rotvec(part.axis * angle)
@@ -104,7 +104,7 @@ def find_legs(root: RigidPart, shapes: Shapes, named: tuple[str, ...]) -> list[L
 
 
 def surest(limbs: list[Limb]) -> list[Limb]:
-    """Those with the very same thigh, if enough: a head or tail may pass for a leg, but not so."""
+    """The limbs with the very same thigh, if enough. A head or tail seldom matches so closely."""
     same = max(
         ([x for x in limbs if abs(x.thigh - y.thigh) <= 0.03 * y.thigh] for y in limbs), key=len
     )
@@ -121,7 +121,7 @@ def require_count(legs: list[Limb], most: int = 8) -> None:
 
 
 def _limb_tops(root: RigidPart) -> list[RigidPart]:
-    """A limb begins below the last joint that it shares with another, such as a waist."""
+    """Each limb's first part: below the last joint that it shares with another, such as a waist."""
     tops: dict[RigidPart, list[RigidPart]] = {}
     for part in reversed(root.family()):
         below = [top for child in part.children for top in tops.pop(child)]
@@ -154,7 +154,7 @@ def _limb(top: RigidPart, shapes: Shapes) -> Limb | None:
 
 
 def _is_wheel(part: RigidPart, shapes: Shapes) -> bool:
-    """It turns without end, and is as wide on one side of its axis as on the other."""
+    """Whether a part turns without end, and is as wide on one side of its axis as on the other."""
     if part.limits_rad or part.children or not len(points := shapes.points([part])):
         return False
     across = part.across(points)
@@ -163,7 +163,10 @@ def _is_wheel(part: RigidPart, shapes: Shapes) -> bool:
 
 
 def _foot(parts: list[RigidPart], shapes: Shapes) -> tuple[Array, float, str | None]:
-    """The best evidence wins: a ball, a foot link, the shank's outline, its centre of mass."""
+    """The foot's centre, radius and any guess made.
+
+    The best evidence wins: a ball, a foot link, the shank's outline, its centre of mass.
+    """
     knee, shank = parts[-1], parts[-1].family()
 
     def reach(points: Array) -> Array:

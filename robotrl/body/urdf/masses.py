@@ -1,4 +1,4 @@
-"""Masses: the file's where they are believable. Its inertia tensors are never used."""
+"""The masses of torso and links: the URDF's where believable. Its inertias are never used."""
 
 from dataclasses import dataclass
 
@@ -20,6 +20,8 @@ _LEAST_LINK_SHARE = 0.002  # the twin cannot push through a weightless link
 
 @dataclass(frozen=True)
 class Masses:
+    """The imported robot's mass distribution."""
+
     torso_kg: float
     centre: Array | None  # of the torso, in the URDF's frame and unit
     links_kg: list[float]  # leg by leg

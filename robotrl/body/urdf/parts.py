@@ -20,6 +20,8 @@ _HELD = ("fixed", "floating", "planar", "prismatic", "spherical")
 
 @dataclass(frozen=True)
 class Placement:
+    """A position and orientation in the root's frame."""
+
     position: Array
     rotation: Array
 
@@ -55,7 +57,7 @@ class RigidPart:
         return parts
 
     def across(self, points: Array) -> Array:
-        """From the joint's axis to each point, by the shortest way."""
+        """The perpendicular from the joint's axis to each point."""
         offsets = points - self.origin
         flat: Array = offsets - (offsets @ self.axis)[..., None] * self.axis
         return flat

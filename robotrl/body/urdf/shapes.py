@@ -23,7 +23,7 @@ _RING = np.column_stack([np.cos(_TURN), np.sin(_TURN), np.zeros_like(_TURN)])
 
 
 class Shapes:
-    """`span` is the robot's rough size in the URDF's unit, by which a mesh's unit is told."""
+    """Loads parts' outlines. `span`, the robot's rough size, tells which unit a mesh is in."""
 
     def __init__(self, urdf: Path, span: float) -> None:
         self.unread: list[str] = []
@@ -73,7 +73,7 @@ class Shapes:
         return self._meshes[filename]
 
     def _find(self, name: PurePosixPath) -> Path | None:
-        """Packages get renamed and moved, so ever shorter ends of the path are tried."""
+        """Finds a mesh's file by ever shorter ends of its path, since packages get moved."""
         ends = [Path(*name.parts[n:]) for n in range(len(name.parts))][-8:]
         places = (f / end for end in [*ends, Path("meshes", name.name)] for f in self._folders)
         return next(filter(os.path.isfile, places), None)

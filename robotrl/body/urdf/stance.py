@@ -24,7 +24,7 @@ _REACHED_M = 1e-4
 
 
 class Stances:
-    """The draft has the file's own limits, with a whole turn where it has none."""
+    """A robot's possible stances. The draft has the file's limits, or else a whole turn."""
 
     def __init__(self, draft: Body, sprawling: bool, overrides: Overrides) -> None:
         self.draft, self._sprawling, self._overrides = draft, sprawling, overrides
@@ -43,7 +43,7 @@ class Stances:
         self._belly_m = radius_m - draft.torso.height_m / 2  # the feet's height as it touches
 
     def __iter__(self) -> Iterator[Body]:
-        """Likeliest first."""
+        """Yields the robot in each stance that it can reach, likeliest first."""
         for feet in self._sprawled_feet() if self._sprawling else self._upright_feet():
             if self._overrides.height_m is not None:
                 feet[:, 2] = self._kinematics.hips[:, 2].mean() - self._overrides.height_m
@@ -52,7 +52,7 @@ class Stances:
                 yield self._standing(stand, self._crouch(stand))
 
     def _upright_feet(self) -> Iterator[Array]:
-        """Each foot under the joint that swings its thigh."""
+        """Yields foot positions, each under the joint that swings its thigh."""
         pose = np.zeros_like(self._neutral)
         for leg, first in zip(self.draft.legs, self._firsts, strict=True):
             # A leg may be drawn rolled out sideways. It hangs when its knee's axis is level.
@@ -69,7 +69,7 @@ class Stances:
             yield feet
 
     def _sprawled_feet(self) -> Iterator[Array]:
-        """Each foot out from its hip, the end legs turned towards their ends."""
+        """Yields foot positions out from the hips, the end legs turned towards their ends."""
         hips = self._kinematics.hips
         points = self._kinematics.points(self._neutral)
         sides = np.sign(hips[:, 1] - hips[:, 1].mean())
@@ -117,7 +117,7 @@ class Stances:
         return best
 
     def _crouch(self, stand: Array) -> Array:
-        """Sinks until the belly is down, or the legs can fold no further."""
+        """The rest pose: lowered until the belly is down, or the legs can fold no further."""
         feet = self._kinematics.feet(stand)
         lowest_m = self._belly_m
         if not self._sprawling:

@@ -21,6 +21,8 @@ _MIN_ROOM_BESIDE_M = 0.2
 
 @dataclass(frozen=True)
 class Arena:
+    """The floor's rectangle, and how much of it a given robot takes up."""
+
     length_m: float
     width_m: float
     reach_m: float  # from the robot's marker to its farthest part, in any gait
@@ -43,7 +45,7 @@ class Arena:
 
     @property
     def start_x_m(self) -> float:
-        """Trials start here on the centre line, facing the far end."""
+        """Where trials start on the centre line, facing the far end."""
         return self.reach_m + _ROOM_BEHIND_M
 
     @property
@@ -54,5 +56,5 @@ class Arena:
         )
 
     def clearance_m(self, at: Sighting) -> float:
-        """Between the robot and the nearest edge. Negative if a leg could be over it."""
+        """The gap between the robot and the nearest edge. Negative if a leg could be over it."""
         return min(at.x_m, self.length_m - at.x_m, self.width_m / 2 - abs(at.y_m)) - self.reach_m

@@ -1,4 +1,4 @@
-"""One look through the camera, as the set-up step reports it."""
+"""One check of the camera's view, as the set-up step reports it."""
 
 from dataclasses import dataclass, field
 
@@ -14,6 +14,8 @@ MIN_FRAMES_PER_S = 12
 
 @dataclass(frozen=True)
 class CameraCheck:
+    """What the camera sees, and the problems to fix before it can measure."""
+
     survey: Survey
     problems: list[str]
     robot: Sighting | None = None

@@ -1,4 +1,4 @@
-"""From pixels to the floor: a camera and lens fitted to the four floor markers.
+"""Camera calibration: a pinhole model and lens fitted to the four floor markers.
 
 x runs from the start end to the far end, and y leftwards from the arena's centre line.
 """
@@ -26,6 +26,8 @@ def floor_centres(setup: CameraSetup) -> Array:
 
 @dataclass(frozen=True)
 class FloorView:
+    """A calibrated camera, which maps between pixels and the floor."""
+
     matrix: Array
     distortion: Array  # OpenCV's k1, k2, p1, p2
     rotation: Array  # from the floor's axes to the camera's
@@ -49,12 +51,14 @@ class FloorView:
 
     @property
     def tilt_rad(self) -> float:
-        """Away from looking straight down."""
+        """The camera's angle from looking straight down."""
         return float(np.arccos(np.clip(-self.rotation[2, 2], -1, 1)))
 
 
 @dataclass(frozen=True)
 class FloorFit:
+    """A camera calibration, and how well the floor markers agree with it."""
+
     view: FloorView
     side_m: float  # how large the floor markers come out
     misplaced_m: float  # how far the worst of them lies from its corner

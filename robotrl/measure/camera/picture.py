@@ -16,7 +16,7 @@ _GREEN, _ORANGE, _BLUE = (60, 200, 0), (0, 140, 255), (255, 140, 0)
 
 
 def annotated(survey: Survey, setup: CameraSetup) -> Picture:
-    """Floor markers in green, the arena in blue, and the robot in orange with an arrow ahead."""
+    """The view with floor markers in green, the arena in blue, and the robot's arrow in orange."""
     picture = np.dstack([survey.image] * 3)
     scale = picture.shape[1] / 1280
     thick = max(1, round(8 * scale))
@@ -42,7 +42,7 @@ def as_png(picture: Picture) -> bytes:
 
 
 def as_ansi(picture: Picture, columns: int) -> str:
-    """For a colour terminal: each character shows two pixels, one above the other."""
+    """The picture for a colour terminal: each character shows two pixels, one above the other."""
     rows = max(1, round(columns * picture.shape[0] / picture.shape[1] / 2))
     small = cv2.resize(picture, (columns, 2 * rows), interpolation=cv2.INTER_AREA)[..., ::-1]
     return "\n".join(

@@ -23,7 +23,7 @@ _TOPPLING_RAD = np.radians(25)  # a quick fall blurs the marker away soon after 
 
 
 class PoseTracker:
-    """The sensor's and the homing's shared view of the arena. It owns the source."""
+    """Tracks the robot's pose on the floor, for the sensor and the homing. It owns the source."""
 
     def __init__(self, source: Source, setup: CameraSetup) -> None:
         self.setup = setup
@@ -48,7 +48,7 @@ class PoseTracker:
         return (len(times) - 1) / max(times[-1] - times[0], 1e-3)
 
     def survey(self) -> Survey:
-        """Look at the floor afresh, and use it from now on if it can be trusted."""
+        """Calibrate on the floor markers afresh, and use the result if it can be trusted."""
         self._images.clear()
         self._wait(_WARM_UP_S if self._source.real_time else _GLANCE_S)
         for _ in range(_PATIENCE_GLANCES):

@@ -30,6 +30,8 @@ _PERIODS_S = 1 / np.arange(0.6, 5, 0.02)
 
 @dataclass(frozen=True)
 class RecordedWalk:
+    """One walk found in a video file."""
+
     start_s: float
     end_s: float
     measurement: Measurement | None  # None if the marker was seen too little
@@ -98,10 +100,10 @@ class RecordingSensor(SpeedSensor):
         self._cycle: Cycle | None = None
 
     def start(self, standing: Telemetry) -> None:
-        """The recording has nothing to say about the robot that stands here."""
+        """Does nothing: the recording is not of the robot that stands here."""
 
     def observe(self, progress: Progress, walk: Walk) -> None:
-        """A recording cannot follow a search or a shuffle, so its walks must be of one gait."""
+        """Refuses a second gait, since a recording cannot follow a search or a shuffle."""
         first = self._cycle = self._cycle or walk.cycle
         if first.period_s != walk.cycle.period_s or not np.array_equal(
             first.angles_rad, walk.cycle.angles_rad

@@ -27,6 +27,8 @@ _SETTLING_M, _SETTLING_S = 0.015, 0.1  # how far a stopped robot may still be se
 
 
 class CameraSensor(SpeedSensor):
+    """Measures a walk from the tracked pose, and stops it short of the arena's edge."""
+
     def __init__(self, tracker: PoseTracker, arena: Arena, kinematics: Kinematics) -> None:
         self._tracker, self._arena, self._kinematics = tracker, arena, kinematics
         self.room_m = arena.length_m - arena.start_x_m - arena.reach_m
@@ -98,7 +100,7 @@ class CameraSensor(SpeedSensor):
         return float(self._origin.ahead_m(end.x_m, end.y_m)) / self._stride_time_s
 
     def _height_factor(self, cycle: Cycle) -> float:
-        """A gait that walks taller brings the marker nearer, and would otherwise look faster."""
+        """The speed's correction for a gait that walks taller, and so nearer the camera."""
         kinematics, setup = self._kinematics, self._tracker.setup
         lowest_m = kinematics.feet(cycle.angles_rad)[..., 2].min(axis=0)
         rise_m = float((kinematics.standing_feet[:, 2] - lowest_m).mean())

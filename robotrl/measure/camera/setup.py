@@ -20,6 +20,8 @@ def _plain_source(source: str) -> str:
 
 
 class CameraSetup(Section):
+    """The camera file's content: the video source, and the arena's dimensions."""
+
     format_version: FormatVersion
     source: Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(_plain_source)]
     arena_length_m: _Span  # between the floor markers' centres, from the start to the far end
@@ -32,7 +34,7 @@ class CameraSetup(Section):
         return self.source != TWIN and not is_live(self.source)
 
     def beside(self, folder: Path) -> Self:
-        """With a video's path made absolute, from the folder of whatever named it."""
+        """A copy with a video's path made absolute, from the folder of whatever named it."""
         if not self.is_recording:
             return self
         return self.model_copy(update={"source": str(folder / self.source)})
@@ -48,7 +50,7 @@ class CameraSetup(Section):
 
 
 def is_live(source: str) -> bool:
-    """A webcam's number or device, or a stream's URL."""
+    """Whether a source is a webcam's number or device, or a stream's URL."""
     return re.match(r"[0-9]{1,4}$|/dev/(video|v4l/)|\w+://", source) is not None
 
 

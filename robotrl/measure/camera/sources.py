@@ -1,4 +1,4 @@
-"""Where frames come from, each with the time it was taken."""
+"""Video sources, which give frames with the time that each was taken."""
 
 import queue
 import re
@@ -32,6 +32,8 @@ _CLOCK_AGREEMENT_S = 0.01
 
 @dataclass(frozen=True, slots=True)
 class CameraFrame:
+    """A grey image, and when it was taken."""
+
     time_s: float
     image: Image
 
@@ -43,7 +45,7 @@ class Source(ABC):
 
     @abstractmethod
     def now_s(self) -> float:
-        """On the frames' clock."""
+        """The present time on the frames' clock."""
 
     @abstractmethod
     def frames(self) -> Iterator[CameraFrame]:

@@ -1,4 +1,4 @@
-"""What the camera sees of the markers, and what to fix."""
+"""Calibrates the camera on the floor markers, or says what to fix."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,6 +23,8 @@ _EDGE_INSET_M = 0.05  # the robot's marker never comes nearer than this to the a
 
 @dataclass
 class Survey:
+    """The markers found in a still view, and the calibration or the problems that they give."""
+
     image: Image
     corners_px: dict[int, Array]  # by marker number
     view: FloorView | None = None  # set if the floor can be trusted
@@ -112,7 +114,7 @@ def _fit(survey: Survey, setup: CameraSetup) -> None:
 
 
 def _coverage(view: FloorView, size_px: tuple[int, int], setup: CameraSetup) -> list[str]:
-    """Walks lost in a blind corner would bias the search against fast gaits."""
+    """Problems in seeing the whole arena. A blind corner would count against fast gaits."""
     centres = floor_centres(setup)
     inner = centres - np.sign(centres - centres.mean(0)) * (_EDGE_INSET_M + markers.CARD_M / 2)
     cards = np.array(

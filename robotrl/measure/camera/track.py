@@ -16,6 +16,8 @@ _MAX_DEGREE = 3
 
 
 class Sighting(NamedTuple):
+    """The robot's pose on the floor at one moment."""
+
     time_s: float
     x_m: float
     y_m: float
@@ -45,7 +47,7 @@ def locate(
 
 
 def least_tilt_rad(corners_px: Array, view: FloorView) -> float:
-    """From how the marker is foreshortened. Two tilts look alike, and this is the smaller."""
+    """The marker's tilt, from its foreshortening. Two tilts look alike; this is the smaller."""
     rays = np.c_[view.to_floor(corners_px), np.zeros(4)] - view.position_m
     rays /= np.linalg.norm(rays, axis=1, keepdims=True)
     _, (long, short), (_, squashed) = np.linalg.svd(markers.UNIT_SQUARE.T @ rays, False)
@@ -59,7 +61,7 @@ def average(sightings: Sequence[Sighting]) -> Sighting:
 
 
 class Forecast:
-    """Where the robot is heading, from a line through its latest sightings."""
+    """Extrapolates the robot's pose, by a line fitted to its latest sightings."""
 
     def __init__(self, standing: Sighting, window_s: float) -> None:
         self._recent = deque([standing])

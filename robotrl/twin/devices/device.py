@@ -1,4 +1,4 @@
-"""What the device side of every protocol offers to the server."""
+"""The interface of the device side of every protocol."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar
