@@ -43,7 +43,7 @@ def init(
 ) -> None:
     """Write a robot file, from a similar robot or from a URDF."""
     from robotrl.assembly.options import one_of, require_within
-    from robotrl.body.urdf.choices import Overrides
+    from robotrl.body.urdf.overrides import Overrides
     from robotrl.workflows import init as robots
 
     if (like is None) == (urdf is None):

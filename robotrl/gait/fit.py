@@ -20,7 +20,7 @@ _PERIOD_TOLERANCE = 0.03
 # A gait walks like the table only if its feet land at the same times and sweep as far.
 _AXIS_WEIGHTS, _SWEEP_WEIGHT = np.array([1, 1, 3]), 1.5
 _PHASES, _DUTIES = 12, 3  # the grid of first guesses
-_POLISHED = 4
+_STARTS = 4
 _GRID_ROWS = 120
 
 
@@ -103,7 +103,7 @@ class _Problem:
         # Phases go all the way round, so a bound would be a wall in the middle of a valley.
         low[[self._phase, self._rear]], high[[self._phase, self._rear]] = -np.inf, np.inf
         solutions = [
-            least_squares(self._misses, guess, bounds=(low, high), max_nfev=40, ftol=1e-6)
+            least_squares(self._residuals, guess, bounds=(low, high), max_nfev=40, ftol=1e-6)
             for guess in self._guesses()
         ]
         return self._unpack(min(solutions, key=lambda solution: solution.cost).x)
@@ -144,13 +144,13 @@ class _Problem:
             feet = self._space.family.paths.feet(gait, self._cycles[rows] + phase)
             return float(np.sum((feet - self.feet[rows]) ** 2))
 
-        return sorted(guesses, key=cost)[:_POLISHED]
+        return sorted(guesses, key=cost)[:_STARTS]
 
-    def _misses(self, point: Array) -> Array:
+    def _residuals(self, point: Array) -> Array:
         feet = self.ideal_feet(*self._unpack(point))
         sweep_m = (self._sweep(feet) - self._sweep_m) * math.sqrt(feet[..., 0].size)
-        misses_m: Array = np.append((feet - self.feet) * _AXIS_WEIGHTS, _SWEEP_WEIGHT * sweep_m)
-        return misses_m / self.tolerance_m
+        residuals_m: Array = np.append((feet - self.feet) * _AXIS_WEIGHTS, _SWEEP_WEIGHT * sweep_m)
+        return residuals_m / self.tolerance_m
 
     def _sweep(self, feet: Array) -> float:
         """How far the feet go from front to back."""

@@ -1,6 +1,6 @@
 """Cycles as the skill tables of Petoi's OpenCat firmware.
 
-A *gait* table loops for ever, at the firmware's pace. A *behaviour* is a list of key frames
+A *gait* table loops for ever, at the firmware's frame rate. A *behaviour* is a list of key frames
 with a counted loop, so it ends by itself. The firmware eases to each key frame in a whole
 number of *passes* over its 16 joints, and a pass always takes the same time.
 """
@@ -186,10 +186,11 @@ def behaviour(
     for index in range(1, len(frames)):
         frames[index, _BEAT_JOINTS[2 if index == last else index % 2]] = board.beat_deg
     moves_deg = np.abs(np.diff(frames, axis=0)).max(axis=1)
-    paces = [(0, 1)] + [
-        _pace(board, move, passes) for move, passes in zip(moves_deg, np.diff(wanted), strict=True)
+    timings = [(0, 1)] + [
+        _speed_byte(board, move, passes)
+        for move, passes in zip(moves_deg, np.diff(wanted), strict=True)
     ]
-    speeds, passes = np.array(paces).T
+    speeds, passes = np.array(timings).T
     order = [*range(first), *list(range(first, last + 1)) * cycles, *range(last + 1, len(frames))]
     rows = [
         [*frame, speed, 0, 0, 0]
@@ -211,11 +212,11 @@ def eased_passes(move_deg: float, deg_per_pass: float) -> int:
     return 1 + (math.floor(move_deg / deg_per_pass + 0.5) if deg_per_pass > 0 else 0)
 
 
-def _pace(board: BoardSpec, move_deg: int, wanted_passes: float) -> tuple[int, int]:
+def _speed_byte(board: BoardSpec, move_deg: int, wanted_passes: float) -> tuple[int, int]:
     """The speed byte that comes nearest to the wanted passes, and the passes that it gives."""
     if wanted_passes <= 1:
         return 0, 1
     ideal = move_deg * board.speed_scale / (wanted_passes - 1)
     speeds = [min(max(near, 1), LARGEST_VALUE) for near in (math.floor(ideal), math.ceil(ideal))]
-    paces = [(speed, eased_passes(move_deg, speed / board.speed_scale)) for speed in speeds]
-    return min(paces, key=lambda pace: abs(pace[1] - wanted_passes))
+    timings = [(speed, eased_passes(move_deg, speed / board.speed_scale)) for speed in speeds]
+    return min(timings, key=lambda timing: abs(timing[1] - wanted_passes))

@@ -12,7 +12,7 @@ from robotrl.gait.table import PERIOD_LIMITS_S, JointTable
 
 _STILL_RAD = math.radians(0.5)
 _BREAK_S, _BREAK_ROWS = 0.25, 20  # a gap longer than both is a break in the log
-_MOST_CYCLES = 12  # a controller's pace wanders, so more would blur the average
+_MOST_CYCLES = 12  # a controller's period wanders, so more would blur the average
 _MOST_ROWS = 1000
 _HARMONICS = 8
 _REPEATS = 0.35  # mismatch, where 0 is an exact repeat and 1 no likeness at all
@@ -33,20 +33,20 @@ class SteadyCycles:
 
     def smoothed(self, values: Array) -> Array:
         """Filters (rows, n) values, keeping only what repeats from cycle to cycle."""
-        waves, inverse = self._smoothing
-        return waves @ (inverse @ values)
+        basis, inverse = self._smoothing
+        return basis @ (inverse @ values)
 
     @cached_property
     def _smoothing(self) -> tuple[Array, Array]:
-        waves = _waves(self.times_s, self.period_s)
-        return waves, np.linalg.pinv(waves, 1e-8).astype(np.float64)
+        basis = _fourier_basis(self.times_s, self.period_s)
+        return basis, np.linalg.pinv(basis, 1e-8).astype(np.float64)
 
     def scatter(self, values: Array) -> float:
         """The RMS length of the noise in (rows, n, size) values: what no smooth cycle follows."""
         if len(values) < 4 * _HARMONICS:  # too few to tell noise from shape
             return 0.0
-        left_over = _left_over(self.times_s, values.reshape(len(values), -1), self.period_s)
-        return math.sqrt(left_over / values.shape[1])
+        variance = _residual_variance(self.times_s, values.reshape(len(values), -1), self.period_s)
+        return math.sqrt(variance / values.shape[1])
 
 
 def find_steady_cycles(table: JointTable) -> SteadyCycles:
@@ -58,7 +58,7 @@ def find_steady_cycles(table: JointTable) -> SteadyCycles:
     if period_s is not None and times_s[-1] < 1.25 * period_s and _leads_back(angles):
         period_s = None  # a pause across the table's ends only looks like a repeat
     if period_s is None or times_s[-1] < 1.1 * period_s:
-        period_s = _closing_s(table, period_s)
+        period_s = _single_cycle_period_s(table, period_s)
     else:
         times_s, angles = _steadiest(times_s, angles, period_s)
     if len(times_s) > _MOST_ROWS:  # at random, since every nth row could beat with the cycle
@@ -66,7 +66,7 @@ def find_steady_cycles(table: JointTable) -> SteadyCycles:
         rows = np.r_[0, np.sort(inner) + 1, -1]
         times_s, angles = times_s[rows], angles[rows]
     if times_s[-1] > 1.5 * period_s:
-        period_s = _sharpened_s(times_s, angles, period_s)
+        period_s = _refined_period_s(times_s, angles, period_s)
     if not PERIOD_LIMITS_S[0] <= period_s <= PERIOD_LIMITS_S[1]:
         raise InputError(
             f"{table.path}: a cycle takes {period_s:.4g} s here, and must take "
@@ -108,7 +108,7 @@ def _first_repeat_s(times_s: Array, angles: Array) -> float | None:
     return float(even_s[first + np.argmin(differences[first : round(1.4 * first)])])
 
 
-def _closing_s(table: JointTable, repeat_s: float | None) -> float:
+def _single_cycle_period_s(table: JointTable, repeat_s: float | None) -> float:
     """The period of a table of about one cycle, whose last row may repeat its first or not."""
     times_s, angles = table.times_s, table.angles_rad
     moves = np.linalg.norm(np.diff(angles, axis=0), axis=1)
@@ -131,7 +131,7 @@ def _seam_steps(angles: Array) -> int | None:
     """How many rows' time lies between the last and the first, if any joint can tell.
 
     A foot that drops there makes a long move in one row's time, so only the joints that keep
-    their pace on both sides are asked.
+    their speed on both sides are asked.
     """
     before, after = (angles[-1] - angles[-3]) / 2, (angles[2] - angles[0]) / 2
     slower, faster = np.sort(np.abs([before, after]), axis=0)
@@ -165,24 +165,24 @@ def _steadiest(times_s: Array, angles: Array, period_s: float) -> tuple[Array, A
     return times_s - times_s[0], angles
 
 
-def _sharpened_s(times_s: Array, angles: Array, period_s: float) -> float:
+def _refined_period_s(times_s: Array, angles: Array, period_s: float) -> float:
     """The period near this one at which the rows fold best onto one curve."""
     width_s = 0.4 * period_s * min(period_s / times_s[-1], 0.25)
     for _ in range(4):
         periods_s = period_s + np.linspace(-width_s, width_s, 11)
-        period_s = min(periods_s, key=lambda tried_s: _left_over(times_s, angles, tried_s))
+        period_s = min(periods_s, key=lambda tried_s: _residual_variance(times_s, angles, tried_s))
         width_s /= 5
     return float(period_s)
 
 
-def _left_over(times_s: Array, values: Array, period_s: float) -> float:
+def _residual_variance(times_s: Array, values: Array, period_s: float) -> float:
     """The variance that a smooth curve of this period leaves, summed over the columns."""
-    waves = _waves(times_s, period_s)
-    misses = values - waves @ np.linalg.lstsq(waves, values)[0]
-    return float((misses**2).sum() / (len(waves) - waves.shape[1]))
+    basis = _fourier_basis(times_s, period_s)
+    residuals = values - basis @ np.linalg.lstsq(basis, values)[0]
+    return float((residuals**2).sum() / (len(basis) - basis.shape[1]))
 
 
-def _waves(times_s: Array, period_s: float) -> Array:
+def _fourier_basis(times_s: Array, period_s: float) -> Array:
     harmonics = np.arange(min(_HARMONICS, len(times_s) // 4) + 1)
     turns = np.outer(times_s, harmonics) * math.tau / period_s
     return np.hstack([np.cos(turns), np.sin(turns[:, 1:])])

@@ -118,7 +118,7 @@ class Guard:
     def check_at_rest(self) -> Telemetry:
         telemetry, battery = self.robot.read(), self.body.battery
         if battery and telemetry.battery_v is not None and telemetry.battery_v < battery.low_v:
-            raise self._flat(telemetry.battery_v, battery.low_v)
+            raise self._low_battery(telemetry.battery_v, battery.low_v)
         if (tilt := tilt_rad(telemetry)) is not None and tilt > MAX_TILT_RAD:
             raise NeedsHands(
                 f"The robot lies tilted by {math.degrees(tilt):.0f} deg. Set it upright. If it "
@@ -179,7 +179,7 @@ class Guard:
         elif self._low_since_s is None:
             self._low_since_s = telemetry.time_s
         elif telemetry.time_s - self._low_since_s >= _LOW_BATTERY_S:
-            raise self._flat(volts, battery.low_v)
+            raise self._low_battery(volts, battery.low_v)
 
     @staticmethod
     def _check_temperature(telemetry: Telemetry) -> None:
@@ -187,7 +187,7 @@ class Guard:
             raise Overheated(f"A servo is at {telemetry.temperature_c:.0f} C. Let it cool.")
 
     @staticmethod
-    def _flat(volts: float, low_v: float) -> LowBattery:
+    def _low_battery(volts: float, low_v: float) -> LowBattery:
         return LowBattery(
             f"The battery is at {volts:.2f} V, under its limit of {low_v:g} V. "
             "Swap it, or switch the servo power on."

@@ -35,7 +35,7 @@ class Reading(NamedTuple):
 
 def parse_distance_m(text: str) -> float:
     """Reads a distance. A bare number is in centimetres."""
-    match = _DISTANCE.fullmatch(_tidy(text))
+    match = _DISTANCE.fullmatch(_normalised(text))
     if not match or match["unit"] not in _UNITS_M:
         raise ValueError(f"'{text.strip()[:40]}' is not a distance. Type one such as 42 cm")
     if match["unit"] == "mm" and _THOUSANDS.fullmatch(match["number"]):
@@ -45,7 +45,7 @@ def parse_distance_m(text: str) -> float:
 
 def parse_sideways_m(text: str) -> float:
     """Reads `left 5`, `5 cm right` or `0`. Left is positive."""
-    match _SIDE.split(_tidy(text)):
+    match _SIDE.split(_normalised(text)):
         case ["", side, distance] | [distance, side, ""] if distance:
             return abs(parse_distance_m(distance)) * (1 if side.startswith("l") else -1)
         case [distance] if distance and parse_distance_m(distance) == 0:
@@ -55,7 +55,7 @@ def parse_sideways_m(text: str) -> float:
 
 def parse_reading(text: str) -> Reading:
     """Reads `42`, or with the sideways distance `42 left 5`."""
-    ahead, *sideways = _SIDE.split(_tidy(text), maxsplit=1)
+    ahead, *sideways = _SIDE.split(_normalised(text), maxsplit=1)
     if sideways and not (ahead and sideways[1]):
         raise ValueError(f"'{text.strip()[:40]}' is not a distance. Type one such as 42 left 5")
     left_m = parse_sideways_m(" ".join(sideways)) if sideways else None
@@ -90,7 +90,7 @@ def ask_reading(
         try:
             reading = parse_reading(answer)
         except ValueError as error:
-            _object(person, str(error))
+            _reject(person, str(error))
             continue
         typed = f"{reading.ahead_m * 100:g} cm"
         if abs(reading.ahead_m) > furthest_m:
@@ -118,21 +118,21 @@ def ask_sideways_m(person: Person, furthest_m: float) -> float:
         try:
             left_m = parse_sideways_m(answer)
         except ValueError as error:
-            _object(person, str(error))
+            _reject(person, str(error))
             continue
         if abs(left_m) <= furthest_m:
             return left_m
-        _object(person, f"{abs(left_m) * 100:g} cm is more than its steps could cover")
+        _reject(person, f"{abs(left_m) * 100:g} cm is more than its steps could cover")
 
 
-def _tidy(text: str) -> str:
+def _normalised(text: str) -> str:
     return text.strip().lstrip("\ufeff").lower()[:_LONGEST_ANSWER]
 
 
 def _raise_outcome(answer: str) -> None:
-    if _tidy(answer) in ("f", "fell"):
+    if _normalised(answer) in ("f", "fell"):
         raise Fell("the operator saw it fall")
-    if _tidy(answer) in ("r", "redo"):
+    if _normalised(answer) in ("r", "redo"):
         raise VoidTrial("The operator asked to redo it.")
 
 
@@ -141,7 +141,7 @@ def _is_surprising(distance_m: float, expected_m: float) -> bool:
     return abs(distance_m - expected_m) > _SLACK_M and not low_m <= distance_m <= high_m
 
 
-def _object(person: Person, cause: str) -> None:
+def _reject(person: Person, cause: str) -> None:
     if not person.can_help:
         raise _unanswerable(cause)
     person.say(f"{cause}.")

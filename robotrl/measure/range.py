@@ -54,7 +54,7 @@ class RangeSensor(SpeedSensor):
             # A slanted beam reads long, which would put the wall further away than it is.
             self._recent.append((time_s, range_m * math.cos(self._turned_rad)))
             if len(self._recent) == _RECENT:
-                self._mind_the_wall(walk)
+                self._stop_short_of_wall(walk)
         elif telemetry.time_s - self._echo_s >= ECHO_LOST_S and not walk.stopping:
             self._lose_echo(walk)
 
@@ -65,7 +65,7 @@ class RangeSensor(SpeedSensor):
             )
         return Measurement(echoes.speed_m_s(self._echoes, self._period_s))
 
-    def _mind_the_wall(self, walk: Walk) -> None:
+    def _stop_short_of_wall(self, walk: Walk) -> None:
         time_s, distance_m = (median(column) for column in zip(*self._recent, strict=True))
         if self._first_m is None:
             self._first_m = distance_m

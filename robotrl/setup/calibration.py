@@ -11,7 +11,7 @@ from robotrl.hal.link import Link
 from robotrl.hal.mismatch import naming_mismatch
 from robotrl.hal.setup import Guide
 
-_LOOK_S = 1.0
+_HOLD_S = 1.0
 
 
 def joints_to_do(body: Body, named: Sequence[str], everything: bool) -> list[str]:
@@ -71,7 +71,7 @@ def calibrate(
         guard = Guard(robot, guide.body)
         with guard.powered():
             guard.stand(guide.body.stand_rad)
-            robot.wait(_LOOK_S)
+            robot.wait(_HOLD_S)
             go_ahead(
                 "Left and right should mirror each other, with all the feet level. Note any "
                 "joint that is off, to redo it with --joint NAME."

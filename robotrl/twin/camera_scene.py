@@ -59,7 +59,7 @@ class Scene:
             turn = Rotation.from_euler("xyz", angles, degrees=True).as_matrix()
             region, patch = self._paint(number, [(at, turn)])
             self._floor[region] = patch
-        self._empty = self._develop(self._floor)
+        self._empty = self._degrade(self._floor)
         self._image = self._empty.copy()
         self._dirty = np.s_[:0, :0]
 
@@ -70,7 +70,7 @@ class Scene:
         if exposure and exposure[0][1][:, 2] @ (self._position - exposure[0][0]) > 0:
             self._dirty, patch = self._paint(ROBOT, exposure)
             if patch.size:
-                self._image[self._dirty] = self._develop(patch)
+                self._image[self._dirty] = self._degrade(patch)
         return self._image
 
     def _aim(self, setup: CameraSetup) -> None:
@@ -126,7 +126,7 @@ class Scene:
             )
         return region, total / np.float32(steps)
 
-    def _develop(self, light: NDArray[np.float32]) -> Image:
+    def _degrade(self, light: NDArray[np.float32]) -> Image:
         """Adds the lens's blur, the sensor's noise and JPEG compression."""
         rows, columns = light.shape
         top, left = self._random.integers(np.subtract(self._noise.shape, light.shape) + 1)

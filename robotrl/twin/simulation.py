@@ -34,8 +34,8 @@ class Twin:
         rng = np.random.default_rng([seed, 0])
         offsets_deg = rng.normal(0, world.joint_offset_sd_deg, len(leg_of))
         self._offsets_rad: list[float] = np.radians(offsets_deg).tolist()
-        self._fitness = np.exp(rng.normal(0, world.servo_sd, len(leg_of)))
-        self._fitness[leg_of == rng.integers(len(body.legs))] *= world.weak_leg_scale
+        self._servo_scales = np.exp(rng.normal(0, world.servo_sd, len(leg_of)))
+        self._servo_scales[leg_of == rng.integers(len(body.legs))] *= world.weak_leg_scale
         self._own_veer_deg_m = rng.normal(0, world.robot_veer_sd_deg_m)
         self.client = bullet.connect(gui)
         self.begin_walk(0, 0)
@@ -75,9 +75,9 @@ class Twin:
         height_m = max((radii - self.kinematics.feet(angles)[:, 2]).max(), torso.height_m / 2)
         self._in_scene_m = (0.0, 0.0, height_m + torso.centre_of_mass_m[2])
         pybullet.resetBasePositionAndOrientation(self.robot, self._in_scene_m, [0, 0, 0, 1], client)
-        fitness = self._fitness * (1 - world.battery_fade * min(self.drained, 1))
+        scales = self._servo_scales * (1 - world.battery_fade * min(self.drained, 1))
         self.servos = Servos(
-            self.body.servo, fitness * world.servo_torque_scale, fitness * world.servo_speed_scale
+            self.body.servo, scales * world.servo_torque_scale, scales * world.servo_speed_scale
         )
         self.position_m = (x_m, y_m, self._in_scene_m[2])  # of the torso's centre of mass
         self.heading_rad = heading_rad

@@ -52,12 +52,12 @@ def export(
             "the gait without it and will veer more."
         )
     kept = run and held_in(run, run_folder(Path(gait)) / GAIT)
-    doubts = _doubts(kept) if kept else ()
-    notes = what, own.notice, *walked.notes, *doubts, *result.notes
+    caveats = _caveats(kept) if kept else ()
+    notes = what, own.notice, *walked.notes, *caveats, *result.notes
     return replace(result, notes=tuple(filter(None, notes)))
 
 
-def _doubts(run: Run) -> Iterator[str]:
+def _caveats(run: Run) -> Iterator[str]:
     """Yields warnings, since an export carries no verdict and its player may not notice a fall."""
     if run.header.simulated:
         yield "This gait has walked only in the twin."

@@ -10,8 +10,8 @@ from robotrl.body.description import Body, find_robot_file, load_body
 from robotrl.body.editing import copy_of
 from robotrl.body.kinematics import Kinematics
 from robotrl.body.servo import CATALOGUE, Servo
-from robotrl.body.urdf.choices import Overrides
 from robotrl.body.urdf.importer import Imported, import_urdf
+from robotrl.body.urdf.overrides import Overrides
 from robotrl.body.urdf.writer import robot_file
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import require_new, write_new
@@ -54,13 +54,13 @@ def write_from_urdf(
     require_new(out)
     imported = import_urdf(urdf, _name(out), servo, overrides)
     try:
-        body = _walker(urdf, imported)
+        body = _walkable_body(urdf, imported)
     except Unwalkable as refusal:
         # Its owner knows the servos, so a doubtful mass that they could not carry is wrong.
         for mass_kg in imported.lighter_kg:
             lighter = import_urdf(urdf, _name(out), servo, replace(overrides, mass_kg=mass_kg))
             with suppress(Unwalkable):
-                body = _walker(urdf, lighter)
+                body = _walkable_body(urdf, lighter)
                 break
         else:
             raise refusal
@@ -79,7 +79,7 @@ def write_from_urdf(
     return body, found, guessed
 
 
-def _walker(urdf: Path, imported: Imported) -> Body:
+def _walkable_body(urdf: Path, imported: Imported) -> Body:
     draft = imported.stances.draft
     try:
         body = best_stance(imported.stances)

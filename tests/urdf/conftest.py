@@ -1,7 +1,7 @@
 import pytest
 
 from robotrl.body.description import load_body
-from robotrl.body.urdf.choices import Overrides
+from robotrl.body.urdf.overrides import Overrides
 from robotrl.workflows.init import choose_servo, write_from_urdf
 
 

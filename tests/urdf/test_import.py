@@ -7,8 +7,8 @@ import pytest
 import robotrl
 from robotrl.body.description import load_body
 from robotrl.body.kinematics import Kinematics
-from robotrl.body.urdf.choices import Overrides
 from robotrl.body.urdf.importer import import_urdf
+from robotrl.body.urdf.overrides import Overrides
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.space import SearchSpace
 from robotrl.hal.bridge.pulses import Pulses

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.body.urdf.choices import Overrides
 from robotrl.body.urdf.elements import MAX_BYTES
 from robotrl.body.urdf.importer import import_urdf
+from robotrl.body.urdf.overrides import Overrides
 from robotrl.errors import InputError
 from robotrl.workflows.init import choose_servo
 from tests.urdf.builder import Builder

@@ -11,11 +11,11 @@ from pydantic import ValidationError
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
 from robotrl.body.servo import BUS_DRIVERS, NO_DRIVER, Servo
-from robotrl.body.urdf.bearings import find_bearings, sideways, sprawls
-from robotrl.body.urdf.choices import Notes, Overrides, Unsuitable, listed
 from robotrl.body.urdf.elements import read_robot
-from robotrl.body.urdf.limbs import Limb, find_legs, require_count, surest
+from robotrl.body.urdf.limbs import Limb, find_legs, likeliest_legs, require_count
 from robotrl.body.urdf.masses import Masses, find_masses
+from robotrl.body.urdf.orientation import find_orientation, sideways, sprawls
+from robotrl.body.urdf.overrides import Notes, Overrides, Unsuitable, listed
 from robotrl.body.urdf.parts import RigidPart, assemble
 from robotrl.body.urdf.shapes import Shapes
 from robotrl.body.urdf.stance import Stances
@@ -41,15 +41,15 @@ class Imported:
 
 
 @dataclass(frozen=True)
-class _Frame:
+class _Transform:
     """The transform from the URDF's frame and unit to the robot file's."""
 
-    bearings: Array
+    rotation: Array
     scale: float
     centre_m: Array
 
     def place(self, points: Array) -> Array:
-        placed: Array = points @ self.bearings.T * self.scale - self.centre_m
+        placed: Array = points @ self.rotation.T * self.scale - self.centre_m
         return placed
 
 
@@ -70,23 +70,23 @@ def import_urdf(path: Path, name: str, servo: Servo, overrides: Overrides) -> Im
 
 def _import(path: Path, root: RigidPart, known: dict[str, Any], overrides: Overrides) -> Imported:
     notes = Notes()
-    joints = np.array([part.origin for part in root.family()[1:]] or [np.zeros(3)])
+    joints = np.array([part.origin for part in root.subtree()[1:]] or [np.zeros(3)])
     shapes = Shapes(path, span=float(np.linalg.norm(np.ptp(joints, axis=0))))
     if overrides.ignore_limits:
-        for part in root.family():
+        for part in root.subtree():
             part.limits_rad = None
     limbs = find_legs(root, shapes, overrides.legs)
-    bearings = find_bearings(surest(limbs), overrides, notes)
-    named = _in_order(limbs, bearings)
+    rotation = find_orientation(likeliest_legs(limbs), overrides, notes)
+    named = _in_order(limbs, rotation)
     scale = overrides.scale or _scale(limbs, notes)
     if overrides.shank_m:
         named = {name: leg.with_shank(overrides.shank_m / scale) for name, leg in named.items()}
     legs = list(named.values())
-    frame, size_m = _torso_box(root, legs, shapes, _Frame(bearings, scale, np.zeros(3)))
+    frame, size_m = _torso_box(root, legs, shapes, _Transform(rotation, scale, np.zeros(3)))
     hips_m = frame.place(np.array([leg.hip for leg in legs]))
     reach_m = np.linalg.norm(np.ptp(hips_m, axis=0)) + scale * max(leg.length for leg in legs)
     masses = find_masses(root, legs, float(reach_m), overrides.mass_kg, notes)
-    _note_doubts(root, legs, shapes, notes)
+    _note_guesses(root, legs, shapes, notes)
     driver = BUS_DRIVERS.get(model := known["servo"].model)
     if model in NO_DRIVER:
         notes.found.append(f"No driver speaks to {model} servos, so this file suits only the twin")
@@ -97,23 +97,23 @@ def _import(path: Path, root: RigidPart, known: dict[str, Any], overrides: Overr
         "sensors": {} if driver else {"imu": True, "range": True},
         "legs": _legs(named, frame, masses, first_channel=1 if driver else 0),
     }
-    sprawling = all(sprawls(leg, bearings[2]) for leg in legs)
+    sprawling = all(sprawls(leg, rotation[2]) for leg in legs)
     stances = Stances(Body.model_validate(content), sprawling, overrides)
     return Imported(stances, sprawling, notes, masses.lighter_kg)
 
 
-def _in_order(limbs: list[Limb], bearings: Array) -> dict[str, Limb]:
+def _in_order(limbs: list[Limb], rotation: Array) -> dict[str, Limb]:
     """The legs by name, clockwise from the left front as the shipped robots have them."""
-    shares = sideways(limbs, bearings[1])
+    shares = sideways(limbs, rotation[1])
     left, right = (
         sorted(
             (limb for limb, share in zip(limbs, shares, strict=True) if share * side > 0),
-            key=lambda limb: -limb.hip @ bearings[0],
+            key=lambda limb: -limb.hip @ rotation[0],
         )
         for side in (1, -1)
     )
     require_count(left + right)
-    gaps = [-np.diff([leg.hip @ bearings[0] for leg in side]) for side in (left, right)]
+    gaps = [-np.diff([leg.hip @ rotation[0] for leg in side]) for side in (left, right)]
     if len(left) != len(right) or np.min(gaps) < 0.1 * left[0].length:
         raise Unsuitable(
             f"not a walker that robotrl knows: its legs ({listed([x.name for x in left + right])}) "
@@ -140,13 +140,13 @@ def _scale(legs: list[Limb], notes: Notes) -> float:
 
 
 def _torso_box(
-    root: RigidPart, legs: list[Limb], shapes: Shapes, frame: _Frame
-) -> tuple[_Frame, Array]:
+    root: RigidPart, legs: list[Limb], shapes: Shapes, frame: _Transform
+) -> tuple[_Transform, Array]:
     """The frame moved to the middle of the torso, and the torso's size."""
     tops = {leg.parts[0] for leg in legs}
     hips = frame.place(np.array([leg.hip for leg in legs]))
     leg_m = frame.scale * legs[0].length
-    points = frame.place(shapes.points([p for p in root.family() if tops & set(p.children)]))
+    points = frame.place(shapes.points([p for p in root.subtree() if tops & set(p.children)]))
     # Masts, tethers and stands are not the torso.
     room = np.array([0.7, 0.4, 0.5]) * leg_m
     points = np.clip(points, hips.min(axis=0) - room, hips.max(axis=0) + room)
@@ -154,21 +154,21 @@ def _torso_box(
     corners = np.vstack([points, hips + servo, hips - servo])
     centre = (hips.min(axis=0) + hips.max(axis=0)) / 2
     centre[2] = (corners[:, 2].min() + corners[:, 2].max()) / 2
-    return _Frame(frame.bearings, frame.scale, centre), np.ptp(corners, axis=0)
+    return _Transform(frame.rotation, frame.scale, centre), np.ptp(corners, axis=0)
 
 
-def _torso(frame: _Frame, size_m: Array, masses: Masses) -> dict[str, Any]:
+def _torso(frame: _Transform, size_m: Array, masses: Masses) -> dict[str, Any]:
     centre = np.zeros(3) if masses.centre is None else frame.place(masses.centre)
     # A torso balances well inside its own outline, whatever the file says.
     inside = (np.abs(centre) < size_m * [0.3, 0.3, 1]).all()
-    return dict(zip(("length_m", "width_m", "height_m"), _tidy(size_m), strict=True)) | {
+    return dict(zip(("length_m", "width_m", "height_m"), _rounded(size_m), strict=True)) | {
         "mass_kg": round(masses.torso_kg, 4),
-        "centre_of_mass_m": _tidy(centre * inside),
+        "centre_of_mass_m": _rounded(centre * inside),
     }
 
 
 def _legs(
-    named: dict[str, Limb], frame: _Frame, masses: Masses, first_channel: int
+    named: dict[str, Limb], frame: _Transform, masses: Masses, first_channel: int
 ) -> list[dict[str, Any]]:
     legs: list[dict[str, Any]] = []
     names: list[str] = []
@@ -181,21 +181,21 @@ def _legs(
             name, index = part.name.lower()[:70].strip(), len(names)
             names.append(f"{name}_{index + 1}" if name in names else name)
             joints.append(
-                {"name": names[-1], "origin_m": _tidy(offset)}
-                | {"axis": _tidy(frame.bearings @ part.axis)}
+                {"name": names[-1], "origin_m": _rounded(offset)}
+                | {"axis": _rounded(frame.rotation @ part.axis)}
                 | {"mass_kg": max(round(masses.links_kg[index], 4), 0.0001)}
                 | {"min_deg": low, "max_deg": high, "stand_deg": low, "rest_deg": low}
                 | {"wiring": {"channel": first_channel + index}}
             )
         radius_m = max(round(leg.foot_radius * frame.scale, 4), 0.001)
-        foot = {"foot_m": _tidy(offsets[-1]), "foot_radius_m": radius_m}
+        foot = {"foot_m": _rounded(offsets[-1]), "foot_radius_m": radius_m}
         legs.append({"name": leg_name, "joints": joints} | foot)
     return legs
 
 
-def _note_doubts(root: RigidPart, legs: list[Limb], shapes: Shapes, notes: Notes) -> None:
+def _note_guesses(root: RigidPart, legs: list[Limb], shapes: Shapes, notes: Notes) -> None:
     driven = [part for leg in legs for part in leg.parts]
-    if held := [part.name for part in root.family()[1:] if part not in driven]:
+    if held := [part.name for part in root.subtree()[1:] if part not in driven]:
         notes.guess(f"Not part of a gait, and held at zero: {listed(held)}", "--legs")
     if free := [part.name for part in driven if part.limits_rad is None]:
         notes.guess(
@@ -216,6 +216,6 @@ def _note_doubts(root: RigidPart, legs: list[Limb], shapes: Shapes, notes: Notes
         )
 
 
-def _tidy(vector: Array) -> list[float]:
+def _rounded(vector: Array) -> list[float]:
     values: list[float] = (vector.round(4) + 0.0).tolist()
     return values

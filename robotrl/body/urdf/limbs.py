@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from robotrl.body.kinematics import Array
-from robotrl.body.urdf.choices import Unsuitable, listed
+from robotrl.body.urdf.overrides import Unsuitable, listed
 from robotrl.body.urdf.parts import RigidPart
 from robotrl.body.urdf.shapes import Shapes
 from robotrl.errors import suggest
@@ -85,14 +85,16 @@ def find_legs(root: RigidPart, shapes: Shapes, named: tuple[str, ...]) -> list[L
     if named:
         limbs = [_named_limb(root, shapes, name) for name in dict.fromkeys(named)]
     else:
-        found = [limb for top in _limb_tops(root) if (limb := _limb(top, shapes))]
+        found = [limb for top in _limb_roots(root) if (limb := _limb(top, shapes))]
         require_count(found, most=_MOST_LIMBS)
-        kin = [[other for other in found if limb.resembles(other)] for limb in found]
+        alike_sets = [[other for other in found if limb.resembles(other)] for limb in found]
         limbs = max(
-            kin, key=lambda alike: (len(alike) >= 4, sum(x.length for x in alike)), default=[]
+            alike_sets,
+            key=lambda alike: (len(alike) >= 4, sum(x.length for x in alike)),
+            default=[],
         )
         if len(limbs) < 4:  # front and hind legs may be built differently
-            limbs = [limb for limb, alike in zip(found, kin, strict=True) if len(alike) > 1]
+            limbs = [limb for limb, alike in zip(found, alike_sets, strict=True) if len(alike) > 1]
     require_count(limbs, most=10)
     for part in (part for limb in limbs for part in limb.parts):
         if part.mimics:
@@ -103,7 +105,7 @@ def find_legs(root: RigidPart, shapes: Shapes, named: tuple[str, ...]) -> list[L
     return limbs
 
 
-def surest(limbs: list[Limb]) -> list[Limb]:
+def likeliest_legs(limbs: list[Limb]) -> list[Limb]:
     """The limbs with the very same thigh, if enough. A head or tail seldom matches so closely."""
     same = max(
         ([x for x in limbs if abs(x.thigh - y.thigh) <= 0.03 * y.thigh] for y in limbs), key=len
@@ -120,17 +122,17 @@ def require_count(legs: list[Limb], most: int = 8) -> None:
         )
 
 
-def _limb_tops(root: RigidPart) -> list[RigidPart]:
+def _limb_roots(root: RigidPart) -> list[RigidPart]:
     """Each limb's first part: below the last joint that it shares with another, such as a waist."""
     tops: dict[RigidPart, list[RigidPart]] = {}
-    for part in reversed(root.family()):
+    for part in reversed(root.subtree()):
         below = [top for child in part.children for top in tops.pop(child)]
         tops[part] = [part] if part is not root and part.children and len(below) < 2 else below
     return tops[root]
 
 
 def _named_limb(root: RigidPart, shapes: Shapes, name: str) -> Limb:
-    parts = {part.name.lower(): part for part in root.family()[1:]}
+    parts = {part.name.lower(): part for part in root.subtree()[1:]}
     if name.lower() not in parts:
         raise Unsuitable(f"--legs: no turning joint is called '{name}'. {suggest(name, parts)}")
     if (limb := _limb(parts[name.lower()], shapes)) is None:
@@ -141,7 +143,7 @@ def _named_limb(root: RigidPart, shapes: Shapes, name: str) -> Limb:
 def _limb(top: RigidPart, shapes: Shapes) -> Limb | None:
     """Follows the longest chain, leaving side branches such as push rods held still."""
     chains: dict[RigidPart, list[RigidPart]] = {}
-    for part in reversed(top.family()):
+    for part in reversed(top.subtree()):
         below = [chains.pop(child) for child in part.children]
         chains[part] = [part, *max(below, key=lambda c: (len(c), not c[0].mimics), default=[])]
     if not 2 <= len(chain := chains[top]) <= _MOST_JOINTS:
@@ -167,7 +169,7 @@ def _foot(parts: list[RigidPart], shapes: Shapes) -> tuple[Array, float, str | N
 
     The best evidence wins: a ball, a foot link, the shank's outline, its centre of mass.
     """
-    knee, shank = parts[-1], parts[-1].family()
+    knee, shank = parts[-1], parts[-1].subtree()
 
     def reach(points: Array) -> Array:
         distances: Array = np.linalg.norm(knee.across(points), axis=-1)

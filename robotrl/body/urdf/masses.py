@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from robotrl.body.kinematics import Array
-from robotrl.body.urdf.choices import Notes
 from robotrl.body.urdf.limbs import Limb
+from robotrl.body.urdf.overrides import Notes
 from robotrl.body.urdf.parts import RigidPart
 
 # Public models of 0.3 to 25 kg weigh about this times the cube of hip span plus leg length.
@@ -34,7 +34,7 @@ def find_masses(
     driven = [part for leg in legs for part in leg.parts]
     carried: dict[RigidPart | None, list[tuple[float, Array]]] = {p: [] for p in [None, *driven]}
     carrier: dict[RigidPart, RigidPart | None] = {root: None}
-    for part in root.family():
+    for part in root.subtree():
         carried[carrier[part]] += part.masses
         carrier |= {c: c if c in carried else carrier[part] for c in part.children}
     masses = np.array([sum(mass for mass, _ in each) for each in carried.values()], float)

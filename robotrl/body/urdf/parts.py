@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from robotrl.body.kinematics import Array
-from robotrl.body.urdf.choices import listed
 from robotrl.body.urdf.elements import Element
+from robotrl.body.urdf.overrides import listed
 
 MAX_LINKS = 1000
 _NO_MASS_KG = 1e-12
@@ -49,7 +49,7 @@ class RigidPart:
     masses: list[tuple[float, Array]] = field(default_factory=list)
     shapes: list[tuple[Element, Placement]] = field(default_factory=list)
 
-    def family(self) -> list["RigidPart"]:
+    def subtree(self) -> list["RigidPart"]:
         """This part and all that hang from it, parents first."""
         parts = [self]
         for part in parts:
@@ -115,8 +115,10 @@ def _add_link(part: RigidPart, link: Element, placement: Placement) -> None:
         centre = centre if (np.abs(centre) < 1e9).all() else placement.position
         # Without a usable mass, its centre still shows which way the link points.
         part.masses.append((min(mass, 1e12) if mass > _NO_MASS_KG else _NO_MASS_KG, centre))
-    for look in link.all("collision") or link.all("visual"):
-        part.shapes += [(shape, placement.of(look)) for shape in look.first("geometry").children]
+    for geometry in link.all("collision") or link.all("visual"):
+        part.shapes += [
+            (shape, placement.of(geometry)) for shape in geometry.first("geometry").children
+        ]
 
 
 def _moved_part(parent: RigidPart, joint: Element, placement: Placement) -> RigidPart:

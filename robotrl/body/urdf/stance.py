@@ -9,7 +9,7 @@ import numpy as np
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array, Kinematics
-from robotrl.body.urdf.choices import Overrides
+from robotrl.body.urdf.overrides import Overrides
 
 _EXTENSIONS = (0.76, 0.68, 0.84, 0.6, 0.52, 0.9)  # hip to foot, as a share of the straight leg
 _DIPS_DEG = (55, 42, 68, 78, 28)  # of a sprawling leg, below the level

@@ -23,16 +23,22 @@ def annotated(survey: Survey, setup: CameraSetup) -> Picture:
     if survey.view:
         corners = floor_centres(setup)
         edges = np.linspace(corners, np.roll(corners, -1, axis=0), 20, axis=1).reshape(-1, 2)
-        cv2.polylines(picture, [_whole(survey.view.to_pixels(edges))], True, _BLUE, thick // 2 + 1)
+        cv2.polylines(
+            picture, [_as_integers(survey.view.to_pixels(edges))], True, _BLUE, thick // 2 + 1
+        )
     for number, corners in survey.corners_px.items():
         colour, centre = _ORANGE if number == ROBOT else _GREEN, corners.mean(0)
-        cv2.polylines(picture, [_whole(centre + 1.3 * (corners - centre))], True, colour, thick)
+        cv2.polylines(
+            picture, [_as_integers(centre + 1.3 * (corners - centre))], True, colour, thick
+        )
         if number == ROBOT:
             ahead = centre + 5 * (corners[:2].mean(0) - centre)
-            cv2.arrowedLine(picture, _whole(centre).tolist(), _whole(ahead).tolist(), colour, thick)
+            cv2.arrowedLine(
+                picture, _as_integers(centre).tolist(), _as_integers(ahead).tolist(), colour, thick
+            )
         else:
             inwards = 1 if centre[1] < len(picture) / 2 else -1
-            at = _whole(centre + scale * np.array([-50, 10 + 60 * inwards])).tolist()
+            at = _as_integers(centre + scale * np.array([-50, 10 + 60 * inwards])).tolist()
             cv2.putText(picture, FLOOR_NAMES[number], at, 0, 0.8 * scale, colour, thick // 4 + 1)
     return picture
 
@@ -51,5 +57,5 @@ def as_ansi(picture: Picture, columns: int) -> str:
     )
 
 
-def _whole(pixels: Array) -> NDArray[np.int32]:
+def _as_integers(pixels: Array) -> NDArray[np.int32]:
     return pixels.round().astype(np.int32)

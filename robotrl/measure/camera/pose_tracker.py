@@ -16,8 +16,8 @@ from robotrl.measure.camera.survey import SURVEY_FRAMES, Survey, survey_floor
 from robotrl.measure.camera.track import LOST_AFTER_S, Sighting, least_tilt_rad, locate
 
 _WARM_UP_S = 1.5  # exposure and focus settle, and a stream's backlog drains
-_GLANCE_S = 0.3
-_PATIENCE_GLANCES = 10
+_POLL_S = 0.3
+_MAX_POLLS = 10
 _BUMP_PX = 2
 _TOPPLING_RAD = np.radians(25)  # a quick fall blurs the marker away soon after this
 
@@ -50,10 +50,10 @@ class PoseTracker:
     def survey(self) -> Survey:
         """Calibrate on the floor markers afresh, and use the result if it can be trusted."""
         self._images.clear()
-        self._wait(_WARM_UP_S if self._source.real_time else _GLANCE_S)
-        for _ in range(_PATIENCE_GLANCES):
+        self._wait(_WARM_UP_S if self._source.real_time else _POLL_S)
+        for _ in range(_MAX_POLLS):
             if len(self._images) < SURVEY_FRAMES:
-                self._wait(_GLANCE_S)
+                self._wait(_POLL_S)
         if not self._images:
             raise NeedsHands("camera: no pictures arrive. Check its cable or its network.")
         survey = survey_floor(self._images.copy(), self.setup)
@@ -75,9 +75,9 @@ class PoseTracker:
 
     def watch_standing(self) -> list[Sighting]:
         """Fresh sightings of the standing robot. This takes a moment."""
-        for _ in range(_PATIENCE_GLANCES):
+        for _ in range(_MAX_POLLS):
             since_s = self.now_s()
-            self._wait(_GLANCE_S)
+            self._wait(_POLL_S)
             fresh = [seen for seen in self._new_sightings() if seen.time_s > since_s]
             if fresh and min(self._tilts_rad) > MAX_TILT_RAD:
                 raise NeedsHands("camera: the robot's marker is far from level. Set it upright.")

@@ -19,7 +19,9 @@ from robotrl.measure.sensor import Measurement, SpeedSensor
 
 _EDGE_MARGIN_M = 0.05  # leaves room to turn for home
 _ROOM_AHEAD_M = 0.2
-_GATHERING_SPEED = 1.5  # while it ramps in, a robot is already faster than it was last seen to be
+_RAMP_IN_LEAD_SCALE = (
+    1.5  # while it ramps in, a robot is already faster than it was last seen to be
+)
 _MIN_STRIDE_TIME_S = 0.1  # over less, a millimetre's error is a large speed
 _FORECAST_WINDOW_S = 0.3
 _MIN_FITTED_CYCLES = 1.5
@@ -40,7 +42,7 @@ class CameraSensor(SpeedSensor):
         if self._arena.clearance_m(self._origin) < _EDGE_MARGIN_M or (
             self._arena.clearance_m(ahead) < 0
         ):
-            raise self._cramped()
+            raise self._too_near_edge()
         self._forecast = Forecast(self._origin, _FORECAST_WINDOW_S)
         self._sightings: list[Sighting] = []
         self._steady_s: list[float] = []
@@ -52,7 +54,7 @@ class CameraSensor(SpeedSensor):
         self._cycle, self._stride_time_s = walk.cycle, progress.stride_time_s
         if progress.stage is Stage.STEADY:
             self._steady_s.append(now_s)
-        lead_s = STOPPING_S * (_GATHERING_SPEED if progress.stage is Stage.RAMP_IN else 1)
+        lead_s = STOPPING_S * (_RAMP_IN_LEAD_SCALE if progress.stage is Stage.RAMP_IN else 1)
         if self._arena.clearance_m(self._forecast.at(now_s + lead_s)) < _EDGE_MARGIN_M:
             walk.stop()
 
@@ -66,7 +68,7 @@ class CameraSensor(SpeedSensor):
                 f"{walked_s:.1f} s, and {MIN_SIGHTINGS_PER_S} a second are needed. Add light."
             )
         if self._stride_time_s < _MIN_STRIDE_TIME_S:
-            raise self._cramped()
+            raise self._too_near_edge()
         speed_m_s = self._speed_m_s(end) * self._height_factor(self._cycle)
         coasted_m = math.hypot(standing[-1].x_m - last.x_m, standing[-1].y_m - last.y_m)
         if coasted_m > _SETTLING_M + _SETTLING_S * abs(speed_m_s):
@@ -83,7 +85,7 @@ class CameraSensor(SpeedSensor):
     def close(self) -> None:
         self._tracker.close()
 
-    def _cramped(self) -> NeedsHands:
+    def _too_near_edge(self) -> NeedsHands:
         return NeedsHands(
             f"camera: the robot is too near the arena's edge to walk. {self._arena.how_to_place}"
         )

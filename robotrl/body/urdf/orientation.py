@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from robotrl.body.kinematics import Array
-from robotrl.body.urdf.choices import Notes, Overrides, Unsuitable
 from robotrl.body.urdf.limbs import PARALLEL, Limb
+from robotrl.body.urdf.overrides import Notes, Overrides, Unsuitable
 
 _AXES: dict[str, Array] = {
     f"{sign}{letter}": size * np.eye(3)[index]
@@ -27,7 +27,7 @@ _HINTS = {
 }
 
 
-def find_bearings(legs: list[Limb], overrides: Overrides, notes: Notes) -> Array:
+def find_orientation(legs: list[Limb], overrides: Overrides, notes: Notes) -> Array:
     """The rotation whose rows are forward, left and up in the URDF's frame."""
     up = _parsed("--up", overrides.up) if overrides.up else _up(legs, notes)
     if overrides.forward:
@@ -127,7 +127,7 @@ def _long_axis(legs: list[Limb], up: Array) -> Array:
     hips = _centred_hips(legs)
     hips -= np.outer(hips @ up, up)
 
-    def merit(forward: Array) -> float:
+    def score(forward: Array) -> float:
         """A score that favours a mirror line between the legs, along the torso and along x."""
         left = np.cross(up, forward)
         sides = np.sign(sideways(legs, left))
@@ -139,7 +139,7 @@ def _long_axis(legs: list[Limb], up: Array) -> Array:
         return float(shape - unpaired + 0.25 * abs(forward[0]))
 
     lines = [_level(np.cross(a - b, up), up) for a, b in combinations(hips, 2)]
-    return _snapped(max(lines, key=merit), within_deg=5)
+    return _snapped(max(lines, key=score), within_deg=5)
 
 
 def _front(legs: list[Limb], line: Array, up: Array, notes: Notes) -> Array:
