@@ -7,13 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import field_validator, model_validator
 
+from robotrl.body.axes import AXES
 from robotrl.files.schema import Section, Word, refuse_key
-
-AXES = {
-    f"{sign}{letter}": int(f"{sign}1") * np.eye(3)[index]
-    for index, letter in enumerate("xyz")
-    for sign in "+-"
-}
 
 
 class ImuMounting(Section):
@@ -48,10 +43,6 @@ class ImuMounting(Section):
 
 
 FLAT = ImuMounting(forward="+x", up="+z")
-
-
-def nearest_axis(vector: NDArray[np.float64]) -> str:
-    return max(AXES, key=lambda axis: AXES[axis] @ vector)
 
 
 def up_vector(roll_rad: float, pitch_rad: float) -> NDArray[np.float64]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from robotrl.body.axes import direction_across
 from robotrl.body.description import Body, Joint, Leg
 from robotrl.body.kinematics import Array, Kinematics
 
@@ -82,12 +83,12 @@ class Landmarks:
         """The direction of the part with every joint at zero."""
         leg, index = self._place(joint)
         if index == len(leg.joints) - 1:
-            return _across(np.array(leg.foot_m), joint)
+            return direction_across(np.array(leg.foot_m), _axis(joint))
         following = leg.joints[index + 1]
         if _parallel(joint, following):
-            return _across(np.array(following.origin_m), joint)
+            return direction_across(np.array(following.origin_m), _axis(joint))
         # The rest of the leg swings in a plane, which is seen edge on.
-        edge = _across(np.cross(_axis(joint), _axis(following)), joint)
+        edge = direction_across(np.cross(_axis(joint), _axis(following)), _axis(joint))
         reach = self._feet[leg.name] - leg.joints[0].origin_m
         return edge if _turned(edge, joint, joint.stand_deg) @ reach > 0 else -edge
 
@@ -97,7 +98,7 @@ class Landmarks:
         axis, pointer = _axis(joint), self._pointer(joint)
         folds = index > 0 and _parallel(joint, leg.joints[index - 1])
         level = (1, 0, 0) if abs(axis[2]) > _PARALLEL else (0, 0, -1)
-        reference = _across(np.array(joint.origin_m if folds else level), joint)
+        reference = direction_across(np.array(joint.origin_m if folds else level), _axis(joint))
         first = math.degrees(math.atan2(np.cross(pointer, reference) @ axis, pointer @ reference))
         marks = []
         for quarter in range(-6, 7):
@@ -124,12 +125,6 @@ def _axis(joint: Joint) -> Array:
 
 def _parallel(joint: Joint, other: Joint) -> bool:
     return bool(abs(_axis(joint) @ _axis(other)) > _PARALLEL)
-
-
-def _across(vector: Array, joint: Joint) -> Array:
-    """The vector's direction as seen along the joint's axis."""
-    flat: Array = vector - (vector @ _axis(joint)) * _axis(joint)
-    return flat / max(float(np.linalg.norm(flat)), 1e-12)
 
 
 def _turned(across: Array, joint: Joint, angle_deg: float) -> Array:

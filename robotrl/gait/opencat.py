@@ -81,9 +81,8 @@ def as_clamped(body: Body, poses_rad: Array) -> tuple[Array, list[str]]:
         for index, (name, row) in enumerate(zip(body.joint_names, cuts_deg.argmax(0), strict=True))
         if cuts_deg[row, index] > 0.5
     ]
-    return played, [f"Taken as Petoi's firmware plays it, which stops {', '.join(held)}."] * any(
-        held
-    )
+    note = f"Taken as Petoi's firmware plays it, which stops {', '.join(held)}."
+    return played, [note] if held else []
 
 
 class JointMap:

@@ -100,9 +100,9 @@ def read_table(
             f"{path}, line {lines[early[0] + 1]}, {layout.time.heading}: not later than the row "
             "before. Sort by time."
         )
-    notes = [f"Skipped, as neither the time nor a joint: {listed(layout.spare)}."] * bool(
-        layout.spare
-    )
+    notes = []
+    if layout.spare:
+        notes.append(f"Skipped, as neither the time nor a joint: {listed(layout.spare)}.")
     if not (time_unit := layout.time.unit or time_unit):
         time_unit = _evident_time_unit(place, layout.time, times)
         notes.append(f"Read {layout.time.heading} as seconds.")

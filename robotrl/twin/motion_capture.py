@@ -19,15 +19,13 @@ class MotionCapture(SpeedSensor):
         self._robot, self._twin = robot, robot.twin
 
     def start(self, standing: Telemetry) -> None:
-        if self._twin.tilt_rad > MAX_TILT_RAD:
-            raise Fell(f"tilted by {math.degrees(self._twin.tilt_rad):.0f} deg")
+        self._require_upright()
         self._origin = (*self._twin.position_m[:2], self._twin.heading_rad)
         self._cycles: list[float] = []
         self._ahead_m: list[float] = []
 
     def observe(self, progress: Progress, walk: Walk) -> None:
-        if self._twin.tilt_rad > MAX_TILT_RAD:  # an onlooker would see it, IMU or not
-            raise Fell(f"tilted by {math.degrees(self._twin.tilt_rad):.0f} deg")
+        self._require_upright()
         if progress.stage is Stage.STEADY:
             self._cycles.append(progress.cycles)
             self._ahead_m.append(self._robot.progress_m(*self._origin))
@@ -44,6 +42,10 @@ class MotionCapture(SpeedSensor):
 
     def heading_rad(self) -> float | None:
         return self._twin.heading_rad
+
+    def _require_upright(self) -> None:
+        if self._twin.tilt_rad > MAX_TILT_RAD:  # an onlooker would see it, IMU or not
+            raise Fell(f"tilted by {math.degrees(self._twin.tilt_rad):.0f} deg")
 
 
 def mount(context: SensorContext) -> MountedSensor:

@@ -9,9 +9,10 @@ import pytest
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
+from robotrl.body.axes import AXES
 from robotrl.body.description import load_body
 from robotrl.body.editing import RobotFile
-from robotrl.body.imu import AXES, FLAT, ImuMounting
+from robotrl.body.imu import FLAT, ImuMounting
 from robotrl.cli.calibrate import calibrate
 from robotrl.errors import Fell, InputError, NeedsHands, RobotError
 from robotrl.hal.bridge import imu_survey

@@ -5,15 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
+from robotrl.body.axes import AXES, direction_across, nearest_axis
 from robotrl.body.kinematics import Array
 from robotrl.body.urdf.limbs import PARALLEL, Limb
 from robotrl.body.urdf.overrides import Notes, Overrides, Unsuitable
 
-_AXES: dict[str, Array] = {
-    f"{sign}{letter}": size * np.eye(3)[index]
-    for index, letter in enumerate("xyz")
-    for sign, size in (("+", 1), ("-", -1))
-}
 _Z_IS_UP = 0.45  # URDF's convention, as the share of a leg's length that it takes to outweigh it
 _CENTRE_LINE = 0.2  # of the widest hip's distance from it
 # What a word in a name says: forward, and left.
@@ -39,7 +35,7 @@ def find_orientation(legs: list[Limb], overrides: Overrides, notes: Notes) -> Ar
             )
     else:
         forward = _front(legs, _long_axis(legs, up), up, notes)
-    forward = _level(forward, up)
+    forward = direction_across(forward, up)
     notes.found.append(f"Forward is {in_words(forward)} and up is {in_words(up)} in the URDF")
     return np.array([forward, np.cross(up, forward), up])
 
@@ -58,16 +54,16 @@ def sideways(legs: list[Limb], left: Array) -> Array:
 
 
 def in_words(direction: Array) -> str:
-    name = max(_AXES, key=lambda name: _AXES[name] @ direction)
-    exact = _AXES[name] @ direction > 0.9999
+    name = nearest_axis(direction)
+    exact = AXES[name] @ direction > 0.9999
     return name if exact else ",".join(f"{part + 0:g}" for part in direction.round(3))
 
 
 def _parsed(flag: str, text: str) -> Array:
     word = text.strip().lower()
     for name in (word, f"+{word}"):
-        if name in _AXES:
-            return _AXES[name]
+        if name in AXES:
+            return AXES[name]
     try:
         vector = np.array([float(part) for part in word.split(",")])
     except ValueError:
@@ -78,13 +74,8 @@ def _parsed(flag: str, text: str) -> Array:
     return unit
 
 
-def _level(direction: Array, up: Array) -> Array:
-    flat: Array = direction - (direction @ up) * up
-    return flat / max(float(np.linalg.norm(flat)), 1e-12)
-
-
 def _snapped(direction: Array, within_deg: float) -> Array:
-    nearest = max(_AXES.values(), key=lambda axis: axis @ direction)
+    nearest = AXES[nearest_axis(direction)]
     return nearest if nearest @ direction > np.cos(np.radians(within_deg)) else direction
 
 
@@ -138,7 +129,7 @@ def _long_axis(legs: list[Limb], up: Array) -> Array:
         shape = np.log(length / width) - 10 * mismatch / max(length, width)
         return float(shape - unpaired + 0.25 * abs(forward[0]))
 
-    lines = [_level(np.cross(a - b, up), up) for a, b in combinations(hips, 2)]
+    lines = [direction_across(np.cross(a - b, up), up) for a, b in combinations(hips, 2)]
     return _snapped(max(lines, key=score), within_deg=5)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from statistics import median
 
+from robotrl.body.axes import nearest_axis
 from robotrl.body.description import Body
-from robotrl.body.imu import FLAT, nearest_axis, up_vector
+from robotrl.body.imu import FLAT, up_vector
 from robotrl.errors import InputError
 from robotrl.hal.bridge.board import Board
 from robotrl.hal.bridge.conversation import FLASH, LONGEST_ROUND_TRIP_S, REQUEST_WAIT_S

@@ -10,7 +10,8 @@ from contextlib import closing
 
 import numpy as np
 
-from robotrl.body.imu import AXES, ImuMounting, nearest_axis, up_vector
+from robotrl.body.axes import AXES, nearest_axis
+from robotrl.body.imu import ImuMounting, up_vector
 from robotrl.body.kinematics import Array
 from robotrl.errors import InputError
 from robotrl.hal.bridge.board import Board
