@@ -28,7 +28,7 @@ SETUP = CameraSetup(
 
 
 @cache
-def gait_space():
+def gait_family():
     return GaitFamily(load_body("quad12"))
 
 
@@ -51,7 +51,7 @@ class Puppet(StreamingRobot):
     simulated = True
 
     def __init__(self, script, setup=SETUP, webcam=Webcam(), seed=0):  # noqa: B008
-        super().__init__(gait_space().body)
+        super().__init__(gait_family().body)
         self.script, self.setup = script, setup
         self.time_s = 0.0
         self.place = np.array(script.start, float)
@@ -106,17 +106,17 @@ class Puppet(StreamingRobot):
         self.true_drift_rad = self.place[2] - origin[2]
 
     def order(self):
-        space, script = gait_space(), self.script
-        standing_m = -space.family.kinematics.standing_feet[:, 2].mean()
+        family, script = gait_family(), self.script
+        standing_m = -family.kinematics.standing_feet[:, 2].mean()
         heights = dict.fromkeys(("front_height_m", "rear_height_m"), standing_m + script.rise_m)
-        cycle = space.family.cycle(space.start | heights)
+        cycle = family.cycle(family.start | heights)
         cycle = dataclasses.replace(cycle, period_s=script.period_s)
         return Walk(cycle, max(1, round(script.steady_s / script.period_s)))
 
     def sensor(self, told=None):
         """The product's sensor, given the user's idea of the set-up."""
         self.can_steer = False  # saves working out the homing's cycles
-        return watch_arena(self.source, told or self.setup, gait_space(), self).sensor
+        return watch_arena(self.source, told or self.setup, gait_family(), self).sensor
 
     def measure(self, sensor):
         walk = self.order()

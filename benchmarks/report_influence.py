@@ -8,7 +8,7 @@ from itertools import count, product
 
 import numpy as np
 
-from robotrl.assembly.bench import open_bench
+from robotrl.assembly.bench import BenchSetup, open_bench
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.influence import influence, probes
 from robotrl.bench.operator import Operator
@@ -23,7 +23,7 @@ FIRST_SEED = 200
 def walked_parts_m_s(run):
     """Every probe gets the same luck and a fresh battery. NaN if one did not walk."""
     space = run.space
-    with open_bench(space, run.config, Operator()) as bench:
+    with open_bench(BenchSetup(space.family, run.config), Operator()) as bench:
 
         def speed_m_s(point):
             try:
@@ -45,8 +45,8 @@ def main():
     cases = product(range(parser.parse_args().seeds), ("lab", "worn"), METHODS)
     totals = np.zeros(4, int)
     for seed, (_, world, method) in zip(count(FIRST_SEED), cases):
-        body, config = describe_bench(world=world, seed=seed)
-        run, _ = tuning.tune(body, config, tuning.TuneOptions(method), None, Operator())
+        setup = describe_bench(world=world, seed=seed)
+        run, _ = tuning.tune(setup, tuning.TuneOptions(method), None, Operator())
         found, true = influence(run), walked_parts_m_s(run)
         known = np.isfinite(true) & (found.margins > 0)
         held = np.abs(found.gains - true) <= found.margins

@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from robotrl.api.training import correction_m_per_rad, twin_bench
 
 from robotrl.assembly.gaits import load_gait
 from robotrl.assembly.options import describe_bench
@@ -22,6 +21,7 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
 from robotrl.twin.world import load_world
 from robotrl.workflows.steer import steer
+from robotrl.workflows.steering_twins import correction_m_per_rad, twin_bench
 
 WORN = load_world("worn")
 CASES = {  # the world, and seconds between the ramps
@@ -42,43 +42,42 @@ TUNING_SEEDS = range(100, 105)
 FIRST_FRESH_SEED = 1000
 
 
-def measure(space, compared_gaits, case, seeds):
-    """Drift in degrees, speed and falls, each shaped (robots, compared_gaits). All share their luck."""
+def measure(family, gaits, case, seeds):
+    """Drift in degrees, speed and falls, each shaped (robots, gaits). All share their luck."""
     world, walk_s = case
     results = []
     for seed in seeds:
-        _, config = describe_bench(space.family.body, world, seed=seed, walk_s=walk_s)
-        with twin_bench(space, config) as bench:
-            for routine in compared_gaits:
+        with twin_bench(describe_bench(family.body, world, seed=seed, walk_s=walk_s)) as bench:
+            for gait in gaits:
                 bench.guard.robot.begin_trial(1, 0)
-                walked, _ = bench.attempt(bench.plan_walk(routine, 0), bench.controller(routine))
+                walked, _ = bench.attempt(bench.plan_walk(gait, 0), bench.controller(gait))
                 drift_deg = abs(np.degrees(walked.heading_drift_rad))
                 results.append((drift_deg, walked.speed_m_s, walked.fell))
-    return np.array(results).T.reshape(3, len(seeds), len(compared_gaits))
+    return np.array(results).T.reshape(3, len(seeds), len(gaits))
 
 
-def proportional(space, plain):
+def proportional(family, plain):
     """The gain with the least drift over the same kinds of world, on other robots."""
-    with twin_bench(space, describe_bench(space.family.body, WORN)[1]) as bench:
+    with twin_bench(describe_bench(family.body, WORN)) as bench:
         scale = correction_m_per_rad(bench, plain)
     tried = [replace(plain, reflex=Reflex(heading_m_per_rad=-gain * scale)) for gain in LOOP_GAINS]
     costs = 0
     for name in ("worn", "weak leg", "5 deg slope"):
-        drifts, _, falls = measure(space, tried, CASES[name], TUNING_SEEDS)
+        drifts, _, falls = measure(family, tried, CASES[name], TUNING_SEEDS)
         costs += np.where(falls, 45, drifts).mean(axis=0) / 3
     print("Drift by loop gain:", dict(zip(LOOP_GAINS, costs.round(2).tolist(), strict=True)))
     return tried[costs.argmin()]
 
 
-def learnt(space, plain, seed):
+def learnt(family, plain, seed):
     with tempfile.TemporaryDirectory() as name:
         given, out = Path(name, "given.yaml"), Path(name, "out.yaml")
-        given.write_text(gait_text(plain, space.family.body.name, ""))
-        body, config = describe_bench(space.family.body, WORN, seed=seed)
+        given.write_text(gait_text(plain, family.body.name, ""))
+        setup = describe_bench(family.body, WORN, seed=seed)
         began_s = time.process_time()
-        run = steer(body, config, given, out, Path(name, "run"), Operator())
+        run = steer(setup, given, out, Path(name, "run"), Operator())
         print(f"Trained in {time.process_time() - began_s:.0f} CPU seconds: {run.reflex}")
-        return load_gait(out, space)
+        return load_gait(out, family)
 
 
 def main():
@@ -88,21 +87,21 @@ def main():
     parser.add_argument("--robots", type=int, default=30, help="for each case; half for 13 s")
     parser.add_argument("--seed", type=int, default=0, help="of the training")
     options = parser.parse_args()
-    space = GaitFamily(load_body(options.robot))
-    plain = Gait("fast", FAST) if options.gait == "fast" else load_gait(options.gait, space)
+    family = GaitFamily(load_body(options.robot))
+    plain = Gait("fast", FAST) if options.gait == "fast" else load_gait(options.gait, family)
     plain = replace(plain, reflex=None)
-    compared_gaits = [plain, learnt(space, plain, options.seed), proportional(space, plain)]
+    gaits = [plain, learnt(family, plain, options.seed), proportional(family, plain)]
     print("case: no reflex | REINFORCE | proportional, as drift (cut), speed (change), falls")
     for name, case in CASES.items():
         count = options.robots // (2 if case[1] > 3 else 1)
         seeds = range(FIRST_FRESH_SEED, FIRST_FRESH_SEED + count)
-        drifts, speeds, falls = measure(space, compared_gaits, case, seeds)
+        drifts, speeds, falls = measure(family, gaits, case, seeds)
         # A fall cuts the drift short, so only robots that always stood count for it.
         drift, speed = drifts[~falls.any(axis=1)].mean(axis=0), speeds.mean(axis=0)
         cells = (
             f"{drift[i]:.1f} deg ({1 - drift[i] / drift[0]:.0%}), "
             f"{speed[i]:.3f} m/s ({speed[i] / speed[0] - 1:+.1%}), {falls[:, i].sum():.0f}"
-            for i in range(len(compared_gaits))
+            for i in range(len(gaits))
         )
         print(f"{name}: {' | '.join(cells)}", flush=True)
 

@@ -30,6 +30,12 @@ def shared_data():
 
 
 @pytest.fixture
+def no_report(monkeypatch):
+    """Runs in this process leave no report, which takes seconds to draw."""
+    monkeypatch.setattr("robotrl.workflows.report.write_report", lambda *_: None)
+
+
+@pytest.fixture
 def cli(tmp_path):
     """Runs `robotrl ARGUMENTS` in its own process, in the test's folder."""
 

@@ -74,7 +74,7 @@ def run_rehearsed(subject, budget):
         tuned = _tune(subject, trials_within(budget), rehearse=REHEARSED_TRIALS, out=out)
         header = json.loads((out / "journal.jsonl").read_text().splitlines()[0])
     with open_bench(subject) as bench:
-        goal = bench.gait(header["search"]["prior"]["goal"])
+        goal = bench.gait(header["spec"]["prior"]["goal"])
     speed_m_s, goal_m_s = scores(subject, [tuned.gait, goal])
     return {
         "budgets": [budget],
@@ -86,6 +86,6 @@ def run_rehearsed(subject, budget):
 
 
 def run_table(subject, table):
-    bench = describe_bench(subject.robot, subject.load_world(**EXACT), seed=subject.seed)
-    run = walk(*bench, str(table), SCORING_WALKS, Operator())
+    setup = describe_bench(subject.robot, subject.load_world(**EXACT), seed=subject.seed)
+    run = walk(setup, str(table), SCORING_WALKS, Operator())
     return {"speed_m_s": round(fmean(trial.speed_m_s for trial in run.trials), 4)}

@@ -12,42 +12,44 @@ import numpy as np
 
 from robotrl.assembly.bench import open_bench
 from robotrl.assembly.options import describe_bench
+from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Operator
-from robotrl.bench.search import plain_brief
-from robotrl.gait.family import GaitFamily
+from robotrl.bench.problem import observation, problem_of
 from robotrl.gait.gait import Gait
-from robotrl.learn.method import Observation
+from robotrl.gait.space import SearchSpace
+from robotrl.journal.records import Trial
 from robotrl.learn.pooled import Pooled
 
 WALKED, TIMED = 300, 18
 HISTORIES = (300, 3000, 10_000)
 
 
-def search(bench, method, trials):
+def search(bench, space, method, trials):
     """How long each of these trials took to choose."""
     times_s = []
     for _ in range(trials):
         begun_s = time.process_time()
         proposal = method.ask()
         times_s.append(time.process_time() - begun_s)
-        gait = bench.space.as_played(bench.space.gait(proposal.point))
+        gait = space.gait(proposal.point)
         bench.guard.robot.begin_trial(len(method.searches), 0)
         result, _ = bench.attempt(bench.plan_walk(Gait("timed", gait), 0.0))
-        point, tilt_rad = bench.space.point(gait), result.max_tilt_rad
-        method.tell(
-            Observation(point, result.speed_m_s, result.fell, proposal=proposal, tilt_rad=tilt_rad)
+        trial = Trial(
+            number=1, phase="search", gait=gait, battery=0, battery_walks=0, **dict(result)
         )
+        method.tell(replace(observation(space, SPEED, trial), proposal=proposal))
     return times_s
 
 
 def main():
     # Bittle, since its fastest gaits lie on its servos' limit, which is the slowest case.
-    body, config = describe_bench("bittle")
+    setup = describe_bench("bittle")
     rng = np.random.default_rng(0)
-    with open_bench(GaitFamily(body), config, Operator()) as bench:
-        brief = replace(plain_brief(bench, Gait("start", bench.space.start)), trials=100_000)
+    with open_bench(setup, Operator()) as bench:
+        space = SearchSpace(bench.family)
+        brief = replace(problem_of(bench, space, Gait("start", space.start)), trials=100_000)
         walked = Pooled(brief)
-        search(bench, walked, WALKED)
+        search(bench, space, walked, WALKED)
         for history in HISTORIES:
             method = Pooled(brief)
             # Longer histories are padded with jittered copies of the walked trials.
@@ -56,7 +58,7 @@ def main():
                 method.tell(replace(seen, point=point))
             for seen in walked.searches:
                 method.tell(seen)
-            times_s = search(bench, method, TIMED)
+            times_s = search(bench, space, method, TIMED)
             print(f"{history} trials: median {median(times_s):.3f} s, most {max(times_s):.3f} s")
         best_m_s = [max(seen.speed_m_s for seen in walked.searches[:n]) for n in (120, WALKED)]
         print("fastest walk by 120 and by 300 trials, m/s:", best_m_s)

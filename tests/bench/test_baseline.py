@@ -52,9 +52,9 @@ def test_a_soft_robot_that_shuffles_on_the_spot_is_still_tuned():
         facts = {"phase": "baseline", "battery": 0, "battery_walks": 0, "outcome": "walked"}
         return [Trial(number=1, speed_m_s=speed_m_s, turn_rad_s=0.07, **facts)] * 3
 
-    require_sound_baseline(walks(-0.008), SPACE, SPACE.start)
+    require_sound_baseline(walks(-0.008), SPACE.family, SPACE.start)
     with pytest.raises(DeadEnd, match="backwards"):
-        require_sound_baseline(walks(-0.04), SPACE, SPACE.start)
+        require_sound_baseline(walks(-0.04), SPACE.family, SPACE.start)
 
 
 def test_a_dry_run_must_stand_up_from_its_crouch():

@@ -2,17 +2,19 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from robotrl.bench.check import Check, gain_interval
+from robotrl.bench.check import Check
+from robotrl.bench.verdict import paired_interval
 from robotrl.gait.gait import Gait
 from robotrl.journal.records import BatteryChange, BenchConfig, Header, Trial
 from robotrl.journal.run import Run
+from robotrl.journal.specs import MeasureSpec
 from robotrl.journal.storage import Journal
 from robotrl.twin.world import load_world
 from tests.support import short_run, space_of
 
 SPACE = space_of("quad12")
 HEADER = Header(
-    command="compare",
+    spec=MeasureSpec(command="compare"),
     simulated=True,
     config=BenchConfig(),
     body=SPACE.family.body,
@@ -25,8 +27,8 @@ HEADER = Header(
 
 def check(speed, swap_after=None, unannounced=False):
     """`speed` is given the side and the number of walks so far."""
-    journal, routine = Journal(Run(HEADER)), Gait("start", SPACE.start)
-    plan, run = Check(routine, routine), journal.run
+    journal, gait = Journal(Run(HEADER)), Gait("start", SPACE.start)
+    plan, run = Check(gait, gait), journal.run
     while task := plan.next_task(journal):
         walks = len(run.trials)
         if unannounced and walks == swap_after:  # noticed only once the next walk has begun
@@ -70,8 +72,9 @@ def test_readings_that_agree_exactly_prove_nothing_about_a_tiny_gain():
 
 
 def test_the_interval_is_students():
-    gains = [0.1, 0.3, -0.05, 0.2]
-    assert gain_interval(gains) == pytest.approx(stats.ttest_1samp(gains, 0).confidence_interval())
+    first, second = [1.0, 0.9, 1.2, 1.1], [1.1, 1.2, 1.15, 1.3]
+    expected = stats.ttest_rel(second, first).confidence_interval()
+    assert paired_interval(np.column_stack([first, second])) == pytest.approx(expected)
 
 
 def test_no_pair_spans_a_battery_swap():

@@ -1,6 +1,3 @@
-import shutil
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +9,6 @@ from robotrl.journal import storage
 from robotrl.journal.records import Notice
 from robotrl.learn import METHODS
 from robotrl.workflows import resume as resuming
-from robotrl.workflows import tune as tuning
 from tests.support import Script, short_run
 
 
@@ -34,8 +30,7 @@ def walks(run):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_broken_run_ends_as_an_unbroken_one(tmp_path, method, monkeypatch):
-    monkeypatch.setattr(tuning, "hand_over", lambda _: None)  # the report is slow to draw
+def test_a_broken_run_ends_as_an_unbroken_one(tmp_path, method, no_report):
     settings = {"method": method, "trials": 18, "world": "worn"}
     stops = Script(orders=dict.fromkeys((2, 9, 20, 23), KeyboardInterrupt()))
     with pytest.raises(KeyboardInterrupt):
@@ -75,18 +70,9 @@ def test_a_journal_survives_windows_line_ends(tmp_path, lines):
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path, lines):
-    content = lines[0].replace(b'"format_version":1', b'"format_version":2', 1)
+    content = lines[0].replace(b'"format_version":2', b'"format_version":3', 1)
     with pytest.raises(InputError, match="Upgrade"):
         storage.Reader(written(tmp_path, content))
-
-
-def test_a_run_stored_in_format_1_opens_whole_and_carries_on(tmp_path):
-    shutil.copy(Path(__file__).with_name("journal-v1.jsonl"), tmp_path / storage.NAME)
-    stored = storage.Reader(tmp_path).run
-    assert (len(stored.trials), stored.corrected, len(stored.batteries)) == (21, [5], 1)
-    run, _ = resuming.resume(tmp_path, Operator(), trials=14)
-    assert walks(run)[:21] == walks(stored)
-    assert len(run.scored["search"]) == 14 and len(run.scored["check"]) == 4
 
 
 def test_only_one_process_writes_a_run(tmp_path, lines, cli):

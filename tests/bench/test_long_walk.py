@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import robotrl
 from robotrl.measure.turning import arc_turn_rad, long_walk_speed_m_s, turn_per_cycle_rad
-from robotrl.ui.wording import verdict_lines
+from robotrl.ui.wording import basis_sentences
 from tests.support import space_of
 
 VEERING = space_of("quad12").start | {"period_s": 0.4, "stride_m": 0.07, "skew": 0.07}
@@ -45,5 +45,5 @@ def test_a_gait_proven_on_a_short_runway_holds_on_a_long_walk():
         kept_m_s = np.mean([bench.trial(tuned.gait).speed_m_s for _ in range(4)])
     assert tuned.check.verdict == "faster"
     assert kept_m_s > 0.8 * tuned.check.speeds_m_s[1] > 0.3
-    said = " ".join(verdict_lines(tuned.check, "start", "tuned"))
+    said = " ".join(basis_sentences(tuned.check, "start", "tuned"))
     assert f"m in {tuned.check.walks_s[1]:.1f} s, veering" in said

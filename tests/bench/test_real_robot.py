@@ -16,7 +16,6 @@ from robotrl.twin.serve import serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
 from robotrl.workflows import resume as resuming
-from robotrl.workflows import tune as tuning
 from tests.bridge.bench import WatchedRig
 from tests.support import Script, short_run
 
@@ -38,7 +37,7 @@ def real(rig, tmp_path, monkeypatch):
 
     monkeypatch.setattr(bench, "open_robot", open_as_real)
     monkeypatch.setattr(resuming, "served_twin", lambda _: None)
-    monkeypatch.setattr(tuning, "hand_over", lambda _: None)
+    monkeypatch.setattr("robotrl.workflows.report.write_report", lambda *_: None)
     monkeypatch.setattr("robotrl.bench.session.REST_S", 0.1)
     file = tmp_path / "robot.yaml"
     text = find_robot_file("quad12").read_text()

@@ -42,7 +42,8 @@ def test_threads_take_turns():
 @pytest.mark.parametrize("end", ["low", "high"])
 def test_numpy_scalars_on_a_bound_are_within_it(number, end):
     bounds = {parameter.name: getattr(parameter, end) for parameter in SPACE.parameters}
-    gait = SPACE.family.checked({name: number(bound) for name, bound in bounds.items()})
+    with robotrl.connect(walk_s=1) as bench:
+        gait = bench.trial({name: number(bound) for name, bound in bounds.items()}).gait
     assert gait == pytest.approx(bounds)
     assert gait == SPACE.clipped(gait)
 

@@ -21,7 +21,7 @@ from robotrl.gait.file import gait_text, read_gait
 from robotrl.gait.gait import Gait
 from robotrl.journal import storage
 from robotrl.measure.sensor import Measurement
-from robotrl.twin.motion_capture import Tracker
+from robotrl.twin.motion_capture import MotionCapture
 from robotrl.workflows import resume as resuming
 from robotrl.workflows import tune as tuning
 from robotrl.workflows.correct import correct
@@ -38,8 +38,8 @@ def measuring(*speeds_m_s):
     """The twin walks, but these are its readings, with no veer, so that each verdict is known."""
     readings = iter(speeds_m_s)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Tracker, "finish", lambda _: Measurement(next(readings)))
-        patch.setattr("robotrl.bench.trial.turn_per_cycle_rad", lambda *_: 0.0)
+        patch.setattr(MotionCapture, "finish", lambda _: Measurement(next(readings)))
+        patch.setattr("robotrl.bench.walk_log.turn_per_cycle_rad", lambda *_: 0.0)
         yield
 
 
@@ -85,7 +85,7 @@ def stored(folder):
 
 
 def gait_in(path):
-    return read_gait(path, SPACE).gait
+    return read_gait(path, SPACE.family).parameters
 
 
 def command(*words):
@@ -151,7 +151,7 @@ def test_a_proven_gait_stands_until_a_better_one_is_proven(folder):
     proven, page = gait_in(folder / "gait.yaml"), (folder / "report.html").read_text()
     with pytest.raises(KeyboardInterrupt):
         resuming.resume(folder, Script(orders={12: KeyboardInterrupt()}), trials=5)
-    assert gait_in(folder / "gait.yaml") == load_gait(folder, SPACE).gait == proven
+    assert gait_in(folder / "gait.yaml") == load_gait(folder, SPACE.family).parameters == proven
 
     with measuring(0.05, 0.06, 0.06, 0.05):  # faster than the start, but by less
         run, gait = resuming.resume(folder, operator := Script())
@@ -171,7 +171,7 @@ def test_an_edited_gait_is_used_and_never_overwritten(folder, tmp_path):
     for name, skew in (("gait-edited.yaml", 0.031), ("gait-edited-2.yaml", 0.032)):
         edited = file.read_text().replace(f"skew: {tuned['skew']}", f"skew: {skew}")
         file.write_text(edited)
-        assert load_gait(folder, SPACE).gait == tuned | {"skew": skew}
+        assert load_gait(folder, SPACE.family).parameters == tuned | {"skew": skew}
         assert "was edited" in " ".join(export(folder, "csv", tmp_path / f"{skew}.csv").notes)
         resuming.resume(folder, operator := Script())
         assert name in operator.said[0]
@@ -181,26 +181,26 @@ def test_an_edited_gait_is_used_and_never_overwritten(folder, tmp_path):
 def test_a_gait_stored_without_a_checksum_is_no_edit(folder):
     text = gait_text(stored(folder).compared_gaits[1], "rex", "Its verdict.\nA warning.")
     (folder / "gait.yaml").write_text(text)
-    assert load_gait(folder, SPACE).notes == ()
+    assert load_gait(folder, SPACE.family).notes == ()
 
 
 def test_a_run_supplies_its_robot_as_the_file_is_now(folder, tmp_path):
     robot = folder.parent / "rex.yaml"
     robot.write_text(robot.read_text().replace("zero_us: 1500", "zero_us: 1537", 1))
     assert json.loads(command("walk", folder, "--walk-time", 1, "--json").stdout)["robot"] == "rex"
-    body, _ = describe_bench(port="COM9", gaits=["start", folder / "gait.yaml"])
+    body = describe_bench(port="COM9", gaits=["start", folder / "gait.yaml"]).family.body
     assert body.joints[0].wiring.zero_us == 1537
-    assert describe_bench("bittle", gaits=[folder])[0].name == "bittle"
+    assert describe_bench("bittle", gaits=[folder]).family.body.name == "bittle"
 
     (other := tmp_path / "b.yaml").write_text(gait_text(Gait("", SPACE.start), "bittle", ""))
-    assert describe_bench(gaits=[other])[0].name == "bittle"
+    assert describe_bench(gaits=[other]).family.body.name == "bittle"
     with pytest.raises(InputError, match="Say which"):
         describe_bench(gaits=[other, folder])
 
 
 def test_without_its_file_only_the_twin_walks_on_the_stored_robot(folder, tmp_path, capsys):
     (folder.parent / "rex.yaml").unlink()
-    assert describe_bench(gaits=[folder])[0].name == "rex"
+    assert describe_bench(gaits=[folder]).family.body.name == "rex"
     assert "own copy stands in" in capsys.readouterr().err
     with pytest.raises(InputError, match="with --robot"):
         describe_bench(port="COM9", gaits=[folder])
@@ -213,8 +213,8 @@ def test_bounds_limit_a_search_and_not_a_walk(tmp_path):
     slowest_s = bittle.parameters[0].high
     slow = bittle.start | {"period_s": 1.2 * slowest_s}
     (file := tmp_path / "slow.yaml").write_text(gait_text(Gait("", slow), "bittle", ""))
-    cycle = load_gait(file, bittle).cycle(bittle)
-    assert cycle.period_s == pytest.approx(slow["period_s"], abs=bittle.playback.frame_s)
+    cycle = load_gait(file, bittle.family).cycle(bittle.family)
+    assert cycle.period_s == pytest.approx(slow["period_s"], abs=bittle.family.playback.frame_s)
 
     wishes = tuning.TuneOptions("pooled", 1, file, check_pairs=0)
     run, _ = tuning.tune(describe_bench(gaits=[file], walk_s=1), wishes, None, Operator())

@@ -5,7 +5,7 @@ import sys
 import cv2
 import pytest
 
-from benchmarks.camera_walks import SETUP, gait_space
+from benchmarks.camera_walks import SETUP, gait_family
 from robotrl.errors import InputError
 from robotrl.measure.camera.setup import load_setup
 from robotrl.workflows.camera import checking, describe_setup, save_setup
@@ -44,7 +44,7 @@ def test_a_bad_view_says_what_to_fix_and_gives_no_file(cli, tmp_path):
     ],
 )
 def test_bad_flags_are_named(given, message):
-    body = gait_space().body
+    body = gait_family().body
     with (
         pytest.raises(InputError, match=message),
         checking(describe_setup(None, {"source": "twin"} | given, body), body),

@@ -6,7 +6,7 @@ import pytest
 
 import robotrl
 from benchmarks.camera_unattended import refereed
-from benchmarks.camera_walks import Puppet, Script, gait_space
+from benchmarks.camera_walks import Puppet, Script, gait_family
 from robotrl.assembly.camera import mount, watch_arena
 from robotrl.bench.operator import Operator
 from robotrl.errors import InputError, NeedsHands, VoidTrial
@@ -20,13 +20,13 @@ from robotrl.twin.world import load_world
 @contextmanager
 def set_down_at(*start):
     """From the start: x_m, y_m and heading_rad."""
-    space = gait_space()
-    robot = TwinRobot(Twin(space.family.body, load_world("worn"), seed=3))
-    rig = mount(SensorContext(space, robot, Operator(), seed=3, twin_m=robot.walked_m))
+    family = gait_family()
+    robot = TwinRobot(Twin(family.body, load_world("worn"), seed=3))
+    rig = mount(SensorContext(family, robot, Operator(), seed=3, twin_m=robot.walked_m))
     robot.start_line = start
-    robot.stand(space.family.body.stand_rad)
+    robot.stand(family.body.stand_rad)
     robot.start_line = (0.0, 0.0, 0.0)
-    with closing(Guard(robot, space.family.body)) as guard:
+    with closing(Guard(robot, family.body)) as guard:
 
         def go_home():
             with guard.powered():
@@ -67,7 +67,7 @@ def test_outside_the_arena_it_asks_to_be_carried():
 
 def homing_of(puppet):
     guard = Guard(puppet, puppet.body)
-    homing = watch_arena(puppet.source, puppet.setup, gait_space(), puppet).homing
+    homing = watch_arena(puppet.source, puppet.setup, gait_family(), puppet).homing
     return lambda: homing(guard)
 
 
@@ -109,4 +109,4 @@ def test_a_robot_on_a_port_needs_a_live_camera(tmp_path, simulated, source, caus
     puppet.simulated = simulated
     file.write_text(puppet.setup.model_copy(update={"source": source}).model_dump_json())
     with pytest.raises(InputError, match=cause):
-        mount(SensorContext(gait_space(), puppet, Operator(), camera_file=source and file))
+        mount(SensorContext(gait_family(), puppet, Operator(), camera_file=source and file))

@@ -1,14 +1,12 @@
 """Each kind of robot, set up so that one test can drive it and watch its twin."""
 
 from contextlib import ExitStack, closing
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from robotrl.body.description import load_body
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.space import SearchSpace
 from robotrl.hal.drivers import open_robot
 from robotrl.twin.devices.petoi import PetoiDevice
 from robotrl.twin.rig import Rig
@@ -17,6 +15,7 @@ from robotrl.twin.serve import make_device, serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
 from tests.petoi.wire import Wire
+from tests.support import space_of
 
 ROBOTS = {
     "bridge": "quad12",
@@ -25,12 +24,6 @@ ROBOTS = {
     "dynamixel": "quad12-dynamixel",
 }
 IN_PROCESS = "in-process twin"
-
-
-@cache
-def parameters(robot):
-    """Choosing bounds takes longer than a walk."""
-    return SearchSpace(GaitFamily(load_body(robot))).parameters
 
 
 class Station(ExitStack):
@@ -48,8 +41,8 @@ class Station(ExitStack):
         return bool(np.isnan(self.rig.targets_rad).all())
 
     def starting_cycle(self, robot):
-        space = SearchSpace(GaitFamily(self.body, robot.playback), parameters(self.body.name))
-        return space.family.cycle(space.as_played(space.start))
+        family = GaitFamily(self.body, robot.playback)
+        return family.cycle(family.as_played(space_of(self.body.name).start))
 
 
 class Served(Station):

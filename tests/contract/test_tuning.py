@@ -32,8 +32,8 @@ def test_a_short_run_records_what_the_tape_said(station, kind, monkeypatch):
     monkeypatch.setattr(session, "REST_S", 0.1)
     monkeypatch.setattr(bench, "open_robot", lambda body, port: station.connect())
     operator = TapeHolder(station.reports)
-    setting = describe_bench(station.body, port=station.port, measure="tape", walk_s=1)
-    run, _ = tune(*setting, TuneOptions(trials=2, check_pairs=2), None, operator, yes=True)
+    setup = describe_bench(station.body, port=station.port, measure="tape", walk_s=1, yes=True)
+    run, _ = tune(setup, TuneOptions(trials=2, check_pairs=2), None, operator)
     assert run.header.simulated and run.comparison and station.limp
     assert len(run.scored["search"]) == 2
     walked = [trial for trial in run.trials if trial.outcome != "rejected"]

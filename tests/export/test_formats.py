@@ -49,8 +49,8 @@ def assert_same_cycle(cycle, expected):
 def test_a_table_reads_back_as_the_same_cycle(robot, tmp_path):
     space = space_of(robot)
     export("start", "CSV", tmp_path / "gait.csv", robot)
-    cycle = load_gait(tmp_path / "gait.csv", space).cycle(space)
-    assert_same_cycle(cycle, load_gait("start", space).cycle(space))
+    cycle = load_gait(tmp_path / "gait.csv", space.family).cycle(space.family)
+    assert_same_cycle(cycle, load_gait("start", space.family).cycle(space.family))
 
 
 @given(st.integers(4, 200), st.floats(0.11, 19), st.booleans())
@@ -70,9 +70,9 @@ def test_awkward_names_are_no_formulas_and_still_read_back(tmp_path):
     export("start", "csv", tmp_path / "gait.csv", robot)
     headings = next(csv.reader((tmp_path / "gait.csv").read_text("utf-8").splitlines()))
     assert headings[1:4] == ["<b>x</b>_deg", "[red]_deg", "'=1+1_deg"]
-    space = GaitFamily(load_body(robot), space_of("quad12").parameters)
+    family = GaitFamily(load_body(robot))
     assert_same_cycle(
-        load_gait(tmp_path / "gait.csv", space).table, space.family.cycle(space.start)
+        load_gait(tmp_path / "gait.csv", family).table, family.cycle(space_of("quad12").start)
     )
 
 
@@ -128,6 +128,7 @@ def test_doubts_about_a_runs_gait_are_passed_on(tmp_path):
 
     def check(verdict, falls=0):
         figures = {"speeds_m_s": (0.1, 0.1), "gain_interval_m_s": (0, 0)}
+        figures |= {"values": (0.1, 0.1), "gain_interval": (0, 0)}
         written.append(Comparison(pairs=6, falls=(0, falls), verdict=verdict, **figures))
 
     with storage.create(tmp_path / "run", made_up_header()) as written:
@@ -155,8 +156,8 @@ def test_a_gait_file_is_exported_for_the_robot_that_it_names(tmp_path):
 
 @pytest.mark.parametrize("reflex", [None, Reflex(heading_m_per_rad=-0.02)])
 def test_a_reflex_is_said_to_be_left_out(reflex, tmp_path):
-    routine = Gait("gait", space_of("quad12").start, reflex=reflex)
-    (tmp_path / "gait.yaml").write_text(gait_text(routine, "quad12", ""))
+    gait = Gait("gait", space_of("quad12").start, reflex=reflex)
+    (tmp_path / "gait.yaml").write_text(gait_text(gait, "quad12", ""))
     notes = export(tmp_path / "gait.yaml", "csv", tmp_path / "gait.csv").notes
     assert ("cannot carry the steering reflex" in notes[0]) == (reflex is not None)
 

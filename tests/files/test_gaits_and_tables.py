@@ -17,14 +17,14 @@ GAIT = gait_text(Gait("start", SPACE.start), "quad12", "a comment")
 
 def load(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return load_gait(tmp_path / name, SPACE)
+    return load_gait(tmp_path / name, SPACE.family)
 
 
 @given(st.lists(st.floats(0, 1), min_size=12, max_size=12))
 def test_any_gait_survives_its_file(tmp_path, point):
-    gait = SPACE.gait(point)
+    gait = SPACE.gait(np.array(point))
     (tmp_path / "g.yaml").write_text(gait_text(Gait("g", gait), "<b>: #x", "two\nlines"))
-    assert read_gait(tmp_path / "g.yaml", SPACE).gait == gait
+    assert read_gait(tmp_path / "g.yaml", SPACE.family).parameters == gait
 
 
 @pytest.mark.parametrize(

@@ -32,5 +32,5 @@ def test_every_flag_that_takes_a_fraction_takes_a_decimal_comma():
         for name, hint in command.callback.__annotations__.items()
         if getattr(hint, "__origin__", None) in (float, float | None)
     }
-    assert {("tune", "epsilon"), ("walk", "runway"), ("init", "mass_kg")} <= parsers.keys()
+    assert {("tune", "epsilon"), ("walk", "runway_m"), ("init", "mass_kg")} <= parsers.keys()
     assert [flag for flag, parse in parsers.items() if not parse or parse("0,1") != 0.1] == []

@@ -103,9 +103,9 @@ def crawl(robot, reach_deg):
 def test_a_bittle_table_is_taken_as_its_firmware_clamps_it(tmp_path):
     space, (text, angles) = space_of("bittle"), crawl("bittle", 92)
     angles[:, 0] = np.minimum(angles[:, 0], np.radians(80))
-    routine = read(tmp_path, text, "bittle").as_gait("crawl", space)
-    assert np.allclose(routine.cycle(space).angles_rad, angles, atol=np.radians(0.51))
-    (note,) = routine.notes
+    gait = read(tmp_path, text, "bittle").as_gait("crawl", space.family)
+    assert np.allclose(gait.cycle(space.family).angles_rad, angles, atol=np.radians(0.51))
+    (note,) = gait.notes
     assert "left_front_shoulder at 80 deg (the table has 92)" in note
     assert note in export(tmp_path / "t.csv", "csv", tmp_path / "out.csv", "bittle").notes
     fitted = fit(space.family.body, tmp_path / "t.csv", tmp_path / "gait.yaml")
@@ -119,4 +119,4 @@ def test_a_bittle_table_is_taken_as_its_firmware_clamps_it(tmp_path):
 def test_no_other_limit_is_clamped(tmp_path, robot, reach_deg):
     table = read(tmp_path, crawl(robot, reach_deg)[0], robot)
     with pytest.raises(InputError, match=f"reaches {reach_deg} deg, outside its limits"):
-        table.as_gait("crawl", space_of(robot))
+        table.as_gait("crawl", space_of(robot).family)

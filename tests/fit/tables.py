@@ -1,18 +1,10 @@
 """Joint tables made from known gaits."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from robotrl.body.description import load_body
-from robotrl.gait.family import GaitFamily
 from robotrl.gait.table import JointTable
-
-
-@cache
-def space_of(robot):
-    return GaitFamily(load_body(robot))
 
 
 def table_of(space, gait, times_s, phase=0.0, noise_deg=0.0, warp=lambda feet: feet):

@@ -7,7 +7,8 @@ import robotrl
 from robotrl.gait.file import read_gait
 from robotrl.ui.fit import fit_facts
 from robotrl.workflows.fit import fit
-from tests.fit.tables import one_cycle_s, pronk, save, space_of, table_of, uneven_s
+from tests.fit.tables import one_cycle_s, pronk, save, table_of, uneven_s
+from tests.support import space_of
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def test_fit_plots_reports_and_writes(cli, log, space, tmp_path):
     assert done.returncode == 0
     assert facts["expressible"]
     assert facts["period_s"] == pytest.approx(0.6, abs=0.002)
-    assert read_gait(tmp_path / "gait.yaml", space).gait == facts["gait"]
+    assert read_gait(tmp_path / "gait.yaml", space.family).parameters == facts["gait"]
     assert f"{facts['rms_error_m'] * 1000:.1f} mm RMS" in done.stderr
     assert all(leg.name in done.stderr for leg in space.family.body.legs)
     assert sum("\u2800" < letter <= "\u28ff" for letter in done.stderr) > 100

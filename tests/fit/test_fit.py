@@ -10,7 +10,8 @@ from robotrl.gait.fit import fit_table
 from robotrl.gait.period import find_steady_cycles
 from robotrl.workflows import walk as measuring
 from robotrl.workflows.fit import fit
-from tests.fit.tables import one_cycle_s, pronk, space_of, table_of, uneven_s
+from tests.fit.tables import one_cycle_s, pronk, table_of, uneven_s
+from tests.support import space_of
 
 
 def random_gait(space, rng):
@@ -29,7 +30,7 @@ def misses(space, fitted, gait):
 def test_recovers_any_gait_from_one_cycle_at_any_phase(seed):
     space, rng = space_of(("quad12", "bittle")[seed % 2]), np.random.default_rng(seed)
     gait = random_gait(space, rng)
-    fitted = fit_table(table_of(space, gait, one_cycle_s(gait), rng.random()), space)
+    fitted = fit_table(table_of(space, gait, one_cycle_s(gait), rng.random()), space.family)
     assert misses(space, fitted.gait, gait).max() < 0.01
     assert fitted.rms_error_m < 1e-4
     assert fitted.shortfall is None
@@ -40,7 +41,7 @@ def test_recovers_a_gait_from_noisy_unevenly_stamped_cycles(seed, cycles):
     space, rng = space_of("bittle"), np.random.default_rng(seed)
     gait = random_gait(space, rng) | {"stride_m": 0.05}
     times_s = uneven_s(cycles * gait["period_s"], rng)
-    fitted = fit_table(table_of(space, gait, times_s, rng.random(), noise_deg=1), space)
+    fitted = fit_table(table_of(space, gait, times_s, rng.random(), noise_deg=1), space.family)
     assert fitted.period_s == pytest.approx(gait["period_s"], rel=0.02 / cycles)
     assert fitted.gait["stride_m"] == pytest.approx(gait["stride_m"], rel=0.05)
     assert misses(space, fitted.gait, gait)[space.names.index("rear_phase")] < 0.02
@@ -50,7 +51,7 @@ def test_recovers_a_gait_from_noisy_unevenly_stamped_cycles(seed, cycles):
 def test_noise_is_told_from_misfit():
     space = space_of("quad12")
     times_s = uneven_s(6, np.random.default_rng(0))
-    fitted = fit_table(table_of(space, space.start, times_s, noise_deg=3), space)
+    fitted = fit_table(table_of(space, space.start, times_s, noise_deg=3), space.family)
     assert fitted.rms_error_m > 0.005
     assert fitted.scatter_m == pytest.approx(fitted.rms_error_m, rel=0.05)
     assert fitted.shortfall is None
@@ -60,7 +61,7 @@ def test_noise_is_told_from_misfit():
 def test_rear_phase_wraps(rear_phase):
     space = space_of("bittle")
     gait = space.start | {"rear_phase": rear_phase}
-    fitted = fit_table(table_of(space, gait, one_cycle_s(gait), 0.37), space)
+    fitted = fit_table(table_of(space, gait, one_cycle_s(gait), 0.37), space.family)
     assert fitted.gait["rear_phase"] == pytest.approx(rear_phase, abs=0.002)
 
 
@@ -98,7 +99,7 @@ def test_low_steps_backwards_are_not_taken_for_a_forward_gait():
     space = space_of("bittle")
     gait = space.start | {"front_lift_m": 0.003, "rear_lift_m": 0.003, "stride_m": 0.045}
     table = table_of(space, gait | {"duty": 0.55}, one_cycle_s(gait), warp=lambda feet: feet[::-1])
-    assert "walk forwards" in fit_table(table, space).shortfall
+    assert "walk forwards" in fit_table(table, space.family).shortfall
 
 
 def test_standing_and_ramps_in_a_log_are_left_out():
@@ -108,7 +109,7 @@ def test_standing_and_ramps_in_a_log_are_left_out():
     share = np.interp(times_s, [3, 4.5, 10, 11], [0, 1, 1, 0])[:, None]
     centre = table.angles_rad.mean(axis=0)
     log = replace(table, angles_rad=centre + share * (table.angles_rad - centre))
-    assert misses(space, fit_table(log, space).gait, space.start).max() < 0.03
+    assert misses(space, fit_table(log, space.family).gait, space.start).max() < 0.03
 
 
 def test_a_break_in_a_log_is_left_out():
@@ -130,7 +131,7 @@ def test_a_break_in_a_log_is_left_out():
 def test_says_why_a_gait_cannot_be_expressed(changes, warp, cause):
     space = space_of("quad12")
     gait = space.start | changes
-    fitted = fit_table(table_of(space, gait, one_cycle_s(gait), warp=warp), space)
+    fitted = fit_table(table_of(space, gait, one_cycle_s(gait), warp=warp), space.family)
     assert cause in fitted.shortfall
     space.family.cycle(space.family.checked(fitted.gait))
 
@@ -149,16 +150,16 @@ def test_refuses_a_table_that_holds_no_gait(change, cause):
     table = table_of(space, space.start, one_cycle_s(space.start))
     times_s, angles = change(table.times_s, table.angles_rad)
     with pytest.raises(InputError, match=cause):
-        fit_table(replace(table, times_s=times_s, angles_rad=angles), space)
+        fit_table(replace(table, times_s=times_s, angles_rad=angles), space.family)
 
 
 @pytest.mark.parametrize("name", ["trot", "walk"])
 def test_bittles_factory_gaits(name, shared_data, tmp_path):
     table, out = shared_data / "petoi-gaits" / f"{name}.csv", tmp_path / "gait.yaml"
-    body, config = describe_bench("bittle", "ideal")
-    fitted = fit(body, table, out)
+    setup = describe_bench("bittle", "ideal")
+    fitted = fit(setup.family.body, table, out)
     assert fitted.rms_error_m < 0.003
     assert fitted.shortfall is None
-    run = measuring.compare(body, config, (str(table), str(out)), 2, Operator())
+    run = measuring.compare(setup, (str(table), str(out)), 2, Operator())
     factory_m_s, fitted_m_s = run.comparison.speeds_m_s
     assert fitted_m_s == pytest.approx(factory_m_s, rel=0.15)

@@ -8,7 +8,6 @@ from robotrl.assembly.bench import open_bench
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.errors import NeedsHands, VoidTrial
-from robotrl.gait.family import GaitFamily
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.measure.range import RangeSensor
 from robotrl.twin.world import load_world
@@ -87,8 +86,7 @@ def test_a_robot_that_was_not_carried_back_does_not_walk_on():
 
 @pytest.mark.parametrize("askew_deg", [-20, -10, 10, 20])
 def test_no_heading_at_the_start_passes_for_progress(askew_deg):
-    body, config = describe_bench(measure="range", seed=1)
-    with open_bench(GaitFamily(body), config, Operator()) as bench:
+    with open_bench(describe_bench(measure="range", seed=1), Operator()) as bench:
         bench.guard.robot.start_line = (0.0, 0.0, math.radians(askew_deg))
         towards_the_wall = SPACE.family.cycle(SPACE.start, 0, -math.copysign(0.3, askew_deg))
         spun, _ = bench.attempt(Walk(towards_the_wall, 3))

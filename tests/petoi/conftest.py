@@ -1,16 +1,7 @@
-from functools import cache
-
 import pytest
 
-from robotrl.body.description import load_body
-from robotrl.gait.family import GaitFamily
-from robotrl.gait.space import SearchSpace
 from tests.petoi.wire import BIBOARD, NYBOARD, Wire
-
-
-@pytest.fixture(scope="session")
-def space_of():
-    return cache(lambda robot: SearchSpace(GaitFamily(load_body(robot))))
+from tests.support import space_of
 
 
 @pytest.fixture
@@ -42,6 +33,6 @@ def nyboard(make_wire):
 
 
 @pytest.fixture
-def cycle(space_of):
+def cycle():
     space = space_of(BIBOARD)
     return space.family.cycle(space.start | {"period_s": 0.504})  # whole passes on both boards

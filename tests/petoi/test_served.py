@@ -14,13 +14,12 @@ HOST = """
 import sys, time
 from robotrl.body.description import load_body
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.space import SearchSpace
 from robotrl.hal.drivers import open_robot
 from robotrl.hal.robot import Stage, Walk
 
-space = SearchSpace(GaitFamily(load_body("bittle")))
-cycle = space.family.cycle(space.start | {"period_s": 0.5})
-robot = open_robot(space.family.body, sys.argv[1])
+family = GaitFamily(load_body("bittle"))
+cycle = family.cycle(family.start | {"period_s": 0.5})
+robot = open_robot(family.body, sys.argv[1])
 robot.stand(cycle.centre_rad)
 for progress in robot.walk(Walk(cycle, 3, skill=sys.argv[2] or None)):
     if progress.stage is Stage.STEADY:

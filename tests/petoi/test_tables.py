@@ -13,6 +13,7 @@ from robotrl.gait.cycle import Cycle
 from robotrl.hal.petoi import protocol
 from robotrl.twin.devices.petoi_legs import Legs
 from tests.petoi.wire import BIBOARD, NYBOARD
+from tests.support import space_of
 
 BUFFER_BYTES = {BIBOARD: 2507, NYBOARD: 467}
 
@@ -25,7 +26,7 @@ def numbers_in(text):
 
 @pytest.mark.parametrize("robot", [BIBOARD, NYBOARD])
 @given(point=st.lists(st.floats(0, 1), min_size=12, max_size=12), cycles=st.integers(1, 3))
-def test_any_gait_fits_the_board_and_keeps_its_period(space_of, robot, point, cycles):
+def test_any_gait_fits_the_board_and_keeps_its_period(robot, point, cycles):
     space = space_of(robot)
     point = np.array(point) if space.walkable(np.array(point)) else space.point(space.start)
     cycle, pass_s = (
@@ -49,7 +50,7 @@ def test_any_gait_fits_the_board_and_keeps_its_period(space_of, robot, point, cy
 
 
 @pytest.mark.parametrize("robot", [BIBOARD, NYBOARD])
-def test_a_small_step_in_any_parameter_survives_rounding(space_of, robot):
+def test_a_small_step_in_any_parameter_survives_rounding(robot):
     space = space_of(robot)
     board, joints = opencat.described_board(space.family.body), opencat.JointMap(space.family.body)
 

@@ -27,9 +27,9 @@ class Listener(Operator):
 
 
 def tune(world="lab", operator=None, folder=None, **wishes):
-    bench = describe_bench("quad12", world, seed=3)
+    setup = describe_bench("quad12", world, seed=3)
     wishes = tuning.TuneOptions(check_pairs=0, **wishes)
-    return tuning.tune(*bench, wishes, folder, operator or Operator())[0]
+    return tuning.tune(setup, wishes, folder, operator or Operator())[0]
 
 
 @pytest.fixture(scope="module")
@@ -42,12 +42,12 @@ def test_a_rehearsal_reports_progress_and_costs_no_robot_trial(rehearsed):
     run, heard = rehearsed
     assert "Rehearsed 16 of 16." in heard
     assert len(run.trials) == 3 + 7
-    assert len(run.header.search.prior["warm_starts"][0]["walks"]) == 16
+    assert len(run.spec.prior["warm_starts"][0]["walks"]) == 16
 
 
 def test_the_robot_approaches_the_rehearsed_gait_gradually(rehearsed):
     run, _ = rehearsed
-    goal, start = np.array(run.header.search.prior["goal"]), run.space.point(run.header.start)
+    goal, start = np.array(run.spec.prior["goal"]), run.space.point(run.header.start)
     centres = np.array([start, *(trial.proposal.centre for trial in run.scored["search"])])
     distances = np.linalg.norm(centres - goal, axis=1)
     assert distances[1] > distances[0] / 2 > distances.min()
@@ -66,8 +66,8 @@ def test_a_plain_script_rehearses_alike_on_one_core_and_in_another_world(rehears
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, "begun\n", "")
     header = json.loads((tmp_path / "run" / "journal.jsonl").read_text().splitlines()[0])
-    ours = rehearsed[0].header.search.prior
-    assert header["search"]["prior"]["goal"] == ours["goal"]
+    ours = rehearsed[0].spec.prior
+    assert header["spec"]["prior"]["goal"] == ours["goal"]
 
 
 def test_a_classic_rule_refuses_a_rehearsal_and_leaves_no_folder(tmp_path):
@@ -80,6 +80,6 @@ def test_an_earlier_run_of_any_method_narrows_the_first_gradient(tmp_path):
     earlier = tune(folder=tmp_path, method="kohl-stone", trials=15)
     later, fresh = tune(start=tmp_path, trials=1), tune(start=earlier.gait, trials=1)
     assert later.header.start == earlier.gait
-    assert len(later.header.search.prior["warm_starts"][0]["walks"]) == len(earlier.trials)
+    assert len(later.spec.prior["warm_starts"][0]["walks"]) == len(earlier.trials)
     told, untold = (run.trials[-1].proposal.gradient_sd for run in (later, fresh))
     assert np.mean(told) < 0.8 * np.mean(untold)

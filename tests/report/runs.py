@@ -9,11 +9,11 @@ from robotrl.journal.records import (
     Correction,
     Header,
     Notice,
-    Search,
     StoredProposal,
     Trial,
 )
 from robotrl.journal.run import Run
+from robotrl.journal.specs import TuneSpec
 from robotrl.twin.world import load_world
 from tests.support import space_of
 
@@ -21,13 +21,12 @@ from tests.support import space_of
 def made_up_header(robot="quad12", **changes):
     space = space_of(robot)
     settings = {
-        "command": "tune",
+        "spec": TuneSpec(method="lecture"),
         "simulated": True,
         "config": BenchConfig(world=load_world("lab").plain()),
         "body": space.family.body,
         "parameters": space.parameters,
         "start": space.start,
-        "search": Search(method="lecture"),
         "trials": 40,
         "check_pairs": 2,
     }
@@ -77,6 +76,8 @@ def eventful_run(searches=40, **header):
             pairs=2,
             speeds_m_s=(0.085, 0.17),
             falls=(0, 0),
+            values=(0.085, 0.17),
+            gain_interval=(0.068, 0.102),
             gain_interval_m_s=(0.068, 0.102),
             verdict="faster",
         )

@@ -11,8 +11,9 @@ from robotrl.body.description import load_body
 from robotrl.errors import InputError
 from robotrl.gait.reflex import Reflex
 from robotrl.journal import storage
-from robotrl.journal.records import BenchConfig, Comparison, Steering
+from robotrl.journal.records import BenchConfig, Comparison
 from robotrl.journal.run import Run
+from robotrl.journal.specs import SteerSpec
 from robotrl.ui.report.page import render
 from robotrl.ui.report.replay import Animation
 from robotrl.workflows.report import animate, write_report
@@ -152,8 +153,8 @@ def test_a_gait_that_cannot_be_walked_is_not_animated():
 def test_a_steering_run_shows_drift_weights_and_the_reflex_at_work():
     veering = space_of("quad12").start | {"skew": 0.15}
     reflex = Reflex(heading_m_per_rad=-0.06)
-    training = Steering(correction_m_per_rad=0.06, randomised=True)
-    run = Run(made_up_header(command="steer", search=None, steering=training, start=veering))
+    training = SteerSpec(correction_m_per_rad=0.06, randomised=True)
+    run = Run(made_up_header(spec=training, start=veering))
     for side in (0, 1, 1, 0):
         steering = {"reflex": reflex, "heading_drift_rad": 0.1} if side else {}
         add_trial(run, "check", side=side, speed_m_s=0.1, **{"heading_drift_rad": 0.5} | steering)
@@ -163,9 +164,9 @@ def test_a_steering_run_shows_drift_weights_and_the_reflex_at_work():
             speeds_m_s=(0.1, 0.1),
             falls=(0, 0),
             gain_interval_m_s=(-0.01, 0.01),
-            verdict="not proven",
-            drifts_rad=(0.5, 0.1),
-            drift_cut_interval_rad=(math.radians(20), math.radians(26)),
+            verdict="straighter",
+            values=(math.degrees(0.5), math.degrees(0.1)),
+            gain_interval=(20, 26),
         )
     )
     animation = animate(run)

@@ -7,12 +7,13 @@ from robotrl.assembly.bench import open_bench
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.control.steering import SteeringController
+from robotrl.control.turning import MAX_TURN, TurningCycles
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
 from robotrl.gait.gait import Gait
-from robotrl.gait.reflex import MAX_TURN, Reflex, TurningCycles
+from robotrl.gait.reflex import Reflex
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
-from tests.fit.tables import space_of
+from tests.support import space_of
 
 REFLEX = Reflex(heading_m_per_rad=-0.035, sum_m_per_rad=-0.008)
 
@@ -30,7 +31,7 @@ class Camera:
 
 
 def test_corrections_are_bounded_and_blend_truly(space):
-    turns, stride_m = TurningCycles(space, space.start), space.start["stride_m"]
+    turns, stride_m = TurningCycles(space.family, space.start), space.start["stride_m"]
     for correction_m, turn in ((0, 0), (0.3 * stride_m, 0.3), (-1e6, -MAX_TURN), (1, MAX_TURN)):
         exact = space.family.cycle(space.start, turn=turn)
         assert np.degrees(abs(turns.cycle(correction_m).angles_rad - exact.angles_rad)).max() < 0.3
@@ -44,14 +45,14 @@ def test_no_correction_is_one_that_the_guard_would_refuse(robot):
     walkable = [space.gait(point) for point in points if space.walkable(point)]
     assert walkable
     for gait in walkable:
-        turns = TurningCycles(space, gait)
+        turns = TurningCycles(space.family, gait)
         for correction_m in rng.normal(0, 0.03, 10):
             assert space.family.demand.objection(turns.cycle(correction_m)) is None
 
 
 @pytest.mark.parametrize("by_camera", [False, True])
 def test_it_reads_once_a_step_through_the_sway_from_any_zero(space, by_camera):
-    camera, turns = Camera(), TurningCycles(space, space.start)
+    camera, turns = Camera(), TurningCycles(space.family, space.start)
     controller, walk = (
         SteeringController(REFLEX, turns, camera, lambda: 0.0),
         Walk(turns.cycle(0), 4),
@@ -70,10 +71,10 @@ def test_it_reads_once_a_step_through_the_sway_from_any_zero(space, by_camera):
 
 def test_a_reflex_straightens_the_twin(space):
     plain = Gait("plain", space.start | {"skew": 0.1})
-    with open_bench(space, describe_bench(world="worn")[1], Operator()) as bench:
+    with open_bench(describe_bench(world="worn"), Operator()) as bench:
         without, steered = (
-            bench.attempt(bench.plan_walk(routine, 0), bench.controller(routine))[0]
-            for routine in (plain, replace(plain, reflex=REFLEX))
+            bench.attempt(bench.plan_walk(gait, 0), bench.controller(gait))[0]
+            for gait in (plain, replace(plain, reflex=REFLEX))
         )
     assert abs(steered.heading_drift_rad) < 0.2 * abs(without.heading_drift_rad)
 
@@ -81,11 +82,11 @@ def test_a_reflex_straightens_the_twin(space):
 def test_a_gait_file_holds_the_reflex(space, tmp_path):
     path = tmp_path / "gait.yaml"
     path.write_text(text := gait_text(Gait("", space.start, reflex=REFLEX), "quad12", ""))
-    assert read_gait(path, space).reflex == REFLEX
+    assert read_gait(path, space.family).reflex == REFLEX
     for old, new, cause in (
         ("heading_m_per_rad", "heading", r"line \d+.*heading_m_per_rad"),
         ("-0.035", ".nan", r"line \d+.*heading_m_per_rad.*finite"),
     ):
         path.write_text(text.replace(old, new))
         with pytest.raises(InputError, match=cause):
-            read_gait(path, space)
+            read_gait(path, space.family)

@@ -17,9 +17,11 @@ from robotrl.workflows import steer as steering
 from robotrl.workflows import tune as tuning
 from robotrl.workflows import walk as measuring
 from robotrl.workflows.export import export
-from tests.fit.tables import space_of
 from tests.petoi.wire import Wire
 from tests.steer.test_reflex import REFLEX
+from tests.support import space_of
+
+pytestmark = pytest.mark.usefixtures("no_report")  # the command's own test still writes one
 
 
 class Onlooker(Operator):
@@ -38,23 +40,17 @@ class Onlooker(Operator):
         return Order.GO
 
 
-@pytest.fixture(autouse=True)
-def no_report(monkeypatch):
-    """It takes over a second each time. The command's own test still writes one."""
-    monkeypatch.setattr(tuning, "hand_over", lambda j: tuning.write_results(j.run, j.folder))
-
-
 def gait_file(folder, robot="quad12", reflex=REFLEX, **changes):
-    routine = Gait("", space_of(robot).start | changes, reflex=reflex)
-    (path := folder / "given.yaml").write_text(gait_text(routine, robot, ""))
+    gait = Gait("", space_of(robot).start | changes, reflex=reflex)
+    (path := folder / "given.yaml").write_text(gait_text(gait, robot, ""))
     return str(path)
 
 
 def steer(folder, gait, operator=None, trials=6, **bench):
     folder.mkdir(exist_ok=True)
     places = folder / "out.yaml", folder / "run"
-    body, config = describe_bench(walk_s=1, **bench)
-    return steering.steer(body, config, gait, *places, operator or Operator(), trials, 2, True)
+    setup = describe_bench(walk_s=1, yes=True, **bench)
+    return steering.steer(setup, gait, *places, operator or Operator(), trials, 2)
 
 
 def test_the_command_learns_to_walk_straight(cli, tmp_path):
@@ -64,9 +60,9 @@ def test_the_command_learns_to_walk_straight(cli, tmp_path):
     without, steered = facts["heading_drifts_deg"]
     assert steered < 0.5 * without
     assert facts["verdict"] == "straighter"
-    learnt = load_gait(tmp_path / "out.yaml", space_of("quad12"))
+    learnt = load_gait(tmp_path / "out.yaml", space_of("quad12").family)
     assert learnt.reflex.weights == facts["reflex"]
-    assert learnt.gait == load_gait(given, space_of("quad12")).gait
+    assert learnt.parameters == load_gait(given, space_of("quad12").family).parameters
     assert (tmp_path / facts["run"] / "report.html").exists()
 
 
@@ -79,9 +75,9 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
     assert resumed.reflex == whole.reflex
     assert (tmp_path / "broken/out.yaml").read_text() == (tmp_path / "whole/out.yaml").read_text()
     assert whole.reflex.vector.any()
-    assert resumed.comparison.drifts_rad == whole.comparison.drifts_rad
+    assert resumed.comparison.values == whole.comparison.values
     assert [bool(trial.reflex) for trial in whole.scored["check"]] == [False, True, True, False]
-    assert load_gait(tmp_path / "broken/run/gait.yaml", whole.space).reflex == whole.reflex
+    assert load_gait(tmp_path / "broken/run/gait.yaml", whole.space.family).reflex == whole.reflex
 
 
 def test_it_carries_on_over_a_serial_port(tmp_path):
@@ -91,22 +87,22 @@ def test_it_carries_on_over_a_serial_port(tmp_path):
         run = steer(tmp_path, given, trials=5, port=str(port), measure="range")
     assert run.scored["search"][0].reflex == REFLEX
     assert run.reflex != REFLEX
-    without, steered = run.comparison.drifts_rad
+    without, steered = run.comparison.values
     assert steered < 0.5 * without
 
 
 def test_walk_compare_and_tune_use_the_reflex(tmp_path):
-    given, bench = gait_file(tmp_path), describe_bench(walk_s=1)
-    assert measuring.walk(*bench, given, 1, Operator()).trials[0].reflex == REFLEX
-    compared = measuring.compare(*bench, ("start", given), 2, Operator())
+    given, setup = gait_file(tmp_path), describe_bench(walk_s=1)
+    assert measuring.walk(setup, given, 1, Operator()).trials[0].reflex == REFLEX
+    compared = measuring.compare(setup, ("start", given), 2, Operator())
     assert [trial.reflex for trial in compared.trials] == [None, REFLEX, REFLEX, None]
     wishes = tuning.TuneOptions(trials=2, start=given, check_pairs=2)
     with pytest.raises(KeyboardInterrupt):
-        tuning.tune(*bench, wishes, tmp_path / "run", Onlooker(stops_at=5))
+        tuning.tune(setup, wishes, tmp_path / "run", Onlooker(stops_at=5))
     run, _ = resuming.resume(tmp_path / "run", Operator())
     assert {trial.reflex for trial in run.trials} == {REFLEX}
     for name in ("run", "run/gait.yaml"):
-        assert load_gait(tmp_path / name, run.space).reflex == REFLEX
+        assert load_gait(tmp_path / name, run.space.family).reflex == REFLEX
 
 
 def test_a_robot_with_no_heading_sensor_says_so(tmp_path):
