@@ -1,0 +1,150 @@
+# A shoebox-sized hobby quadruped: twelve MG90S servos on a PCA9685, run by the bridge firmware.
+# x points forward, y left and z up. Lengths are measured with every joint at zero: legs straight down.
+format_version: 1
+name: my-robot
+driver: bridge
+baud: 115200
+servo:
+  model: mg90s  # a figure written here, such as speed_rad_s, overrides the catalogue's
+torso:
+  length_m: 0.17
+  width_m: 0.08
+  height_m: 0.035
+  mass_kg: 0.27  # weigh it with the battery, without the legs
+  centre_of_mass_m: [0, 0, 0]  # where it balances, from the middle of the torso
+battery:
+  full_v: 8.4
+  low_v: 6.8  # walking stops below this
+sensors: {imu: true, battery: true, range: true}  # what the twin is fitted with
+# Each leg is a chain of joints from the torso outwards.
+#   origin_m   the joint's shaft, from the previous shaft or from the middle of the torso
+#   axis       positive angles turn right-handed about it: [0, 1, 0] swings a hanging leg back
+#   mass_kg    the part that this joint moves, up to the next joint, with any servo it carries
+#   stand_deg  the pose that gaits are built around; rest_deg is a crouch, safe to go limp from
+#   wiring     filled in by `robotrl calibrate`
+#   foot_m     the centre of the foot, from the last shaft
+legs:
+  - name: left_front
+    joints:
+      - name: left_front_hip
+        origin_m: [0.07, 0.03, 0]
+        axis: [1, 0, 0]
+        mass_kg: 0.018
+        min_deg: -30
+        max_deg: 30
+        stand_deg: 0
+        rest_deg: 0
+        wiring: {channel: 0, direction: 1, zero_us: 1500, us_per_deg: 11.1, calibrated: false}
+      - name: left_front_shoulder
+        origin_m: [0, 0.022, 0]
+        axis: [0, 1, 0]
+        mass_kg: 0.018
+        min_deg: -20
+        max_deg: 110
+        stand_deg: 40
+        rest_deg: 65
+        wiring: {channel: 1, direction: 1, zero_us: 1000, us_per_deg: 11.1, calibrated: false}
+      - name: left_front_knee
+        origin_m: [0, 0, -0.055]
+        axis: [0, 1, 0]
+        mass_kg: 0.006
+        min_deg: -145
+        max_deg: -10
+        stand_deg: -80
+        rest_deg: -130
+        wiring: {channel: 2, direction: 1, zero_us: 2360, us_per_deg: 11.1, calibrated: false}
+    foot_m: [0, 0, -0.055]
+    foot_radius_m: 0.007
+  - name: right_front
+    joints:
+      - name: right_front_hip
+        origin_m: [0.07, -0.03, 0]
+        axis: [1, 0, 0]
+        mass_kg: 0.018
+        min_deg: -30
+        max_deg: 30
+        stand_deg: 0
+        rest_deg: 0
+        wiring: {channel: 3, direction: 1, zero_us: 1500, us_per_deg: 11.1, calibrated: false}
+      - name: right_front_shoulder
+        origin_m: [0, -0.022, 0]
+        axis: [0, 1, 0]
+        mass_kg: 0.018
+        min_deg: -20
+        max_deg: 110
+        stand_deg: 40
+        rest_deg: 65
+        wiring: {channel: 4, direction: -1, zero_us: 2000, us_per_deg: 11.1, calibrated: false}
+      - name: right_front_knee
+        origin_m: [0, 0, -0.055]
+        axis: [0, 1, 0]
+        mass_kg: 0.006
+        min_deg: -145
+        max_deg: -10
+        stand_deg: -80
+        rest_deg: -130
+        wiring: {channel: 5, direction: -1, zero_us: 640, us_per_deg: 11.1, calibrated: false}
+    foot_m: [0, 0, -0.055]
+    foot_radius_m: 0.007
+  - name: right_back
+    joints:
+      - name: right_back_hip
+        origin_m: [-0.07, -0.03, 0]
+        axis: [1, 0, 0]
+        mass_kg: 0.018
+        min_deg: -30
+        max_deg: 30
+        stand_deg: 0
+        rest_deg: 0
+        wiring: {channel: 6, direction: -1, zero_us: 1500, us_per_deg: 11.1, calibrated: false}
+      - name: right_back_shoulder
+        origin_m: [0, -0.022, 0]
+        axis: [0, 1, 0]
+        mass_kg: 0.018
+        min_deg: -20
+        max_deg: 110
+        stand_deg: 40
+        rest_deg: 65
+        wiring: {channel: 7, direction: -1, zero_us: 2000, us_per_deg: 11.1, calibrated: false}
+      - name: right_back_knee
+        origin_m: [0, 0, -0.055]
+        axis: [0, 1, 0]
+        mass_kg: 0.006
+        min_deg: -145
+        max_deg: -10
+        stand_deg: -80
+        rest_deg: -130
+        wiring: {channel: 8, direction: -1, zero_us: 640, us_per_deg: 11.1, calibrated: false}
+    foot_m: [0, 0, -0.055]
+    foot_radius_m: 0.007
+  - name: left_back
+    joints:
+      - name: left_back_hip
+        origin_m: [-0.07, 0.03, 0]
+        axis: [1, 0, 0]
+        mass_kg: 0.018
+        min_deg: -30
+        max_deg: 30
+        stand_deg: 0
+        rest_deg: 0
+        wiring: {channel: 9, direction: -1, zero_us: 1500, us_per_deg: 11.1, calibrated: false}
+      - name: left_back_shoulder
+        origin_m: [0, 0.022, 0]
+        axis: [0, 1, 0]
+        mass_kg: 0.018
+        min_deg: -20
+        max_deg: 110
+        stand_deg: 40
+        rest_deg: 65
+        wiring: {channel: 10, direction: 1, zero_us: 1000, us_per_deg: 11.1, calibrated: false}
+      - name: left_back_knee
+        origin_m: [0, 0, -0.055]
+        axis: [0, 1, 0]
+        mass_kg: 0.006
+        min_deg: -145
+        max_deg: -10
+        stand_deg: -80
+        rest_deg: -130
+        wiring: {channel: 11, direction: 1, zero_us: 2360, us_per_deg: 11.1, calibrated: false}
+    foot_m: [0, 0, -0.055]
+    foot_radius_m: 0.007
