@@ -70,7 +70,8 @@ def _gait_at(run: Run, point: Array) -> Gait:
 
 
 def _reference_is_due(run: Run) -> bool:
-    latest = (run.scored["baseline"] + run.scored["reference"][-2:])[-_REFERENCES_PER_BATTERY:]
+    walks = run.scored["baseline"] + run.scored["reference"][-_REFERENCES_PER_BATTERY:]
+    latest = sorted(walks, key=lambda trial: trial.number)[-_REFERENCES_PER_BATTERY:]
     if any(trial.battery != len(run.batteries) for trial in latest):
         return True
     searches = run.scored["search"][-SEARCHES_PER_REFERENCE:]
