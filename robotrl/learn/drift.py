@@ -10,6 +10,7 @@ from robotrl.learn.method import Observation
 FADE_SD_PER_WALK = 0.002
 SWAP_SD = 0.1
 _LEAST_NOISE = 0.01
+_EVIDENT = 3.0  # standard errors
 _FACTOR_LIMITS = (0.5, 2.0)
 
 
@@ -22,6 +23,7 @@ class Drift:
     def __init__(self, references: Sequence[Observation]) -> None:
         walked = [seen for seen in references if seen.walked]
         speeds = np.array([seen.speed_m_s for seen in walked])
+        self.is_evident = False  # whether the references show more drift than noise could
         self._slope = 0.0
         self._levels: dict[int, float] = {}
         if len(walked) < 3 or speeds.mean() <= 2 * speeds.std():
@@ -35,7 +37,10 @@ class Drift:
         steps = np.diff(relative)[np.diff(battery_of) == 0]
         variance = max((steps**2).sum() / max(2 * len(steps), 1), _LEAST_NOISE**2)
         normal = design.T @ design + np.diag(variance / prior_sd**2)
-        common, slope, *levels = np.linalg.solve(normal, design.T @ relative)
+        fitted = np.linalg.solve(normal, design.T @ relative)
+        explained = relative.var() - (relative - design @ fitted).var()
+        self.is_evident = len(walked) * explained > _EVIDENT**2 * variance
+        common, slope, *levels = fitted
         first = common + levels[0]
         self._slope = slope / first
         self._levels = {

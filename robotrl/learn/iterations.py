@@ -1,72 +1,220 @@
-"""What the two classic rules share: try a batch of perturbations, take one step, forget."""
+"""What the two classic rules share: walk a gait, probe around it, step, and go back on a loss."""
 
+import math
 from abc import abstractmethod
-from itertools import takewhile
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
+from robotrl.learn.bandit import bandit_trials
 from robotrl.learn.drift import Drift
-from robotrl.learn.method import Array, Method, Observation, Proposal
+from robotrl.learn.iterates import Iterate, Iteration, Judge
+from robotrl.learn.method import Array, Brief, Method, Observation, Proposal
 
-_HALVINGS = 5
+_FEWEST_WALKS, MOST_WALKS = 2, 4  # of an iterate, before its probes
+_CLEAR = 2.0  # a lead, in standard errors
+_EARLY_LOSS = 3.0  # likewise; larger, since one bad veer must not condemn a gait
+_TRIES = 2  # steps along one gradient, before it is measured again
+_STEPS_PER_HALVING = 4  # from one gait, since the first few may have lost by noise alone
+_HALVINGS = 5  # of a move to a gait that would be rejected
 
 
 class IteratedMethod(Method):
+    """Steps to theta + alpha x the rule's direction, and keeps the iterate that walked best.
+
+    A proposal's memory holds `epsilon`, the `best` point so far and its own `role`: a walk of
+    the centre, a probe, or a walk in the final.
+    If its centre came from a step, it also holds that `alpha`, and the iteration it came `from`.
+    """
+
+    walks_centre: ClassVar[bool]  # whether the rule itself needs a walk of the unmoved gait
+
+    def __init__(self, brief: Brief) -> None:
+        super().__init__(brief)
+        self._start = Iterate(brief.start)
+        self._iterates = {_key(brief.start): self._start}
+        self._iterations: dict[int, Iteration] = {}  # by number
+        self._probes = len(self._signs(np.random.default_rng(0)))
+        self._lowest = math.inf
+        self._drift: Drift | None = None  # of the references so far, once it is needed
+
     @abstractmethod
     def _signs(self, rng: np.random.Generator) -> Array:
-        """One row of -1, 0 and +1 for each trial of an iteration."""
+        """One row of -1, 0 and +1 for each probe of an iteration, in the order to walk them."""
 
     @abstractmethod
-    def _update(self, centre: Array, offsets: Array, speeds: Array) -> tuple[Array, Array]:
-        """The gradient, and the move that follows from it."""
+    def _estimate(
+        self, centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array
+    ) -> tuple[Array, Array]:
+        """The gradient, and the direction that follows from it."""
+
+    @abstractmethod
+    def _limits(self) -> tuple[float, float]:
+        """The largest alpha, and the longest step."""
+
+    def tell(self, observation: Observation) -> None:
+        super().tell(observation)
+        if observation.walked:
+            self._lowest = min(self._lowest, observation.speed_m_s)
+        if (asked := observation.proposal) is None:
+            self._start.walks.append(observation)
+            self._drift = None
+            return
+        iterate = self._iterates.setdefault(_key(asked.centre), Iterate(asked.centre))
+        if asked.memory.get("role") == "final":
+            iterate.walks.append(observation)
+            return
+        if asked.iteration not in self._iterations:
+            self._iterations[asked.iteration] = Iteration(asked, iterate)
+            if origin := self._iterations.get(asked.memory.get("from", 0)):
+                origin.alphas.append(asked.memory["alpha"])
+                origin.iterate.steps += 1
+        iteration = self._iterations[asked.iteration]
+        # Where every nearby gait would be rejected, a probe is the centre itself.
+        if asked.memory.get("role") != "probe" and (asked.point == asked.centre).all():
+            iteration.walks.append(observation)
+            iterate.walks.append(observation)
+            return
+        iteration.probes.append(observation)
+        if len(iteration.probes) == self._probes:
+            iterate.measured = iteration
+            if not asked.memory:  # an older journal, whose iterates had one walk at most
+                iterate.walks += iteration.probes
 
     def ask(self) -> Proposal:
-        state, done = self._state()
-        rng = np.random.default_rng([self.brief.seed, state.iteration])
-        # Shuffled, so that what drift remains does not always favour the same parameter.
-        signs = rng.permutation(self._signs(rng))[done]
-        point = self._perturbed(state.centre, signs * self.epsilon)
-        return Proposal(point, state.centre, state.iteration, state.gradient)
+        judge = self._judge()
+        iteration = self._under_way(judge)
+        proposal, role = replace(iteration.opening, point=iteration.opening.centre), "centre"
+        if self._is_too_late(iteration, judge):
+            finalist = judge.next_finalist().point
+            proposal = Proposal(finalist, finalist, max(self._iterations))
+            role = "final"
+        elif not self._owes_a_walk(iteration, judge):
+            signs = self._signs(np.random.default_rng([self.brief.seed, proposal.iteration]))
+            offset = signs[len(iteration.probes)] * self.epsilon
+            proposal = replace(proposal, point=self._perturbed(proposal.centre, offset))
+            role = "probe"
+        best = self._best(judge).round(6).tolist()
+        notes = {"role": role, "epsilon": self.epsilon, "best": best}
+        return replace(proposal, memory={**proposal.memory, **notes})
 
     def recommend(self) -> Array:
-        return self._state()[0].centre
+        return self._best(self._judge())
 
-    def _state(self) -> tuple[Proposal, int]:
-        """The iteration under way, and how many of its trials are done."""
-        last = self.searches[-1].proposal if self.searches else None
-        if last is None:
-            return Proposal(self.brief.start, self.brief.start, 1), 0
-        batch = list(
-            takewhile(
-                lambda seen: seen.proposal and seen.proposal.iteration == last.iteration,
-                reversed(self.searches),
-            )
+    def _best(self, judge: Judge) -> Array:
+        """The best iterate or, until a step has been judged, a probe well ahead of the start."""
+        stepped = (each for each in self._iterates.values() if each is not self._start)
+        if self._start.measured and all(len(each.walks) < _FEWEST_WALKS for each in stepped):
+            probe = max(self._start.measured.probes, key=lambda seen: judge.scores([seen]))
+            if judge.lead([probe], self._start) > _CLEAR:
+                return probe.point
+        return judge.best.point
+
+    def _judge(self) -> Judge:
+        lowest = self._lowest if math.isfinite(self._lowest) else 0.0
+        fall_score = lowest - self.brief.speed_scale_m_s
+        self._drift = self._drift or Drift(self.references)
+        return Judge(list(self._iterates.values()), self._drift, fall_score)
+
+    def _is_too_late(self, iteration: Iteration, judge: Judge) -> bool:
+        """Whether going on would leave too few trials to judge what comes of it."""
+        left = self.brief.trials - len(self.searches)
+        if iteration.probes or len(self._iterates) < 2:
+            return False
+        final = bandit_trials(self.brief.trials)
+        if not iteration.walks:
+            return left < final
+        return not self._owes_a_walk(iteration, judge) and left < self._probes + final
+
+    def _owes_a_walk(self, iteration: Iteration, judge: Judge) -> bool:
+        """Whether to walk the centre again, as it is not yet clearly ahead of the best other."""
+        iterate, walks = iteration.iterate, len(iteration.walks)
+        if iteration.probes:
+            return False
+        if iteration.opening.iteration == 1:  # the baseline has walked it
+            return walks < self.walks_centre or len(iterate.walks) < _FEWEST_WALKS
+        if walks < _FEWEST_WALKS:
+            return True
+        return walks < MOST_WALKS and judge.lead(iterate.walks, judge.rival(iterate)) <= _CLEAR
+
+    def _is_lost(self, iteration: Iteration, judge: Judge) -> bool:
+        """Whether the step did so badly that its probes would be wasted."""
+        iterate = iteration.iterate
+        if iterate is judge.best or iteration.probes:
+            return False
+        if not all(seen.walked for seen in iteration.walks):
+            return True
+        margin = _EARLY_LOSS if self._owes_a_walk(iteration, judge) else _CLEAR
+        return judge.lead(iterate.walks, judge.best) < -margin
+
+    def _under_way(self, judge: Judge) -> Iteration:
+        """The iteration that the next trial belongs to."""
+        if not self._iterations:
+            return Iteration(Proposal(self.brief.start, self.brief.start, 1), self._start)
+        last = self._iterations[max(self._iterations)]
+        number = last.opening.iteration + 1
+        if last.iterate.measured is last:
+            opening = self._step(last, number, judge)
+        elif not self._is_lost(last, judge):
+            return last
+        elif (measured := judge.best.measured) and len(measured.alphas) < _TRIES:
+            opening = self._step(measured, number, judge)
+        else:
+            opening = Proposal(judge.best.point, judge.best.point, number)
+        return Iteration(opening, Iterate(opening.centre))
+
+    def _step(self, origin: Iteration, number: int, judge: Judge) -> Proposal:
+        centre = origin.opening.centre
+        tried = [seen for seen in origin.probes if not seen.rejected]
+        gradient, direction = self._estimate(
+            centre,
+            judge.scores([seen for seen in origin.walks if not seen.rejected]),
+            np.reshape([_offset(seen) for seen in tried], (len(tried), len(centre))),
+            np.array(judge.scores(tried)),
         )
-        if len(batch) < len(self._signs(np.random.default_rng(0))):
-            return last, len(batch)
-        gradient, move = self._estimate(last.centre, batch)
-        centre = self._walkable_towards(last.centre, np.clip(last.centre + move, 0, 1))
-        return Proposal(centre, centre, last.iteration + 1, gradient), 0
+        alpha = self._alpha(origin, float(np.linalg.norm(without_outward(centre, direction))))
+        for _ in range(_HALVINGS):
+            point = np.clip(centre + alpha * direction, 0, 1)
+            if self.brief.walkable(point):
+                break
+            alpha /= 2
+        else:
+            point, alpha = centre, 0.0
+        memory = {"alpha": alpha, "from": origin.opening.iteration}
+        return Proposal(point, point, number, gradient, memory=memory)
 
-    def _estimate(self, centre: Array, batch: list[Observation]) -> tuple[Array, Array]:
-        drift = Drift(self.references)
-        tried = [(seen.proposal, seen) for seen in batch if seen.proposal and not seen.rejected]
-        # Rounding for playback changes how far a parameter moved, but not which ones were meant to.
-        offsets = [np.where(asked.point == centre, 0, seen.point - centre) for asked, seen in tried]
-        speeds = np.array([drift.steadied(seen) for _, seen in tried])
-        return self._update(centre, np.reshape(offsets, (len(tried), len(centre))), speeds)
+    def _alpha(self, origin: Iteration, slope: float) -> float:
+        """Half the last along this gradient, or else what the longest step allows."""
+        if origin.alphas:
+            return origin.alphas[-1] / 2
+        alpha, longest = self._limits()
+        capped = min(alpha, longest / slope) if slope else alpha
+        return capped * 0.5 ** (origin.iterate.steps // _STEPS_PER_HALVING)
 
     def _perturbed(self, centre: Array, offset: Array) -> Array:
-        """Turned inwards at a bound, and away from gaits that would be rejected."""
+        """The probe, turned inwards at a bound and away from gaits that would be rejected."""
         for wanted in (offset, -offset):
             inwards = np.where(np.abs(centre + wanted - 0.5) > 0.5, -wanted, wanted)
             if self.brief.walkable(centre + inwards):
                 return centre + inwards
-        return self._walkable_towards(centre, centre + inwards)
+        shorter = (centre + inwards / 2**halving for halving in range(1, _HALVINGS))
+        return next(filter(self.brief.walkable, shorter), centre)
 
-    def _walkable_towards(self, centre: Array, target: Array) -> Array:
-        for halving in range(_HALVINGS):
-            point: Array = centre + (target - centre) / 2**halving
-            if self.brief.walkable(point):
-                return point
-        return centre
+
+def without_outward(centre: Array, direction: Array) -> Array:
+    """A direction less the parts that a bound blocks."""
+    blocked = ((centre <= 0) & (direction < 0)) | ((centre >= 1) & (direction > 0))
+    return np.where(blocked, 0.0, direction)
+
+
+def _offset(probe: Observation) -> Array:
+    """The move as played. Rounding for playback must not pass for a move of another parameter."""
+    assert probe.proposal
+    asked = probe.proposal
+    return np.where(asked.point == asked.centre, 0, probe.point - asked.centre)
+
+
+def _key(point: Array) -> tuple[float, ...]:
+    return tuple(point.round(6).tolist())  # as the journal rounds it

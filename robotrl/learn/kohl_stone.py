@@ -1,18 +1,23 @@
 """Kohl and Stone's policy gradient (ICRA 2004)."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
-from robotrl.learn.iterations import IteratedMethod
+from robotrl.learn.iterations import IteratedMethod, without_outward
 from robotrl.learn.method import Array
 
 _TRIALS_PER_GROUP = 5
 
 
 class KohlStone(IteratedMethod):
-    """Each trial moves every parameter by -epsilon, 0 or +epsilon. The step's length is fixed."""
+    """Each trial moves every parameter by -epsilon, 0 or +epsilon. The step's length is eta."""
 
     default_epsilon = 0.1
     default_step = 0.25
+    difference_sd = math.sqrt(2 / _TRIALS_PER_GROUP)
+    walks_centre = False
 
     @classmethod
     def fewest_trials(cls, parameters: int) -> int:
@@ -23,17 +28,20 @@ class KohlStone(IteratedMethod):
         column = np.repeat([-1.0, 0.0, 1.0], _TRIALS_PER_GROUP)
         return rng.permuted(np.tile(column[:, None], len(self.brief.start)), axis=0)
 
-    def _update(self, centre: Array, offsets: Array, speeds: Array) -> tuple[Array, Array]:
-        adjustment = np.array([_adjustment(np.sign(column), speeds) for column in offsets.T])
-        gradient = adjustment / (2 * self.epsilon)
-        adjustment[((centre <= 0) & (adjustment < 0)) | ((centre >= 1) & (adjustment > 0))] = 0
-        length = np.linalg.norm(adjustment)
-        return gradient, self.step * adjustment / length if length else adjustment
+    def _estimate(
+        self, centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array
+    ) -> tuple[Array, Array]:
+        adjustment = np.array([_adjustment(np.sign(column), scores) for column in offsets.T])
+        free = without_outward(centre, adjustment)
+        return adjustment / (2 * self.epsilon), free / (np.linalg.norm(free) or 1)
+
+    def _limits(self) -> tuple[float, float]:
+        return self.step, self.step
 
 
-def _adjustment(signs: Array, speeds: Array) -> float:
+def _adjustment(signs: Array, scores: Array) -> float:
     """The plus group's mean less the minus group's, or 0 if the unmoved group is the best."""
-    means = {sign: float(speeds[signs == sign].mean()) for sign in set(signs.tolist())}
+    means = {sign: float(scores[signs == sign].mean()) for sign in set(signs.tolist())}
     if len(means) < 2 or means.get(0, -np.inf) >= max(means.values()):
         return 0.0
     # At a bound one group is empty, and the unmoved one stands in for it.

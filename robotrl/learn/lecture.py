@@ -1,33 +1,44 @@
 """The lecture's finite differences (M. Guerzhoy, CSC411, "Policy Gradient")."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
-from robotrl.learn.iterations import IteratedMethod
+from robotrl.learn.iterations import MOST_WALKS, IteratedMethod
 from robotrl.learn.method import Array
+
+_LONGEST_STEP = 0.3
 
 
 class Lecture(IteratedMethod):
     """g_k = (J(theta + epsilon e_k) - J(theta)) / epsilon, then theta += alpha g.
 
-    J is speed in units of the starting gait's, so that one alpha suits robots of any size.
+    Alpha is at most `step` over the brief's scale, so that one `step` suits robots of any size.
     """
 
-    default_epsilon = 0.2
-    default_step = 0.025
+    default_epsilon = 0.15
+    default_step = 0.1
+    difference_sd = math.sqrt(1 + 1 / MOST_WALKS)
+    walks_centre = True
 
     @classmethod
     def fewest_trials(cls, parameters: int) -> int:
         return parameters + 1
 
     def _signs(self, rng: np.random.Generator) -> Array:
-        size = len(self.brief.start)
-        return np.eye(size + 1, size)
+        # Shuffled, so that what drift remains does not always favour the same parameter.
+        return rng.permutation(np.eye(len(self.brief.start)))
 
-    def _update(self, centre: Array, offsets: Array, speeds: Array) -> tuple[Array, Array]:
+    def _estimate(
+        self, centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array
+    ) -> tuple[Array, Array]:
         gradient = np.zeros_like(centre)
-        unmoved = ~offsets.any(axis=1)
-        if unmoved.any():
+        if unmoved:
             trials, parameters = offsets.nonzero()
-            differences = speeds[trials] - speeds[unmoved].mean()
+            differences = scores[trials] - np.mean(unmoved)
             gradient[parameters] = differences / offsets[trials, parameters]
-        return gradient, self.step * gradient / self.brief.speed_scale_m_s
+        return gradient, gradient
+
+    def _limits(self) -> tuple[float, float]:
+        return self.step / self.brief.speed_scale_m_s, _LONGEST_STEP

@@ -87,6 +87,7 @@ class Method(ABC):
     default_epsilon: ClassVar[float]
     default_step: ClassVar[float]
     uses_prior: ClassVar[bool] = False
+    difference_sd: ClassVar[float] = math.sqrt(2)  # of what it compares, over one walk's
 
     @classmethod
     def fewest_trials(cls, parameters: int) -> int:
@@ -134,4 +135,4 @@ class Method(ABC):
         if len(speeds) < 2:
             return 0.0
         scale_m_s = max(abs(float(np.mean(speeds))), self.brief.speed_scale_m_s / 2)
-        return round(math.sqrt(2) * float(np.std(speeds, ddof=1)) / scale_m_s, 2)
+        return round(self.difference_sd * float(np.std(speeds, ddof=1)) / scale_m_s, 2)

@@ -1,55 +1,185 @@
+from dataclasses import replace
+from itertools import chain
+
 import numpy as np
 import pytest
 
 from robotrl.learn.drift import Drift
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.lecture import Lecture
-from robotrl.learn.method import Brief, Observation
+from robotrl.learn.method import Brief, Observation, Proposal
 
 SLOPES = np.linspace(-1, 1.2, 12)
 MIDDLE = np.full(12, 0.5)
+LOW = np.r_[0.1, np.full(11, 0.5)]
+both = pytest.mark.parametrize("kind", [Lecture, KohlStone])
 
 
-def run(kind, speed, trials, start=MIDDLE, **brief):
-    method = kind(Brief(start, trials, seed=0, speed_scale_m_s=1.0, **brief))
-    for _ in range(trials):
-        proposal = method.ask()
-        method.tell(Observation(proposal.point, speed(proposal.point), proposal=proposal))
+def run(kind, speed, trials, start=MIDDLE, budget=None, **brief):
+    """A baseline and a search. A speed of None is a fall."""
+    method = kind(Brief(start, budget or trials, 0, 1.0, **brief))
+    for proposal in chain([None] * 3, (method.ask() for _ in range(trials))):
+        point = proposal.point if proposal else start
+        score = speed(point)
+        method.tell(Observation(point, score or 0.0, fell=score is None, proposal=proposal))
     return method
 
 
-def test_the_lectures_rule_is_exactly_the_slides():
-    def speed(point):
-        return SLOPES @ point - point @ point
+def replayed(method, searches, **changes):
+    again = type(method)(replace(method.brief, **changes))
+    for seen in method.references + searches:
+        again.tell(seen)
+    return again
 
-    method = run(Lecture, speed, 13, epsilon=0.05, step=0.1)
-    gradient = [(speed(MIDDLE + 0.05 * unit) - speed(MIDDLE)) / 0.05 for unit in np.eye(12)]
+
+def walks_of(method, point):
+    return [seen for seen in method.searches if np.allclose(seen.point, point, atol=1e-6)]
+
+
+def cliff(point):
+    """A slope that gets steeper, up to an edge with a poor plain beyond it."""
+    return np.exp(5 * (point[0] - 0.3)) + 0.1 * point[1] if point[0] < 0.8 else 0.5
+
+
+def test_every_step_of_the_lectures_rule_is_exactly_the_slides():
+    rng = np.random.default_rng(0)
+    method = run(Lecture, lambda p: 2 - 4 * ((p - 0.6) ** 2).sum() + rng.normal(0, 0.01), 150)
+    searches = [seen for seen in method.searches if seen.proposal.memory["role"] != "final"]
+    steps = {s.proposal.iteration: s.proposal for s in searches if "from" in s.proposal.memory}
+    assert len({step.memory["from"] for step in steps.values()}) < len(steps)  # some went back
+    for step in steps.values():
+        batch = [seen for seen in searches if seen.proposal.iteration == step.memory["from"]]
+        theta, epsilon = batch[0].proposal.centre, batch[0].proposal.memory["epsilon"]
+        here, *moved = (
+            np.mean([seen.speed_m_s for seen in batch if np.allclose(seen.point, point)])
+            for point in (theta, *(theta + epsilon * np.eye(12)))
+        )
+        gradient = (np.array(moved) - here) / epsilon
+        assert step.gradient == pytest.approx(gradient)
+        assert step.centre == pytest.approx(theta + step.memory["alpha"] * gradient)
+
+
+@pytest.mark.parametrize(("size", "length"), [(0.1, 0.01 * np.linalg.norm(SLOPES)), (50, 0.3)])
+def test_the_lectures_alpha_is_the_users_until_the_step_would_be_too_long(size, length):
+    method = run(Lecture, lambda point: size * SLOPES @ point, 13, budget=50, step=0.1)
     assert sorted(np.count_nonzero(s.point - MIDDLE) for s in method.searches) == [0] + [1] * 12
-    assert method.ask().gradient == pytest.approx(gradient)
-    assert method.recommend() == pytest.approx(MIDDLE + 0.1 * np.array(gradient))
+    assert np.linalg.norm(method.ask().centre - MIDDLE) == pytest.approx(length)
 
 
 def test_kohl_and_stone_take_a_step_of_fixed_length_uphill():
-    method = run(KohlStone, lambda point: SLOPES @ point, 15, epsilon=0.05, step=0.1)
+    method = run(KohlStone, lambda point: SLOPES @ point, 15, budget=50, epsilon=0.05, step=0.1)
     signs = np.sign([seen.point - MIDDLE for seen in method.searches])
     assert all(((signs == sign).sum(axis=0) == 5).all() for sign in (-1, 0, 1))
-    move = method.recommend() - MIDDLE
+    move = method.ask().centre - MIDDLE
     assert np.linalg.norm(move) == pytest.approx(0.1)
     assert move @ SLOPES / np.linalg.norm(SLOPES) > 0.05
 
 
-def test_kohl_and_stone_stay_put_on_a_plateau():
-    assert (run(KohlStone, lambda _: 1.0, 15).recommend() == MIDDLE).all()
+@both
+@pytest.mark.parametrize("speed", [1.0, None])
+def test_they_stay_put_on_a_plateau_or_if_everything_falls(kind, speed):
+    assert (run(kind, lambda _: speed, 60).recommend() == MIDDLE).all()
 
 
-@pytest.mark.parametrize("kind", [Lecture, KohlStone])
+@both
+def test_whenever_they_stop_they_keep_the_best_walked_iterate(kind):
+    method = run(kind, cliff, 130, LOW, epsilon=0.02)
+    assert any(seen.proposal.centre[0] >= 0.8 for seen in method.searches)
+    for done in range(20, 130):
+        stopped = replayed(method, method.searches[:done])
+        kept = stopped.recommend()
+        centres = {tuple(seen.proposal.centre) for seen in stopped.searches}
+        judged = [centre for centre in centres if len(walks_of(stopped, centre)) > 1]
+        assert cliff(kept) == max(map(cliff, judged))
+        assert method.searches[done].proposal.memory["best"] == pytest.approx(kept, abs=1e-6)
+    assert cliff(method.recommend()) > 10 * cliff(LOW)
+
+
+@both
+def test_the_smallest_budget_hands_back_a_better_gait_that_was_walked(kind):
+    method = run(kind, cliff, kind.fewest_trials(12), LOW)
+    assert walks_of(method, method.recommend())
+    assert cliff(method.recommend()) > 1.5 * cliff(LOW)
+
+
+@both
+def test_a_lost_step_costs_one_walk_and_is_tried_again_half_as_long(kind):
+    def narrow(point):
+        return point[0] if np.linalg.norm(point - MIDDLE) < 0.2 else None
+
+    method = run(kind, narrow, kind.fewest_trials(12) + 2, budget=50, epsilon=0.02, step=1 / 3)
+    lost, again = (seen.proposal for seen in method.searches[-2:])
+    assert [seen.fell for seen in method.searches[-2:]] == [True, False]
+    assert again.centre - MIDDLE == pytest.approx((lost.centre - MIDDLE) / 2)
+
+
+@both
+def test_the_last_trials_go_to_the_iterates_and_a_larger_budget_searches_on(kind):
+    method = run(kind, lambda point: SLOPES @ point, 52)
+    assert {seen.proposal.memory["role"] for seen in method.searches[-3:]} == {"final"}
+    assert replayed(method, method.searches, trials=100).ask().memory["role"] == "probe"
+
+
+@both
+def test_one_lucky_walk_does_not_win(kind):
+    method = run(kind, cliff, 90, LOW)
+    for place, seen in enumerate(method.searches):
+        searches = [*method.searches]
+        searches[place] = replace(seen, speed_m_s=1000.0)
+        assert cliff(replayed(method, searches).recommend()) == cliff(method.recommend())
+
+
+@both
+def test_corrections_to_the_best_iterates_walks_unseat_it(kind):
+    method = run(kind, lambda point: SLOPES @ point, 60)
+    best = method.recommend()
+    corrected = [
+        replace(seen, speed_m_s=0.0, fell=True) if np.allclose(seen.point, best) else seen
+        for seen in method.searches
+    ]
+    kept = replayed(method, corrected).recommend()
+    assert SLOPES @ MIDDLE < SLOPES @ kept < SLOPES @ best
+
+
+@both
+def test_any_earlier_trial_can_be_voided(kind):
+    method = run(kind, cliff, 90, LOW)
+    for place in range(90):
+        without = replayed(method, method.searches[:place] + method.searches[place + 1 :])
+        assert without.ask().iteration >= method.searches[-2].proposal.iteration
+        assert cliff(without.recommend()) > 5 * cliff(LOW)
+
+
+@both
+def test_scores_below_zero_are_searched_alike_and_a_fall_is_still_the_worst(kind):
+    def shifted(offset):
+        return run(kind, lambda p: cliff(p) + offset if p[0] < 0.8 else None, 90, LOW)
+
+    above, below = shifted(0), shifted(-100)
+    assert any(seen.fell for seen in below.searches)
+    assert below.recommend() == pytest.approx(above.recommend(), abs=1e-6)
+
+
+@both
+def test_a_journal_without_memory_keeps_its_progress(kind):
+    method = kind(Brief(LOW, 100, 0, 1.0))
+    signs = run(kind, np.sum, kind.fewest_trials(12)).searches
+    for number, centre in enumerate((LOW, LOW + 0.2, LOW + 0.1), 1):
+        for seen in signs:
+            point = centre + seen.point - MIDDLE
+            method.tell(Observation(point, point.sum(), proposal=Proposal(point, centre, number)))
+    assert method.recommend() == pytest.approx(LOW + 0.2)
+    assert method.ask().iteration == 4
+
+
+@both
 def test_both_climb_to_a_known_summit(kind):
     summit = np.linspace(0.2, 0.8, 12)
     method = run(kind, lambda p: -((p - summit) ** 2).sum(), 400, epsilon=0.03, step=0.08)
     assert np.abs(method.recommend() - summit).max() < 0.1
 
 
-@pytest.mark.parametrize("kind", [Lecture, KohlStone])
+@both
 def test_at_a_bound_they_perturb_inwards_and_keep_moving(kind):
     start = np.r_[np.ones(6), np.full(6, 0.5)]
     method = run(kind, np.sum, 45, start, epsilon=0.1, step=0.1)
@@ -59,7 +189,7 @@ def test_at_a_bound_they_perturb_inwards_and_keep_moving(kind):
     assert method.recommend()[6:].mean() > 0.53
 
 
-@pytest.mark.parametrize("kind", [Lecture, KohlStone])
+@both
 def test_they_keep_to_walkable_gaits(kind):
     method = run(kind, np.sum, 90, walkable=lambda point: point.sum() < 6.5)
     assert max(seen.point.sum() for seen in method.searches) < 6.5
@@ -67,9 +197,9 @@ def test_they_keep_to_walkable_gaits(kind):
 
 
 def test_each_iteration_is_shuffled():
-    searches = run(Lecture, lambda _: 1.0, 26).searches
-    order = [int(np.argmax(seen.point)) for seen in searches]
-    assert order[:13] != order[13:]
+    searches = run(Lecture, lambda _: 1.0, 40).searches
+    order = [int(np.argmax(seen.point)) for seen in searches if seen.point.max() > 0.5]
+    assert sorted(order[:12]) == sorted(order[12:24]) and order[:12] != order[12:24]
 
 
 @pytest.mark.parametrize(("speeds", "enlarged"), [((1, 1.01, 0.99), False), ((1, 1.3, 0.7), True)])
@@ -88,5 +218,15 @@ def test_fade_and_a_swap_are_taken_out():
 
     ages = [(0, walks) for walks in (0, 1, 2, 23, 44, 65, 86)] + [(1, 0), (1, 1), (1, 22)]
     drift = Drift([seen(0.1, *age) for age in ages])
+    assert drift.is_evident
     for age in ((0, 5), (0, 95), (1, 30)):
         assert drift.steadied(seen(0.3, *age)) == pytest.approx(0.3, rel=0.03)
+
+
+def test_noise_alone_is_seldom_taken_for_drift():
+    noisy = np.random.default_rng(0).normal(1, 0.1, (200, 10))
+    drifts = [
+        Drift([Observation(MIDDLE, speed, battery_walks=20 * n) for n, speed in enumerate(speeds)])
+        for speeds in noisy
+    ]
+    assert sum(drift.is_evident for drift in drifts) < 10
