@@ -32,14 +32,15 @@ def _falls(tuned, walks):
 
 
 def _gaits_on_the_way(subject, tuned, budgets):
-    """The current gait once each budget was spent, which is the next trial's centre."""
-    centres = [trial.proposal.centre for trial in tuned.trials if trial.proposal]
+    """The gait that finishing at each budget would keep, which the next proposal names."""
+    proposals = [trial.proposal for trial in tuned.trials if trial.proposal]
+    centres = [proposal.memory.get("best", proposal.centre) for proposal in proposals]
     with open_bench(subject) as bench:
         return [bench.gait(centres[trials_within(budget)]) for budget in budgets]
 
 
 def run_classic(method, subject, **wishes):
-    """These rules ignore their budget, so one search serves every budget."""
+    """One search serves every budget, as if it had been finished early."""
     tuned = _tune(subject, CLASSIC_TRIALS, method=method, **wishes)
     gaits = [tuned.trials[0].gait, *_gaits_on_the_way(subject, tuned, BUDGETS), tuned.gait]
     start_m_s, *speeds_m_s, final_m_s = scores(subject, gaits)

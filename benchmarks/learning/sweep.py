@@ -11,7 +11,7 @@ from benchmarks.learning.cases import CASES, Subject
 
 SUBJECTS = [Subject(robot, world, seed) for seed in (1, 2) for robot, world in CASES]
 SETTINGS = {
-    "lecture": [(0.1, 0.05), (0.1, 0.025), (0.2, 0.025), (0.2, 0.035)],
+    "lecture": [(0.1, 0.1), (0.15, 0.025), (0.15, 0.1), (0.2, 0.1)],
     "kohl-stone": [(0.1, 0.15), (0.1, 0.25), (0.1, 0.4)],
 }
 
