@@ -25,7 +25,7 @@ class IteratedMethod(Method):
     """Steps to theta + alpha x the rule's direction, and keeps the iterate that walked best.
 
     A proposal's memory holds `epsilon`, the `best` point so far and its own `role`: a walk of
-    the centre, a probe, or a walk in the final.
+    the centre, a probe (of that `row` of signs), or a walk in the final.
     If its centre came from a step, it also holds that `alpha`, and the iteration it came `from`.
     """
 
@@ -93,11 +93,11 @@ class IteratedMethod(Method):
             role = "final"
         elif not self._owes_a_walk(iteration, judge):
             signs = self._signs(np.random.default_rng([self.brief.seed, proposal.iteration]))
-            offset = signs[len(iteration.probes)] * self.epsilon
+            offset = signs[_next_row(iteration)] * self.epsilon
             proposal = replace(proposal, point=self._perturbed(proposal.centre, offset))
             role = "probe"
         best = self._best(judge).round(6).tolist()
-        notes = {"role": role, "epsilon": self.epsilon, "best": best}
+        notes = {"role": role, "row": _next_row(iteration), "epsilon": self.epsilon, "best": best}
         return replace(proposal, memory={**proposal.memory, **notes})
 
     def recommend(self) -> Array:
@@ -207,6 +207,13 @@ def without_outward(centre: Array, direction: Array) -> Array:
     """A direction less the parts that a bound blocks."""
     blocked = ((centre <= 0) & (direction < 0)) | ((centre >= 1) & (direction > 0))
     return np.where(blocked, 0.0, direction)
+
+
+def _next_row(iteration: Iteration) -> int:
+    """The first row of signs that has no probe, which is an earlier one if that was voided."""
+    asked = (seen.proposal for seen in iteration.probes if seen.proposal)
+    done = {probe.memory.get("row", place) for place, probe in enumerate(asked)}
+    return min(set(range(len(done) + 1)) - done)
 
 
 def _offset(probe: Observation) -> Array:

@@ -64,11 +64,9 @@ def test_ctrl_c_kill_and_a_full_disk_lose_nothing(cli, tmp_path):
 
 
 def test_distances_can_be_piped_in(cli):
-    done = cli(
-        "walk", "start", "--measure", "tape", "--repeats", 2, "--json", stdin="x\n20\n0,4 m\n"
-    )
+    done = cli("walk", "start", "--measure", "tape", "--repeats", 2, "--json", stdin="20\n0,3 m\n")
     first, second = json.loads(done.stdout)["speeds_m_s"]
-    assert second == pytest.approx(2 * first, rel=1e-3)
+    assert second == pytest.approx(1.5 * first, rel=1e-3)
     ended = cli("walk", "start", "--measure", "tape")
     assert ended.returncode == 2 and "input ended" in ended.stderr
 

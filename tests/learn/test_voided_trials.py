@@ -1,0 +1,44 @@
+"""A trial may be voided long after it was told, and each method is then told the rest afresh."""
+
+from pkgutil import resolve_name
+
+import numpy as np
+import pytest
+
+from robotrl.learn import METHODS
+from robotrl.learn.method import Brief, Observation
+
+SLOPES = np.linspace(-1, 1.2, 12)
+BRIEF = Brief(np.full(12, 0.5), 80, seed=0, speed_scale_m_s=1.0)
+
+
+def told(name, walks):
+    method = resolve_name(METHODS[name])(BRIEF)
+    for seen in [Observation(BRIEF.start, speed(BRIEF.start))] * 3 + walks:
+        method.tell(seen)
+    return method
+
+
+def speed(point):
+    return 2 + SLOPES @ point
+
+
+def search(method, trials):
+    for _ in range(trials):
+        asked = method.ask()
+        method.tell(Observation(asked.point, speed(asked.point), proposal=asked))
+    return method
+
+
+@pytest.mark.parametrize("name", ["lecture", "kohl-stone"])
+def test_a_voided_probe_is_the_next_to_be_walked(name):
+    walks = search(told(name, []), 9).searches
+    voided = walks.pop(4)
+    assert told(name, walks).ask().point == pytest.approx(voided.point)
+
+
+@pytest.mark.parametrize(("name", "trials"), [("lecture", 30), ("kohl-stone", 34), ("pooled", 6)])
+def test_a_method_climbs_on_without_its_first_trials(name, trials):
+    walks = search(told(name, []), trials).searches
+    method = search(told(name, walks[trials // 2 :]), trials // 2)
+    assert speed(method.recommend()) > speed(BRIEF.start) + 0.1
