@@ -1,7 +1,7 @@
 """A script's keywords, checked as the command line checks its flags."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,17 @@ _NUMBER = "a number", (int, float)
 _TEXT = "text", (str,)
 _PATH = "a path", (str,)
 _FLAG = "True or False", (int,)
-_KINDS: dict[str, tuple[str, tuple[type, ...]]] = {
+_KINDS: dict[str, tuple[str, tuple[Any, ...]]] = {
     **dict.fromkeys(("seed", "trials", "rehearse", "check_pairs"), _WHOLE),
     **dict.fromkeys(("runway_m", "walk_s", "lines_m", "epsilon", "step"), _NUMBER),
-    **dict.fromkeys(("port", "measure", "method"), _TEXT),
+    **dict.fromkeys(("port", "measure"), _TEXT),
     **dict.fromkeys(("run", "out", "camera"), _PATH),
     **dict.fromkeys(("yes", "gui"), _FLAG),
+    **dict.fromkeys(
+        ("objective", "method"), ("a name, or your own function or class", (str, Callable))
+    ),
+    "require": ("a limit such as 'power_w<=4', or a list of them", (str, list, tuple)),
+    "params": ("a dict of values, or of (low, high) pairs", (Mapping,)),
     "robot": ("a name or a path", (str, Body)),
     "world": ("a name or a path", (str, World)),
     "start": ("a path, or a gait as a dict", (str, Mapping)),
@@ -28,7 +33,7 @@ _KINDS: dict[str, tuple[str, tuple[type, ...]]] = {
 
 
 def checked(required: dict[str, Any], optional: dict[str, Any]) -> dict[str, Any]:
-    """As plain Python values. Only the optional ones may be None."""
+    """Returns the keywords as plain Python values. Only the optional ones may be None."""
     return {
         name: None if value is None and name in optional else _plain(name, value)
         for name, value in (required | optional).items()
@@ -46,4 +51,6 @@ def _plain(name: str, given: Any) -> Any:
     wanted, types = kind
     if not isinstance(value, types) or (isinstance(value, str) and "\0" in value):
         raise InputError(f"{name}: {given!r:.40} will not do. Give {wanted}.")
+    if name == "require":
+        return [value] if isinstance(value, str) else list(map(str, value))
     return value

@@ -1,7 +1,7 @@
 """The Python API. docs/python.md describes it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from inspect import signature
 from pathlib import Path
@@ -10,8 +10,10 @@ from typing import Any
 
 from robotrl.api.keywords import checked
 from robotrl.assembly.bench import header, open_bench
+from robotrl.assembly.goal import Named, search_space
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.check import PAIRS
+from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Single
 from robotrl.bench.session import Session
@@ -25,18 +27,19 @@ from robotrl.hal.robot import Progress
 from robotrl.journal.records import Comparison, Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import MeasureSpec
-from robotrl.journal.storage import Journal, run_folder
+from robotrl.journal.storage import Journal, require_unused, run_folder
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_TRIALS
 from robotrl.twin.world import World
 from robotrl.ui.lines import LineOperator
 from robotrl.workflows import resume as resuming
 from robotrl.workflows import tune as tuning
+from robotrl.workflows.execution import new_journal, save
 
 _BENCH_KEYWORDS = ["port", "measure", "runway_m", "walk_s", "lines_m", "camera", "yes", "gui"]
 
 
 class _Scripted(LineOperator):
-    """Once closed it lets no walk begin, and stops one that another thread has under way."""
+    """A script's operator. Once closed it lets no walk begin, and stops one under way."""
 
     is_closed = False
 
@@ -59,11 +62,9 @@ class _Scripted(LineOperator):
 class Connection:
     """A bench for anyone's optimiser. Threads take turns on it."""
 
-    def __init__(self, bench: Bench, operator: _Scripted) -> None:
+    def __init__(self, bench: Bench, journal: Journal, operator: _Scripted) -> None:
         self._bench, self._operator, self._turn = bench, operator, Lock()
-        start = Gait("start", bench.family.start)
-        self._run = Run(header(bench, MeasureSpec(command="script"), start, 0))
-        self._session = Session(bench, Journal(self._run))
+        self._run, self._session = journal.run, Session(bench, journal)
         self.parameters, self.simulated = self._run.header.parameters, self._run.header.simulated
         for notice in bench.notices:
             operator.warn(notice)
@@ -98,6 +99,8 @@ class Connection:
 
 @dataclass(frozen=True)
 class Tuned:
+    """How a run ended."""
+
     gait: dict[str, float]
     trials: list[Trial]  # every attempt: baseline, search, reference and check
     check: Comparison | None  # None if check_pairs was 0
@@ -109,18 +112,28 @@ def connect(
     robot: str | Path | Body = "quad12",
     world: str | Path | World | None = None,
     seed: int = 0,
+    *,
+    params: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
     **bench: Any,
 ) -> Iterator[Connection]:
-    """The twin, or with `port` a robot."""
+    """Opens the twin, or with `port` a robot. With `out`, it keeps a journal there."""
     _require_known(bench, connect, _BENCH_KEYWORDS)
     given = checked({"robot": robot, "seed": seed}, {"world": world, **bench})
-    with blaming_paths():
-        setup, operator = describe_bench(**given), _Scripted()
-    with (
-        open_bench(setup, operator) as opened,
-        closing(Connection(opened, operator)) as connection,
-    ):
-        yield connection
+    params, out = checked({}, {"params": params, "out": out}).values()
+    folder, operator = None if out is None else Path(out), _Scripted()
+    with ExitStack() as stack:
+        with blaming_paths():
+            setup = describe_bench(**given)
+            space = search_space(setup.family, params or {}, SPEED)
+            if folder:
+                require_unused(folder)
+            opened = stack.enter_context(open_bench(setup, operator))
+            spec, start = MeasureSpec(command="script"), Gait("start", space.start)
+            first = header(opened, spec, start, 0, parameters=space.parameters)
+            journal = stack.enter_context(new_journal(folder, first))
+        stack.callback(save, journal, operator, with_report=False)
+        yield stack.enter_context(closing(Connection(opened, journal, operator)))
 
 
 @blaming_paths()
@@ -129,7 +142,10 @@ def tune(
     world: str | Path | World | None = None,
     seed: int = 0,
     *,
-    method: str = DEFAULT_METHOD,
+    objective: Named = "speed",
+    require: str | Sequence[str] = (),
+    params: Mapping[str, Any] | None = None,
+    method: Named = DEFAULT_METHOD,
     trials: int = DEFAULT_TRIALS,
     start: str | Path | GaitParameters = "start",
     rehearse: int = 0,
@@ -139,11 +155,13 @@ def tune(
     out: str | Path | None = None,
     **bench: Any,
 ) -> Tuned:
-    """As `robotrl tune`, but it writes nothing unless given `out`."""
+    """Tunes a gait as `robotrl tune` does, but writes nothing unless given `out`."""
     _require_known(bench, tune, _BENCH_KEYWORDS)
     counts = {"trials": trials, "rehearse": rehearse, "check_pairs": check_pairs}
     sizes = {"epsilon": epsilon, "step": step}
-    options = tuning.TuneOptions(**checked({"method": method, "start": start, **counts}, sizes))
+    goal = {"objective": objective, "require": require, "params": {} if params is None else params}
+    asked = checked({"method": method, "start": start, **goal, **counts}, sizes)
+    options = tuning.TuneOptions(**asked)
     given = checked({"seed": seed}, {"robot": robot, "world": world, **bench})
     folder = checked({}, {"out": out})["out"]
     setup = describe_bench(**given, gaits=[options.start] if isinstance(options.start, str) else [])
@@ -160,12 +178,14 @@ def resume(
     port: str | None = None,
     runway_m: float | None = None,
     yes: bool = False,
+    objective: Named | None = None,
+    method: Named | None = None,
     **unknown: Any,
 ) -> Tuned:
-    """As `robotrl resume`."""
+    """Carries a run on, as `robotrl resume` does."""
     _require_known(unknown, resume, [])
     options = {"trials": trials, "robot": robot, "port": port, "runway_m": runway_m, "yes": yes}
-    given = checked({"run": run}, options)
+    given = checked({"run": run}, options | {"objective": objective, "method": method})
     folder = run_folder(Path(given.pop("run")))
     return _tuned(*resuming.resume(folder, _operator(port), **given))
 

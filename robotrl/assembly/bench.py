@@ -83,6 +83,7 @@ def open_bench(setup: BenchSetup, operator: Operator) -> Iterator[Bench]:
             config.lines_m,
             Path(config.camera_file) if config.camera_file else None,
             twin.walked_m if twin else None,
+            config.walks_home,
         )
         mounted: MountedSensor = resolve_name(SENSORS[config.measure].mount)(context)
         sensor = stack.enter_context(closing(mounted.sensor))

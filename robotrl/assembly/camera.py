@@ -31,7 +31,7 @@ def mount(context: SensorContext) -> MountedSensor:
             sensor, None, f"Speeds are those of the walks filmed in {setup.source}."
         )
     if context.twin_m:
-        return _watch_twin(setup, family, robot, context.seed)
+        return _watch_twin(setup, context)
     if robot.simulated:
         raise InputError(
             "--measure camera: no camera can see a twin that is served on a port. Leave out --port "
@@ -47,11 +47,11 @@ def mount(context: SensorContext) -> MountedSensor:
             f"{file}, source: the twin's camera cannot watch a real robot. "
             "Name a webcam or a stream."
         )
-    return watch_arena(LiveSource(setup.source), setup, family, robot)
+    return watch_arena(LiveSource(setup.source), setup, family, robot, context.walks_home)
 
 
 def watch_arena(
-    source: Source, setup: CameraSetup, family: GaitFamily, robot: Robot
+    source: Source, setup: CameraSetup, family: GaitFamily, robot: Robot, walks_home: bool = True
 ) -> MountedSensor:
     """Builds the sensor and homing on a source, which it then owns. Refuses an unsound view."""
     with ExitStack() as unless_ready:
@@ -61,7 +61,11 @@ def watch_arena(
         if problems := tracker.survey().problems:
             raise InputError(f"camera: {' '.join(problems)} `robotrl camera` shows the view.")
         sensor = CameraSensor(tracker, arena, family.kinematics)
-        if robot.can_steer:
+        if not walks_home:
+            mounted = MountedSensor(
+                sensor, None, "Unwind its cable and put it back after each spin."
+            )
+        elif robot.can_steer:
             mounted = MountedSensor(sensor, Homing(tracker, arena, family))
         else:
             notice = (
@@ -73,15 +77,15 @@ def watch_arena(
     return mounted
 
 
-def _watch_twin(
-    setup: CameraSetup | None, family: GaitFamily, robot: Robot, seed: int
-) -> MountedSensor:
+def _watch_twin(setup: CameraSetup | None, context: SensorContext) -> MountedSensor:
     from robotrl.twin.camera import practice_setup, twin_camera
     from robotrl.twin.robot import TwinRobot
 
+    family, robot = context.family, context.robot
     assert isinstance(robot, TwinRobot)
     setup = setup or practice_setup(family.body)
-    mounted = watch_arena(twin_camera(robot.twin, setup, seed), setup, family, robot)
+    source = twin_camera(robot.twin, setup, context.seed)
+    mounted = watch_arena(source, setup, family, robot, context.walks_home)
     if not (homing := mounted.homing):
         return mounted
     robot.carried_back = False

@@ -58,7 +58,7 @@ def require_walkable(gait: Gait, family: GaitFamily) -> Gait:
         gait.cycle(family)
     except Unwalkable as error:
         inside = SearchSpace(family).clipped(gait.parameters)
-        beyond = ", ".join(name for name in inside if inside[name] != gait.parameters[name])
+        beyond = ", ".join(name for name in inside if inside[name] != gait.parameters.get(name))
         raise InputError(
             f"{gait.name}: {family.body.name} cannot walk it: {error}. Check --robot, or make the "
             f"gait gentler{f', starting with {beyond}' if beyond else ''}."

@@ -37,20 +37,23 @@ def require_sound_baseline(
             "The starting gait fell every time, so no other was tried. Check the robot file "
             "and its calibration, or give a steadier --start, then begin a new run."
         )
-    nominal_m_s = nominal_speed_m_s(start)
+    nominal_m_s, forward = nominal_speed_m_s(start), start.get("forward", 1)
     speed_m_s = fmean(walk.speed_m_s for walk in walked)
-    # A start with a skew is meant to turn.
     turn_rad_s = fmean(walk.turn_rad_s or 0.0 for walk in walked)
-    spin_m_s = abs(turn_rad_s) * family.half_track_m - abs(start["skew"]) * nominal_m_s
-    if spin_m_s > _SPINNING * nominal_m_s and -_BACKING_SPIN * spin_m_s < speed_m_s < spin_m_s:
+    # A start with a skew is meant to turn, and one may be meant to go backwards.
+    meant_m_s = max(start["skew"] * np.sign(turn_rad_s), 0) * nominal_m_s
+    spin_m_s = abs(turn_rad_s) * family.half_track_m - meant_m_s
+    onwards_m_s = speed_m_s * np.sign(forward)
+    if spin_m_s > _SPINNING * nominal_m_s and -_BACKING_SPIN * spin_m_s < onwards_m_s < spin_m_s:
         side = "left" if turn_rad_s > 0 else "right"
         raise DeadEnd(
             f"The starting gait turns {side} on the spot, at {abs(np.degrees(turn_rad_s)):.0f} "
-            f"deg/s, so no other was tried. One side's legs are probably reversed. Check "
-            f"the joints' directions {_REWIRE}"
+            f"deg/s, so no other was tried. Some legs are probably reversed. Check the joints' "
+            f"directions {_REWIRE}"
         )
-    if speed_m_s < -_BACKWARDS * nominal_m_s:
+    if onwards_m_s < -_BACKWARDS * nominal_m_s:
+        way = "backwards" if forward > 0 else "forwards, not backwards"
         raise DeadEnd(
-            f"The starting gait walks backwards, at {speed_m_s:.3f} m/s, so no other was tried. "
+            f"The starting gait walks {way}, at {speed_m_s:.3f} m/s, so no other was tried. "
             f"Check which end is the front, and the joints' directions {_REWIRE}"
         )

@@ -37,7 +37,9 @@ class Check(Plan):
 
     def conclude(self, journal: Journal) -> None:
         run = journal.run
-        if len(pairs := paired(run.scored["check"])[0]) >= FEWEST_PAIRS and not run.comparison:
+        if len(pairs := paired(run.scored["check"])[0]) >= FEWEST_PAIRS and not (
+            run.comparison or run.unscored
+        ):
             journal.append(comparison(run, pairs))
 
 

@@ -1,13 +1,11 @@
 """Which parameters earned the gain. It reads only gaits and scores, so it suits every method."""
 
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 
 import numpy as np
 
-from robotrl.bench.objectives import objective_of
-from robotrl.bench.problem import observation
+from robotrl.bench.scoring import Scorer
 from robotrl.body.kinematics import Array
 from robotrl.gait.space import SearchSpace
 from robotrl.journal.run import Run
@@ -40,11 +38,13 @@ class Influence:
 
 def influence(run: Run) -> Influence | None:
     """Attributes a tuning run's gain. None if too few trials walked; falls are left out."""
-    walked = [trial for trial in run.trials if trial.outcome == "walked"]
+    scorer = Scorer.of(run)
+    scorer.limits = ()  # the gain is the objective's, whatever its limits
+    walked = [trial for trial in run.trials if scorer.objective.value(trial) is not None]
     searches = sum(trial.phase == "search" for trial in walked)
     if not isinstance(run.spec, TuneSpec) or searches < FEWEST_TRIALS:
         return None
-    observe = partial(observation, run.space, objective_of(run.spec))
+    observe = scorer.observation
     drift = Drift(list(map(observe, run.scored["baseline"] + run.scored["reference"])))
     picks = np.linspace(0, len(walked) - 1, min(len(walked), _MOST_TRIALS)).round().astype(int)
     seen = [observe(walked[pick]) for pick in picks]

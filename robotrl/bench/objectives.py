@@ -1,14 +1,30 @@
-"""Objectives: what a run seeks, and how a trial's metrics become its score."""
+"""Objectives: what a run seeks, as a quantity of each walk's metrics."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any
 
 from robotrl.journal.records import Trial
-from robotrl.journal.specs import Spec
+from robotrl.journal.run import Run
+from robotrl.journal.specs import is_own
+from robotrl.learn.score_model import SCORE
+
+LONG_WALK = "long_walk_m_s"
+# Each metric's unit, its decimals, and the size below which a difference hardly matters.
+METRICS = {
+    "speed_m_s": ("m/s", 3, 0.05),
+    "turn_deg_s": ("deg/s", 1, 10.0),
+    "sway_deg": ("deg", 2, 0.3),
+    "power_w": ("W", 2, 0.1),
+    "servo_heat": ("", 2, 0.02),
+}
+
+Metrics = Mapping[str, Any]  # of one walk as floats, or of many predicted ones as arrays
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Objective:
     """A quantity of one walk, to be made as high or as low as it can be."""
 
@@ -16,31 +32,117 @@ class Objective:
     quantity: str
     unit: str
     decimals: int
-    value: Callable[[Trial], float]  # of a trial that walked
-    verdicts: tuple[str, str]  # on a gait that is proven better, and on one proven worse
+    formula: Callable[[Metrics], Any]
+    needs: tuple[str, ...] = ()  # metrics beyond the speed
+    verdicts: tuple[str, str] = ("better", "worse")
     sign: int = 1  # -1 if lower is better
-    fall_value: float = 0.0
+    fall_value: float | None = 0.0  # unless a walk did worse still
+    keeps_speed: bool = False  # its gait must be as fast as the start, unless a limit says so
+    fixes: Mapping[str, float] = field(default_factory=dict)  # parameters that set the direction
+    scores: Mapping[int, float] = field(default_factory=dict)  # stored, of the user's own
+
+    def metrics(self, trial: Trial) -> dict[str, float]:
+        """All that is known of a walk, for formulas and limits."""
+        drift_rad = trial.heading_drift_rad
+        metrics = trial.metrics | {
+            LONG_WALK: trial.long_walk_m_s,
+            "drift_deg": None if drift_rad is None else abs(math.degrees(drift_rad)),
+            SCORE: self.scores.get(trial.number),
+        }
+        return {name: value for name, value in metrics.items() if value is not None}
+
+    def value(self, trial: Trial) -> float | None:
+        """The quantity, or None if the trial did not walk or did not show it."""
+        metrics = self.metrics(trial)
+        is_known = trial.outcome == "walked" and all(name in metrics for name in self.needs)
+        return float(self.formula(metrics)) if is_known else None
 
     def values(self, trials: Sequence[Trial]) -> list[float]:
-        """The value of each trial, with falls and rejected gaits at `fall_value`."""
-        return [self.value(t) if t.outcome == "walked" else self.fall_value for t in trials]
+        """The quantity of each trial. One without any, such as a fall, is the worst of all."""
+        values = list(map(self.value, trials))
+        worst = self.sign * self.below([self.sign * each for each in values if each is not None])
+        return [worst if value is None else value for value in values]
+
+    def below(self, scores: Sequence[float]) -> float:
+        """A fall's score, which is below all of these. Scores are higher for better walks."""
+        lowest, highest = min(scores, default=0.0), max(scores, default=0.0)
+        if self.fall_value is not None and (not scores or self.sign * self.fall_value < lowest):
+            return self.sign * self.fall_value
+        return lowest - (max(highest - lowest, 0.1 * abs(lowest)) or 1.0)
 
     def figure(self, value: float) -> str:
         return f"{value:z.{self.decimals}f} {self.unit}".strip()
 
 
-SPEED = Objective("speed", "speed", "m/s", 3, lambda t: t.long_walk_m_s, ("faster", "slower"))
-STRAIGHTNESS = Objective(
+def _turning(name: str, side: int) -> Objective:
+    return Objective(
+        name,
+        f"turning {name}",
+        "deg/s",
+        1,
+        lambda metrics: side * metrics["turn_deg_s"],
+        needs=("turn_deg_s",),
+        fixes={"forward": 0, "skew": side},
+    )
+
+
+SPEED = Objective("speed", "speed", "m/s", 3, itemgetter(LONG_WALK), verdicts=("faster", "slower"))
+_EFFICIENCY = Objective(
+    "efficiency",
+    "efficiency",
+    "m/J",
+    4,
+    lambda metrics: metrics[LONG_WALK] / metrics["power_w"],
+    needs=("power_w",),
+    keeps_speed=True,
+)
+_STEADINESS = Objective(
+    "steadiness",
+    "sway",
+    "deg",
+    2,
+    itemgetter("sway_deg"),
+    needs=("sway_deg",),
+    sign=-1,
+    fall_value=35,
+    keeps_speed=True,
+)
+_BACKWARD = Objective(
+    "backward", "speed backwards", "m/s", 3, lambda m: -m[LONG_WALK], fixes={"forward": -1}
+)
+OBJECTIVES = {
+    each.name: each
+    for each in (
+        SPEED,
+        _EFFICIENCY,
+        _STEADINESS,
+        _turning("left", 1),
+        _turning("right", -1),
+        _BACKWARD,
+    )
+}
+STRAIGHTNESS = Objective(  # `robotrl steer` seeks it, with a reflex
     "straightness",
     "drift",
     "deg",
     1,
-    lambda trial: abs(math.degrees(trial.heading_drift_rad or 0)),
-    ("straighter", "less straight"),
+    itemgetter("drift_deg"),
+    needs=("drift_deg",),
+    verdicts=("straighter", "less straight"),
     sign=-1,
     fall_value=45,
 )
 
 
-def objective_of(spec: Spec) -> Objective:
-    return {each.name: each for each in (SPEED, STRAIGHTNESS)}[spec.objective]
+def objective_named(name: str, scores: Mapping[int, float] | None = None) -> Objective:
+    """A built-in objective, or one that reads the scores that the user's own gave."""
+    if not is_own(name):
+        return STRAIGHTNESS if name == STRAIGHTNESS.name else OBJECTIVES[name]
+    quantity, stored = name.rpartition(":")[2], {} if scores is None else scores
+    return Objective(
+        name, quantity, "", 4, itemgetter(SCORE), (SCORE,), fall_value=None, scores=stored
+    )
+
+
+def objective_of(run: Run) -> Objective:
+    return objective_named(run.spec.objective, run.scores)

@@ -30,7 +30,7 @@ def best_checked(run: Run) -> Run:
 def _proven_gain(run: Run) -> float:
     """The gain over the start in the same check, since two checks may be of different batteries."""
     assert run.comparison
-    is_proven = run.comparison.verdict == objective_of(run.spec).verdicts[0]
+    is_proven = run.comparison.verdict == objective_of(run).verdicts[0]
     return sum(run.comparison.gain_interval) / 2 if is_proven else 0
 
 

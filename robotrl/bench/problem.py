@@ -1,26 +1,27 @@
-"""Translates a bench and its trials into the arrays that a learning method works on."""
+"""Translates a bench and an objective into the problem that a learning method is given."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from robotrl.bench.objectives import Objective
-from robotrl.bench.score_models import modelled_metrics, speed_model
+from robotrl.bench.score_models import nominal_turns_rad_s, score_model
+from robotrl.bench.scoring import Scorer
 from robotrl.bench.trial import Bench
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
-from robotrl.gait.nominal_speed import foot_speed_m_s
-from robotrl.gait.space import SearchSpace
 from robotrl.gait.traits import USUAL_LENGTHS, USUAL_TIPPING
-from robotrl.journal.records import Trial
-from robotrl.learn.method import Array, Brief, Observation, Proposal
+from robotrl.learn.method import Array, Brief
+from robotrl.learn.score_model import Field, constant
 
 
 def problem_of(
-    bench: Bench, space: SearchSpace, start: Gait, fastest_m_s: Callable[[], float] = lambda: 0.0
+    bench: Bench, scorer: Scorer, start: Gait, fastest_m_s: Callable[[], float] = lambda: 0.0
 ) -> Brief:
-    """What the bench and the starting gait tell a method, with no budget yet."""
+    """What the bench, the objective and the starting gait tell a method, with no budget yet."""
+    space, objective = scorer.space, scorer.objective
+    metrics = [*(objective.needs or ["speed_m_s"]), *(limit.metric for limit in scorer.limits)]
+    scale, point = _score_scale(scorer), space.point(start.parameters)
 
     def walkable(point: Array) -> bool:
         try:
@@ -30,33 +31,23 @@ def problem_of(
         return True
 
     return Brief(
-        start=space.point(start.parameters),
+        start=point,
         trials=0,
         seed=bench.config.seed,
-        speed_scale_m_s=foot_speed_m_s(bench.family.kinematics, start.cycle(bench.family)),
+        speed_scale_m_s=float(scale(point[None])[0]),
         walkable=walkable,
         pace_m_s=space.nominal_speeds_m_s,
         lengths=np.array([USUAL_LENGTHS[name] for name in space.names]),
         tipping=np.array([USUAL_TIPPING.get(name, 0.0) for name in space.names]),
-        model=speed_model(space),
+        model=score_model(space, metrics, scorer.score, scale),
     )
 
 
-def observation(space: SearchSpace, objective: Objective, trial: Trial) -> Observation:
-    """A scored trial of a tuning run, as a method is told of it."""
-    assert trial.gait
-    proposal = None
-    if stored := trial.proposal:
-        fields = {k: np.array(v) if isinstance(v, list) else v for k, v in dict(stored).items()}
-        proposal = Proposal(**fields)  # type: ignore[arg-type]
-    return Observation(
-        space.point(trial.gait),
-        objective.sign * objective.values([trial])[0],
-        trial.fell,
-        trial.rejected,
-        trial.battery,
-        trial.battery_walks,
-        proposal,
-        trial.max_tilt_rad,
-        modelled_metrics(trial),
-    )
+def _score_scale(scorer: Scorer) -> Field:
+    """The score's usual size at each point."""
+    space, needs = scorer.space, scorer.objective.needs
+    if not needs:
+        return space.nominal_speeds_m_s
+    if needs == ("turn_deg_s",):
+        return lambda points: np.degrees(nominal_turns_rad_s(space, points))
+    return constant(scorer.scale)

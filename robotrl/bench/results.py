@@ -1,26 +1,51 @@
 """What a run found, as summaries and as rows of trials."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
 from robotrl.bench.objectives import objective_of
-from robotrl.bench.verdict import NOT_PROVEN
+from robotrl.bench.verdict import NOT_PROVEN, mean_metrics
+from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import SteerSpec
 
 _NEAR_BOUND = 0.02  # of the range
+_WIDENING = 0.25
+_MORE_METRICS = ("turn_deg_s", "sway_deg", "power_w", "servo_heat")
+
+
+def check_summary(run: Run) -> dict[str, Any]:
+    """The check, as `--json` prints it. Pairs are of the first gait, then the second."""
+    check, objective = run.comparison, objective_of(run)
+    veers_rad_s = check.veers_rad_s if check else None
+    return {
+        "objective": objective.name,
+        "unit": objective.unit,
+        "verdict": check.verdict if check else NOT_PROVEN,
+        "values": check and check.values,
+        "gain_interval": check and check.gain_interval,
+        "gain_interval_m_s": check and check.gain_interval_m_s,
+        "limits": [limit.model_dump() for limit in check.limits] if check else [],
+        "metrics": check and check.metrics,
+        "estimated": estimated(run.scored["check"]),
+        "walks_s": check and check.walks_s,
+        "veers_deg_s": veers_rad_s and list(map(math.degrees, veers_rad_s)),
+    }
+
+
+def estimated(trials: Sequence[Trial]) -> list[str]:
+    """The metrics that came from the servo model in any of these trials."""
+    return sorted({name for trial in trials for name in trial.estimated})
 
 
 def summary(run: Run) -> dict[str, Any]:
     """A tuning or steering run, as `--json` prints it."""
     check = run.comparison
-    facts: dict[str, Any] = {
+    facts = check_summary(run) | {
         "trials": len(run.scored["search"]),
         "falls": run.falls,
-        "verdict": check.verdict if check else NOT_PROVEN,
-        "gain_interval_m_s": check and check.gain_interval_m_s,
         "simulated": run.header.simulated,
     }
     if isinstance(run.spec, SteerSpec):  # pairs of figures are without the reflex, then with it
@@ -48,6 +73,8 @@ def walk_summary(run: Run) -> dict[str, Any]:
         "speeds_m_s": [trial.speed_m_s for trial in trials],
         "falls": run.falls,
         "heading_drift_deg": math.degrees(fmean(drifts)) if drifts else None,
+        "metrics": mean_metrics(trials),
+        "estimated": estimated(trials),
         "robot": run.header.body.name,
         "simulated": run.header.simulated,
     }
@@ -62,22 +89,39 @@ def on_bounds(run: Run) -> dict[str, str]:
     }
 
 
+def wider_bounds(run: Run) -> dict[str, tuple[float, float]]:
+    """Wider bounds for each parameter that ended on one, where its meaning leaves room."""
+    wider, ends = {}, on_bounds(run)
+    for each in (each for each in run.space.free if each.name in ends):
+        least, most = run.space.family.limits(each.name)
+        low, high, more = each.low, each.high, _WIDENING * (each.high - each.low)
+        if ends[each.name] == "high":
+            high = min(high + more, most)
+        else:
+            low = max(low - more, (1 - _WIDENING) * low if least >= 0 else least, least)
+        if (low, high) != (each.low, each.high):
+            wider[each.name] = round(low, 4), round(high, 4)
+    return wider
+
+
 def gait_status(run: Run) -> str:
     """One sentence on what is proven of the run's gait."""
     if not (check := run.comparison):
         return "The run is unfinished, so this gait is unchecked."
-    objective, where = objective_of(run.spec), "the twin" if run.header.simulated else "the robot"
+    objective, where = objective_of(run), "the twin" if run.header.simulated else "the robot"
     start, tuned = map(objective.figure, check.values)
-    return (
-        f"{objective.quantity.capitalize()} of {tuned} on {where}, from {start}: {check.verdict}."
-    )
+    broken = "".join(f" It breaks {limit}." for limit in check.limits if not limit.met)
+    quantity = objective.quantity.capitalize()
+    return f"{quantity} of {tuned} on {where}, from {start}: {check.verdict}.{broken}"
 
 
 def trial_rows(run: Run) -> Iterator[list[object]]:
-    names = list(run.header.start)
+    """The rows of trials.csv."""
+    names, objective = list(run.header.start), objective_of(run)
     yield [
         *("trial", "phase", "gait", "iteration", "outcome", "speed_m_s", "heading_drift_deg"),
         *("robot_time_s", "battery", "battery_v", *names, "reason"),
+        *(*_MORE_METRICS, "estimated", "objective"),
     ]
     for trial in run.trials:
         drift_rad = trial.heading_drift_rad
@@ -94,4 +138,7 @@ def trial_rows(run: Run) -> Iterator[list[object]]:
             trial.battery_v,
             *((trial.gait or {}).get(name) for name in names),
             trial.reason,
+            *(each and round(each, 4) for each in map(trial.metrics.get, _MORE_METRICS)),
+            " ".join(trial.estimated),
+            (value := objective.value(trial)) and round(value, 6),
         ]

@@ -1,43 +1,103 @@
-"""The speed over a long walk, as the default method models it: by path speed and turning rate.
+"""What the default method believes of each metric before any walk, and how they make a score.
 
-The straight gaits lie on a narrow ridge, which one model of the score would need many walks to
-find. Each of its two parts is smooth, and turning follows the skew.
+Each metric is smooth, where a score is not: straight gaits lie on a narrow ridge, and a limit
+makes a cliff. So the metrics are modelled one by one, and the score is worked out from them.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 
+import numpy as np
+
+from robotrl.bench.objectives import LONG_WALK, Metrics
 from robotrl.gait.space import SearchSpace
 from robotrl.journal.records import Trial
-from robotrl.learn.score_model import Array, MetricPrior, ScoreModel
+from robotrl.learn.score_model import SCORE, Array, Field, MetricPrior, ScoreModel, constant
 from robotrl.measure.turning import LONG_WALK_S, path_speed_m_s, straightness
 
 PATH_SPEED, TURN = "path_speed_m_s", "turn_rad_s"
-_GRIP = 0.5  # the share of the feet's turning that a robot usually makes
+_SPEED_SHARE, _TURN_SHARE = 0.45, 0.5  # of the feet's own motion, that a robot usually makes
 
 
-def speed_model(space: SearchSpace) -> ScoreModel:
-    half_track_m = space.family.half_track_m
-    index = space.names.index("skew")
-    skew = space.parameters[index]
-    turn = MetricPrior(
-        scale=lambda points: space.nominal_speeds_m_s(points) / half_track_m,
-        mean=lambda points: _GRIP * (skew.low + (skew.high - skew.low) * points[:, index]),
-        amplitude=0.02,
-        noise=0.008,
-        offset_sd=0.015,
-        factor_sd=0.4,
-        doubt=0.5,  # the next walks trim most of it away
+def modelled_metrics(trial: Trial, score: float) -> dict[str, float]:
+    """A trial's readings of the metrics that have a prior here."""
+    if trial.outcome != "walked":
+        spins = trial.gait is not None and trial.gait.get("forward") == 0
+        return {PATH_SPEED: 0.0, SCORE: score} | ({TURN: 0.0} if spins else {})
+    speed_m_s = path_speed_m_s(trial.speed_m_s, trial.veer_rad_s, trial.stride_time_s)
+    metrics = {PATH_SPEED: round(speed_m_s, 6), SCORE: score}
+    if trial.turn_rad_s is not None and not trial.reflex:
+        metrics[TURN] = trial.turn_rad_s
+    shown = trial.metrics
+    return metrics | {k: v for k in ("sway_deg", "power_w", "servo_heat") if (v := shown[k])}
+
+
+def score_model(
+    space: SearchSpace, names: Iterable[str], score: Callable[[Metrics], Array], scale: Field
+) -> ScoreModel:
+    """Models these metrics, the first of which is the objective's, and the robot's motion."""
+    priors = _priors(space)
+    wanted = [{"turn_deg_s": TURN, "speed_m_s": PATH_SPEED}.get(name, name) for name in names]
+    # A gait that is meant to go straight has its skew set to cancel its veer.
+    is_trimmed = wanted[0] not in (TURN, SCORE) and "skew" in space.names and len(space.names) > 1
+    if wanted[0] != TURN:
+        wanted += [PATH_SPEED, TURN] * (wanted[0] != SCORE or PATH_SPEED in wanted)
+    if is_trimmed:
+        priors[TURN] = replace(priors[TURN], doubt=0.5)  # the next walks trim most of it away
+    return ScoreModel(
+        {name: priors[name] for name in wanted},
+        scale,
+        lambda modelled: score(_as_measured(modelled)),
+        trim=(space.names.index("skew"), TURN) if is_trimmed else None,
     )
-    priors = {PATH_SPEED: MetricPrior(space.nominal_speeds_m_s), TURN: turn}
-    return ScoreModel(priors, space.nominal_speeds_m_s, _long_walk_m_s, trim=(index, TURN))
 
 
-def modelled_metrics(trial: Trial) -> dict[str, float]:
-    if trial.outcome != "walked" or trial.turn_rad_s is None or trial.reflex:
-        return {PATH_SPEED: trial.speed_m_s}
-    speed_m_s = path_speed_m_s(trial.speed_m_s, trial.turn_rad_s, trial.stride_time_s)
-    return {PATH_SPEED: round(speed_m_s, 6), TURN: trial.turn_rad_s}
+def nominal_turns_rad_s(space: SearchSpace, points: Array) -> Array:
+    """The turning rate that a skew of 1 would give if the feet never slipped."""
+    return space.nominal_speeds_m_s(points) / space.family.half_track_m
 
 
-def _long_walk_m_s(metrics: Mapping[str, Array]) -> Array:
-    return metrics[PATH_SPEED] * straightness(LONG_WALK_S * metrics.get(TURN, 0.0))
+def _priors(space: SearchSpace) -> dict[str, MetricPrior]:
+    def value(name: str, share: float) -> Field:
+        return lambda points: share * space.values(points).get(name, np.ones(len(points)))
+
+    start_m_s = space.nominal_speeds_m_s(space.point(space.start)[None])
+
+    def features(points: Array) -> Array:
+        quickness = np.log(space.nominal_speeds_m_s(points) / start_m_s)
+        return np.column_stack([0.4 * (points - 0.5), 0.4 * quickness])
+
+    skew = next(each for each in space.parameters if each.name == "skew")
+    turning = max(abs(skew.low), abs(skew.high))  # errors grow with the turn that is asked for
+    # Of the logarithm, since these grow by factors.
+    effort = MetricPrior(
+        constant(1), constant(0), 0.2, 0.02, 2.0, 0.0, features=features, is_logarithmic=True
+    )
+    return {
+        PATH_SPEED: MetricPrior(space.nominal_speeds_m_s, value("forward", _SPEED_SHARE)),
+        TURN: MetricPrior(
+            lambda points: nominal_turns_rad_s(space, points),
+            value("skew", _TURN_SHARE),
+            amplitude=0.02 * max(turning / 0.15, 1),
+            noise=0.008 * max(turning / 0.4, 1),
+            offset_sd=0.015,
+            factor_sd=0.4,
+        ),
+        "sway_deg": replace(effort, amplitude=0.5, noise=0.05),
+        "power_w": effort,
+        "servo_heat": effort,
+        SCORE: MetricPrior(
+            constant(1), constant(0), 0.7, 0.1, 1.0, 0.0, features=features, is_standardised=True
+        ),
+    }
+
+
+def _as_measured(modelled: Mapping[str, Array]) -> Metrics:
+    metrics, turn_rad_s = dict(modelled), modelled.get(TURN, 0.0)
+    if TURN in modelled:
+        metrics["turn_deg_s"] = modelled[TURN] * (180 / math.pi)
+    if PATH_SPEED in modelled:
+        metrics["speed_m_s"] = modelled[PATH_SPEED]
+        metrics[LONG_WALK] = modelled[PATH_SPEED] * straightness(LONG_WALK_S * turn_rad_s)
+    return metrics

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from robotrl.bench.baseline import require_sound_baseline
 from robotrl.bench.check import Check, SearchThenCheck
-from robotrl.bench.objectives import objective_of
 from robotrl.bench.plan import Task
-from robotrl.bench.problem import observation, problem_of
+from robotrl.bench.problem import problem_of
 from robotrl.bench.schedule import BASELINE_WALKS, SEARCHES_PER_REFERENCE
+from robotrl.bench.scoring import Scorer
 from robotrl.bench.trial import Bench
 from robotrl.gait.gait import Gait
 from robotrl.journal.records import Notice, StoredProposal
@@ -53,14 +53,14 @@ class Search(SearchThenCheck):
     def _method(self, run: Run) -> Method:
         """The method, told of every trial so far. After a correction it is told afresh."""
         if (basis := (len(run.corrected), run.budget.trials)) != self._basis:
-            problem = problem_of(self._bench, run.space, run.start, lambda: run.fastest_m_s)
+            self._scorer = Scorer.of(run)
+            problem = problem_of(self._bench, self._scorer, run.start, lambda: run.fastest_m_s)
             settings = self._spec.model_dump(include={"epsilon", "step", "prior"})
             self._learner = self._build(replace(problem, trials=run.budget.trials, **settings))
             self._basis, self._told = basis, 0
-        objective = objective_of(run.spec)
         for trial in run.trials[self._told :]:
             if trial.outcome != "void" and trial.phase != "check":
-                self._learner.tell(observation(run.space, objective, trial))
+                self._learner.tell(self._scorer.observation(trial))
         self._told = len(run.trials)
         return self._learner
 

@@ -6,6 +6,7 @@ from robotrl.bench.corrections import ask_correction, typed_correction
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Plan, Task
 from robotrl.bench.schedule import REST_S, duration, seconds_left, walks_left
+from robotrl.bench.scoring import score_own_objective
 from robotrl.bench.trial import Bench
 from robotrl.control.steering import SteeringController
 from robotrl.errors import (
@@ -55,6 +56,8 @@ class Session:
 
     def execute(self, plan: Plan) -> None:
         while True:
+            if objective := self._bench.own_objective:
+                score_own_objective(self._journal, objective, sorted(self._run.unscored))
             task = plan.next_task(self._journal)
             self._operator.show()
             if task is None:

@@ -14,10 +14,10 @@ from robotrl.control.turning import TurningCycles
 from robotrl.errors import Fell, NeedsHands, VoidTrial
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
-from robotrl.gait.nominal_speed import foot_speed_m_s
+from robotrl.gait.nominal_speed import foot_speed_m_s, nominal_speed_m_s
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Progress, Walk
-from robotrl.journal.records import BenchConfig, WalkResult
+from robotrl.journal.records import BenchConfig, Trial, WalkResult
 from robotrl.measure.sensor import Measurement, SpeedSensor
 
 WHILE_STANDING_UP = "while standing up"
@@ -37,6 +37,7 @@ class Bench:
     asks_to_go: bool = False
     homing: Callable[[Guard], None] | None = None
     notices: list[str] = field(default_factory=list)  # for the operator, before the first walk
+    own_objective: Callable[[Trial], float] | None = None
     _turns: TurningCycles | None = field(
         default=None, init=False
     )  # of the latest gait with a reflex
@@ -65,6 +66,8 @@ class Bench:
     def plan_walk(self, gait: Gait, fastest_m_s: float) -> Walk:
         """Works out the cycle, and how many fit the runway. Raises `Unwalkable`."""
         cycle, runway_m = gait.cycle(self.family), self.config.runway_m
+        if runway_m and gait.parameters.get("forward", 1) < 0:
+            runway_m *= runway.SHARE_BEHIND
         steps, room_m = None if gait.skill else cycle, self.sensor.room_m
         pace = foot_speed_m_s(self.family.kinematics, steps) if runway_m or room_m else 0.0
         if room_m:  # the sensor stops the robot by its true speed, so this needs no margin
@@ -77,13 +80,17 @@ class Bench:
             fastest_m_s,
             pace,
         )
+        if runway_m or self.config.port:  # a real robot may be on a cable
+            turn_rad_s = nominal_speed_m_s(gait.parameters) * abs(gait.parameters["skew"])
+            turn_rad_s /= self.family.half_track_m
+            cycles = runway.untangled(cycles, cycle.period_s, self.guard.robot.ramps_s, turn_rad_s)
         return Walk(cycle, cycles, skill=gait.skill)
 
     def attempt(
         self, walk: Walk, controller: Hook | None = None
     ) -> tuple[WalkResult, VoidTrial | None]:
         """Walks once. Returns the result, and what made it void if it is."""
-        log = WalkLog(walk.cycle.period_s)
+        log = WalkLog(walk, self.family.demand, self.guard.robot.modelled)
         if self.family.playback and not walk.skill:
             log.table_deg = np.degrees(walk.cycle.angles_rad).round(3).tolist()
         try:

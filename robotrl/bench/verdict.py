@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from robotrl.bench.objectives import SPEED, STRAIGHTNESS, objective_of
+from robotrl.bench.limits import check_limits
+from robotrl.bench.objectives import METRICS, STRAIGHTNESS, objective_of
 from robotrl.body.kinematics import Array
 from robotrl.journal.records import Comparison, Trial
 from robotrl.journal.run import Run
@@ -21,7 +22,7 @@ _LEAST_BODY_LENGTHS_S = 0.05
 
 def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
     """Judges the second gait of these pairs against the first, by the run's objective."""
-    objective, trials = objective_of(run.spec), [trial for pair in pairs for trial in pair]
+    objective, trials = objective_of(run), [trial for pair in pairs for trial in pair]
     values = np.reshape(objective.values(trials), (-1, 2))
     # A reflex is judged on its drift, so the speed of walks without one is left as measured.
     speed = attrgetter("speed_m_s" if objective is STRAIGHTNESS else "long_walk_m_s")
@@ -30,15 +31,18 @@ def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
     better, worse = objective.verdicts
     # A gait that goes nowhere is not faster, even than one that goes backwards.
     least_m_s = _LEAST_BODY_LENGTHS_S * run.header.body.torso.length_m
-    goes_nowhere = objective is SPEED and speeds_m_s[:, 1].mean() < least_m_s
+    goes_nowhere = not objective.needs and values[:, 1].mean() < least_m_s
+    limits = check_limits(run.spec, objective, pairs)
+    is_better = low > 0 and not goes_nowhere and all(limit.met for limit in limits)
     return Comparison(
         pairs=len(pairs),
         falls=(sum(a.fell for a, _ in pairs), sum(b.fell for _, b in pairs)),
         values=tuple(values.mean(axis=0)),
         gain_interval=(low, high),
-        verdict=better if low > 0 and not goes_nowhere else worse if high < 0 else NOT_PROVEN,
+        verdict=better if is_better else worse if high < 0 else NOT_PROVEN,
         speeds_m_s=tuple(speeds_m_s.mean(axis=0)),
         gain_interval_m_s=paired_interval(speeds_m_s),
+        limits=limits,
         **_basis(pairs),
     )
 
@@ -53,6 +57,13 @@ def paired_interval(pairs: Array) -> tuple[float, float]:
     return float(gains.mean()) - half_width, float(gains.mean()) + half_width
 
 
+def mean_metrics(trials: Sequence[Trial]) -> dict[str, float | None]:
+    """Each metric's mean over the trials that walked and showed it."""
+    walks = [trial.metrics for trial in trials if trial.outcome == "walked"]
+    known = {name: [v for walk in walks if (v := walk[name]) is not None] for name in METRICS}
+    return {name: fmean(values) if values else None for name, values in known.items()}
+
+
 def _basis(pairs: Sequence[tuple[Trial, Trial]]) -> dict[str, Any]:
     """The speed, length and veer of each gait's walks, as measured."""
     sides = [[trial for trial in side if not trial.fell] for side in zip(*pairs, strict=True)]
@@ -60,7 +71,8 @@ def _basis(pairs: Sequence[tuple[Trial, Trial]]) -> dict[str, Any]:
     def means(value: Callable[[Trial], float]) -> tuple[float, ...]:
         return tuple(fmean(map(value, side)) if side else 0.0 for side in sides)
 
-    basis = {
+    basis: dict[str, Any] = {
+        "metrics": tuple(map(mean_metrics, sides)),
         "measured_m_s": means(attrgetter("speed_m_s")),
         "walks_s": means(attrgetter("stride_time_s")),
     }

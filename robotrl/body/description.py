@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from robotrl.body.imu import ImuMounting
 from robotrl.body.servo import Servo
@@ -39,6 +39,15 @@ Length = Annotated[Number, Field(ge=0.001, le=2)]
 Mass = Annotated[Number, Field(ge=0.0001, le=30)]
 Angle = Annotated[Number, Field(ge=-360, le=360)]
 Offset = Annotated[Vector, AfterValidator(_within_two_metres)]
+
+
+def _as_ends(given: object) -> object:
+    if isinstance(given, list | tuple) and len(given) != 2:
+        raise ValueError("needs one number to fix it, or two bounds such as [0.4, 0.6]")
+    return given if isinstance(given, list | tuple) else (given, given)
+
+
+Ends = Annotated[tuple[Number | None, Number | None], BeforeValidator(_as_ends)]
 
 
 class Wiring(Section):
@@ -143,6 +152,7 @@ class Body(Section):
     sensors: Sensors = Sensors()
     imu_mounting: ImuMounting | None = None  # flat, with x forward, if it is not given
     playback: Playback | None = None
+    parameters: dict[Word, Ends] | None = None  # fixed values, or [low, high], for searches
     legs: Annotated[tuple[Leg, ...], Field(min_length=4, max_length=10)]
 
     @model_validator(mode="after")
@@ -176,6 +186,10 @@ class Body(Section):
     @property
     def joint_names(self) -> list[str]:
         return [joint.name for joint in self.joints]
+
+    @property
+    def bounds(self) -> dict[str, Ends]:
+        return self.parameters or {}
 
     @property
     def uncalibrated(self) -> list[str]:

@@ -41,6 +41,22 @@ Yes = Annotated[bool, Option("--yes", help="Do not wait for the go-ahead before 
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout, and nothing else.")]
 Gui = Annotated[bool, Option("--gui", help="Show the twin in a window, in real time.")]
 
+Objective = Annotated[
+    str,
+    Option(
+        metavar="NAME",
+        help="speed, efficiency, steadiness, left, right, backward, or your own FILE.py:NAME.",
+    ),
+]
+Require = Annotated[
+    list[str] | None,
+    Option(
+        metavar="'METRIC>=X'",
+        help="A limit, >= or <=, on speed_m_s, turn_deg_s, sway_deg, power_w or servo_heat. "
+        "Repeatable.",
+    ),
+]
+
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 GAIT_HELP = "A gait file, a joint table (CSV), a run's folder, `start` or `skill:NAME`."
 Gait = Annotated[str, Argument(metavar="GAIT", help=GAIT_HELP)]

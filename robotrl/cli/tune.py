@@ -21,8 +21,14 @@ if TYPE_CHECKING:
 @with_bench_flags
 def tune(
     flags: BenchFlags,
+    objective: options.Objective = "speed",
+    require: options.Require = None,
+    param: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=LOW:HIGH", help="Bound a parameter, or fix it: NAME=X. Repeatable."),
+    ] = None,
     method: Annotated[
-        str, Option("--method", metavar="NAME", help=f"{', '.join(METHODS)}.")
+        str, Option("--method", metavar="NAME", help=f"{', '.join(METHODS)}, or FILE.py:NAME.")
     ] = DEFAULT_METHOD,
     trials: Annotated[
         int, Option(metavar="N", help="Search trials. The baseline and the check come on top.")
@@ -58,10 +64,21 @@ def tune(
     from robotrl.workflows.execution import new_folder
     from robotrl.workflows.tune import TuneOptions, tune
 
-    asked = TuneOptions(method, trials, start, rehearse, epsilon, step, check_pairs)
+    asked = TuneOptions(
+        method,
+        trials,
+        start,
+        rehearse,
+        epsilon,
+        step,
+        check_pairs,
+        objective,
+        require or (),
+        param or (),
+    )
     setup = describe_bench(**flags, gaits=[start])
     folder = out or new_folder(setup.family.body)
-    with telling_how_to_resume(folder, setup.config.port):
+    with telling_how_to_resume(folder, setup.config.port, objective=objective, method=method):
         run, _ = tune(setup, asked, folder, output.operator(as_json))
     print_run(run, folder, as_json)
 
@@ -71,6 +88,12 @@ def resume(
     trials: Annotated[int | None, Option(metavar="N", help="A new total of search trials.")] = None,
     robot: Annotated[
         str | None, Option(metavar="FILE", help="The run's robot file, if it has moved.")
+    ] = None,
+    objective: Annotated[
+        str | None, Option(metavar="FILE.py:NAME", help="The run's objective, if it is your own.")
+    ] = None,
+    method: Annotated[
+        str | None, Option(metavar="FILE.py:NAME", help="The run's method, if it is your own.")
     ] = None,
     port: options.Port = None,
     runway: options.Runway = None,
@@ -83,15 +106,26 @@ def resume(
     from robotrl.workflows import resume as resuming
 
     folder = run_folder(folder)
-    with telling_how_to_resume(folder, port):
+    with telling_how_to_resume(folder, port, objective=objective, method=method):
         run, _ = resuming.resume(
-            folder, output.operator(as_json), trials, port, runway, yes, gui, robot
+            folder,
+            output.operator(as_json),
+            trials,
+            port,
+            runway,
+            yes,
+            gui,
+            robot,
+            objective,
+            method,
         )
     print_run(run, folder, as_json)
 
 
 @contextmanager
-def telling_how_to_resume(folder: Path, port: str | None) -> Iterator[None]:
+def telling_how_to_resume(folder: Path, port: str | None, **code: str | None) -> Iterator[None]:
+    """Prints the command that carries the run on, if it stops. `code` holds its other flags."""
+    from robotrl.journal.specs import is_own
     from robotrl.journal.storage import NAME
 
     def size() -> int:
@@ -103,7 +137,8 @@ def telling_how_to_resume(folder: Path, port: str | None) -> Iterator[None]:
     except (KeyboardInterrupt, RobotrlError) as ending:
         interrupted = isinstance(ending, KeyboardInterrupt)
         if getattr(ending, "resumable", True) and size() > (0 if interrupted else before):
-            hint = command("resume", folder, port=port)
+            own = {flag: name for flag, name in code.items() if name and is_own(name)}
+            hint = command("resume", folder, port=port, **own)
             with suppress(OSError):  # the terminal may be gone
                 print(printable(f"\nStopped. To carry on: {hint}"), file=sys.stderr)
         raise

@@ -33,18 +33,24 @@ def compare(
     first: options.Gait,
     second: Annotated[str, Argument(metavar="GAIT", help="The one that gets the verdict.")],
     repeats: Annotated[int, Option(metavar="N", help="Walks of each.")] = 6,
+    objective: options.Objective = "speed",
+    require: options.Require = None,
     as_json: options.Json = False,
 ) -> None:
-    """Walk two gaits in turn, and say whether the second is faster."""
+    """Walk two gaits in turn, and say whether the second is faster, or better."""
+    from robotrl.assembly.goal import Goal
     from robotrl.assembly.options import describe_bench
+    from robotrl.bench.results import check_summary
     from robotrl.ui.wording import title, verdict_lines, where
     from robotrl.workflows import walk as measuring
 
     setup = describe_bench(**flags, gaits=[first, second])
     operator = output.operator(as_json, live=setup.config.is_attended)
-    run = measuring.compare(setup, (first, second), repeats, operator)
+    run = measuring.compare(
+        setup, (first, second), repeats, operator, Goal.of(objective, require or ())
+    )
     assert run.comparison
-    facts = run.comparison.model_dump(exclude={"kind", "unix_time_s"})
+    facts = check_summary(run) | run.comparison.model_dump(include={"pairs", "falls", "speeds_m_s"})
     output.print_result(
         as_json,
         facts | {"robot": run.header.body.name, "simulated": run.header.simulated},

@@ -22,5 +22,8 @@ def watch(folder: options.RunFolder) -> None:
         reader.catch_up()
         onlooker.show()
     stopped = f"The run is stopped. To carry on: {storage.resume_command(folder, run)}"
-    notices = kept_notice(run, folder), None if run.comparison else run.dead_end or stopped
+    notices = (
+        kept_notice(run, folder),
+        None if run.comparison or run.spec.command == "script" else run.dead_end or stopped,
+    )
     output.print_result(False, {}, [*run_lines(best_checked(run)), *filter(None, notices)])

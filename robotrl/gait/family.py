@@ -14,7 +14,7 @@ from robotrl.errors import InputError, suggest
 from robotrl.gait.cycle import Cycle, whole_frames
 from robotrl.gait.demand import Demand
 from robotrl.gait.footpath import FootPaths, GaitParameters
-from robotrl.gait.parameters import Parameter, scaled_parameters
+from robotrl.gait.parameters import FORWARD, Parameter, scaled_parameters, with_bounds
 
 FRAMES = 48
 _REACH_TOLERANCE_M = 0.0002
@@ -26,6 +26,7 @@ _MEANINGFUL = {  # the other parameters are lengths
     "rear_phase": (0.0, 1.0),
     "skew": (-1.0, 1.0),
     "lift_bias": (-1.0, 1.0),
+    "forward": (-1.0, 1.0),
 }
 _PROBES = 100
 _WALKABLE_PROBES = 94  # a margin over the 90% that is promised
@@ -52,6 +53,14 @@ class GaitFamily:
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
+        """The parameters, with any bounds that the robot file sets."""
+        for name, ends in (bounds := self.body.bounds).items():
+            if problem := self.problem_with_bounds(name, ends):
+                raise InputError(f"{self.body.name}'s robot file, parameters, {name}: {problem}")
+        return with_bounds(self.usual_parameters, bounds)
+
+    @cached_property
+    def usual_parameters(self) -> tuple[Parameter, ...]:
         """The parameters, with the widest bounds within which nearly every gait is walkable."""
         for room in _ROOMS:
             parameters = scaled_parameters(self.body, self.kinematics, room)
@@ -64,6 +73,11 @@ class GaitFamily:
             f"{self.body.name} cannot walk: {cause}. In the robot file, check the servo, the "
             "masses, and that stand_deg bends the legs and lies well inside the limits."
         )
+
+    @property
+    def names(self) -> list[str]:
+        """The parameters that every gait must have."""
+        return [parameter.name for parameter in self.usual_parameters]
 
     @property
     def start(self) -> dict[str, float]:
@@ -83,6 +97,9 @@ class GaitFamily:
         """
         frames = whole_frames(gait["period_s"], self.playback) if self.playback else FRAMES
         feet = self.paths.feet(gait, np.arange(frames) / frames, forward, turn)
+        if legs := self.paths.collision(feet, self.body.legs[0].foot_radius_m):
+            first, second = (self.body.legs[leg].name for leg in legs)
+            raise Unwalkable(f"{first} would kick {second}")
         angles, misses_m = self.kinematics.solve(feet)
         if misses_m.max() > _REACH_TOLERANCE_M:
             leg = self.body.legs[misses_m.max(axis=0).argmax()]
@@ -118,8 +135,8 @@ class GaitFamily:
 
         Bounds only limit a search. Without `within`, any value that describes a gait will do.
         """
-        if name not in self.start:
-            return f"unknown parameter. {suggest(str(name), self.start)}"
+        if name not in (names := [*self.names, FORWARD.name]):
+            return f"unknown parameter. {suggest(str(name), names)}"
         if value is None:
             return "the value is missing. Write one."
         low, high = (within.low, within.high) if within else self.limits(name)
@@ -135,6 +152,16 @@ class GaitFamily:
             )
         return None
 
+    def problem_with_bounds(self, name: str, ends: tuple[float | None, float | None]) -> str | None:
+        """Says why a parameter cannot have these bounds, if there is a reason."""
+        given = [end for end in ends if end is not None]
+        if not given:
+            return "the value is missing. Give one, or a low and a high bound."
+        problem = next(filter(None, (self.problem_with(name, end) for end in given)), None)
+        if not problem and given != sorted(given):
+            return f"{given[0]:g} is above {given[1]:g}. Give the low bound first."
+        return problem
+
     def limits(self, name: str) -> tuple[float, float]:
         """The least and the most that a parameter can mean."""
         span_m = round(2 * self.kinematics.leg_length_m, 3)
@@ -142,7 +169,7 @@ class GaitFamily:
 
     def checked(self, gait: GaitParameters, bounds: tuple[Parameter, ...] = ()) -> dict[str, float]:
         """Turns a script's gait into plain floats. Raises `InputError` if it is not a gait."""
-        names, within = list(self.start), {each.name: each for each in bounds}
+        names, within = self.names, {each.name: each for each in bounds}
         if not isinstance(gait, Mapping):
             raise InputError(f"gait: give a dict with a value for each of {', '.join(names)}.")
         for name, value in gait.items():
@@ -150,7 +177,7 @@ class GaitFamily:
                 raise InputError(f"gait, {name}: {problem}")
         if missing := [name for name in names if name not in gait]:
             raise InputError(f"gait: missing {', '.join(missing)}. Give all twelve parameters.")
-        return {name: float(gait[name]) for name in names}
+        return {name: float(gait[name]) for name in (*names, FORWARD.name) if name in gait}
 
     def _mostly_walkable(self, parameters: tuple[Parameter, ...]) -> bool:
         # A Latin hypercube, so that few probes cover every parameter's whole range.

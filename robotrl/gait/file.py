@@ -26,14 +26,14 @@ def read_gait(path: Path, family: GaitFamily) -> Gait:
         for name, value in file.parameters.items()
         if (problem := family.problem_with(name, value))
     ]
-    if not problems and (missing := [name for name in family.start if name not in file.parameters]):
+    if not problems and (missing := [name for name in family.names if name not in file.parameters]):
         problems = [f"{tree.describe(('parameters',))}: missing {', '.join(missing)}. Add them."]
     if problems and file.robot != family.body.name:
         problems.append(f"The gait was made for {file.robot}: name that robot with --robot.")
     if problems:
         raise InputError("\n".join(problems))
-    gait = {name: file.parameters[name] or 0.0 for name in family.start}
-    return Gait(str(path), gait, reflex=file.reflex, made_for=file.robot)
+    parameters = family.checked({name: value or 0.0 for name, value in file.parameters.items()})
+    return Gait(str(path), parameters, reflex=file.reflex, made_for=file.robot)
 
 
 def gait_text(gait: Gait, robot: str, comment: str) -> str:

@@ -51,7 +51,7 @@ class Fit:
 
 def fit_table(table: JointTable, family: GaitFamily) -> Fit:
     """Finds the parameters whose foot paths come closest to the table's."""
-    space = SearchSpace(family)
+    space = SearchSpace(family, family.usual_parameters)
     steady = find_steady_cycles(table)
     _require_reachable(table, steady, space)
     problem = _Problem(steady, space)

@@ -45,6 +45,7 @@ class FootPaths:
         swing = np.pi * np.maximum(phase - duty, 0) / (1 - duty)
         along = np.where(phase < duty, 0.5 - phase / duty, -0.5 * np.cos(swing))
         arch = np.sin(swing) * (1 - gait["lift_bias"] * np.cos(swing))
+        forward *= gait.get("forward", 1)
         stride = gait["stride_m"] * ([forward, 0] + (gait["skew"] + turn) * self._turning)
         feet = np.empty((*phase.shape, 3))
         feet[..., :2] = self._standing[:, :2] + stride * along[..., None]
@@ -52,6 +53,15 @@ class FootPaths:
         feet[..., 2] = self._hips_m - self._blend(gait, "height_m")
         feet[..., 2] += self._blend(gait, "lift_m") * arch
         return feet
+
+    def collision(self, feet: Array, radius_m: float) -> tuple[int, int] | None:
+        """Two legs whose feet would meet, or cross from left to right, if there are any."""
+        gaps = feet[:, :, None, :2] - feet[:, None, :, :2]
+        opposite = (self._row[:, None] == self._row) & (self._side[:, None] > self._side)
+        clash = np.hypot(gaps[..., 0], gaps[..., 1]).min(axis=0) < radius_m
+        clash |= opposite & (gaps[..., 1].min(axis=0) < 2 * radius_m)
+        np.fill_diagonal(clash, False)
+        return tuple(np.argwhere(clash)[0]) if clash.any() else None
 
     def _blend(self, gait: GaitParameters, name: str) -> Array:
         front, rear = gait[f"front_{name}"], gait[f"rear_{name}"]

@@ -1,13 +1,16 @@
 """The twelve parameters, with bounds and a cautious trot scaled to the body."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Kinematics
 from robotrl.gait.demand import GRAVITY_M_S2
+
+Bounds = Mapping[str, tuple[float | None, float | None]]  # equal ones fix a parameter
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,21 @@ class Parameter:
     def at(self, place: float) -> float:
         """The value at a place from 0 to 1 between the bounds."""
         return round(self.low + (self.high - self.low) * float(place), 6)
+
+
+# A gait without it goes straight ahead. 0 steps on the spot, and -1 walks backwards.
+FORWARD = Parameter("forward", "stride", 1.0, 1.0, 1.0)
+
+
+def with_bounds(parameters: Sequence[Parameter], bounds: Bounds) -> tuple[Parameter, ...]:
+    """Gives parameters new bounds, and moves each start inside them. None keeps a bound."""
+    changed = {each.name: each for each in parameters}
+    for name, (low, high) in bounds.items():
+        old = changed.get(name, FORWARD)
+        least = min(old.low, math.inf if high is None else high) if low is None else low
+        most = max(old.high, least) if high is None else high
+        changed[name] = replace(old, low=least, high=most, start=min(max(old.start, least), most))
+    return tuple(changed.values())
 
 
 def scaled_parameters(

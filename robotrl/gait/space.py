@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from robotrl.body.kinematics import Array
+from robotrl.errors import InputError
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.nominal_speed import nominal_speed_m_s
-from robotrl.gait.parameters import Parameter
+from robotrl.gait.parameters import FORWARD, Parameter
 
 
 class SearchSpace:
@@ -18,6 +19,8 @@ class SearchSpace:
         self.family = family
         self.parameters = tuple(parameters or family.parameters)
         self.free = [each for each in self.parameters if each.low < each.high]
+        if not self.free:
+            raise InputError("Every parameter is fixed, so there is nothing to search. Free one.")
         self.names = [each.name for each in self.free]
         self._low, self._high = np.array([(each.low, each.high) for each in self.free]).T
         self._period = next(each for each in self.parameters if each.name == "period_s")
@@ -27,7 +30,8 @@ class SearchSpace:
         return {each.name: each.start for each in self.parameters}
 
     def point(self, gait: GaitParameters) -> Array:
-        point: Array = ([gait[name] for name in self.names] - self._low) / (self._high - self._low)
+        values = [gait.get(name, FORWARD.start) for name in self.names]
+        point: Array = (values - self._low) / (self._high - self._low)
         return point
 
     def values(self, points: Array) -> dict[str, Array]:
@@ -44,7 +48,7 @@ class SearchSpace:
 
     def clipped(self, gait: GaitParameters) -> dict[str, float]:
         """The nearest gait within the bounds."""
-        return {p.name: min(max(gait[p.name], p.low), p.high) for p in self.parameters}
+        return {p.name: min(max(gait.get(p.name, p.start), p.low), p.high) for p in self.parameters}
 
     def as_played(self, gait: GaitParameters) -> dict[str, float]:
         return self.family.as_played(gait, self._period)

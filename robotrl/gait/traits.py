@@ -14,6 +14,7 @@ USUAL_LENGTHS = {
     "rear_phase": 0.35,
     "skew": 0.7,
     "lift_bias": 1.5,
+    "forward": 0.7,
 }
 
 # What its whole range adds to the log-odds of a fall. Long, high steps on feet that stand close

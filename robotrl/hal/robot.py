@@ -79,6 +79,7 @@ class Robot(ABC):
     can_steer = True
     senses_tilt = True  # while it walks; false if nothing would notice a fall
     senses_heading = False  # while it walks
+    modelled: tuple[str, ...] = ()  # metrics for which its telemetry comes from the servo model
     skills: tuple[str, ...] = ()  # gaits built into its firmware
     playback: Playback | None = None  # set if the robot can only play whole frames of a table
     ramps_s = RAMP_IN_S + RAMP_OUT_S  # walking time beyond the steady cycles

@@ -1,5 +1,6 @@
 """The records of a journal. docs/files.md describes them."""
 
+import math
 import time
 from typing import Annotated, Any, Literal
 
@@ -9,7 +10,7 @@ from robotrl.body.description import Body, Playback
 from robotrl.control.steering import ReflexSteps
 from robotrl.gait.parameters import Parameter
 from robotrl.gait.reflex import Reflex
-from robotrl.journal.specs import Part, Spec
+from robotrl.journal.specs import Limit, Part, Spec
 from robotrl.measure.turning import long_walk_speed_m_s
 
 FORMAT_VERSION = 2
@@ -38,6 +39,7 @@ class BenchConfig(Part):
     runway_m: float | None = None
     lines_m: float | None = None  # between the stopwatch's lines
     camera_file: str | None = None
+    walks_home: bool = True  # if the sensor lets it
     run_folder: str | None = None  # where the run was then, to find the files once both have moved
 
     @property
@@ -90,6 +92,10 @@ class WalkResult(Part):
     reason: str | None = None  # for any outcome but walked
     heading_drift_rad: float | None = None
     turn_rad_s: float | None = None  # at full stride; left is positive
+    sway_rad: float | None = None  # RMS of roll and pitch about their means
+    power_w: float | None = None  # of all the servos
+    servo_heat: float | None = None  # of the worst servo, where 1 is what it can sustain
+    estimated: tuple[str, ...] = ()  # metrics that come from the servo model, not from a sensor
     stride_time_s: float = 0.0  # ramps count by their share of the full stride
     robot_time_s: float = 0.0  # on its feet
     battery_v: float | None = None  # at rest, beforehand
@@ -98,6 +104,17 @@ class WalkResult(Part):
     link_loss: float | None = None
     tracking_rms_rad: list[float] | None = None  # for each joint, measured against commanded
     table_deg: list[list[float]] | None = None  # if the robot plays whole frames of a table
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        """What objectives and limits are made of, in users' units. None is unknown."""
+        return {
+            "speed_m_s": self.speed_m_s,
+            "turn_deg_s": None if self.turn_rad_s is None else math.degrees(self.turn_rad_s),
+            "sway_deg": None if self.sway_rad is None else math.degrees(self.sway_rad),
+            "power_w": self.power_w,
+            "servo_heat": self.servo_heat,
+        }
 
     @property
     def fell(self) -> bool:
@@ -158,6 +175,13 @@ class Reconfiguration(Stamped):
     body: Body | None = None  # if it changed
 
 
+class Scores(Stamped):
+    """What the user's own objective made of these trials, so that a report needs no code."""
+
+    kind: Literal["scores"] = "scores"
+    values: dict[int, float]  # by trial number
+
+
 class Upgrade(Stamped):
     """The records after this one are of a newer format than the header's."""
 
@@ -173,6 +197,13 @@ class Notice(Stamped):
     is_dead_end: bool | None = None  # it stopped the run, and would stop a resumed one
 
 
+class CheckedLimit(Limit):
+    """A limit, and how the second gait of a check did against it."""
+
+    mean: float | None = None  # None if it never walked
+    met: bool
+
+
 class Comparison(Stamped):
     """The end of a check: the second gait against the first."""
 
@@ -184,13 +215,23 @@ class Comparison(Stamped):
     verdict: str
     speeds_m_s: tuple[float, float]  # whatever the objective, with falls as 0
     gain_interval_m_s: tuple[float, float]
+    limits: tuple[CheckedLimit, ...] = ()
     # What it rests on. Each is the mean over a gait's walks, falls aside.
     measured_m_s: tuple[float, float] | None = None  # before the allowance for veering
+    metrics: tuple[dict[str, float | None], dict[str, float | None]] | None = None
     walks_s: tuple[float, float] | None = None  # with ramps by their share of the full stride
     veers_rad_s: tuple[float, float] | None = None  # sizes
 
 
 Event = (
-    Trial | Correction | Budget | BatteryChange | Reconfiguration | Upgrade | Notice | Comparison
+    Trial
+    | Scores
+    | Correction
+    | Budget
+    | BatteryChange
+    | Reconfiguration
+    | Upgrade
+    | Notice
+    | Comparison
 )
 Record = Annotated[Header | Event, Field(discriminator="kind")]

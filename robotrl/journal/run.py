@@ -22,9 +22,10 @@ from robotrl.journal.records import (
     Notice,
     Phase,
     Reconfiguration,
+    Scores,
     Trial,
 )
-from robotrl.journal.specs import SteerSpec
+from robotrl.journal.specs import SteerSpec, is_own
 
 
 class Run:
@@ -36,6 +37,8 @@ class Run:
         self.budget = Budget(trials=header.trials, check_pairs=header.check_pairs)
         self.trials: list[Trial] = []  # void ones too, as corrected
         self.scored: dict[Phase, list[Trial]] = {phase: [] for phase in get_args(Phase)}
+        self.scores: dict[int, float] = {}  # by trial number, if the objective is the user's own
+        self.unscored: set[int] = set()  # trials that such an objective has yet to score
         self.corrected: list[int] = []  # trial numbers
         self.batteries: list[tuple[int, BatteryChange]] = []  # each with the trial that it follows
         self.battery_walks = 0
@@ -61,13 +64,15 @@ class Run:
 
     @property
     def gait(self) -> dict[str, float]:
-        """The tuned gait once the check has walked it, and until then the search's current one."""
+        """The tuned gait once the check has walked it, and until then the search's best so far."""
         for trial in self.scored["check"]:
             if trial.side and trial.gait:
                 return trial.gait
         searches = self.scored["search"]
         if searches and (proposal := searches[-1].proposal):
             return self.space.gait(np.array(proposal.memory.get("best", proposal.centre)))
+        if self.spec.command == "script" and searches:
+            return max(searches, key=lambda trial: trial.long_walk_m_s).gait or self.header.start
         return self.header.start
 
     @property
@@ -108,6 +113,10 @@ class Run:
                 self.battery_walks += record.robot_time_s > 0
                 self.trials.append(record)
                 self._count(len(self.trials) - 1)
+                self._forget_score(record)
+            case Scores():
+                self.scores |= record.values
+                self.unscored -= record.values.keys()
             case Correction():
                 self._correct(record)
             case Budget():
@@ -134,6 +143,12 @@ class Run:
             return
         is_outdated = trial.phase == "baseline" and place < self._baseline_from
         self.scored["reference" if is_outdated else trial.phase].append(trial)
+
+    def _forget_score(self, trial: Trial) -> None:
+        self.scores.pop(trial.number, None)
+        self.unscored.discard(trial.number)
+        if is_own(self.spec.objective) and trial.outcome == "walked":
+            self.unscored.add(trial.number)
 
     def _recount(self) -> None:
         self.scored = {phase: [] for phase in self.scored}
@@ -165,6 +180,7 @@ class Run:
         )
         self.trials[place] = trial
         self.corrected.append(trial.number)
+        self._forget_score(trial)
         self._recount()
         if trial.phase == "search" and check_has_begun:
             # One more search trial would change the gait that is being checked.

@@ -11,8 +11,31 @@ class Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+class Limit(Part):
+    """A bound on a metric, which the kept gait must meet."""
+
+    metric: str
+    relation: Literal[">=", "<="]
+    bound: float
+
+    def __str__(self) -> str:
+        return f"{self.metric}{self.relation}{self.bound:.4g}"
+
+
+def is_own(name: str) -> bool:
+    """Whether an objective or method is the user's own. Its name is only ever a label."""
+    return ":" in name
+
+
 class _Spec(Part):
     objective: str = "speed"
+    limits: tuple[Limit, ...] = ()
+
+    @property
+    def own_code(self) -> dict[str, str]:
+        """The flags that named the user's own code, which a resume needs again."""
+        named = self.model_dump(include={"objective", "method"})
+        return {flag: name for flag, name in named.items() if is_own(name)}
 
 
 class TuneSpec(_Spec):

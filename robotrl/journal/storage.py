@@ -168,7 +168,7 @@ class FileJournal(Journal):
 
 
 def resume_command(folder: Path, run: Run, trials: int | None = None) -> str:
-    return command("resume", folder, port=run.config.port, trials=trials)
+    return command("resume", folder, port=run.config.port, trials=trials, **run.spec.own_code)
 
 
 def require_unused(folder: Path) -> None:
@@ -185,7 +185,7 @@ def require_unused(folder: Path) -> None:
         execute = ""
         with suppress(InputError):
             run = Reader(folder).run
-            if not (run.comparison or run.dead_end):
+            if not (run.comparison or run.dead_end or run.spec.command == "script"):
                 execute = f", or carry on with `{resume_command(folder, run)}`"
         raise InputError(
             f"{folder}: already exists, and is never overwritten. Choose another folder{execute}."

@@ -56,7 +56,7 @@ class Moves:
         return points[np.argsort(-self._acquisition(points), kind="stable")]
 
     def _refusal_cost(self, points: Array) -> Array:
-        scale = self._surrogate.model.scale(points)
+        scale = self._surrogate.scale(points)
         return _REFUSAL_COST * scale * self._limits.chance_of_refusal(points) ** 2
 
     def _acquisition(self, points: Array) -> Array:

@@ -1,7 +1,7 @@
 """What a method may believe about the score before any walk, metric by metric."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 
 import numpy as np
@@ -31,19 +31,32 @@ class MetricPrior:
     offset_sd: float = 0.25  # how far the whole surface may be from `mean`, by a constant
     factor_sd: float = 0.3  # and by a factor
     doubt: float = 1.0  # the share of its uncertainty that counts in choosing a gait
+    features: Field | None = None  # columns in which the latent value may be linear
+    is_logarithmic: bool = False
+    is_standardised: bool = False  # nothing is known of its size, so the readings set it
+
+    def standardised(self, values: Array) -> "MetricPrior":
+        """This prior, with its scale and its mean taken from the readings if it has none."""
+        if not self.is_standardised:
+            return self
+        spread = max(float(values.std()), 1e-6 * float(np.abs(values).max())) or 1.0
+        mean = constant(float(values.mean()) / spread)
+        return replace(self, scale=constant(spread), mean=mean)
 
     def to_latent(self, values: Array, points: Array) -> Array:
-        return values / self.scale(points)
+        shares = values / self.scale(points)
+        return np.log(shares) if self.is_logarithmic else shares
 
     def from_latent(self, latent: Array, points: Array) -> Array:
-        return latent * self.scale(points)
+        return (np.exp(latent) if self.is_logarithmic else latent) * self.scale(points)
 
     def trend(self, points: Array, expected: Array) -> Array:
-        return np.column_stack([np.full(len(points), self.offset_sd), self.factor_sd * expected])
+        columns = [np.full(len(points), self.offset_sd), self.factor_sd * expected]
+        return np.column_stack([*columns, self.features(points)] if self.features else columns)
 
     def battery_effect(self, latent: Array) -> float:
         """How far the latent value moves when the battery changes the metric by its own size."""
-        return float(latent.mean())
+        return 1.0 if self.is_logarithmic or self.is_standardised else float(latent.mean())
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from robotrl.learn.drift import FADE_SD_PER_WALK, SWAP_SD
 from robotrl.learn.falls import FallRisk
 from robotrl.learn.gaussian_process import GaussianProcess, Hyperparameters, TrainingData, fit
 from robotrl.learn.method import Array, Brief, Observation
-from robotrl.learn.score_model import MetricPrior
+from robotrl.learn.score_model import SCORE, MetricPrior
 
 WarmStart = dict[str, Any]  # JSON: a surrogate's walks and hyperparameters, kept for another run
 Logs = Mapping[str, Sequence[float]]  # of each metric's hyperparameters
@@ -26,6 +26,7 @@ _FALL_COST = 2.0  # times the score's scale
 _USUAL_LENGTH = 0.8
 _LENGTH_LOG_SD, _AMPLITUDE_LOG_SD, _NOISE_LOG_SD = 0.35, 0.5, 0.7
 _WARM_AMPLITUDE = 0.4  # of the usual: a robot strays less from its twin, or from its earlier self
+_SPREADS_PER_SCALE = 4
 _SAMPLES = 24
 _NUDGE = 1e-3
 
@@ -43,7 +44,7 @@ class MetricModel:
         logs: Sequence[float] | None,
         refit: bool,
     ) -> None:
-        self.prior = prior
+        self.prior = prior = prior.standardised(values)
         self._expected = before.latent if before else prior.mean
         usual = Hyperparameters(lengths, prior.amplitude, prior.noise)
         if before:
@@ -131,6 +132,13 @@ class Surrogate:
         ]
         return {"walks": walks, "hyperparameters": self.logs}
 
+    def scale(self, points: Array) -> Array:
+        """The size of the score near each point, against which a fall or a refusal is priced."""
+        metric = self.metrics.get(SCORE)
+        if metric and metric.prior.is_standardised:
+            return _SPREADS_PER_SCALE * metric.prior.scale(points)
+        return self.model.scale(points)
+
     def acquisition(self, points: Array, optimism: float) -> Array:
         """The score's mean plus `optimism` standard deviations, less the cost of falling."""
         normals = _normal_draws(len(self.metrics))
@@ -140,7 +148,7 @@ class Surrogate:
                 for (name, metric), draws in zip(self.metrics.items(), normals, strict=True)
             }
         )
-        fall_cost = _FALL_COST * self.model.scale(points) * self.falls.chance(points)
+        fall_cost = _FALL_COST * self.scale(points) * self.falls.chance(points)
         value: Array = scores.mean(axis=0) + optimism * scores.std(axis=0) - fall_cost
         return value
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from robotrl.errors import Fell, InputError, VoidTrial
-from robotrl.files.text import parse_number
+from robotrl.files.text import may_be_thousands, parse_number
 from robotrl.measure.sensor import Person
 
 _UNITS_M = {
@@ -20,7 +20,6 @@ _UNITS_M = {
 }
 _LONGEST_ANSWER = 80
 _DISTANCE = re.compile(r'(?P<number>.*?[\d.,])\s*(?P<unit>[a-z"]*)\.?')
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _SIDE = re.compile(r"[,;]?\s*(left|right|(?<![a-z])[lr](?![a-z]))\s*")
 _SURPRISING = (0.25, 1.6)  # times the distance that earlier walks lead one to expect
 _SLACK_M = 0.05
@@ -38,7 +37,7 @@ def parse_distance_m(text: str) -> float:
     match = _DISTANCE.fullmatch(_normalised(text))
     if not match or match["unit"] not in _UNITS_M:
         raise ValueError(f"'{text.strip()[:40]}' is not a distance. Type one such as 42 cm")
-    if match["unit"] == "mm" and _THOUSANDS.fullmatch(match["number"]):
+    if match["unit"] == "mm" and may_be_thousands(match["number"]):
         raise ValueError(f"'{match['number']}' could be thousands or not. Leave out the separator")
     return parse_number(match["number"], doubted="") * _UNITS_M[match["unit"]]
 

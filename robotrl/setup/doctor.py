@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from robotrl.body.description import Body
+from robotrl.body.servo import MAX_RMS_TORQUE
 from robotrl.errors import InputError, RobotError
+from robotrl.gait.cycle import Cycle
+from robotrl.gait.demand import MAX_DRIVE
 from robotrl.gait.family import GaitFamily
 from robotrl.hal.drivers import calibration_advice, find_driver
 from robotrl.hal.link import Link
@@ -23,8 +26,11 @@ def check_file(body: Body, port: str | None) -> Iterator[Finding]:
     )
     try:
         family = GaitFamily(body)
-        family.cycle(family.start)
-        yield Finding("gaits", "within reach of the legs and the servos")
+        cycle = family.cycle(family.start)
+        yield Finding(
+            "gaits", "within reach of the legs and the servos. Margins are estimated for the start"
+        )
+        yield from _margins(family, cycle)
     except InputError as error:
         yield Finding.of("gaits", error)
     if not (missing := body.uncalibrated):
@@ -36,6 +42,16 @@ def check_file(body: Body, port: str | None) -> Iterator[Finding]:
             "calibration",
             f"{len(missing)} joints to do, {missing[0]} first",
             calibration_advice(body),
+        )
+
+
+def _margins(family: GaitFamily, cycle: Cycle) -> Iterator[Finding]:
+    """Estimates how much of its sustainable torque, and of its speed, each servo has to spare."""
+    drives, torques = family.demand.shares(cycle)
+    for name, drive, torque in zip(family.body.joint_names, drives, torques, strict=True):
+        spare = 1 - torque / MAX_RMS_TORQUE, 1 - drive / MAX_DRIVE
+        yield Finding(
+            "margin", f"{name} has {spare[0]:.0%} torque and {spare[1]:.0%} speed to spare"
         )
 
 

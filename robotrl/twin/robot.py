@@ -3,6 +3,8 @@
 import math
 import time
 
+import numpy as np
+
 from robotrl.body.kinematics import Array
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import TICK_S, StreamingRobot
@@ -20,6 +22,9 @@ class TwinRobot(StreamingRobot):
         super().__init__(twin.body)
         self.twin = twin
         self.playback = twin.body.playback
+        sensors = twin.body.sensors
+        self.senses_heading = sensors.imu
+        self.modelled = ("servo_heat",) if sensors.power else ("power_w", "servo_heat")
         self.carried_back = True  # false leaves it where it stopped, unless it fell
         self.start_line = (0.0, 0.0, 0.0)  # x_m, y_m, heading_rad
         self._needs_carrying = True
@@ -64,6 +69,8 @@ class TwinRobot(StreamingRobot):
         twin.step(pose)
         self._ticks += 1
         telemetry = Telemetry(twin.time_s)
+        telemetry.power_w = float(twin.servo_powers_w().sum())
+        telemetry.servo_loads = np.array(twin.servos.loads)
         if sensors.imu:
             telemetry.roll_rad, telemetry.pitch_rad, telemetry.heading_rad = twin.imu()
         if sensors.battery:

@@ -1,15 +1,17 @@
 """A run in plain words, shared by the live view, the plain lines and the report."""
 
 import math
+from collections.abc import Collection, Mapping
 from statistics import stdev
 
-from robotrl.bench.objectives import SPEED, Objective, objective_of
-from robotrl.bench.results import on_bounds, walk_summary
-from robotrl.journal.records import Comparison, Trial
+from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
+from robotrl.bench.results import estimated, on_bounds, walk_summary, wider_bounds
+from robotrl.journal.records import CheckedLimit, Comparison, Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import TuneSpec
 from robotrl.measure.turning import LONG_WALK_S
 
+METRIC_NAMES = dict(zip(METRICS, ("speed", "turning", "sway", "power", "servo heat"), strict=True))
 _SIDES = {"compare": ("first", "second"), "steer": ("plain", "reflex")}
 _ROLES = {"walk": "walk", "steer": "training", "script": "walk"}
 
@@ -24,7 +26,8 @@ def where(run: Run) -> str:
 def title(run: Run) -> str:
     spec, world = run.spec, run.config.world
     what = spec.method if isinstance(spec, TuneSpec) else spec.command
-    return " · ".join([run.header.body.name, *([world["name"]] if world else []), what])
+    seeks = None if spec.objective in ("speed", "straightness") else spec.objective
+    return " · ".join(filter(None, [run.header.body.name, (world or {}).get("name"), what, seeks]))
 
 
 def sides(run: Run) -> tuple[str, str]:
@@ -39,28 +42,58 @@ def role(run: Run, trial: Trial) -> str:
     return _ROLES.get(run.spec.command, trial.phase)
 
 
-def outcome(trial: Trial) -> str:
+def outcome(run: Run, trial: Trial) -> str:
+    """What came of a trial, with the objective's quantity first if that is not the speed."""
     if trial.outcome != "walked":
         return f"{trial.outcome}: {trial.reason}"
-    drift_rad = trial.heading_drift_rad
-    drift = "" if drift_rad is None else f", turned {math.degrees(drift_rad):+.0f} deg"
-    return f"{trial.speed_m_s:.3f} m/s{drift}"
+    objective, drift_rad = objective_of(run), trial.heading_drift_rad
+    parts = [SPEED.figure(trial.speed_m_s)]
+    if objective not in (SPEED, STRAIGHTNESS) and (value := objective.value(trial)) is not None:
+        parts.insert(0, quantity(objective, value))
+    if drift_rad is not None:
+        parts.append(f"turned {math.degrees(drift_rad):+z.0f} deg")
+    return ", ".join(parts)
+
+
+def quantity(objective: Objective, value: float) -> str:
+    """A value in the objective's own terms, such as `sway 1.20 deg`."""
+    figure = objective.figure(value)
+    return figure if objective is SPEED else f"{objective.quantity} {figure}"
+
+
+def metric_figure(name: str, value: float | None) -> str:
+    unit, decimals, _ = METRICS[name]
+    return "unknown" if value is None else f"{value:z.{decimals}f} {unit}".strip()
+
+
+def metrics_line(metrics: Mapping[str, float | None], estimates: Collection[str]) -> str:
+    """The metrics other than speed, with each estimate marked as one."""
+    return ", ".join(
+        f"{METRIC_NAMES[name]} {metric_figure(name, value)}" + " (estimated)" * (name in estimates)
+        for name, value in metrics.items()
+        if name != "speed_m_s" and value is not None
+    )
+
+
+def limit_sentence(limit: CheckedLimit) -> str:
+    mean = metric_figure(limit.metric, limit.mean)
+    return f"The limit {limit} is {'kept' if limit.met else 'BROKEN'}, at {mean}."
 
 
 def trial_line(run: Run, trial: Trial) -> str:
     iteration = f", iteration {trial.proposal.iteration}" if trial.proposal else ""
-    return f"Trial {trial.number} ({role(run, trial)}{iteration}): {outcome(trial)}"
+    return f"Trial {trial.number} ({role(run, trial)}{iteration}): {outcome(run, trial)}"
 
 
 def verdict_lines(run: Run, first: str, second: str) -> list[str]:
     """The check's result, in the objective's own terms."""
     if (check := run.comparison) is None:
         return ["Not checked."]
-    objective, width, lines = objective_of(run.spec), max(len(first), len(second)), []
+    objective, width, lines = objective_of(run), max(len(first), len(second)), []
     for side, name in enumerate((first, second)):
-        line = f"{name:{width}}  {objective.figure(check.values[side])}"
+        line = f"{name:{width}}  {quantity(objective, check.values[side])}"
         if objective is not SPEED:
-            line += f" of {objective.quantity}, at {SPEED.figure(check.speeds_m_s[side])}"
+            line += f", at {SPEED.figure(check.speeds_m_s[side])}"
         lines.append(
             line + f", with {check.falls[side]} falls scored as worst" * bool(check.falls[side])
         )
@@ -68,7 +101,13 @@ def verdict_lines(run: Run, first: str, second: str) -> list[str]:
         *lines,
         f"Verdict: {check.verdict}. {gain_sentence(objective, check)} (95% interval, "
         f"{check.pairs} fresh pairs).",
-        *(basis_sentences(check, first, second) if objective is SPEED else ()),
+        *map(limit_sentence, check.limits),
+        *basis_sentences(run, first, second),
+        *(
+            f"{name}: {line}."
+            for name, metrics in zip((first, second), check.metrics or (), strict=False)
+            if (line := metrics_line(metrics, estimated(run.scored["check"])))
+        ),
     ]
 
 
@@ -78,10 +117,13 @@ def gain_sentence(objective: Objective, check: Comparison) -> str:
     return f"{change} {low} to {high} {objective.unit}".strip()
 
 
-def basis_sentences(comparison: Comparison, first: str, second: str) -> list[str]:
+def basis_sentences(run: Run, first: str, second: str) -> list[str]:
     """Says how long the check's walks were, and how they veered."""
-    if not (comparison.measured_m_s and comparison.walks_s):
+    comparison, objective = run.comparison, objective_of(run)
+    if not (comparison and comparison.measured_m_s and comparison.walks_s):
         return []
+    if objective is STRAIGHTNESS or "turn_deg_s" in objective.needs:
+        return [f"The walks lasted {comparison.walks_s[1]:.1f} s."]
     sentences = []
     for side, name in enumerate((first, second)):
         speed_m_s, walk_s = comparison.measured_m_s[side], comparison.walks_s[side]
@@ -109,6 +151,9 @@ def run_lines(run: Run) -> list[str]:
     if isinstance(run.spec, TuneSpec):
         bounds = ", ".join(f"{name} ({end})" for name, end in on_bounds(run).items())
         lines.append(f"On a bound: {bounds}." if bounds else "No parameter is on a bound.")
+        if wider := wider_bounds(run):
+            flags = (f"--param {name}={low:g}:{high:g}" for name, (low, high) in wider.items())
+            lines.append(f"To search beyond, tune with: {' '.join(flags)}")
     return lines
 
 
@@ -119,7 +164,9 @@ def walk_lines(run: Run) -> list[str]:
         f" (s.d. {stdev(speeds_m_s):.3f} over {len(speeds_m_s)} walks)" if speeds_m_s[1:] else ""
     )
     drift = "" if drift_deg is None else f" Heading drift: {drift_deg:.1f} deg."
+    line = metrics_line(facts["metrics"], facts["estimated"])
     return [
         f"Speed: {facts['speed_m_s']:.3f} m/s{scatter}. Falls: {run.falls}.{drift}",
+        *([f"{line[0].upper()}{line[1:]}."] if line else []),
         f"{title(run)} · {where(run)}",
     ]

@@ -33,6 +33,8 @@ def correct(folder: Path, number: int, value: str, operator: Operator) -> Run:
         if not run.is_searching and check.next_task(journal) is None:
             check.conclude(journal)
         save(journal, operator, with_report=bool(run.comparison) or (folder / PAGE).exists())
+    if run.spec.command == "script":
+        return run
     if not run.comparison:
         operator.say(f"To carry on: {storage.resume_command(folder, run)}")
     elif new.phase != "check":

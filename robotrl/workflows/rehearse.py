@@ -11,13 +11,11 @@ import numpy as np
 from loky import ProcessPoolExecutor, cpu_count
 
 from robotrl.assembly.bench import BenchSetup, open_bench
-from robotrl.bench.objectives import Objective
 from robotrl.bench.operator import Operator
-from robotrl.bench.problem import observation
+from robotrl.bench.scoring import Scorer
 from robotrl.body.description import Body
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
-from robotrl.gait.space import SearchSpace
 from robotrl.journal.records import BenchConfig, Trial, WalkResult
 from robotrl.learn.pooled import Pooled
 from robotrl.twin.randomise import any_bench, randomised, robot_seed
@@ -30,12 +28,11 @@ _PLAIN_WORLD = World(format_version=1, name="rehearsal")
 _WORKER_IDLE_S = 60  # so that none outlives a killed run for long
 
 
-def rehearse(
-    method: Pooled, space: SearchSpace, objective: Objective, trials: int, operator: Operator
-) -> Pooled:
+def rehearse(method: Pooled, scorer: Scorer, trials: int, operator: Operator) -> Pooled:
     """Runs the method on a new twin for each trial, so only what suits them all looks good."""
+    space = scorer.space
     at_once, say = max(trials // _ROUNDS, _FEWEST_AT_ONCE), operator.say
-    walk = partial(_walk, space.family.body, method.brief.seed)
+    walk = partial(walk_in_twin, space.family.body, method.brief.seed)
     say(f"Rehearsing {trials} trials in randomised twins. The robot stays still.")
     with ProcessPoolExecutor(
         min(cpu_count(), at_once),
@@ -48,13 +45,14 @@ def rehearse(
             proposals = method.ask_several(len(numbers))
             walked = workers.map(walk, numbers, [space.gait(each.point) for each in proposals])
             for proposal, trial in zip(proposals, walked, strict=True):
-                method.tell(replace(observation(space, objective, trial), proposal=proposal))
+                method.tell(replace(scorer.observation(trial), proposal=proposal))
             if numbers.stop * _REPORTS // trials > done * _REPORTS // trials:
                 say(f"Rehearsed {numbers.stop} of {trials}.")
     return method
 
 
-def _walk(body: Body, seed: int, number: int, gait: dict[str, float]) -> Trial:
+def walk_in_twin(body: Body, seed: int, number: int, gait: dict[str, float]) -> Trial:
+    """Walks a gait once, in the randomised twin of that number."""
     rng = np.random.default_rng([seed, 4, number])
     robot, world = robot_seed(rng), randomised(_PLAIN_WORLD, any_bench, rng)
     setup = BenchSetup(GaitFamily(body), BenchConfig(world=world.plain(), seed=robot))

@@ -6,10 +6,14 @@ from typing import Any
 
 from robotrl.assembly.bench import BenchSetup, open_bench
 from robotrl.assembly.gaits import require_walkable
+from robotrl.assembly.goal import Goal, Named, name_and_code
 from robotrl.assembly.options import RUNWAY_LIMITS_M, require_within
 from robotrl.assembly.robots import ResolvedRobot, named_robot, places, robot_of_run
+from robotrl.bench.objectives import OBJECTIVES, objective_of
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked, write_results
+from robotrl.bench.scoring import score_own_objective
+from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
 from robotrl.errors import InputError, command
 from robotrl.gait.family import GaitFamily
@@ -19,6 +23,9 @@ from robotrl.journal import storage
 from robotrl.journal.records import BatteryChange, BenchConfig, Budget, Notice, Reconfiguration
 from robotrl.journal.run import Run
 from robotrl.journal.specs import MeasureSpec, TuneSpec
+from robotrl.journal.storage import Journal
+from robotrl.learn import METHODS
+from robotrl.user_code import UserCode
 from robotrl.workflows import steer, tune
 from robotrl.workflows.execution import MOST_TRIALS, execute, keep_edits, save
 
@@ -36,6 +43,8 @@ def resume(
     yes: bool = False,
     gui: bool = False,
     robot: str | Path | Body | None = None,
+    objective: Named | None = None,
+    method: Named | None = None,
 ) -> tuple[Run, dict[str, float]]:
     require_within("--runway", runway_m, *RUNWAY_LIMITS_M, "m")
     with storage.reopen(folder) as journal:
@@ -49,6 +58,7 @@ def resume(
         elif run.comparison:
             save(journal, operator)
             return (kept := best_checked(run)), kept.gait
+        own_objective, own_method = _own_code(run, folder, objective=objective, method=method)
         config = _refitted(run, folder, port, runway_m)
         own = named_robot(robot) if robot else robot_of_run(run, folder, bool(config.port))
         config = config.model_copy(update={"robot_file": own.file})
@@ -65,7 +75,9 @@ def resume(
                     f"{config.port}: {folder} was walked by {was}, and this is not. Check "
                     f"--port, or {_begin_anew(folder, config)}"
                 )
+            Goal(objective_of(run), spec.limits, own_objective).install(bench)
             keep_edits(journal, operator)
+            _score_afresh(journal, bench)
             if trials is not None and trials != run.budget.trials:
                 journal.append(Budget(trials=trials, check_pairs=run.header.check_pairs))
             if adjusted or config != run.config:
@@ -80,8 +92,40 @@ def resume(
                 journal.append(BatteryChange(cause="resume"))
             write_results(run, folder)
             if isinstance(spec, TuneSpec):
-                return execute(bench, journal, tune.plan(bench, spec))
+                return execute(bench, journal, tune.plan(bench, spec, own_method))
             return execute(bench, journal, steer.plan(bench, spec, run.start))
+
+
+def _own_code(run: Run, folder: Path, **given: Named | None) -> list[UserCode | None]:
+    """Loads the user's code from the flags. What a journal names is never loaded."""
+    if missing := [f"--{flag}" for flag in run.spec.own_code if given[flag] is None]:
+        raise InputError(
+            f"{folder}: was run with your own code, which is never loaded from a journal. Give "
+            f"{' and '.join(missing)} again: `{storage.resume_command(folder, run)}`."
+        )
+    codes = []
+    for flag, named in given.items():
+        known = OBJECTIVES if flag == "objective" else METHODS
+        was = getattr(run.spec, flag, None)
+        name, code = (was, None) if named is None else name_and_code(f"--{flag}", named, known)
+        if name != was and not (code and flag in run.spec.own_code):
+            raise InputError(
+                f"--{flag}: {folder} was run with {was}, and keeps it. To change it, begin a new "
+                f"run with `{command('tune', start=folder, **{flag: name})}`."
+            )
+        codes.append(code)
+    return codes
+
+
+def _score_afresh(journal: Journal, bench: Bench) -> None:
+    """Scores every trial again, since the user's objective may have been mended."""
+    numbers = sorted(journal.run.scores)
+    if bench.own_objective and (
+        count := score_own_objective(journal, bench.own_objective, numbers)
+    ):
+        journal.append(
+            Notice(text=f"The objective has changed, so {count} trials have new scores.")
+        )
 
 
 def _refitted(run: Run, folder: Path, port: str | None, runway_m: float | None) -> BenchConfig:
@@ -128,6 +172,7 @@ def _adjusted(
     edits = ", ".join(f"{k} from {then.get(k)} to {now.get(k)}" for k in told[:_MOST_EDITS])
     more = " and more" * (len(keys) > len(told[:_MOST_EDITS]))
     changed = f"{own.file or own.body.name} has changed: {edits}{more}."
+    changed += " The run keeps its own bounds." * any(k.startswith("parameters.") for k in keys)
     if not config.port:
         return None, f"{changed} This run keeps the robot as it was."
     if reshaped or own.body.joint_names != run.header.body.joint_names:

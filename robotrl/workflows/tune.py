@@ -1,8 +1,14 @@
 """`robotrl tune`: search for a better gait, and check it."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from pkgutil import resolve_name
+
+import numpy as np
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
 from robotrl.assembly.gaits import (
@@ -12,7 +18,8 @@ from robotrl.assembly.gaits import (
     require_playable,
     require_walkable,
 )
-from robotrl.assembly.options import one_of, require_within
+from robotrl.assembly.goal import Goal, Named, Params, for_objective, name_and_code, search_space
+from robotrl.assembly.options import require_within
 from robotrl.bench.check import FEWEST_PAIRS, PAIRS
 from robotrl.bench.operator import Operator
 from robotrl.bench.search import Search
@@ -23,8 +30,11 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.journal import storage
 from robotrl.journal.run import Run
-from robotrl.journal.specs import TuneSpec
+from robotrl.journal.specs import TuneSpec, is_own
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_TRIALS, METHODS
+from robotrl.learn.method import Array, Brief
+from robotrl.learn.own_method import OwnMethod
+from robotrl.user_code import UserCode
 from robotrl.workflows.execution import MOST_TRIALS, execute, new_journal
 from robotrl.workflows.fit import parametric_gait
 from robotrl.workflows.warm_start import gather_prior
@@ -34,16 +44,18 @@ from robotrl.workflows.warm_start import gather_prior
 class TuneOptions:
     """What the user asks of a new run."""
 
-    method: str = DEFAULT_METHOD
+    method: Named = DEFAULT_METHOD
     trials: int = DEFAULT_TRIALS
     start: str | Path | GaitParameters = "start"
     rehearse: int = 0
     epsilon: float | None = None
     step: float | None = None
     check_pairs: int = PAIRS
+    objective: Named = "speed"
+    require: Sequence[str] = ()
+    params: Params = ()
 
     def __post_init__(self) -> None:
-        one_of("--method", self.method, METHODS)
         require_within("--trials", self.trials, 1, MOST_TRIALS)
         require_within("--rehearse", self.rehearse, 0, 5000)
         require_within("--epsilon", self.epsilon, 0.005, 0.5)
@@ -56,38 +68,57 @@ def tune(
     setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator
 ) -> tuple[Run, dict[str, float]]:
     """Runs a new search. Returns the run and its gait. With no folder, nothing is written."""
-    space = SearchSpace(setup.family)
+    goal = Goal.of(options.objective, options.require)
+    method, own_method = name_and_code("--method", options.method, METHODS)
+    space = search_space(setup.family, options.params, goal.objective)
     spec = TuneSpec(
-        method=options.method.lower(),
+        method=method,
         epsilon=options.epsilon,
         step=options.step,
         rehearsed=options.rehearse,
+        **goal.spec_fields,
     )
     require_enough_trials(spec, options.trials, space)
     start, earlier, notice = _start(options.start, space)
+    _require_usable(spec, own_method, space.point(start.parameters))
     if folder:
         storage.require_unused(folder)
-    with open_bench(setup, operator) as bench:
+    with open_bench(for_objective(setup, goal.objective), operator) as bench:
+        goal.install(bench)
         require_playable(start, bench)
-        prior = gather_prior(
-            bench, SearchSpace(bench.family, space.parameters), start, spec, earlier
-        )
-        spec = spec.model_copy(update={"prior": prior})
+        space = SearchSpace(bench.family, space.parameters)
+        spec = spec.model_copy(update={"prior": gather_prior(bench, space, start, spec, earlier)})
         first = header(bench, spec, start, options.trials, options.check_pairs, space.parameters)
         with new_journal(folder, first, notice) as journal:
-            return execute(bench, journal, plan(bench, spec))
+            return execute(bench, journal, plan(bench, spec, own_method))
 
 
-def plan(bench: Bench, spec: TuneSpec) -> Search:
-    return Search(bench, spec, resolve_name(METHODS[spec.method]))
+def plan(bench: Bench, spec: TuneSpec, own_method: UserCode | None) -> Search:
+    build = partial(OwnMethod, own_method) if own_method else resolve_name(METHODS[spec.method])
+    return Search(bench, spec, build)
 
 
 def require_enough_trials(spec: TuneSpec, trials: int, space: SearchSpace) -> None:
-    fewest = resolve_name(METHODS[spec.method]).fewest_trials(len(space.names))
-    if trials < fewest:
+    if is_own(spec.method):
+        return
+    if trials < (fewest := resolve_name(METHODS[spec.method]).fewest_trials(len(space.names))):
         raise InputError(
             f"--trials: {spec.method} cannot finish one iteration in {trials}. Give {fewest} or "
             "more."
+        )
+
+
+def _require_usable(spec: TuneSpec, own_method: UserCode | None, start: Array) -> None:
+    """Refuses flags that the method would ignore, and a user's method that cannot be built."""
+    if own_method and (spec.epsilon or spec.step):
+        raise InputError("--epsilon and --step are for the built-in methods. Leave them out.")
+    if own_method:
+        OwnMethod(own_method, Brief(start, trials=1, seed=0, speed_scale_m_s=1.0))
+    if spec.rehearsed and (spec.own_code or not resolve_name(METHODS[spec.method]).uses_prior):
+        what = next(iter(spec.own_code.values()), spec.method)
+        raise InputError(
+            f"--rehearse: {what} cannot use a rehearsal's trials. Tune in the twin first, and "
+            "give that run as --start."
         )
 
 
@@ -98,19 +129,38 @@ def _start(
     family, earlier, fitting = space.family, None, None
     if not isinstance(start, str | Path):
         gait = Gait("start", family.checked(start))
+    elif str(start).lower() == "start":
+        gait = Gait("start", space.start)
     elif is_table(Path(start)) or not (gait := read_any_gait(start, family)).has_parameters:
         gait, fitting = parametric_gait(start, family)
     else:
         earlier = earlier_run(start)
     given, inside = gait.parameters, space.clipped(gait.parameters)
-    if inside == given:
+    if inside.get("forward", 1) != 1:  # a reflex would fight a turn, and is trained going forwards
+        gait = replace(gait, reflex=None)
+    if inside == given and given != space.start:
         return require_walkable(gait, family), earlier, fitting
-    # A corner of the bounds can ask too much, so it backs off towards the cautious trot.
-    far, near = space.point(inside), space.point(space.start)
-    points = (far + tenths / 10 * (near - far) for tenths in range(11))
-    inside = space.gait(next(filter(space.walkable, points), near))
+    inside = _nearest_walkable(space, inside)
     moves = [
-        f"{k} from {v:g} to {inside[k]:g}" for k, v in given.items() if abs(inside[k] - v) > 1e-6
+        f"{name} from {was:g} to {value:g}"
+        for name, value in ({"forward": 1.0} | inside).items()
+        if abs(value - (was := given.get(name, 1.0))) > 1e-6
     ]
-    notice = f"The starting gait was moved inside the search's bounds: {', '.join(moves)}."
+    notice = f"The starting gait was moved to suit the search's bounds: {', '.join(moves)}."
     return replace(gait, parameters=inside), earlier, notice if moves else fitting
+
+
+def _nearest_walkable(space: SearchSpace, gait: dict[str, float]) -> dict[str, float]:
+    """Backs off towards the cautious trot, and from there towards shorter and slower steps."""
+    if not (objection := space.family.objection(space.as_played(gait))):
+        return gait
+    gentlest = space.clipped(space.start | {"stride_m": 0.0, "period_s": math.inf})
+    for origin, target in pairwise(map(space.point, (gait, space.start, gentlest))):
+        if (
+            point := next(filter(space.walkable, np.linspace(origin, target, 11)), None)
+        ) is not None:
+            return space.gait(point)
+    raise InputError(
+        f"{space.family.body.name} cannot walk even a gentle gait within these bounds: "
+        f"{objection}. Change --param, or `parameters` in the robot file."
+    )

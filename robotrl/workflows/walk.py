@@ -2,8 +2,10 @@
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
 from robotrl.assembly.gaits import load_gait, require_playable
+from robotrl.assembly.goal import Goal, for_objective
 from robotrl.assembly.options import require_within
 from robotrl.bench.check import FEWEST_PAIRS, Check
+from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Operator
 from robotrl.bench.plan import Repeats
 from robotrl.bench.session import attend
@@ -24,12 +26,21 @@ def walk(setup: BenchSetup, name: str, repeats: int, operator: Operator) -> Run:
     return journal.run
 
 
-def compare(setup: BenchSetup, names: tuple[str, str], pairs: int, operator: Operator) -> Run:
+def compare(
+    setup: BenchSetup,
+    names: tuple[str, str],
+    pairs: int,
+    operator: Operator,
+    goal: Goal | None = None,
+) -> Run:
+    goal = goal or Goal(SPEED)
     require_within("--repeats", pairs, FEWEST_PAIRS, _MOST_REPEATS)
     first, second = (load_gait(name, setup.family) for name in names)
-    with open_bench(setup, operator) as bench:
+    with open_bench(for_objective(setup, goal.objective), operator) as bench:
+        goal.install(bench)
         require_playable(first, bench)
         require_playable(second, bench)
-        journal = Journal(Run(header(bench, MeasureSpec(command="compare"), first, 0, pairs)))
+        spec = MeasureSpec(command="compare", **goal.spec_fields)
+        journal = Journal(Run(header(bench, spec, first, 0, pairs)))
         attend(bench, journal, Check(first, second))
     return journal.run

@@ -1,5 +1,6 @@
 """The objective against the trial's number, in braille dots."""
 
+import math
 from collections.abc import Sequence
 
 from plotille import Canvas
@@ -22,9 +23,11 @@ def trial_plot(
     height: int,
 ) -> list[Text]:
     columns, rows = width - _AXIS, height - 2
-    values = [objective.value(trial) for trial in trials if trial.outcome == "walked"]
-    low, high = min([0.0, *values]), max([0.05, *values]) * 1.05
-    decimals = 2 if high - low < 5 else 0
+    values = {t.number: value for t in trials if (value := objective.value(t)) is not None}
+    # The user's own objective may lie far from zero.
+    ends = [*values.values(), *([] if values and objective.fall_value is None else [0.0])]
+    low, high = min(ends), max(ends) + (0.05 * (max(ends) - min(ends)) or 0.05)
+    decimals = min(max(1 - math.floor(math.log10(high - low)), 0), 3)
     total = max(total, len(trials), 2)
 
     def column(trial: Trial) -> int:
@@ -36,20 +39,23 @@ def trial_plot(
     canvas = Canvas(columns, rows, xmin=0, xmax=total, ymin=low, ymax=high)
     marks: dict[tuple[int, int], tuple[str, str]] = {}
     for trial in trials:
-        if trial.outcome == "walked" and trial.phase == "search":
-            canvas.point(trial.number - 1, objective.value(trial))
-        elif trial.outcome == "walked":
-            marks[row(objective.value(trial)), column(trial)] = (
+        if trial.number in values and trial.phase == "search":
+            canvas.point(trial.number - 1, values[trial.number])
+        elif trial.number in values:
+            marks[row(values[trial.number]), column(trial)] = (
                 ("●", TUNED) if trial.side else ("○", START)
             )
-    marks |= {(row(0), column(trial)): ("×", FALL) for trial in trials if trial.fell}
+    worst = low if objective.sign > 0 else high
+    marks |= {(row(worst), column(trial)): ("×", FALL) for trial in trials if trial.fell}
 
     lines = []
     for index, dots in enumerate(canvas.plot().splitlines()):
         labelled = (rows - 1 - index) % 3 == 0
         value = low + (rows - 0.5 - index) / rows * (high - low)
         line = Text()
-        line.append(f"{value:5.{decimals}f}┤" if labelled else "     │", "dim")
+        line.append(
+            f"{value:5.{decimals}f}".replace("-0.", "-.")[:5] + "┤" if labelled else "     │", "dim"
+        )
         for place, dot in enumerate(dots):
             line.append(*marks.get((index, place), (" " if dot in _BLANK else dot, SEARCH)))
         lines.append(line)

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from robotrl.bench import schedule
 from robotrl.bench.objectives import objective_of
+from robotrl.bench.scoring import Scorer
 from robotrl.hal.guard import tilt_rad
 from robotrl.hal.robot import Telemetry
 from robotrl.journal.records import Trial
@@ -43,14 +44,14 @@ class Status:
 class View:
     def __init__(self, run: Run, status: Status) -> None:
         self._run, self._status = run, status
-        self._objective = objective_of(run.spec)
+        self._objective = objective_of(run)
         self._drawn_for: object = None
         self._middle: list[list[Segment]] = []
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         run, (width, height) = self._run, console.size
         rows = max(height - _OTHER_ROWS - _MESSAGE_ROWS, 0)
-        state = len(run.trials), len(run.corrected), run.budget, width, height
+        state = len(run.trials), len(run.corrected), len(run.scores), run.budget, width, height
         if state != self._drawn_for:  # the costly part changes only once a trial
             sized = options.update(width=width, height=None)
             lines = console.render_lines(self._records(width, rows), sized)
@@ -93,8 +94,9 @@ class View:
 
     def _records(self, width: int, rows: int) -> RenderableType:
         run, trials, objective = self._run, list(self._run.trials), self._objective
-        walked = (trial for trial in trials if trial.outcome == "walked")
-        best = max(walked, key=lambda trial: objective.sign * objective.value(trial), default=None)
+        scorer = Scorer.of(run)
+        walked = (trial for trial in trials if objective.value(trial) is not None)
+        best = max(walked, key=lambda trial: scorer.score(objective.metrics(trial)), default=None)
         table_rows = _TABLE_HEAD_ROWS + len(run.space.names)
         panel_rows = max(rows - _BEST_ROWS, table_rows)
         right_width = width if width < _NARROWEST_WITH_PLOT else min(max(width // 2 + 6, 46), 96)
@@ -131,7 +133,7 @@ class View:
         heading = Text.assemble(
             ("◆", BEST),
             " best walk so far: ",
-            (self._objective.figure(self._objective.value(best)), "bold"),
+            (self._objective.figure(self._objective.value(best) or 0), "bold"),
             f", trial {best.number}",
         )
         values, pair = Text(), False
@@ -139,7 +141,9 @@ class View:
             name = label(parameter)
             # The front and rear of a pair share one name: "lift 9.1 mm/8.0 mm".
             values.append("/" if pair else f"  {name.removeprefix('front ')}\u00a0", "dim")
-            values.append(quantity(parameter, (best.gait or {})[parameter.name]).replace(" ", ""))
+            values.append(
+                quantity(parameter, (best.gait or {}).get(parameter.name, 1)).replace(" ", "")
+            )
             pair = name.startswith("front ")
         return [_heading(heading), values[2:]]
 
@@ -182,7 +186,7 @@ def _trial_line(run: Run, trial: Trial) -> Text:
     return _line(
         Text.assemble(
             (f"{trial.number:4} {wording.role(run, trial):13}", "dim"),
-            (printable(wording.outcome(trial)), style),
+            (printable(wording.outcome(run, trial)), style),
         )
     )
 

@@ -103,6 +103,10 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
     yield "Stopwatch lines", config.lines_m and f"{config.lines_m:g} m apart"
     yield "Camera file", config.camera_file
     yield "Command", f"robotrl {header.spec.command}"
+    yield "Objective", run.spec.objective
+    yield "Limits", ", ".join(map(str, run.spec.limits)) or None
+    fixed = (f"{each.name} = {each.low:g}" for each in header.parameters if each.low == each.high)
+    yield "Fixed", ", ".join(fixed) or None
     if isinstance(search := run.spec, TuneSpec):
         yield "Method", search.method
         yield "Perturbation", search.epsilon or "the method's default"

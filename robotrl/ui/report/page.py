@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from robotrl.bench.check import paired
 from robotrl.bench.influence import FEWEST_TRIALS, Influence, influence
 from robotrl.bench.objectives import Objective, objective_of
+from robotrl.bench.results import estimated
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.journal.run import Run
 from robotrl.journal.specs import SteerSpec
@@ -28,7 +29,7 @@ class Report:
 
 
 def render(run: Run, animation: Animation) -> Report:
-    body, objective, parts = run.header.body, objective_of(run.spec), influence(run)
+    body, objective, parts = run.header.body, objective_of(run), influence(run)
     first, second = wording.sides(run)
     sides = first, second if run.scored["check"] else "so far"
     with house_style():
@@ -51,6 +52,7 @@ def render(run: Run, animation: Animation) -> Report:
         colours=SIDES,
         is_steering=isinstance(run.spec, SteerSpec),
         objective=objective,
+        estimated=estimated(run.trials),
         verdict=run.comparison.verdict if run.comparison else NOT_PROVEN,
         outcomes=Counter(trial.outcome for trial in run.trials),
         influence=parts,
@@ -78,6 +80,8 @@ def _figures(
         figures["robot-minutes"] = trial_figures.history(run, sides, objective, by_minutes=True)
     if paired(run.scored["check"])[0]:
         figures["check"] = trial_figures.check(run, sides, objective)
+    if drawing := trial_figures.speed_against_power(run, sides):
+        figures["power"] = drawing
     if parts:
         figures["influence"] = trial_figures.influences(run.space.names, parts, objective.unit)
     if errors_deg := facts.tracking_deg(run):

@@ -1,6 +1,8 @@
 """Figures of what was measured."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from robotrl.bench.check import paired
 from robotrl.bench.influence import Influence
 from robotrl.bench.objectives import Objective
+from robotrl.bench.results import estimated
 from robotrl.journal.run import Run
 from robotrl.ui.report.drawing import (
     ALARM,
@@ -30,8 +33,13 @@ def label(objective: Objective) -> str:
     return objective.quantity + f" ({objective.unit})" * bool(objective.unit)
 
 
+def _floor(run: Run, objective: Objective) -> float:
+    """Zero, except for the user's own objective, which may lie far from it."""
+    return objective.below(list(run.scores.values())) if run.scores else 0.0
+
+
 def history(run: Run, sides: tuple[str, str], objective: Objective, by_minutes: bool) -> str:
-    """Every attempt. Those with no measurement sit at zero, each kind with its own mark."""
+    """Draws every attempt. Those with no value sit on the floor line, marked by kind."""
     minutes = np.cumsum([0, *(trial.robot_time_s / 60 for trial in run.trials)])
     places = minutes if by_minutes else np.arange(len(minutes))
     marks: dict[str, dict[str, Any]] = {
@@ -42,15 +50,16 @@ def history(run: Run, sides: tuple[str, str], objective: Objective, by_minutes: 
         "void": {"marker": "o", "color": FAINT, "mfc": "none"},
         "fell": {"marker": "X", "color": ALARM, "mew": 0},
     }
-    groups = defaultdict(list)
+    groups, floor = defaultdict(list), _floor(run, objective)
     for place, trial in zip(places[1:], run.trials, strict=True):
-        if trial.outcome == "walked":
-            kind = "search" if trial.phase == "search" else sides[trial.side]
-            groups[kind].append((place, objective.value(trial)))
+        if (value := objective.value(trial)) is not None:
+            groups["search" if trial.phase == "search" else sides[trial.side]].append(
+                (place, value)
+            )
         else:
-            groups[trial.outcome].append((place, 0.0))
+            groups[trial.outcome].append((place, floor))
     axes, crowded = new_axes(top_in=0.55), len(run.trials) > _MOST_VECTOR_MARKS
-    axes.axhline(0, color=FAINT, lw=0.6)
+    axes.axhline(floor, color=FAINT, lw=0.6)
     for kind, mark in marks.items():
         if kind in groups:
             size = (3 if crowded else 5) + 3 * (kind == "fell")
@@ -73,13 +82,49 @@ def check(run: Run, sides: tuple[str, str], objective: Objective) -> str:
     pairs = np.reshape(objective.values(trials), (-1, 2))
     numbers = np.arange(1, len(pairs) + 1)
     axes = new_axes(3.0)
-    axes.axhline(0, color=FAINT, lw=0.6)
+    axes.axhline(_floor(run, objective), color=FAINT, lw=0.6)
     axes.vlines(numbers, pairs[:, 0], pairs[:, 1], colors="#c9d0d6")
     for values, name, colour, marker in zip(pairs.T, sides, SIDES, "sD", strict=True):
         axes.axhline(values.mean(), color=colour, lw=1, ls="--")
         axes.plot(numbers, values, ls="", marker=marker, color=colour, label=name)
     axes.set(xlabel="pair of fresh walks", ylabel=label(objective), xlim=(0.5, len(pairs) + 0.5))
     axes.locator_params(axis="x", integer=True)
+    return svg(axes)
+
+
+def frontier(points: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The (power, speed) pairs that no other beats in both: the Pareto frontier."""
+    kept: list[tuple[float, float]] = []
+    for point in sorted(points, key=lambda each: (each[0], -each[1])):
+        if not kept or point[1] > kept[-1][1]:
+            kept.append(point)
+    return kept
+
+
+def speed_against_power(run: Run, sides: tuple[str, str]) -> str | None:
+    """Draws every walk's speed against its power, with the frontier. None if no power is known."""
+    groups, direction = defaultdict(list), -1 if run.gait.get("forward", 1) < 0 else 1
+    for trial in run.trials:
+        if trial.outcome == "walked" and trial.power_w is not None:
+            kind = "search" if trial.phase == "search" else sides[trial.side]
+            groups[kind].append((trial.power_w, direction * trial.long_walk_m_s))
+    if not groups:
+        return None
+    axes, crowded = new_axes(), len(run.trials) > _MOST_VECTOR_MARKS
+    edge = np.transpose(frontier(chain(*groups.values())))
+    axes.plot(*edge, color=INK, lw=1, drawstyle="steps-post", label="frontier")
+    for kind, colour, marker in zip(("search", *sides), (SEARCH, *SIDES), "osD", strict=True):
+        if kind in groups:
+            mark: dict[str, Any] = {
+                "color": colour,
+                "marker": marker,
+                "ms": 5,
+                "mew": 0,
+                "rasterized": crowded,
+            }
+            axes.plot(*np.transpose(groups[kind]), ls="", label=kind, **mark)
+    is_estimated = "power_w" in estimated(run.trials)
+    axes.set(xlabel=f"{'estimated ' * is_estimated}power (W)", ylabel="speed (m/s)")
     return svg(axes)
 
 

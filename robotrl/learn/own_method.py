@@ -1,0 +1,68 @@
+"""The user's own method, with its plain `ask`, `tell` and `recommend`, behind `Method`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from robotrl.learn.method import Array, Brief, Method, Observation, Proposal
+from robotrl.user_code import UserCode
+
+_VERBS = ("ask", "tell", "recommend")
+_SAME = 1e-5  # a journal rounds its points
+
+
+class OwnMethod(Method):
+    """Asks once for each trial. A replay asks again, so that its random numbers stay in step."""
+
+    default_epsilon = default_step = 1.0  # it takes neither
+
+    def __init__(self, code: UserCode, brief: Brief) -> None:
+        super().__init__(brief)
+        self._code = code
+        self._inner = code.call(code.target, brief.start.copy(), np.random.default_rng(brief.seed))
+        if missing := [verb for verb in _VERBS if not callable(getattr(self._inner, verb, None))]:
+            raise code.wrong(code.target, f"lacks {' and '.join(missing)}. Add that method")
+        self._asked: Array | None = None
+        self._recommended: Array | None = None
+        self._best: Observation | None = None
+
+    def remark(self) -> None:
+        return None
+
+    def ask(self) -> Proposal:
+        if self._asked is None:
+            self._asked = self._point(self._inner.ask)
+        return Proposal(self._asked, self._best_point, len(self.searches) + 1)
+
+    def tell(self, observation: Observation) -> None:
+        if observation.proposal:
+            asked, walked = self.ask().point, observation.proposal.point
+            point = asked if np.allclose(asked, walked, atol=_SAME) else walked
+            self._code.call(self._inner.tell, point, observation.speed_m_s)
+            self._asked = self._recommended = None
+        super().tell(observation)
+        if observation.walked and (not self._best or observation.speed_m_s > self._best.speed_m_s):
+            self._best = observation
+
+    def recommend(self) -> Array:
+        """Its own choice or, if the robot could not walk that, the best gait that it tried."""
+        if self._recommended is None:
+            self._recommended = self._point(self._inner.recommend)
+        return self._recommended if self.brief.walkable(self._recommended) else self._best_point
+
+    @property
+    def _best_point(self) -> Array:
+        return self._best.point if self._best else self.brief.start
+
+    def _point(self, verb: Callable[[], Any]) -> Array:
+        given, size = self._code.call(verb), len(self.brief.start)
+        try:
+            point = np.array(given, dtype=float)
+        except (TypeError, ValueError):
+            point = np.empty(0)
+        if point.shape != (size,) or not np.isfinite(point).all():
+            shape = f"an array of shape {point.shape}" if point.size > 1 else f"{given!r:.40}"
+            what = "NaN or infinity" if point.shape == (size,) else shape
+            raise self._code.wrong(verb, f"returned {what}. Return {size} numbers from 0 to 1")
+        return point.clip(0, 1)

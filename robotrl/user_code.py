@@ -1,0 +1,86 @@
+"""Loads and calls the user's own objective or method, and points errors at the user's line."""
+
+import inspect
+import math
+import runpy
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from robotrl.errors import InputError, suggest
+
+
+@dataclass(frozen=True)
+class UserCode:
+    """A function or class of the user's, and the label under which a run records it."""
+
+    flag: str
+    label: str
+    target: Callable[..., Any]
+
+    @classmethod
+    def of(cls, flag: str, given: str | Callable[..., Any]) -> "UserCode":
+        """Loads `FILE.py:NAME`, or takes an object that a script passed."""
+        if not isinstance(given, str):
+            name = getattr(given, "__name__", type(given).__name__)
+            return cls(flag, f"{Path(_source(given)[0]).name}:{name}", given)
+        file, _, name = given.rpartition(":")
+        if not Path(file).is_file():
+            raise InputError(f"{flag} {given}: there is no file {file}. Give FILE.py:NAME.")
+        with _blaming(flag, file):
+            names = runpy.run_path(file, run_name=Path(file).stem)
+        if not callable(names.get(name)):
+            known = [key for key, value in names.items() if callable(value) and key[0] != "_"]
+            hint = suggest(name, known) if known else "Define it there."
+            raise InputError(f"{flag} {given}: {file} has no function or class '{name}'. {hint}")
+        return cls(flag, given, names[name])
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Calls the target or one of its methods. Whatever that raises becomes an `InputError`."""
+        with _blaming(self.flag, function):
+            return function(*arguments)
+
+    def number(self, *arguments: Any) -> float:
+        """Calls the target, which must return one finite number."""
+        value = self.call(self.target, *arguments)
+        number = value.item() if getattr(value, "shape", None) == () else value
+        if not isinstance(number, Real) or not math.isfinite(number):
+            raise self.wrong(self.target, f"returned {value!r:.60}. Return one finite number")
+        return float(number)
+
+    def wrong(self, function: Callable[..., Any], cause: str) -> InputError:
+        """An error that points at the first line of a function."""
+        name = getattr(function, "__name__", "it")
+        return InputError(f"{self.flag}: {_place(*_source(function))}: {name} {cause}.")
+
+
+@contextmanager
+def _blaming(flag: str, called: str | Callable[..., Any]) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        file, line = (called, None) if isinstance(called, str) else _source(called)
+        if isinstance(error, SyntaxError) and error.filename == file:
+            line = error.lineno
+        for frame in traceback.extract_tb(error.__traceback__):
+            line = frame.lineno if frame.filename == file else line
+        cause = traceback.format_exception_only(error)[-1].strip().rstrip(".")
+        raise InputError(f"{flag}: {_place(file, line)}: {cause}. Mend that code.") from error
+
+
+def _source(function: Any) -> tuple[str, int | None]:
+    """The file and first line of a function, a method, a class's constructor or a callable."""
+    function = getattr(function, "func", function)  # of a partial
+    inner = function.__init__ if inspect.isclass(function) else type(function).__call__
+    for candidate in (inspect.unwrap(function), inner):
+        if code := getattr(candidate, "__code__", None):
+            return code.co_filename, code.co_firstlineno
+    return "your code", None
+
+
+def _place(file: str, line: int | None) -> str:
+    return f"{file}, line {line}" if line else file

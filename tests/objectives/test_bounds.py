@@ -1,0 +1,64 @@
+import re
+import shlex
+
+import pytest
+
+import robotrl
+from robotrl.files.text import shipped_folder
+from robotrl.gait.family import Unwalkable
+from tests.support import space_of
+
+QUICK = {"walk_s": 1, "check_pairs": 0}
+
+
+@pytest.mark.parametrize(("method", "trials"), [("pooled", 8), ("lecture", 12)])
+def test_fixed_and_bounded_parameters_hold_in_every_trial(method, trials):
+    params = {"duty": 0.5, "period_s": (0.5, 0.7), "front_lift_m": (0.018, None)}
+    tuned = robotrl.tune(method=method, trials=trials, params=params, **QUICK)
+    gaits = [tuned.gait, *(trial.gait for trial in tuned.trials)]
+    assert {gait["duty"] for gait in gaits} == {0.5}
+    assert all(0.5 <= gait["period_s"] <= 0.7 and gait["front_lift_m"] >= 0.018 for gait in gaits)
+    assert len({gait["period_s"] for gait in gaits}) > 1
+
+
+def test_a_robot_file_sets_bounds_and_a_flag_overrules_it(tmp_path):
+    robot = tmp_path / "carpet.yaml"
+    more = "parameters: {duty: 0.55, Rear_Lift_M: [0.016, null], stride_m: [0.02, 0.03]}\n"
+    robot.write_text((shipped_folder("calibrations") / "quad12.yaml").read_text() + more)
+    with robotrl.connect(robot, params={"stride_m": (0.04, 0.05)}) as bench:
+        bounds = {each.name: (each.low, each.start, each.high) for each in bench.parameters}
+    assert bounds["duty"] == (0.55, 0.55, 0.55) and bounds["rear_lift_m"][:2] == (0.016, 0.016)
+    assert bounds["stride_m"] == (0.04, 0.04, 0.05)
+
+
+def test_a_run_that_ends_on_a_bound_prints_a_flag_that_widens_it(cli):
+    short = ("--trials", 8, "--check-pairs", 2, "--walk-time", 1)
+    first = cli("tune", "--param", "Period_s=0,7:1", "--out", "a", *short).stdout
+    flags = shlex.split(re.search(r"tune with: (.*)", first)[1])
+    assert "period_s=0.625:1" in flags
+    second = cli("tune", "--start", "a", "--out", "b", *flags, *short)
+    assert second.returncode == 0 and "Carrying over" in second.stdout
+
+
+@pytest.mark.parametrize(
+    ("params", "cause"),
+    [
+        ({"dutty": 0.5}, "Did you mean 'duty'"),
+        ({"duty": (0.7, 0.5)}, "low bound first"),
+        ({"front_lift_m": 15}, "out of range"),
+        ({"duty": "half"}, "not a number"),
+        ({"front_height_m": 0.2}, "cannot walk even a gentle gait"),
+        ({"period_s": 0.1, "stride_m": 0.08}, "servo"),
+        (space_of("quad12").start, "nothing to search"),
+    ],
+)
+def test_bounds_never_lift_the_limits_of_reach_and_servos(params, cause):
+    with pytest.raises(robotrl.InputError, match=cause):
+        robotrl.tune(params=params, trials=2, **QUICK)
+
+
+def test_feet_that_would_meet_are_refused():
+    family = space_of("quad12").family
+    inwards = {"front_offset_m": -0.04, "rear_offset_m": 0.04, "stride_m": 0.07, "period_s": 1.5}
+    with pytest.raises(Unwalkable, match="would kick"):
+        family.cycle(family.start | inwards)

@@ -1,0 +1,146 @@
+import json
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import robotrl
+from robotrl.bench.objectives import OBJECTIVES, objective_named
+from robotrl.bench.scoring import Scorer
+from robotrl.journal.records import Trial
+from robotrl.journal.specs import Limit, TuneSpec
+from robotrl.ui.report.trial_figures import frontier
+from tests.support import space_of
+
+SPACE = space_of("quad12")
+QUICK = {"walk_s": 1, "check_pairs": 3, "seed": 7}
+
+
+def made_up(number=1, outcome="walked", **metrics):
+    usual = {"speed_m_s": 0.1, "turn_rad_s": 0.0, "sway_rad": 0.05, "power_w": 4.0}
+    facts = {"phase": "search", "battery": 0, "battery_walks": 0, "stride_time_s": 3.0}
+    walk = usual | metrics if outcome == "walked" else {}
+    return Trial(number=number, outcome=outcome, gait=SPACE.start, **facts, **walk)
+
+
+@pytest.mark.parametrize(
+    ("objective", "least_ratio"), [("efficiency", 1.5), ("steadiness", 1.5), ("backward", 1.5)]
+)
+def test_each_objective_gains_in_its_own_terms(objective, least_ratio):
+    check = robotrl.tune(objective=objective, trials=16, **QUICK).check
+    start, tuned = check.values
+    assert check.verdict == "better"
+    assert (start / tuned if objective == "steadiness" else tuned / start) > least_ratio
+    if objective == "backward":
+        assert check.speeds_m_s[1] < check.speeds_m_s[0] < 0
+    else:
+        assert check.speeds_m_s[1] > 0.95 * check.speeds_m_s[0] and check.limits[0].met
+
+
+def test_a_spin_is_tuned_saved_and_walked_within_what_a_cable_allows(cli, tmp_path):
+    bench = ("--runway", 1.5, "--json")
+    tuned = cli(
+        "tune", "--objective", "right", "--trials", 10, "--check-pairs", 2, "--out", "r", *bench
+    )
+    assert json.loads(tuned.stdout)["verdict"] == "better" and "turning right" in tuned.stderr
+    walked = json.loads(cli("walk", "r/gait.yaml", "--walk-time", 20, *bench).stdout)
+    assert walked["metrics"]["turn_deg_s"] < -30 and abs(walked["speed_m_s"]) < 0.03
+    assert 90 < walked["heading_drift_deg"] < 540
+    assert walked["estimated"] == ["power_w", "servo_heat"]
+    page = (tmp_path / "r" / "report.html").read_text()
+    assert "turning right (deg/s)" in page and "estimated power (W)" in page
+
+
+@pytest.mark.parametrize(
+    ("method", "trials"), [("pooled", 16), ("lecture", 36), ("kohl-stone", 40)]
+)
+def test_a_limit_holds_for_every_method(method, trials):
+    tuned = robotrl.tune(method=method, trials=trials, require="speed_m_s<=0.11", **QUICK)
+    assert max(trial.speed_m_s for trial in tuned.trials) > 0.095
+    assert tuned.check.limits[0].met and tuned.check.measured_m_s[1] <= 0.11
+
+
+def test_a_gait_that_breaks_its_limit_is_not_proven(cli, tmp_path):
+    quick = SPACE.start | {"period_s": 0.45}
+    lines = "".join(f"  {name}: {value}\n" for name, value in quick.items())
+    (tmp_path / "q.yaml").write_text(f"format_version: 1\nrobot: quad12\nparameters:\n{lines}")
+    done = cli(
+        "compare", "start", "q.yaml", "--repeats", 3, "--require", "Power_W <= 1,5", "--json"
+    )
+    result = json.loads(done.stdout)
+    assert result["gain_interval"][0] > 0 and result["verdict"] == "not proven"
+    assert "power_w<=1.5 is BROKEN" in done.stderr
+
+
+@given(st.sampled_from([*OBJECTIVES, "mine.py:f"]), st.lists(st.floats(-1, 1), max_size=4))
+def test_a_fall_is_worst_under_every_objective(name, sizes):
+    walks = [
+        made_up(number, speed_m_s=size, turn_rad_s=size / 4, sway_rad=abs(size))
+        for number, size in enumerate(sizes)
+    ]
+    scores, fall = {number: 100 * size for number, size in enumerate(sizes)}, made_up(9, "fell")
+    limits = (Limit(metric="power_w", relation="<=", bound=1),)
+    scorer = Scorer(
+        TuneSpec(method="", objective=name, limits=limits), SPACE, SPACE.start, [], scores
+    )
+    *walked, fell = (scorer.observation(trial).speed_m_s for trial in [*walks, fall])
+    assert all(fell < score for score in walked)
+    objective = objective_named(name, scores)
+    *walked, fell = objective.values([*walks, fall])
+    assert all(objective.sign * (value - fell) > 0 for value in walked)
+
+
+def test_the_starting_speed_is_kept_unless_a_limit_says_otherwise():
+    def prefers_the_slow_gait(*limits):
+        spec = TuneSpec(method="", objective="steadiness", limits=limits)
+        scorer = Scorer(spec, SPACE, SPACE.start, [made_up()])
+        slow, brisk = made_up(speed_m_s=0.06, sway_rad=0.02), made_up(speed_m_s=0.11, sway_rad=0.04)
+        return scorer.observation(slow).speed_m_s > scorer.observation(brisk).speed_m_s
+
+    assert not prefers_the_slow_gait()
+    assert prefers_the_slow_gait(Limit(metric="speed_m_s", relation=">=", bound=0.03))
+
+
+@pytest.mark.parametrize(
+    ("asked", "remedy"),
+    [
+        ({"robot": "quad12-feetech", "objective": "steadiness"}, "needs an IMU"),
+        ({"robot": "quad12-feetech", "require": "sway_deg<=2"}, "needs an IMU"),
+        ({"robot": "quad12-feetech", "objective": "left", "measure": "tape"}, "--measure camera"),
+        ({"objective": "backward", "measure": "range"}, "Use --measure tape"),
+        ({"objective": "eficiency"}, "Did you mean 'efficiency'"),
+        ({"require": "power<=3"}, "Did you mean 'power_w'"),
+        ({"require": "power_w"}, "in quotes"),
+        ({"require": ["power_w<=3", "power_w>=4"]}, "no walk can meet"),
+    ],
+)
+def test_what_cannot_be_observed_or_met_is_refused_before_anything_moves(asked, remedy, tmp_path):
+    with pytest.raises(robotrl.InputError, match=remedy):
+        robotrl.tune(out=tmp_path / "run", **asked)
+    assert not (tmp_path / "run").exists()
+
+
+def test_every_walk_records_its_metrics_and_the_estimate_follows_the_twin():
+    quick = SPACE.start | {"period_s": 0.4, "stride_m": 0.07, "skew": 0.1}
+    with robotrl.connect(world="ideal") as bench:
+        slow, fast = (bench.trial(gait) for gait in (SPACE.start, quick))
+    turned_deg = math.degrees(fast.heading_drift_rad)
+    assert fast.metrics["turn_deg_s"] * fast.stride_time_s == pytest.approx(turned_deg, rel=0.15)
+    assert 0 < math.radians(slow.metrics["sway_deg"]) < slow.max_tilt_rad
+    assert fast.power_w > 1.2 * slow.power_w
+    for trial in (slow, fast):
+        for name, value in SPACE.family.demand.estimates(SPACE.family.cycle(trial.gait)).items():
+            assert 0.4 < value / trial.metrics[name] < 1.2
+
+
+def test_the_frontier_holds_what_no_walk_beats_in_both():
+    assert frontier([(2, 0.1), (1, 0.2), (3, 0.2), (4, 0.5), (1, 0.1)]) == [(1, 0.2), (4, 0.5)]
+
+
+def test_doctor_shows_each_servos_margin(cli):
+    checks = json.loads(cli("doctor", "--json").stdout)["checks"]
+    margins = [check["detail"].split() for check in checks if check["topic"] == "margin"]
+    spare = {words[0]: int(words[2].rstrip("%")) for words in margins}
+    assert list(spare) == SPACE.family.body.joint_names
+    assert 0 < spare["left_front_knee"] < spare["left_front_hip"] <= 100
