@@ -33,9 +33,14 @@ def test_a_robot_file_sets_bounds_and_a_flag_overrules_it(tmp_path):
 
 def test_a_run_that_ends_on_a_bound_prints_a_flag_that_widens_it(cli):
     short = ("--trials", 8, "--check-pairs", 2, "--walk-time", 1)
-    first = cli("tune", "--param", "Period_s=0,7:1", "--out", "a", *short).stdout
+    first = cli("tune", "--param", "Rear_Phase=0,5", "--out", "a", *short).stdout
     flags = shlex.split(re.search(r"tune with: (.*)", first)[1])
-    assert "period_s=0.625:1" in flags
+    ends = dict(re.findall(r"(\w+) \((low|high)\)", first))
+    usual = {each.name: each for each in space_of("quad12").parameters}
+    assert flags[::2] == ["--param"] * len(ends)
+    for name, low, high in (re.split("[=:]", flag) for flag in flags[1::2]):
+        wider = float(low) < usual[name].low, float(high) > usual[name].high
+        assert wider == (ends[name] == "low", ends[name] == "high")
     second = cli("tune", "--start", "a", "--out", "b", *flags, *short)
     assert second.returncode == 0 and "Carrying over" in second.stdout
 
