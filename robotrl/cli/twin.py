@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from robotrl.cli import options
+from robotrl.errors import command
 from robotrl.ui.text import printable
 
 if TYPE_CHECKING:
@@ -43,7 +44,8 @@ def twin(
             _say(f"SIMULATED {body.name} in {floor.name}, speaking {body.driver}, {pace}.")
             if fast and not device.lock_step:
                 _say("--fast does nothing here: this protocol keeps its own time.")
-            _say(f"Ready. Give robotrl `--robot {robot} --port {link}`. Ctrl-C ends this.")
+            flags = command(robot=robot, port=link).removeprefix("robotrl ")
+            _say(f"Ready. Give robotrl `{flags}`. Ctrl-C ends this.")
             serve(device, port, threading.Event())
 
 

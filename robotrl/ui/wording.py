@@ -75,8 +75,10 @@ def metrics_line(metrics: Mapping[str, float | None], estimates: Collection[str]
     )
 
 
-def limit_sentence(limit: CheckedLimit) -> str:
+def limit_sentence(run: Run, limit: CheckedLimit) -> str:
     mean = metric_figure(limit.metric, limit.mean)
+    if str(limit) not in map(str, run.spec.limits):
+        return "It keeps the starting speed." if limit.met else "It is SLOWER than the start."
     return f"The limit {limit} is {'kept' if limit.met else 'BROKEN'}, at {mean}."
 
 
@@ -101,7 +103,7 @@ def verdict_lines(run: Run, first: str, second: str) -> list[str]:
         *lines,
         f"Verdict: {check.verdict}. {gain_sentence(objective, check)} (95% interval, "
         f"{check.pairs} fresh pairs).",
-        *map(limit_sentence, check.limits),
+        *(limit_sentence(run, limit) for limit in check.limits),
         *basis_sentences(run, first, second),
         *(
             f"{name}: {line}."
@@ -127,16 +129,16 @@ def basis_sentences(run: Run, first: str, second: str) -> list[str]:
     sentences = []
     for side, name in enumerate((first, second)):
         speed_m_s, walk_s = comparison.measured_m_s[side], comparison.walks_s[side]
-        sentence = f"{name} walked {speed_m_s * walk_s:.2f} m in {walk_s:.1f} s"
+        sentence = f"The walks of {name} averaged {speed_m_s * walk_s:.2f} m in {walk_s:.1f} s"
         if comparison.veers_rad_s:
             sentence += f", veering {math.degrees(comparison.veers_rad_s[side]):.1f} deg/s"
-        sentences.append(sentence if walk_s else f"{name} fell every time")
+        sentences.append(f"{sentence}." if walk_s else f"Every walk of {name} fell.")
     allowance = (
         f"The speeds allow for that veer over {LONG_WALK_S:g} s."
         if comparison.veers_rad_s
         else "No veer was measured, so the speeds hold only for walks of that length."
     )
-    return [f"On average, {'; '.join(sentences)}.", allowance]
+    return [*sentences, allowance]
 
 
 def run_lines(run: Run) -> list[str]:

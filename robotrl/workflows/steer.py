@@ -69,6 +69,7 @@ def steer(
 
 
 def plan(bench: Bench, spec: SteerSpec, start: Gait) -> ReflexTraining:
+    """The plan of a steering run, whether it is new or resumed."""
     return ReflexTraining(start, spec, TwinRandomiser(bench) if spec.randomised else None)
 
 

@@ -93,7 +93,8 @@ def tune(
             return execute(bench, journal, plan(bench, spec, own_method))
 
 
-def plan(bench: Bench, spec: TuneSpec, own_method: UserCode | None) -> Search:
+def plan(bench: Bench, spec: TuneSpec, own_method: UserCode | None = None) -> Search:
+    """The plan of a tuning run, whether it is new or resumed."""
     build = partial(OwnMethod, own_method) if own_method else resolve_name(METHODS[spec.method])
     return Search(bench, spec, build)
 

@@ -1,6 +1,7 @@
 """Warm starts: what a method may know before its first trial."""
 
 import math
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -38,8 +39,8 @@ def gather_prior(
         prior = {"warm_starts": [twins.warm_start()], "goal": twins.recommend().round(6).tolist()}
     if earlier and (walks := _comparable_walks(earlier, space)):
         method = build(problem)
-        for trial in walks:
-            method.tell(scorer.observation(trial))
+        for trial in walks:  # their proposals are points of another search space
+            method.tell(replace(scorer.observation(trial), proposal=None))
         bench.operator.say(f"Carrying over {len(walks)} walks of the earlier run.")
         prior["warm_starts"].append(method.warm_start())
     return prior if prior["warm_starts"] else None

@@ -34,7 +34,9 @@ def label(objective: Objective) -> str:
 
 
 def _floor(run: Run, objective: Objective) -> float:
-    """Zero, except for the user's own objective, which may lie far from it."""
+    """Where falls are drawn: on the bad side of every walk, and at zero if that is so."""
+    if objective.sign < 0:
+        return 1.1 * max(filter(None, map(objective.value, run.trials)), default=0.0)
     return objective.below(list(run.scores.values())) if run.scores else 0.0
 
 
@@ -82,7 +84,7 @@ def check(run: Run, sides: tuple[str, str], objective: Objective) -> str:
     pairs = np.reshape(objective.values(trials), (-1, 2))
     numbers = np.arange(1, len(pairs) + 1)
     axes = new_axes(3.0)
-    axes.axhline(_floor(run, objective), color=FAINT, lw=0.6)
+    axes.axhline(_floor(run, objective) if objective.sign > 0 else 0, color=FAINT, lw=0.6)
     axes.vlines(numbers, pairs[:, 0], pairs[:, 1], colors="#c9d0d6")
     for values, name, colour, marker in zip(pairs.T, sides, SIDES, "sD", strict=True):
         axes.axhline(values.mean(), color=colour, lw=1, ls="--")
