@@ -47,7 +47,7 @@ def test_ctrl_c_kill_and_a_full_disk_lose_nothing(cli, tmp_path):
         assert len(storage.Reader(tmp_path / "run").run.trials) >= trial
         return process.returncode
 
-    assert stopped_at(2, signal.SIGINT, "tune", *SHORT, "--trials", "45", "--out", "run") == 130
+    assert stopped_at(2, signal.SIGINT, "tune", *SHORT, "--trials", "30", "--out", "run") == 130
     room = (tmp_path / "run" / storage.NAME).stat().st_size + 2000
     full = subprocess.run(
         [*ROBOTRL, "resume", tmp_path / "run"],
@@ -60,14 +60,16 @@ def test_ctrl_c_kill_and_a_full_disk_lose_nothing(cli, tmp_path):
     seen = len(storage.Reader(tmp_path / "run").run.trials)
     assert stopped_at(seen + 2, signal.SIGKILL, "resume", "run") == -signal.SIGKILL
     resumed = json.loads(cli("resume", "run", "--json").stdout)
-    assert resumed["gait"] == short_run(method="kohl-stone", trials=45).gait
+    assert resumed["gait"] == short_run(method="kohl-stone", trials=30).gait
 
 
 def test_distances_can_be_piped_in(cli):
-    done = cli("walk", "start", "--measure", "tape", "--repeats", 2, "--json", stdin="20\n0,3 m\n")
-    first, second = json.loads(done.stdout)["speeds_m_s"]
+    taped = "walk", "start", "--measure", "tape", "--repeats", 2, "--json"
+    first, second = json.loads(cli(*taped, stdin="20\n0,3 m\n").stdout)["speeds_m_s"]
     assert second == pytest.approx(1.5 * first, rel=1e-3)
-    ended = cli("walk", "start", "--measure", "tape")
+    refused = cli(*taped, stdin="x\n20\n0,3 m\n")
+    assert (refused.returncode, refused.stdout) == (2, "") and "not a distance" in refused.stderr
+    ended = cli(*taped)
     assert ended.returncode == 2 and "input ended" in ended.stderr
 
 

@@ -76,7 +76,7 @@ def test_a_classic_rule_refuses_a_rehearsal_and_leaves_no_folder(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-def test_an_earlier_run_of_any_method_narrows_the_first_gradient(tmp_path):
+def test_an_earlier_run_of_any_method_narrows_the_first_gradient(tmp_path, no_report):
     earlier = tune(folder=tmp_path, method="kohl-stone", trials=15)
     later, fresh = tune(start=tmp_path, trials=1), tune(start=earlier.gait, trials=1)
     assert later.header.start == earlier.gait

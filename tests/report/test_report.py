@@ -173,9 +173,9 @@ def test_a_steering_run_shows_drift_weights_and_the_reflex_at_work():
     veered, steered = (abs(replay.frames[-1].attitude_mrad[2]) for replay in animation.replays)
     assert steered < veered / 2
     text = words(render(run, animation).html)
-    assert "Verdict: straighter The reflex cuts heading drift by 20.0° to 26.0°" in text
+    assert "Verdict: straighter The cut in drift is +20.0 to +26.0 deg" in text
     assert "heading_m_per_rad -0.06000" in text
-    assert "heading drift (deg)" in text
+    assert "drift (deg)" in text
 
 
 def test_ten_thousand_trials_make_a_small_page():

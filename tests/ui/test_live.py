@@ -39,7 +39,7 @@ def test_the_view_fills_the_window_and_shows_everything(run, size):
     best_m_s = max(trial.speed_m_s for trial in run.trials)
     for words in ("[red]<b>x</b>", "SIMULATED", "lift bias", "gradient", f"{best_m_s:.3f} m/s"):
         assert words in text
-    assert text.count("×") == 2  # the fall, and its legend
+    assert text.count("×") - 1 == run.falls > 0  # one is the legend's
     assert "\x1b" not in text and "…" not in text
 
 
