@@ -94,9 +94,10 @@ def test_checks_keep_their_figures():
     assert steered["speeds_m_s"] == pytest.approx((0.102255, 0.098822), abs=1e-6)
 
 
-def test_corrections_battery_swaps_and_rehearsals_are_kept():
+def test_corrections_swaps_later_settings_and_rehearsals_are_kept():
     swapped, lecture, rehearsed = (stored(HERE / n) for n in ("swapped", "lecture", "rehearsed"))
     assert (swapped.corrected, len(swapped.batteries), lecture.corrected) == ([5], 1, [5])
+    assert (lecture.config.runway_m, lecture.budget.trials) == (2, 16)  # as it was resumed
     corrected = lecture.trials[4]
     assert corrected.speed_m_s * corrected.stride_time_s == pytest.approx(0.09, abs=1e-5)
     assert [len(start["walks"]) for start in rehearsed.spec.prior["warm_starts"]] == [8]
