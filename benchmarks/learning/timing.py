@@ -12,32 +12,33 @@ import numpy as np
 
 from robotrl.assembly.bench import open_bench
 from robotrl.assembly.options import describe_bench
-from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Operator
-from robotrl.bench.problem import observation, problem_of
+from robotrl.bench.problem import problem_of
+from robotrl.bench.scoring import Scorer
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.journal.records import Trial
+from robotrl.journal.specs import TuneSpec
 from robotrl.learn.pooled import Pooled
 
 WALKED, TIMED = 300, 18
 HISTORIES = (300, 3000, 10_000)
 
 
-def search(bench, space, method, trials):
+def search(bench, scorer, method, trials):
     """How long each of these trials took to choose."""
     times_s = []
     for _ in range(trials):
         begun_s = time.process_time()
         proposal = method.ask()
         times_s.append(time.process_time() - begun_s)
-        gait = space.gait(proposal.point)
+        gait = scorer.space.gait(proposal.point)
         bench.guard.robot.begin_trial(len(method.searches), 0)
         result, _ = bench.attempt(bench.plan_walk(Gait("timed", gait), 0.0))
         trial = Trial(
             number=1, phase="search", gait=gait, battery=0, battery_walks=0, **dict(result)
         )
-        method.tell(replace(observation(space, SPEED, trial), proposal=proposal))
+        method.tell(replace(scorer.observation(trial), proposal=proposal))
     return times_s
 
 
@@ -47,9 +48,10 @@ def main():
     rng = np.random.default_rng(0)
     with open_bench(setup, Operator()) as bench:
         space = SearchSpace(bench.family)
-        brief = replace(problem_of(bench, space, Gait("start", space.start)), trials=100_000)
+        scorer = Scorer(TuneSpec(method="pooled"), space, space.start)
+        brief = replace(problem_of(bench, scorer, Gait("start", space.start)), trials=100_000)
         walked = Pooled(brief)
-        search(bench, space, walked, WALKED)
+        search(bench, scorer, walked, WALKED)
         for history in HISTORIES:
             method = Pooled(brief)
             # Longer histories are padded with jittered copies of the walked trials.
@@ -58,7 +60,7 @@ def main():
                 method.tell(replace(seen, point=point))
             for seen in walked.searches:
                 method.tell(seen)
-            times_s = search(bench, space, method, TIMED)
+            times_s = search(bench, scorer, method, TIMED)
             print(f"{history} trials: median {median(times_s):.3f} s, most {max(times_s):.3f} s")
         best_m_s = [max(seen.speed_m_s for seen in walked.searches[:n]) for n in (120, WALKED)]
         print("fastest walk by 120 and by 300 trials, m/s:", best_m_s)

@@ -218,8 +218,8 @@ def test_bounds_limit_a_search_and_not_a_walk(tmp_path):
 
     wishes = tuning.TuneOptions("pooled", 1, file, check_pairs=0)
     run, _ = tuning.tune(describe_bench(gaits=[file], walk_s=1), wishes, None, Operator())
-    assert 0.98 * slowest_s < (moved_s := run.header.start["period_s"]) <= slowest_s
-    assert f"bounds: period_s from {slow['period_s']:g} to {moved_s:g}." in run.notices[0]
+    assert 0.98 * slowest_s < run.header.start["period_s"] <= slowest_s
+    assert f"bounds: period_s from {slow['period_s']:g} to {slowest_s:g}." in run.notices[0]
 
 
 def test_a_run_starts_from_a_gait_that_slower_servos_cannot_walk(tmp_path):
