@@ -11,7 +11,6 @@ from statistics import fmean, median
 import robotrl
 from robotrl.measure.turning import LONG_WALK_S
 
-LARGE_ROBOT = str(Path(__file__).with_name("large_quadruped.yaml"))
 WALKS = 4
 
 
@@ -26,7 +25,7 @@ def proven_and_kept_m_s(robot: str, runway_m: float, seed: int) -> tuple[str, fl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--robots", nargs="+", default=["quad12", "bittle", LARGE_ROBOT])
+    parser.add_argument("--robots", nargs="+", default=["quad12", "bittle"])
     parser.add_argument("--runways", nargs="+", type=float, default=[1.5, 3])
     parser.add_argument("--seeds", nargs=2, type=int, default=[3001, 3010])
     parser.add_argument("--processes", type=int)

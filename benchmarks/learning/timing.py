@@ -49,11 +49,11 @@ def main():
     with open_bench(setup, Operator()) as bench:
         space = SearchSpace(bench.family)
         scorer = Scorer(TuneSpec(method="pooled"), space, space.start)
-        brief = replace(problem_of(bench, scorer, Gait("start", space.start)), trials=100_000)
-        walked = Pooled(brief)
+        problem = replace(problem_of(bench, scorer, Gait("start", space.start)), trials=100_000)
+        walked = Pooled(problem)
         search(bench, scorer, walked, WALKED)
         for history in HISTORIES:
-            method = Pooled(brief)
+            method = Pooled(problem)
             # Longer histories are padded with jittered copies of the walked trials.
             for seen in islice(cycle(walked.searches), history - WALKED):
                 point = (seen.point + rng.normal(0, 0.005, len(seen.point))).clip(0, 1)
@@ -62,7 +62,7 @@ def main():
                 method.tell(seen)
             times_s = search(bench, scorer, method, TIMED)
             print(f"{history} trials: median {median(times_s):.3f} s, most {max(times_s):.3f} s")
-        best_m_s = [max(seen.speed_m_s for seen in walked.searches[:n]) for n in (120, WALKED)]
+        best_m_s = [max(seen.score for seen in walked.searches[:n]) for n in (120, WALKED)]
         print("fastest walk by 120 and by 300 trials, m/s:", best_m_s)
 
 

@@ -11,13 +11,13 @@ from robotrl.bench.trial import Bench
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.traits import USUAL_LENGTHS, USUAL_TIPPING
-from robotrl.learn.method import Array, Brief
+from robotrl.learn.method import Array, Problem
 from robotrl.learn.score_model import Field, constant
 
 
 def problem_of(
     bench: Bench, scorer: Scorer, start: Gait, fastest_m_s: Callable[[], float] = lambda: 0.0
-) -> Brief:
+) -> Problem:
     """What the bench, the objective and the starting gait tell a method, with no budget yet."""
     space, objective = scorer.space, scorer.objective
     metrics = [*(objective.needs or ["speed_m_s"]), *(limit.metric for limit in scorer.limits)]
@@ -30,13 +30,13 @@ def problem_of(
             return False
         return True
 
-    return Brief(
+    return Problem(
         start=point,
         trials=0,
         seed=bench.config.seed,
-        speed_scale_m_s=float(scale(point[None])[0]),
+        score_scale=float(scale(point[None])[0]),
         walkable=walkable,
-        pace_m_s=space.nominal_speeds_m_s,
+        nominal_speed=space.nominal_speeds_m_s,
         lengths=np.array([USUAL_LENGTHS[name] for name in space.names]),
         tipping=np.array([USUAL_TIPPING.get(name, 0.0) for name in space.names]),
         model=score_model(space, metrics, scorer.score, scale),

@@ -29,7 +29,9 @@ def steady_cycles(
     speed_m_s = max(proven_m_s, _FOOT_SPEED_MARGIN * foot_m_s, 1e-3)
     fitting = math.floor((runway_m / speed_m_s - ramps_s) / period_s)
     if fitting < fewest:
-        require_room(period_s, ramps_s, runway_m, speed_m_s)
+        # With one margin, so that a gait is not refused merely for having walked well.
+        seen_m_s = min(fastest_m_s, BEST_SPEED_MARGIN * foot_m_s)
+        require_room(period_s, ramps_s, runway_m, _FOOT_SPEED_MARGIN * max(foot_m_s, seen_m_s))
     return min(wanted, max(fitting, fewest))
 
 

@@ -9,7 +9,7 @@ from robotrl.journal.specs import TuneSpec
 BASELINE_WALKS = 3
 SEARCHES_PER_REFERENCE = 20
 REST_S = 2.0
-# Until the run has a pace of its own.
+# Until the run has timings of its own.
 _TWIN_SPEED_UP = 30
 _RAMPS_AND_RISING_S = 4.0
 _HANDS_S = 20.0  # to measure the walk and carry the robot back

@@ -15,7 +15,7 @@ from robotrl.journal.records import Notice, StoredProposal
 from robotrl.journal.run import Run
 from robotrl.journal.specs import TuneSpec
 from robotrl.journal.storage import Journal
-from robotrl.learn.method import Array, Brief, Method, Proposal
+from robotrl.learn.method import Array, Method, Problem, Proposal
 
 _REFERENCES_PER_BATTERY = 2
 
@@ -23,7 +23,7 @@ _REFERENCES_PER_BATTERY = 2
 class Search(SearchThenCheck):
     """Asks a method for each gait, and tells it how each trial scored."""
 
-    def __init__(self, bench: Bench, spec: TuneSpec, build: Callable[[Brief], Method]) -> None:
+    def __init__(self, bench: Bench, spec: TuneSpec, build: Callable[[Problem], Method]) -> None:
         self._bench, self._spec, self._build = bench, spec, build
         self._basis: tuple[int, int] | None = None  # the corrections and budget it was built on
         self._told = 0

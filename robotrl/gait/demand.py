@@ -8,7 +8,7 @@ from robotrl.body.servo import MAX_RMS_TORQUE, servo_heat
 from robotrl.gait.cycle import Cycle
 
 GRAVITY_M_S2 = 9.81
-# Brief saturation is normal, but on average a servo has to stay under its torque-speed line.
+# Problem saturation is normal, but on average a servo has to stay under its torque-speed line.
 MAX_DRIVE = 1.0
 
 

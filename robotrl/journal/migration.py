@@ -31,7 +31,9 @@ def _header(record: Json) -> None:
 
 
 def _warm_start(lesson: Json) -> Json:
-    walks = [walk | {"metrics": {"path_speed_m_s": walk["speed_m_s"]}} for walk in lesson["walks"]]
+    for walk in (walks := lesson["walks"]):
+        walk["score"] = walk.pop("speed_m_s")
+        walk["metrics"] = {"path_speed_m_s": walk["score"]}
     return {"walks": walks, "hyperparameters": {"path_speed_m_s": lesson["texture"]}}
 
 

@@ -21,18 +21,18 @@ def bandit_trials(trials: int) -> int:
 
 @dataclass(frozen=True)
 class Standings:
-    """What the search made of a finalist counts as one walk of it."""
+    """The finalists' scores so far. What the search made of one counts as one walk of it."""
 
-    speeds: Array  # each finalist's, as now estimated
+    scores: Array  # each finalist's, as now estimated
     walks: Array
     noise: float  # of one walk
 
     def next_finalist(self) -> int:
-        """UCB1, with the noise in place of its rewards' range of 1."""
+        """Chooses by UCB1, with the noise in place of its rewards' range of 1."""
         bonuses = self.noise * np.sqrt(2 * np.log(self.walks.sum()) / self.walks)
-        return int((self.speeds + bonuses).argmax())
+        return int((self.scores + bonuses).argmax())
 
     def ranking(self) -> list[int]:
-        """By speed less its standard error, so that one lucky walk does not win."""
-        bounds = self.speeds - self.noise / np.sqrt(self.walks)
+        """Ranks by score less its standard error, so that one lucky walk does not win."""
+        bounds = self.scores - self.noise / np.sqrt(self.walks)
         return sorted(range(len(bounds)), key=lambda finalist: -bounds[finalist])

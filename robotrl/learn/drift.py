@@ -15,20 +15,20 @@ _FACTOR_LIMITS = (0.5, 2.0)
 
 
 class Drift:
-    """Relative speed is a level for each battery, plus a slope in the walks taken from it.
+    """Models the relative score as a level for each battery, plus a slope in its walks.
 
     Both are shrunk towards no drift, so that noisy references do not invent any.
     """
 
     def __init__(self, references: Sequence[Observation]) -> None:
         walked = [seen for seen in references if seen.walked]
-        speeds = np.array([seen.speed_m_s for seen in walked])
+        scores = np.array([seen.score for seen in walked])
         self.is_evident = False  # whether the references show more drift than noise could
         self._slope = 0.0
         self._levels: dict[int, float] = {}
-        if len(walked) < 3 or speeds.mean() <= 2 * speeds.std():
+        if len(walked) < 3 or scores.mean() <= 2 * scores.std():
             return  # a gait that hardly moves says nothing about the battery
-        relative = speeds / speeds.mean()
+        relative = scores / scores.mean()
         batteries, battery_of = np.unique([seen.battery for seen in walked], return_inverse=True)
         ages = np.array([seen.battery_walks for seen in walked])
         design = np.column_stack([np.ones(len(walked)), ages, np.eye(len(batteries))[battery_of]])
@@ -49,6 +49,6 @@ class Drift:
         }
 
     def steadied(self, seen: Observation) -> float:
-        """The speed that this walk would have had on the first battery, when fresh."""
+        """The score that this walk would have had on the first battery, when fresh."""
         factor = self._levels.get(seen.battery, 1.0) + self._slope * seen.battery_walks
-        return seen.speed_m_s / float(np.clip(factor, *_FACTOR_LIMITS))
+        return seen.score / float(np.clip(factor, *_FACTOR_LIMITS))

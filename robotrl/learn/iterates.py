@@ -35,13 +35,13 @@ class Iteration:
     alphas: list[float] = field(default_factory=list)  # of the steps along its gradient
 
 
-class Judge:
+class Ranking:
     """Scores walks and iterates by differences alone, so that a score may have either sign."""
 
     def __init__(self, iterates: Sequence[Iterate], drift: Drift, fall_score: float) -> None:
         self._drift, self._fall_score = drift, fall_score
-        self._ranking = sorted(iterates, key=self._worth, reverse=True)
-        self.best = self._ranking[0]
+        self._best_first = sorted(iterates, key=self._robust_mean, reverse=True)
+        self.best = self._best_first[0]
 
     def scores(self, walks: Sequence[Observation]) -> list[float]:
         return [self._score(seen) for seen in walks]
@@ -56,7 +56,7 @@ class Judge:
 
     def rival(self, iterate: Iterate) -> Iterate:
         """The best of the others, if there are any."""
-        return next((other for other in self._ranking if other is not iterate), iterate)
+        return next((other for other in self._best_first if other is not iterate), iterate)
 
     def next_finalist(self) -> Iterate:
         """The one with the highest upper confidence bound."""
@@ -66,14 +66,14 @@ class Judge:
             scores = self.scores(iterate.walks)
             return fmean(scores) + _OPTIMISM * noise / math.sqrt(len(scores))
 
-        return max((iterate for iterate in self._ranking if iterate.walks), key=bound)
+        return max((iterate for iterate in self._best_first if iterate.walks), key=bound)
 
     def _score(self, seen: Observation) -> float:
         if not seen.walked:
             return self._fall_score
-        return self._drift.steadied(seen) if self._drift.is_evident else seen.speed_m_s
+        return self._drift.steadied(seen) if self._drift.is_evident else seen.score
 
-    def _worth(self, iterate: Iterate) -> float:
+    def _robust_mean(self, iterate: Iterate) -> float:
         """The mean, with the best walk counted as the second best, so that luck cannot win."""
         scores = sorted(self.scores(iterate.walks))[:-1]
         return fmean([*scores, scores[-1]]) if scores else -math.inf
@@ -82,7 +82,7 @@ class Judge:
         """One walk's, among the best iterates, since a fast gait scatters more than a slow one."""
         repeats = [
             self.scores([seen for seen in iterate.walks if seen.walked])
-            for iterate in self._ranking[:_NOISE_ITERATES]
+            for iterate in self._best_first[:_NOISE_ITERATES]
         ]
         variances = [np.var(scores, ddof=1) for scores in repeats if len(scores) > 1]
         return math.sqrt(fmean(variances)) if variances else math.inf

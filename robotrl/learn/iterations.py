@@ -10,8 +10,8 @@ import numpy as np
 
 from robotrl.learn.bandit import bandit_trials
 from robotrl.learn.drift import Drift
-from robotrl.learn.iterates import Iterate, Iteration, Judge
-from robotrl.learn.method import Array, Brief, Method, Observation, Proposal
+from robotrl.learn.iterates import Iterate, Iteration, Ranking
+from robotrl.learn.method import Array, Method, Observation, Problem, Proposal
 
 _FEWEST_WALKS, MOST_WALKS = 2, 4  # of an iterate, before its probes
 _CLEAR = 2.0  # a lead, in standard errors
@@ -31,10 +31,10 @@ class IteratedMethod(Method):
 
     walks_centre: ClassVar[bool]  # whether the rule itself needs a walk of the unmoved gait
 
-    def __init__(self, brief: Brief) -> None:
-        super().__init__(brief)
-        self._start = Iterate(brief.start)
-        self._iterates = {_key(brief.start): self._start}
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._start = Iterate(problem.start)
+        self._iterates = {_key(problem.start): self._start}
         self._iterations: dict[int, Iteration] = {}  # by number
         self._probes = len(self._signs(np.random.default_rng(0)))
         self._lowest = math.inf
@@ -57,7 +57,7 @@ class IteratedMethod(Method):
     def tell(self, observation: Observation) -> None:
         super().tell(observation)
         if observation.walked:
-            self._lowest = min(self._lowest, observation.speed_m_s)
+            self._lowest = min(self._lowest, observation.score)
         if (asked := observation.proposal) is None:
             self._start.walks.append(observation)
             self._drift = None
@@ -84,51 +84,51 @@ class IteratedMethod(Method):
                 iterate.walks += iteration.probes
 
     def ask(self) -> Proposal:
-        judge = self._judge()
-        iteration = self._under_way(judge)
+        ranking = self._ranking()
+        iteration = self._under_way(ranking)
         proposal, role = replace(iteration.opening, point=iteration.opening.centre), "centre"
-        if self._is_too_late(iteration, judge):
-            finalist = judge.next_finalist().point
+        if self._is_too_late(iteration, ranking):
+            finalist = ranking.next_finalist().point
             proposal = Proposal(finalist, finalist, max(self._iterations))
             role = "final"
-        elif not self._owes_a_walk(iteration, judge):
-            signs = self._signs(np.random.default_rng([self.brief.seed, proposal.iteration]))
+        elif not self._owes_a_walk(iteration, ranking):
+            signs = self._signs(np.random.default_rng([self.problem.seed, proposal.iteration]))
             offset = signs[_next_row(iteration)] * self.epsilon
             proposal = replace(proposal, point=self._perturbed(proposal.centre, offset))
             role = "probe"
-        best = self._best(judge).round(6).tolist()
+        best = self._best(ranking).round(6).tolist()
         notes = {"role": role, "row": _next_row(iteration), "epsilon": self.epsilon, "best": best}
         return replace(proposal, memory={**proposal.memory, **notes})
 
     def recommend(self) -> Array:
-        return self._best(self._judge())
+        return self._best(self._ranking())
 
-    def _best(self, judge: Judge) -> Array:
+    def _best(self, ranking: Ranking) -> Array:
         """The best iterate or, until a step has been judged, a probe well ahead of the start."""
         stepped = (each for each in self._iterates.values() if each is not self._start)
         if self._start.measured and all(len(each.walks) < _FEWEST_WALKS for each in stepped):
-            probe = max(self._start.measured.probes, key=lambda seen: judge.scores([seen]))
-            if judge.lead([probe], self._start) > _CLEAR:
+            probe = max(self._start.measured.probes, key=lambda seen: ranking.scores([seen]))
+            if ranking.lead([probe], self._start) > _CLEAR:
                 return probe.point
-        return judge.best.point
+        return ranking.best.point
 
-    def _judge(self) -> Judge:
+    def _ranking(self) -> Ranking:
         lowest = self._lowest if math.isfinite(self._lowest) else 0.0
-        fall_score = lowest - self.brief.speed_scale_m_s
+        fall_score = lowest - self.problem.score_scale
         self._drift = self._drift or Drift(self.references)
-        return Judge(list(self._iterates.values()), self._drift, fall_score)
+        return Ranking(list(self._iterates.values()), self._drift, fall_score)
 
-    def _is_too_late(self, iteration: Iteration, judge: Judge) -> bool:
+    def _is_too_late(self, iteration: Iteration, ranking: Ranking) -> bool:
         """Whether going on would leave too few trials to judge what comes of it."""
-        left = self.brief.trials - len(self.searches)
+        left = self.problem.trials - len(self.searches)
         if iteration.probes or len(self._iterates) < 2:
             return False
-        final = bandit_trials(self.brief.trials)
+        final = bandit_trials(self.problem.trials)
         if not iteration.walks:
             return left < final
-        return not self._owes_a_walk(iteration, judge) and left < self._probes + final
+        return not self._owes_a_walk(iteration, ranking) and left < self._probes + final
 
-    def _owes_a_walk(self, iteration: Iteration, judge: Judge) -> bool:
+    def _owes_a_walk(self, iteration: Iteration, ranking: Ranking) -> bool:
         """Whether to walk the centre again, as it is not yet clearly ahead of the best other."""
         iterate, walks = iteration.iterate, len(iteration.walks)
         if iteration.probes:
@@ -137,47 +137,47 @@ class IteratedMethod(Method):
             return walks < self.walks_centre or len(iterate.walks) < _FEWEST_WALKS
         if walks < _FEWEST_WALKS:
             return True
-        return walks < MOST_WALKS and judge.lead(iterate.walks, judge.rival(iterate)) <= _CLEAR
+        return walks < MOST_WALKS and ranking.lead(iterate.walks, ranking.rival(iterate)) <= _CLEAR
 
-    def _is_lost(self, iteration: Iteration, judge: Judge) -> bool:
+    def _is_lost(self, iteration: Iteration, ranking: Ranking) -> bool:
         """Whether the step did so badly that its probes would be wasted."""
         iterate = iteration.iterate
-        if iterate is judge.best or iteration.probes:
+        if iterate is ranking.best or iteration.probes:
             return False
         if not all(seen.walked for seen in iteration.walks):
             return True
-        margin = _EARLY_LOSS if self._owes_a_walk(iteration, judge) else _CLEAR
-        return judge.lead(iterate.walks, judge.best) < -margin
+        margin = _EARLY_LOSS if self._owes_a_walk(iteration, ranking) else _CLEAR
+        return ranking.lead(iterate.walks, ranking.best) < -margin
 
-    def _under_way(self, judge: Judge) -> Iteration:
+    def _under_way(self, ranking: Ranking) -> Iteration:
         """The iteration that the next trial belongs to."""
         if not self._iterations:
-            return Iteration(Proposal(self.brief.start, self.brief.start, 1), self._start)
+            return Iteration(Proposal(self.problem.start, self.problem.start, 1), self._start)
         last = self._iterations[max(self._iterations)]
         number = last.opening.iteration + 1
         if last.iterate.measured is last:
-            opening = self._step(last, number, judge)
-        elif not self._is_lost(last, judge):
+            opening = self._step(last, number, ranking)
+        elif not self._is_lost(last, ranking):
             return last
-        elif (measured := judge.best.measured) and len(measured.alphas) < _TRIES:
-            opening = self._step(measured, number, judge)
+        elif (measured := ranking.best.measured) and len(measured.alphas) < _TRIES:
+            opening = self._step(measured, number, ranking)
         else:
-            opening = Proposal(judge.best.point, judge.best.point, number)
+            opening = Proposal(ranking.best.point, ranking.best.point, number)
         return Iteration(opening, Iterate(opening.centre))
 
-    def _step(self, origin: Iteration, number: int, judge: Judge) -> Proposal:
+    def _step(self, origin: Iteration, number: int, ranking: Ranking) -> Proposal:
         centre = origin.opening.centre
         tried = [seen for seen in origin.probes if not seen.rejected]
         gradient, direction = self._estimate(
             centre,
-            judge.scores([seen for seen in origin.walks if not seen.rejected]),
+            ranking.scores([seen for seen in origin.walks if not seen.rejected]),
             np.reshape([_offset(seen) for seen in tried], (len(tried), len(centre))),
-            np.array(judge.scores(tried)),
+            np.array(ranking.scores(tried)),
         )
         alpha = self._alpha(origin, float(np.linalg.norm(without_outward(centre, direction))))
         for _ in range(_HALVINGS):
             point = np.clip(centre + alpha * direction, 0, 1)
-            if self.brief.walkable(point):
+            if self.problem.walkable(point):
                 break
             alpha /= 2
         else:
@@ -197,10 +197,10 @@ class IteratedMethod(Method):
         """The probe, turned inwards at a bound and away from gaits that would be rejected."""
         for wanted in (offset, -offset):
             inwards = np.where(np.abs(centre + wanted - 0.5) > 0.5, -wanted, wanted)
-            if self.brief.walkable(centre + inwards):
+            if self.problem.walkable(centre + inwards):
                 return centre + inwards
         shorter = (centre + inwards / 2**halving for halving in range(1, _HALVINGS))
-        return next(filter(self.brief.walkable, shorter), centre)
+        return next(filter(self.problem.walkable, shorter), centre)
 
 
 def without_outward(centre: Array, direction: Array) -> Array:

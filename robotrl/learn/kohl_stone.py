@@ -26,7 +26,7 @@ class KohlStone(IteratedMethod):
     def _signs(self, rng: np.random.Generator) -> Array:
         # Independent draws would leave some parameter a group short in 8% of iterations.
         column = np.repeat([-1.0, 0.0, 1.0], _TRIALS_PER_GROUP)
-        return rng.permuted(np.tile(column[:, None], len(self.brief.start)), axis=0)
+        return rng.permuted(np.tile(column[:, None], len(self.problem.start)), axis=0)
 
     def _estimate(
         self, centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array

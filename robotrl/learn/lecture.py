@@ -14,7 +14,7 @@ _LONGEST_STEP = 0.3
 class Lecture(IteratedMethod):
     """g_k = (J(theta + epsilon e_k) - J(theta)) / epsilon, then theta += alpha g.
 
-    Alpha is at most `step` over the brief's scale, so that one `step` suits robots of any size.
+    Alpha is at most `step` over the problem's scale, so that one `step` suits robots of any size.
     """
 
     default_epsilon = 0.15
@@ -28,7 +28,7 @@ class Lecture(IteratedMethod):
 
     def _signs(self, rng: np.random.Generator) -> Array:
         # Shuffled, so that what drift remains does not always favour the same parameter.
-        return rng.permutation(np.eye(len(self.brief.start)))
+        return rng.permutation(np.eye(len(self.problem.start)))
 
     def _estimate(
         self, centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array
@@ -41,4 +41,4 @@ class Lecture(IteratedMethod):
         return gradient, gradient
 
     def _limits(self) -> tuple[float, float]:
-        return self.step / self.brief.speed_scale_m_s, _LONGEST_STEP
+        return self.step / self.problem.score_scale, _LONGEST_STEP

@@ -17,29 +17,31 @@ _LARGEST_EPSILON = 0.25
 
 
 @dataclass(frozen=True)
-class Brief:
+class Problem:
     """All that a method knows before the first trial."""
 
     start: Array
     trials: int  # search trials in all
     seed: int
-    speed_scale_m_s: float  # roughly the starting gait's speed, from its geometry
+    score_scale: float  # the size of the starting gait's score, roughly
     walkable: Callable[[Array], bool] = lambda _point: True  # costs no trial, only about 2 ms
     epsilon: float | None = None  # perturbation, as a share of each range; None for the default
     step: float | None = None
     prior: Mapping[str, Any] | None = None  # carried over from a rehearsal or an earlier run
-    pace_m_s: Field | None = None  # each gait's speed if its feet neither slipped nor lagged
+    nominal_speed: Field | None = None  # each gait's speed if its feet neither slipped nor lagged
     lengths: Array | None = None  # how far each parameter usually moves before speed is unlike
     tipping: Array | None = None  # what each usually adds to the log-odds of a fall
     model: ScoreModel | None = None
 
     @property
-    def pace(self) -> Field:
-        return self.pace_m_s or constant(self.speed_scale_m_s)
+    def nominal_speeds(self) -> Field:
+        return self.nominal_speed or constant(self.score_scale)
 
     @property
     def score_model(self) -> ScoreModel:
-        return self.model or ScoreModel({SCORE: MetricPrior(self.pace)}, self.pace)
+        return self.model or ScoreModel(
+            {SCORE: MetricPrior(self.nominal_speeds)}, self.nominal_speeds
+        )
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Proposal:
     point: Array
     centre: Array  # the current gait
     iteration: int  # from 1
-    gradient: Array | None = None  # m/s over each parameter's whole range
+    gradient: Array | None = None  # of the score, over each parameter's whole range
     gradient_sd: Array | None = None
     memory: Mapping[str, Any] = field(default_factory=dict)  # JSON, for the method's own use
 
@@ -59,7 +61,7 @@ class Observation:
     """A scored trial. Void ones never reach a method."""
 
     point: Array  # as played, which may be rounded from what was proposed
-    speed_m_s: float  # 0 if it fell or was rejected
+    score: float  # higher is better; below all earlier walks if it fell or was rejected
     fell: bool = False
     rejected: bool = False
     battery: int = 0  # goes up with each swap, and each return to the bench
@@ -70,7 +72,7 @@ class Observation:
 
     @property
     def readings(self) -> Mapping[str, float]:
-        return {SCORE: self.speed_m_s, **self.metrics}
+        return {SCORE: self.score, **self.metrics}
 
     @property
     def walked(self) -> bool:
@@ -78,7 +80,7 @@ class Observation:
 
 
 class Method(ABC):
-    """`ask` and `recommend` depend on nothing but the brief and what has been told.
+    """An ask/tell optimiser. What it asks depends only on the problem and what it was told.
 
     So a run resumes, or takes a correction, by telling a new method the journal's trials.
     State that is costly to work out again travels in each proposal's `memory`.
@@ -94,9 +96,9 @@ class Method(ABC):
         """The smallest budget in which it can take a step."""
         return 1
 
-    def __init__(self, brief: Brief) -> None:
-        self.brief = brief
-        self.step = brief.step or self.default_step
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.step = problem.step or self.default_step
         self.searches: list[Observation] = []
         self.references: list[Observation] = []
 
@@ -104,7 +106,8 @@ class Method(ABC):
         (self.searches if observation.proposal else self.references).append(observation)
 
     @abstractmethod
-    def ask(self) -> Proposal: ...
+    def ask(self) -> Proposal:
+        """The gait to try next."""
 
     @abstractmethod
     def recommend(self) -> Array:
@@ -113,26 +116,26 @@ class Method(ABC):
     @property
     def epsilon(self) -> float:
         needed = min(self._epsilon_above_noise(), _LARGEST_EPSILON)
-        return self.brief.epsilon or max(self.default_epsilon, needed)
+        return self.problem.epsilon or max(self.default_epsilon, needed)
 
     def remark(self) -> str | None:
         """What the user should know about how the baseline has shaped the search."""
-        usual = self.brief.epsilon or self.default_epsilon
+        usual = self.problem.epsilon or self.default_epsilon
         if self._epsilon_above_noise() <= usual:
             return None
         noisy = f"The baseline's noise would drown perturbations of {usual:.0%} of each range"
-        if self.brief.epsilon:
+        if self.problem.epsilon:
             return f"{noisy}. Leave out --epsilon to have them enlarged."
         return f"{noisy}, so they are enlarged to {self.epsilon:.0%}."
 
     def _epsilon_above_noise(self) -> float:
-        """A parameter that matters changes the speed by about its own size over its range."""
+        """The least epsilon that beats the baseline's noise, if a range is worth about the score."""
         baseline = takewhile(
             lambda pair: pair[1].battery == 0 and pair[1].battery_walks == pair[0],
             enumerate(self.references),
         )
-        speeds = [seen.speed_m_s for _, seen in baseline if seen.walked]
-        if len(speeds) < 2:
+        scores = [seen.score for _, seen in baseline if seen.walked]
+        if len(scores) < 2:
             return 0.0
-        scale_m_s = max(abs(float(np.mean(speeds))), self.brief.speed_scale_m_s / 2)
-        return round(self.difference_sd * float(np.std(speeds, ddof=1)) / scale_m_s, 2)
+        scale = max(abs(float(np.mean(scores))), self.problem.score_scale / 2)
+        return round(self.difference_sd * float(np.std(scores, ddof=1)) / scale, 2)

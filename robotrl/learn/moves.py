@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from robotrl.learn.limits import Limits
-from robotrl.learn.method import Array, Brief
+from robotrl.learn.feasibility import Feasibility
+from robotrl.learn.method import Array, Problem
 from robotrl.learn.surrogate import Surrogate
 
 CAUTION = 0.25  # standard deviations held against a gait that may be kept
 _OPTIMISM = 2.0  # and granted to one that is only tried
-_PACE_RISE = 1.5  # over the quickest gait that has walked
+_NOMINAL_RISE = 1.5  # over the quickest gait that has walked
 _SUBSTEPS = 5
 _NUDGE = 1e-4
 _CANDIDATES = 300
@@ -18,30 +18,36 @@ _REFUSAL_COST = 0.2  # of the score's scale
 
 
 class Moves:
-    def __init__(self, surrogate: Surrogate, limits: Limits, brief: Brief) -> None:
-        self._surrogate, self._limits, self._pace = surrogate, limits, brief.pace
-        start = brief.start
-        self._walkable = limits.allows
+    """Maximises a surrogate's acquisition, within a trust region and the walkable gaits."""
+
+    def __init__(self, surrogate: Surrogate, feasibility: Feasibility, problem: Problem) -> None:
+        self._surrogate, self._feasibility, self._nominal = (
+            surrogate,
+            feasibility,
+            problem.nominal_speeds,
+        )
+        start = problem.start
+        self._walkable = feasibility.allows
         self._walked = np.array([start, *(seen.point for seen in surrogate.walks if seen.walked)])
-        self._most_pace = _PACE_RISE * self._pace(self._walked).max()
+        self._most_nominal = _NOMINAL_RISE * self._nominal(self._walked).max()
 
     def best_walked(self) -> Array:
         return self._ranked(self._surrogate.trimmed(self._walked))
 
     def next_centre(self, centre: Array, step: float, goal: Array | None) -> Array:
-        """Towards a rehearsed goal while that promises more, or uphill from the best gait known."""
+        """Steps towards a rehearsed goal while that promises more, or else uphill from the best."""
         if goal is not None and (nearer := self._approached(centre, goal, step)) is not None:
             return nearer
         ranked = self._ranked(self._surrogate.trimmed(np.vstack([centre, self._walked])))
         return self._climbed(next(filter(self._walkable, ranked), self._walked[0]), step)
 
     def perturbed(self, centre: Array, epsilon: float, rng: np.random.Generator) -> Array:
-        """Of many random perturbations, the one with most to gain or to teach."""
+        """Picks, of many random perturbations, the one with most to gain or to teach."""
         lengths = self._surrogate.lengths
         sizes = epsilon * lengths / np.exp(np.log(lengths).mean())
         offsets = rng.normal(0, sizes, (_CANDIDATES, len(centre)))
         points = (centre + offsets * rng.uniform(*_SIZES, (_CANDIDATES, 1))).clip(0, 1)
-        points = self._surrogate.trimmed(points[self._pace(points) <= self._most_pace])
+        points = self._surrogate.trimmed(points[self._nominal(points) <= self._most_nominal])
         acquisitions = self._surrogate.acquisition(points, _OPTIMISM)
         for _ in range(min(_CHECKS, len(points))):
             best = (acquisitions - self._refusal_cost(points)).argmax()
@@ -52,12 +58,12 @@ class Moves:
         return centre
 
     def _ranked(self, points: Array) -> Array:
-        """Best first, by what the whole surrogate says of each."""
+        """Sorts points, best first, by what the whole surrogate says of each."""
         return points[np.argsort(-self._acquisition(points), kind="stable")]
 
     def _refusal_cost(self, points: Array) -> Array:
         scale = self._surrogate.scale(points)
-        return _REFUSAL_COST * scale * self._limits.chance_of_refusal(points) ** 2
+        return _REFUSAL_COST * scale * self._feasibility.chance_of_refusal(points) ** 2
 
     def _acquisition(self, points: Array) -> Array:
         return self._surrogate.acquisition(points, -CAUTION)
@@ -72,10 +78,10 @@ class Moves:
             return None
         shares = np.linspace(1, 0.1, 10)[:, None] * min(step / np.linalg.norm(goal - centre), 1)
         ahead = self._surrogate.trimmed(centre + shares * (goal - centre))
-        return next(filter(self._walkable, ahead[self._pace(ahead) <= self._most_pace]), None)
+        return next(filter(self._walkable, ahead[self._nominal(ahead) <= self._most_nominal]), None)
 
     def _climbed(self, centre: Array, step: float) -> Array:
-        """In substeps, each of which must raise the cautious estimate. So doubt shortens it."""
+        """Climbs in substeps that must each raise the cautious estimate, so doubt shortens it."""
         nudges, trimmed = _NUDGE * np.eye(len(centre) + 1, len(centre)), self._surrogate.trimmed
 
         def acquisition(points: Array) -> Array:
@@ -90,7 +96,9 @@ class Moves:
                 break
             substep = direction / np.linalg.norm(direction) * step / _SUBSTEPS
             ahead = trimmed((centre + np.outer([1, 0.5, 0.2], substep)).clip(0, 1))
-            gains = np.where(self._pace(ahead) <= self._most_pace, acquisition(ahead) - here, 0)
+            gains = np.where(
+                self._nominal(ahead) <= self._most_nominal, acquisition(ahead) - here, 0
+            )
             if gains.max() <= 0:
                 break
             if self._walkable(ahead[gains.argmax()]):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from robotrl.learn.method import Array, Brief, Method, Observation, Proposal
+from robotrl.learn.method import Array, Method, Observation, Problem, Proposal
 from robotrl.user_code import UserCode
 
 _VERBS = ("ask", "tell", "recommend")
@@ -13,14 +13,16 @@ _SAME = 1e-5  # a journal rounds its points
 
 
 class OwnMethod(Method):
-    """Asks once for each trial. A replay asks again, so that its random numbers stay in step."""
+    """Wraps the user's class. A replay asks it again, so that its random numbers stay in step."""
 
     default_epsilon = default_step = 1.0  # it takes neither
 
-    def __init__(self, code: UserCode, brief: Brief) -> None:
-        super().__init__(brief)
+    def __init__(self, code: UserCode, problem: Problem) -> None:
+        super().__init__(problem)
         self._code = code
-        self._inner = code.call(code.target, brief.start.copy(), np.random.default_rng(brief.seed))
+        self._inner = code.call(
+            code.target, problem.start.copy(), np.random.default_rng(problem.seed)
+        )
         if missing := [verb for verb in _VERBS if not callable(getattr(self._inner, verb, None))]:
             raise code.wrong(code.target, f"lacks {' and '.join(missing)}. Add that method")
         self._asked: Array | None = None
@@ -39,24 +41,24 @@ class OwnMethod(Method):
         if observation.proposal:
             asked, walked = self.ask().point, observation.proposal.point
             point = asked if np.allclose(asked, walked, atol=_SAME) else walked
-            self._code.call(self._inner.tell, point, observation.speed_m_s)
+            self._code.call(self._inner.tell, point, observation.score)
             self._asked = self._recommended = None
         super().tell(observation)
-        if observation.walked and (not self._best or observation.speed_m_s > self._best.speed_m_s):
+        if observation.walked and (not self._best or observation.score > self._best.score):
             self._best = observation
 
     def recommend(self) -> Array:
         """Its own choice or, if the robot could not walk that, the best gait that it tried."""
         if self._recommended is None:
             self._recommended = self._point(self._inner.recommend)
-        return self._recommended if self.brief.walkable(self._recommended) else self._best_point
+        return self._recommended if self.problem.walkable(self._recommended) else self._best_point
 
     @property
     def _best_point(self) -> Array:
-        return self._best.point if self._best else self.brief.start
+        return self._best.point if self._best else self.problem.start
 
     def _point(self, verb: Callable[[], Any]) -> Array:
-        given, size = self._code.call(verb), len(self.brief.start)
+        given, size = self._code.call(verb), len(self.problem.start)
         try:
             point = np.array(given, dtype=float)
         except (TypeError, ValueError):

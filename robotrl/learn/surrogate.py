@@ -14,7 +14,7 @@ from scipy.special import ndtri
 from robotrl.learn.drift import FADE_SD_PER_WALK, SWAP_SD
 from robotrl.learn.falls import FallRisk
 from robotrl.learn.gaussian_process import GaussianProcess, Hyperparameters, TrainingData, fit
-from robotrl.learn.method import Array, Brief, Observation
+from robotrl.learn.method import Array, Observation, Problem
 from robotrl.learn.score_model import SCORE, MetricPrior
 
 WarmStart = dict[str, Any]  # JSON: a surrogate's walks and hyperparameters, kept for another run
@@ -85,14 +85,16 @@ class Surrogate:
     def __init__(
         self,
         walks: Sequence[Observation],
-        brief: Brief,
+        problem: Problem,
         before: Self | None = None,
         logs: Logs | None = None,
         refit: bool = False,
     ) -> None:
-        self.walks, self.model = walks, brief.score_model
+        self.walks, self.model = walks, problem.score_model
         lengths = (
-            np.full(len(brief.start), _USUAL_LENGTH) if brief.lengths is None else brief.lengths
+            np.full(len(problem.start), _USUAL_LENGTH)
+            if problem.lengths is None
+            else problem.lengths
         )
         self.metrics: dict[str, MetricModel] = dict(before.metrics) if before else {}
         for name, prior in self.model.priors.items():
@@ -106,18 +108,18 @@ class Surrogate:
             (metric.hyperparameters.lengths for metric in self.metrics.values()), lengths
         )
         self.falls: FallRisk = FallRisk(
-            walks, self.lengths, brief.tipping, before.falls if before else None
+            walks, self.lengths, problem.tipping, before.falls if before else None
         )
 
     @classmethod
-    def warm_started(cls, brief: Brief) -> Self | None:
-        """Builds the surrogate of the brief's warm starts. Each overrules those before it."""
+    def warm_started(cls, problem: Problem) -> Self | None:
+        """Builds the surrogate of the problem's warm starts. Each overrules those before it."""
         surrogate = None
-        for start in (brief.prior or {}).get("warm_starts", ()):
+        for start in (problem.prior or {}).get("warm_starts", ()):
             walks = [
                 Observation(**walk | {"point": np.array(walk["point"])}) for walk in start["walks"]
             ]
-            surrogate = cls(walks, brief, surrogate, start["hyperparameters"])
+            surrogate = cls(walks, problem, surrogate, start["hyperparameters"])
         return surrogate
 
     @property
@@ -125,7 +127,7 @@ class Surrogate:
         return {name: each.hyperparameters.logs.tolist() for name, each in self.metrics.items()}
 
     def warm_start(self) -> WarmStart:
-        facts = ("speed_m_s", "metrics", "fell", "battery", "battery_walks", "tilt_rad")
+        facts = ("score", "metrics", "fell", "battery", "battery_walks", "tilt_rad")
         walks = [
             {"point": seen.point.round(4).tolist()} | {fact: getattr(seen, fact) for fact in facts}
             for seen in self.walks

@@ -32,7 +32,7 @@ def rehearse(method: Pooled, scorer: Scorer, trials: int, operator: Operator) ->
     """Runs the method on a new twin for each trial, so only what suits them all looks good."""
     space = scorer.space
     at_once, say = max(trials // _ROUNDS, _FEWEST_AT_ONCE), operator.say
-    walk = partial(walk_in_twin, space.family.body, method.brief.seed)
+    walk = partial(walk_in_twin, space.family.body, method.problem.seed)
     say(f"Rehearsing {trials} trials in randomised twins. The robot stays still.")
     with ProcessPoolExecutor(
         min(cpu_count(), at_once),

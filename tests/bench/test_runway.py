@@ -16,8 +16,9 @@ def test_a_walk_fits_its_runway_or_is_refused(period_s, runway_m, fastest_m_s, p
         return
     assert cycles * period_s >= 0.7 - 1e-6
     assert 1.2 * pace_m_s * (0.65 + cycles * period_s) <= runway_m + 1e-9
-    margin_m_s = 1.5 * min(fastest_m_s, pace_m_s)
-    ramps_s = 0.65 if (cycles - 1) * period_s < 0.7 else 1.3
+    is_shortest = (cycles - 1) * period_s < 0.7
+    margin_m_s = (1.2 if is_shortest else 1.5) * min(fastest_m_s, pace_m_s)
+    ramps_s = 0.65 if is_shortest else 1.3
     assert margin_m_s * (ramps_s + cycles * period_s) <= runway_m + 1e-9
 
 
@@ -30,3 +31,7 @@ def test_a_fast_gait_gets_a_shorter_walk_and_one_too_fast_to_settle_gets_none():
     assert quick.stride_time_s < slow.stride_time_s / 1.5
     assert 1.5 * quick.speed_m_s * quick.stride_time_s < 0.9
     assert too_fast.rejected and "steady walk" in too_fast.reason
+
+
+def test_a_gait_that_just_fits_is_not_refused_for_walking_well():
+    assert [steady_cycles(0.37, 4, 1.3, 1.5, fastest, 0.89) for fastest in (0, 0.88)] == [2, 2]

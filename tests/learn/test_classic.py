@@ -7,7 +7,7 @@ import pytest
 from robotrl.learn.drift import Drift
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.lecture import Lecture
-from robotrl.learn.method import Brief, Observation, Proposal
+from robotrl.learn.method import Observation, Problem, Proposal
 
 SLOPES = np.linspace(-1, 1.2, 12)
 MIDDLE = np.full(12, 0.5)
@@ -15,9 +15,9 @@ LOW = np.r_[0.1, np.full(11, 0.5)]
 both = pytest.mark.parametrize("kind", [Lecture, KohlStone])
 
 
-def run(kind, speed, trials, start=MIDDLE, budget=None, **brief):
+def run(kind, speed, trials, start=MIDDLE, budget=None, **problem):
     """A baseline and a search. A speed of None is a fall."""
-    method = kind(Brief(start, budget or trials, 0, 1.0, **brief))
+    method = kind(Problem(start, budget or trials, 0, 1.0, **problem))
     for proposal in chain([None] * 3, (method.ask() for _ in range(trials))):
         point = proposal.point if proposal else start
         score = speed(point)
@@ -26,7 +26,7 @@ def run(kind, speed, trials, start=MIDDLE, budget=None, **brief):
 
 
 def replayed(method, searches, **changes):
-    again = type(method)(replace(method.brief, **changes))
+    again = type(method)(replace(method.problem, **changes))
     for seen in method.references + searches:
         again.tell(seen)
     return again
@@ -51,7 +51,7 @@ def test_every_step_of_the_lectures_rule_is_exactly_the_slides():
         batch = [seen for seen in searches if seen.proposal.iteration == step.memory["from"]]
         theta, epsilon = batch[0].proposal.centre, batch[0].proposal.memory["epsilon"]
         here, *moved = (
-            np.mean([seen.speed_m_s for seen in batch if np.allclose(seen.point, point)])
+            np.mean([seen.score for seen in batch if np.allclose(seen.point, point)])
             for point in (theta, *(theta + epsilon * np.eye(12)))
         )
         gradient = (np.array(moved) - here) / epsilon
@@ -125,7 +125,7 @@ def test_one_lucky_walk_does_not_win(kind):
     method = run(kind, cliff, 90, LOW)
     for place, seen in enumerate(method.searches):
         searches = [*method.searches]
-        searches[place] = replace(seen, speed_m_s=1000.0)
+        searches[place] = replace(seen, score=1000.0)
         assert cliff(replayed(method, searches).recommend()) == cliff(method.recommend())
 
 
@@ -134,7 +134,7 @@ def test_corrections_to_the_best_iterates_walks_unseat_it(kind):
     method = run(kind, lambda point: SLOPES @ point, 60)
     best = method.recommend()
     corrected = [
-        replace(seen, speed_m_s=0.0, fell=True) if np.allclose(seen.point, best) else seen
+        replace(seen, score=0.0, fell=True) if np.allclose(seen.point, best) else seen
         for seen in method.searches
     ]
     kept = replayed(method, corrected).recommend()
@@ -162,7 +162,7 @@ def test_scores_below_zero_are_searched_alike_and_a_fall_is_still_the_worst(kind
 
 @both
 def test_a_journal_without_memory_keeps_its_progress(kind):
-    method = kind(Brief(LOW, 100, 0, 1.0))
+    method = kind(Problem(LOW, 100, 0, 1.0))
     signs = run(kind, np.sum, kind.fewest_trials(12)).searches
     for number, centre in enumerate((LOW, LOW + 0.2, LOW + 0.1), 1):
         for seen in signs:
@@ -204,7 +204,7 @@ def test_each_iteration_is_shuffled():
 
 @pytest.mark.parametrize(("speeds", "enlarged"), [((1, 1.01, 0.99), False), ((1, 1.3, 0.7), True)])
 def test_a_noisy_baseline_enlarges_the_perturbations_and_says_so(speeds, enlarged):
-    method = KohlStone(Brief(MIDDLE, 15, 0, 1.0))
+    method = KohlStone(Problem(MIDDLE, 15, 0, 1.0))
     for walks, speed in enumerate(speeds):
         method.tell(Observation(MIDDLE, speed, battery_walks=walks))
     size = np.abs(method.ask().point - MIDDLE).max()

@@ -6,7 +6,7 @@ import pytest
 
 from robotrl.learn.bandit import bandit_trials
 from robotrl.learn.kohl_stone import KohlStone
-from robotrl.learn.method import Brief, Observation
+from robotrl.learn.method import Observation, Problem
 from robotrl.learn.pooled import Pooled
 from robotrl.learn.surrogate import relevant
 
@@ -18,14 +18,14 @@ def hill(point, summit=SUMMIT):
     return 1.5 * float(np.exp(-((point - summit) ** 2).sum()))
 
 
-def begin(trials, kind=Pooled, seed=0, **brief):
-    return kind(Brief(MIDDLE, trials, seed, speed_scale_m_s=1.0, **brief))
+def begin(trials, kind=Pooled, seed=0, **problem):
+    return kind(Problem(MIDDLE, trials, seed, score_scale=1.0, **problem))
 
 
 def search(method, speed, noise=0.0, charge=lambda walk: (0, walk, 1.0), tilt=lambda _: None):
     """As the bench does it. `charge` gives the battery, its walks so far, and their strength."""
-    rng = np.random.default_rng(method.brief.seed)
-    while len(method.searches) < method.brief.trials:
+    rng = np.random.default_rng(method.problem.seed)
+    while len(method.searches) < method.problem.trials:
         walk = len(method.searches) + len(method.references)
         proposal = None if walk < 3 or walk % 21 == 2 else method.ask()
         point = proposal.point if proposal else MIDDLE
@@ -133,7 +133,7 @@ def test_a_finalist_that_falls_does_not_win(climbed):
     method, winner = begin(50), climbed.recommend()
     for seen in climbed.references + climbed.searches:
         fell = (seen.point == winner).all()
-        method.tell(replace(seen, speed_m_s=0.0, fell=True) if fell else seen)
+        method.tell(replace(seen, score=0.0, fell=True) if fell else seen)
     assert (method.recommend() != winner).any()
 
 
@@ -141,7 +141,7 @@ def test_the_pace_leads_the_way_but_rises_gradually():
     def pace(points):
         return np.exp(6 * (points[:, 0] - 0.5))
 
-    method = search(begin(14, pace_m_s=pace), lambda point: 0.7 * pace(point[None])[0])
+    method = search(begin(14, nominal_speed=pace), lambda point: 0.7 * pace(point[None])[0])
     paces = pace(np.array([MIDDLE, *(seen.point for seen in method.searches)]))
     assert (paces[1:] <= 1.5001 * np.maximum.accumulate(paces)[:-1]).all()
     assert method.recommend()[0] == 1

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from robotrl.learn import METHODS
-from robotrl.learn.method import Brief, Observation
+from robotrl.learn.method import Observation, Problem
 
 SLOPES = np.linspace(-1, 1.2, 12)
-BRIEF = Brief(np.full(12, 0.5), 80, seed=0, speed_scale_m_s=1.0)
+BRIEF = Problem(np.full(12, 0.5), 80, seed=0, score_scale=1.0)
 
 
 def told(name, walks):

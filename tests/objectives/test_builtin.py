@@ -84,7 +84,7 @@ def test_a_fall_is_worst_under_every_objective(name, sizes):
     scorer = Scorer(
         TuneSpec(method="", objective=name, limits=limits), SPACE, SPACE.start, [], scores
     )
-    *walked, fell = (scorer.observation(trial).speed_m_s for trial in [*walks, fall])
+    *walked, fell = (scorer.observation(trial).score for trial in [*walks, fall])
     assert all(fell < score for score in walked)
     objective = objective_named(name, scores)
     *walked, fell = objective.values([*walks, fall])
@@ -96,7 +96,7 @@ def test_the_starting_speed_is_kept_unless_a_limit_says_otherwise():
         spec = TuneSpec(method="", objective="steadiness", limits=limits)
         scorer = Scorer(spec, SPACE, SPACE.start, [made_up()])
         slow, brisk = made_up(speed_m_s=0.06, sway_rad=0.02), made_up(speed_m_s=0.11, sway_rad=0.04)
-        return scorer.observation(slow).speed_m_s > scorer.observation(brisk).speed_m_s
+        return scorer.observation(slow).score > scorer.observation(brisk).score
 
     assert not prefers_the_slow_gait()
     assert prefers_the_slow_gait(Limit(metric="speed_m_s", relation=">=", bound=0.03))

@@ -12,28 +12,28 @@ from scipy.special import expit
 from robotrl.learn.method import Array, Field
 
 # Of the log-odds, before any answer. What servos and runways refuse is nearly always too quick.
-_LEVEL_SD, _PARAMETER_SD, _LOG_PACE_SD = 10.0, 10.0, 20.0
+_LEVEL_SD, _PARAMETER_SD, _LOG_NOMINAL_SD = 10.0, 10.0, 20.0
 _NEWTON_STEPS = 8
 
 
-class Limits:
-    """Logistic regression on the parameters and the logarithm of the pace."""
+class Feasibility:
+    """Logistic regression on the parameters and the logarithm of the nominal speed."""
 
     def __init__(
         self,
         walkable: Callable[[Array], bool],
-        pace: Field,
+        nominal: Field,
         walked: Array,
         refused_before: Sequence[Sequence[float]],
     ) -> None:
-        self._walkable, self._pace = walkable, pace
+        self._walkable, self._nominal = walkable, nominal
         self._points = np.array([*walked, *refused_before])
         self._allowed = np.arange(len(self._points)) < len(walked)
         self.refused: list[list[float]] = []  # by `allows`, for the next trials to learn from
         self._fit()
 
     def allows(self, point: Array) -> bool:
-        """The true answer. The plane learns from a refusal."""
+        """Asks whether a gait is walkable, and learns from a refusal."""
         allowed = self._walkable(point)
         self._points = np.vstack([self._points, point])
         self._allowed = np.append(self._allowed, allowed)
@@ -50,8 +50,8 @@ class Limits:
 
     def _features(self, points: Array) -> Array:
         middle = self._middle
-        log_paces = np.log(self._pace(points) / self._pace(middle))
-        return np.column_stack([np.ones(len(points)), points - middle, log_paces])
+        log_nominals = np.log(self._nominal(points) / self._nominal(middle))
+        return np.column_stack([np.ones(len(points)), points - middle, log_nominals])
 
     def _fit(self) -> None:
         self._weights: Array | None = None
@@ -59,7 +59,7 @@ class Limits:
             return
         self._middle: Array = self._points[~self._allowed].mean(axis=0, keepdims=True)
         features = self._features(self._points)
-        sds = np.array([_LEVEL_SD, *[_PARAMETER_SD] * self._points.shape[1], _LOG_PACE_SD])
+        sds = np.array([_LEVEL_SD, *[_PARAMETER_SD] * self._points.shape[1], _LOG_NOMINAL_SD])
         weights = np.zeros(len(sds))
         for _ in range(_NEWTON_STEPS):
             chances = expit(features @ weights)
