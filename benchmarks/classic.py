@@ -20,7 +20,7 @@ from robotrl.workflows.execution import execute
 from robotrl.workflows.tune import TuneOptions, plan, tune
 
 METHODS, WORLDS, BUDGETS = ("lecture", "kohl-stone"), ("lab", "worn"), (65, 130, 260)
-GAIN, SHARE, FROM_TRIALS = 2.0, 0.85, 130  # the target
+_KEPT = 0.85
 _ENDING = 30  # a search depends on its budget only within this many trials of its end
 _SCREENING_WALKS, _CONTENDERS, _SCORING_WALKS = 2, 3, 10
 _FIRST_FRESH_TRIAL = 400  # past the longest run
@@ -109,12 +109,6 @@ def _result(run, scorer):
 def row(budget, results):
     slowest = min(results, key=lambda result: result.gain)
     poorest = min(results, key=lambda result: result.share)
-    short = [
-        result.seed
-        for result in results
-        if result.verdict != "faster"
-        or (budget >= FROM_TRIALS and (result.gain < GAIN or result.share < SHARE))
-    ]
     return [
         budget,
         f"{sum(result.verdict == 'faster' for result in results)} of {len(results)}",
@@ -123,7 +117,7 @@ def row(budget, results):
         f"{median(result.share for result in results):.0%}",
         f"{poorest.share:.0%} (seed {poorest.seed})",
         sum(result.falls for result in results),
-        ", ".join(map(str, short)) or "none",
+        sum(result.share >= _KEPT for result in results),
     ]
 
 
@@ -140,7 +134,7 @@ def main():
     seeds, budgets = range(arguments.seeds[0], arguments.seeds[1] + 1), sorted(arguments.trials)
     print(
         "| Method | World | Trials | Faster | Times the start, median | Worst "
-        "| Share of the best iterate, median | Worst | Falls | Seeds under the target |"
+        "| Share of the best iterate, median | Worst | Falls | Runs that kept 85% |"
     )
     print("|---" * 10 + "|")
     with ProcessPoolExecutor(arguments.processes) as pool:

@@ -36,11 +36,6 @@ def _walks_its_start(subject):
         return not all(bench.trial(bench.start).fell for _ in range(BASELINE_WALKS))
 
 
-def _gp_from_rehearsal(subject):
-    goal = store.load("rehearsed")[subject]["goal"]
-    return peers.run_peer("gp", subject, goal, [REHEARSED_BUDGET])
-
-
 def main():
     everyone = subjects("lab", "worn")
     jobs = {name: (everyone, partial(peers.run_peer, name)) for name in peers.PEERS}
@@ -51,8 +46,11 @@ def main():
             lambda subject: peers.run_bandit(subject, store.load("gp")[subject]),
         ),
         "pooled": (everyone, ours.run_pooled),
+        "finer": (
+            everyone,
+            lambda subject: ours.run_finer(subject, store.load("pooled")[subject]["gait"]),
+        ),
         "rehearsed": (subjects("worn"), partial(ours.run_rehearsed, budget=REHEARSED_BUDGET)),
-        "gp-rehearsed": (subjects("worn"), _gp_from_rehearsal),
         "misled": (misdescribed(), partial(ours.run_rehearsed, budget=60)),
         "unmisled": (misdescribed(), partial(ours.run_pooled, budgets=[60])),
     }

@@ -13,7 +13,7 @@ from robotrl.twin.world import load_world
 
 ROBOTS = ("quad12", "bittle")
 CASES = list(product(ROBOTS, ("lab", "worn")))
-BUDGETS = (15, 30, 60, 120)  # walks, whatever their purpose
+BUDGETS = (15, 30, 60)  # walks, whatever their purpose
 REHEARSED_BUDGET = 20
 SEEDS = range(1001, 1011)  # nothing was developed or tuned on these
 MISLEADING = "misleading"  # the world in this folder
@@ -52,11 +52,6 @@ class UnitBench:
         values = self._low + (self._high - self._low) * np.asarray(point)
         return dict(
             zip(self.names, values.clip(self._low, self._high).round(6).tolist(), strict=True)
-        )
-
-    def point(self, gait):
-        return (np.array([gait[name] for name in self.names]) - self._low) / (
-            self._high - self._low
         )
 
     def walkable(self, point):

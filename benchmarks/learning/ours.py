@@ -1,9 +1,6 @@
 """Our own methods, through `robotrl.tune`."""
 
-import json
-from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 import robotrl
 from benchmarks.learning.cases import BUDGETS, EXACT, SCORING_WALKS, open_bench, scores
@@ -13,7 +10,6 @@ from robotrl.bench.schedule import walks_in_search
 from robotrl.workflows.walk import walk
 
 CLASSIC = ("lecture", "kohl-stone")
-CLASSIC_TRIALS = 130
 REHEARSED_TRIALS = 100
 
 
@@ -39,17 +35,14 @@ def _gaits_on_the_way(subject, tuned, budgets):
         return [bench.gait(centres[trials_within(budget)]) for budget in budgets]
 
 
-def run_classic(method, subject, **wishes):
-    """One search serves every budget, as if it had been finished early."""
-    tuned = _tune(subject, CLASSIC_TRIALS, method=method, **wishes)
-    gaits = [tuned.trials[0].gait, *_gaits_on_the_way(subject, tuned, BUDGETS), tuned.gait]
-    start_m_s, *speeds_m_s, final_m_s = scores(subject, gaits)
+def run_classic(method, subject):
+    """One search serves every budget: the shorter ones as if it had been finished early."""
+    tuned = _tune(subject, trials_within(BUDGETS[-1]), method=method)
+    gaits = [*_gaits_on_the_way(subject, tuned, BUDGETS[:-1]), tuned.gait]
     return {
         "budgets": BUDGETS,
-        "speeds_m_s": speeds_m_s,
+        "speeds_m_s": scores(subject, gaits),
         "falls": [_falls(tuned, budget) for budget in BUDGETS],
-        "start_m_s": start_m_s,
-        "final_m_s": final_m_s,
     }
 
 
@@ -58,31 +51,27 @@ def run_pooled(subject, budgets=BUDGETS):
     runs = [_tune(subject, trials_within(budget), method="pooled") for budget in budgets]
     gaits = [run.gait for run in runs] + _gaits_on_the_way(subject, runs[-1], budgets[:-1])
     speeds_m_s = scores(subject, gaits)
-    finer = {"physics_step_s": subject.load_world().physics_step_s / 4}
     return {
         "budgets": budgets,
         "speeds_m_s": speeds_m_s[: len(runs)],
         "falls": [_falls(run, budget) for run, budget in zip(runs, budgets, strict=True)],
         "without_bandit_m_s": speeds_m_s[len(runs) :],
-        "finer_physics_m_s": scores(subject, [runs[-1].gait], **finer)[0],
         "gait": runs[-1].gait,
     }
 
 
+def run_finer(subject, gait):
+    """The same gait, at a quarter of the physics step."""
+    step_s = subject.load_world().physics_step_s / 4
+    return {"speed_m_s": scores(subject, [gait], physics_step_s=step_s)[0]}
+
+
 def run_rehearsed(subject, budget):
-    with TemporaryDirectory() as folder:
-        out = Path(folder, "run")
-        tuned = _tune(subject, trials_within(budget), rehearse=REHEARSED_TRIALS, out=out)
-        header = json.loads((out / "journal.jsonl").read_text().splitlines()[0])
-    with open_bench(subject) as bench:
-        goal = bench.gait(header["spec"]["prior"]["goal"])
-    speed_m_s, goal_m_s = scores(subject, [tuned.gait, goal])
+    tuned = _tune(subject, trials_within(budget), rehearse=REHEARSED_TRIALS)
     return {
         "budgets": [budget],
-        "speeds_m_s": [speed_m_s],
+        "speeds_m_s": scores(subject, [tuned.gait]),
         "falls": [_falls(tuned, budget)],
-        "goal": goal,
-        "goal_m_s": goal_m_s,
     }
 
 

@@ -51,7 +51,7 @@ PEERS = {
 }
 
 
-def run_peer(name, subject, start=None, budgets=BUDGETS):
+def run_peer(name, subject, budgets=BUDGETS):
     """A peer recommends its best walk so far, so one search serves every budget."""
     walks = []
     with open_bench(subject) as bench:
@@ -64,8 +64,7 @@ def run_peer(name, subject, start=None, budgets=BUDGETS):
             )
             return trial.speed_m_s
 
-        first = bench.start if start is None else bench.point(start).clip(0, 1)
-        PEERS[name](first, subject.seed, walk, max(budgets))
+        PEERS[name](bench.start, subject.seed, walk, max(budgets))
         best = [max(walks[:budget], key=lambda seen: seen["speed_m_s"]) for budget in budgets]
         gaits = [bench.gait(seen["point"]) for seen in best]
     return {

@@ -1,4 +1,4 @@
-"""The stored results as a table, the targets' figures, and docs/learning-curves.svg.
+"""The stored results as a table, the ratios that the docs quote, and docs/learning-curves.svg.
 
 python -m benchmarks.learning.report
 """
@@ -66,32 +66,29 @@ def print_ratios(title, pairs):
     print(f"{title}: {each}; mean {fmean(ratios):.2f}")
 
 
-def print_targets():
+def print_comparisons():
     worn, misled = ([(robot, world) for robot in ROBOTS] for world in ("worn", MISLEADING))
     print(f"\nCases in the order {CASES}")
-    print_ratios(
-        "pooled at 30 / lecture at 120",
-        ((speed("pooled", case, 30), speed("lecture", case, 120)) for case in CASES),
-    )
     for budget in BUDGETS:
         print_ratios(
             f"pooled / best peer at {budget}",
             ((speed("pooled", case, budget), best_peer(case, budget)) for case in CASES),
         )
-    for name in ("rehearsed", "gp-rehearsed"):
+    for budget in BUDGETS:
         print_ratios(
-            f"{name} at {REHEARSED_BUDGET} / best peer at 120, in worn",
-            ((speed(name, case, REHEARSED_BUDGET), best_peer(case, 120)) for case in worn),
+            f"rehearsed at {REHEARSED_BUDGET} / unrehearsed at {budget}, in worn",
+            (
+                (speed("rehearsed", case, REHEARSED_BUDGET), speed("pooled", case, budget))
+                for case in worn
+            ),
         )
     print_ratios(
         "rehearsed / not, with a misleading twin",
         ((speed("misled", case, 60), speed("unmisled", case, 60)) for case in misled),
     )
-    for budget in (60, 120):
-        print(f"falls in {budget}:", {name: falls(name, CASES, budget) for name in METHODS})
+    print("falls:", {name: falls(name, CASES, BUDGETS[-1]) for name in METHODS})
     for name, cases, budget in (
         ("rehearsed", worn, REHEARSED_BUDGET),
-        ("gp-rehearsed", worn, REHEARSED_BUDGET),
         ("misled", misled, 60),
         ("unmisled", misled, 60),
     ):
@@ -115,17 +112,14 @@ def print_bandit_gains():
 
 def print_checks():
     changes = [
-        abs(run["finer_physics_m_s"] / run["speeds_m_s"][-1] - 1)
+        abs(finer["speed_m_s"] / run["speeds_m_s"][-1] - 1)
         for case in CASES
-        for run in runs("pooled", case)
+        for run, finer in zip(runs("pooled", case), runs("finer", case), strict=True)
     ]
     print(
         f"a quarter of the physics step changes speed by: median {median(changes):.1%}, most "
         f"{max(changes):.1%}, 10% or more in {sum(change >= 0.1 for change in changes)} runs"
     )
-    for name in ours.CLASSIC:
-        gains = [run["final_m_s"] / run["start_m_s"] for run in runs(name, ("quad12", "lab"))]
-        print(f"{name}, {ours.CLASSIC_TRIALS} trials on quad12 in lab: {median(gains):.2f} times")
     if trots := [run["speed_m_s"] for run in runs("trot", ("bittle", "lab"))]:
         gains = np.divide(speeds("pooled", ("bittle", "lab"), 60), trots)
         print(f"bittle at 60 walks: {median(gains):.2f} times the trot's {median(trots):.3f} m/s")
@@ -157,7 +151,7 @@ def draw_curves():
 
 def main():
     print_table()
-    print_targets()
+    print_comparisons()
     print_bandit_gains()
     print_checks()
     draw_curves()

@@ -129,7 +129,7 @@ class Method(ABC):
         return f"{noisy}, so they are enlarged to {self.epsilon:.0%}."
 
     def _epsilon_above_noise(self) -> float:
-        """The least epsilon that beats the baseline's noise, if a range is worth about the score."""
+        """The least epsilon that beats the baseline's noise, if a range is worth the score."""
         baseline = takewhile(
             lambda pair: pair[1].battery == 0 and pair[1].battery_walks == pair[0],
             enumerate(self.references),
