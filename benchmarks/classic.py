@@ -37,7 +37,7 @@ class Result(NamedTuple):
 def runs(method, subject, budgets):
     """A checked run for each budget. Each takes over the trials that it shares with the last."""
     setup = describe_bench(subject.robot, subject.world, seed=subject.seed)
-    run = tune(setup, TuneOptions(method, budgets[0]), None, Operator())[0]
+    run = tune(setup, TuneOptions(method, budgets[0]), None, Operator())
     yield run
     for budget in budgets[1:]:
         run = _shared_beginning(run, budget)

@@ -46,7 +46,7 @@ def main():
     totals = np.zeros(4, int)
     for seed, (_, world, method) in zip(count(FIRST_SEED), cases):
         setup = describe_bench(world=world, seed=seed)
-        run, _ = tuning.tune(setup, tuning.TuneOptions(method), None, Operator())
+        run = tuning.tune(setup, tuning.TuneOptions(method), None, Operator())
         found, true = influence(run), walked_parts_m_s(run)
         known = np.isfinite(true) & (found.margins > 0)
         held = np.abs(found.gains - true) <= found.margins

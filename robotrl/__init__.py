@@ -1,4 +1,4 @@
-"""Make a small legged robot walk faster, in few trials."""
+"""Make a small legged robot walk faster or better, in few trials."""
 
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any

@@ -3,6 +3,7 @@
 import inspect
 import math
 import runpy
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -31,6 +32,8 @@ class UserCode:
         file, _, name = given.rpartition(":")
         if not Path(file).is_file():
             raise InputError(f"{flag} {given}: there is no file {file}. Give FILE.py:NAME.")
+        if (folder := str(Path(file).resolve().parent)) not in sys.path:
+            sys.path.append(folder)  # so that it can import its neighbours, as a script can
         with _blaming(flag, file):
             names = runpy.run_path(file, run_name=Path(file).stem)
         if not callable(names.get(name)):

@@ -47,7 +47,7 @@ def short_run(
 ):
     wishes = tuning.TuneOptions(method, trials, check_pairs=pairs)
     setup = describe_bench(**{"walk_s": 1, "yes": yes} | bench)
-    return tuning.tune(setup, wishes, folder, operator or Operator())[0]
+    return tuning.tune(setup, wishes, folder, operator or Operator())
 
 
 def table_text(space, cycle, delimiter=",", unit="deg"):

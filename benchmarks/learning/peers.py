@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 from benchmarks.learning.cases import BUDGETS, open_bench, scores
-from robotrl.learn.bandit import FINALISTS, Standings, bandit_trials
+from robotrl.learn.bandit import FINALISTS, Finalists, bandit_trials
 
 _BISECTIONS = 7
 _CMA_SIGMA = 0.25  # of the range, as Hansen advises
@@ -97,10 +97,10 @@ def run_bandit(subject, search):
             bench.skip(searched)
             points = [_nearest_walkable(bench, np.array(point)) for point in points]
             for _ in range(bandit_trials(budget)):
-                finalist = Standings(totals_m_s / walks, walks, noise_m_s).next_finalist()
+                finalist = Finalists(totals_m_s / walks, walks, noise_m_s).next_finalist()
                 totals_m_s[finalist] += bench.trial(points[finalist]).speed_m_s
                 walks[finalist] += 1
-            winner = Standings(totals_m_s / walks, walks, noise_m_s).ranking()[0]
+            winner = Finalists(totals_m_s / walks, walks, noise_m_s).ranking()[0]
             gaits.append(bench.gait(points[winner]))
     return {"budgets": search["budgets"], "speeds_m_s": scores(subject, gaits)}
 

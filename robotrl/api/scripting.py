@@ -10,7 +10,8 @@ from typing import Any
 
 from robotrl.api.keywords import checked
 from robotrl.assembly.bench import header, open_bench
-from robotrl.assembly.goal import Named, search_space
+from robotrl.assembly.bounds import search_space
+from robotrl.assembly.goal import Named
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.check import PAIRS
 from robotrl.bench.objectives import SPEED
@@ -92,9 +93,8 @@ class Connection:
 
     def _checked(self, gait: GaitParameters) -> Gait:
         space = self._run.space
-        return Gait(
-            "gait", space.as_played(space.clipped(space.family.checked(gait, space.parameters)))
-        )
+        given = space.family.checked(gait, space.parameters)
+        return Gait("gait", space.as_played(given | space.clipped(given)))
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ def tune(
     folder = checked({}, {"out": out})["out"]
     setup = describe_bench(**given, gaits=[options.start] if isinstance(options.start, str) else [])
     operator = _operator(setup.config.port)
-    return _tuned(*tuning.tune(setup, options, None if folder is None else Path(folder), operator))
+    return _tuned(tuning.tune(setup, options, None if folder is None else Path(folder), operator))
 
 
 @blaming_paths()
@@ -187,7 +187,7 @@ def resume(
     options = {"trials": trials, "robot": robot, "port": port, "runway_m": runway_m, "yes": yes}
     given = checked({"run": run}, options | {"objective": objective, "method": method})
     folder = run_folder(Path(given.pop("run")))
-    return _tuned(*resuming.resume(folder, _operator(port), **given))
+    return _tuned(resuming.resume(folder, _operator(port), **given))
 
 
 def _require_known(given: dict[str, Any], function: Callable[..., Any], more: list[str]) -> None:
@@ -201,5 +201,5 @@ def _operator(port: str | None) -> LineOperator:
     return LineOperator(quiet=port is None)
 
 
-def _tuned(run: Run, gait: dict[str, float]) -> Tuned:
-    return Tuned(gait, run.trials, run.comparison, run.header.simulated)
+def _tuned(run: Run) -> Tuned:
+    return Tuned(run.gait, run.trials, run.comparison, run.header.simulated)

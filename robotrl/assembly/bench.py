@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -14,6 +14,7 @@ from robotrl.body.description import Playback
 from robotrl.errors import InputError
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
+from robotrl.gait.nominal_speed import foot_motion
 from robotrl.gait.parameters import Parameter
 from robotrl.gait.space import SearchSpace
 from robotrl.hal.drivers import open_robot
@@ -39,6 +40,12 @@ class BenchSetup:
     yes: bool = False  # waives the go-ahead before each walk
     gui: bool = False
     playback: Playback | None = None  # a stored run's, in place of what the robot now reports
+
+    def for_gaits(self, *gaits: Gait) -> "BenchSetup":
+        """This setup, without homing if a gait spins: turning home would wind the cable up."""
+        family = self.family
+        spins = any(foot_motion(family.kinematics, gait.cycle(family)).spins for gait in gaits)
+        return replace(self, config=self.config.model_copy(update={"walks_home": not spins}))
 
 
 @contextmanager

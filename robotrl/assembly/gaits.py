@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from robotrl.bench.outputs import GAIT, held_in, kept_notice
+from robotrl.bench.outputs import GAIT, kept_notice, run_if_unedited
+from robotrl.bench.results import gait_status
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, suggest
 from robotrl.gait.family import GaitFamily, Unwalkable
@@ -34,22 +35,24 @@ def read_any_gait(name: str | Path, family: GaitFamily) -> Gait:
             f"{text}: no such file. Name a gait file, a joint table, a run's folder, or `start`."
         )
     if run := earlier_run(name):
-        return _run_routine(text, run, storage.run_folder(path), family)
+        return _gait_of_run(text, run, storage.run_folder(path), family)
     if is_table(path):
         return read_table(path, family.body).as_gait(text, family)
     return read_gait(path, family)
 
 
-def _run_routine(name: str, run: Run, folder: Path, family: GaitFamily) -> Gait:
-    if (kept := held_in(run, file := folder / GAIT)) is None:
+def _gait_of_run(name: str, run: Run, folder: Path, family: GaitFamily) -> Gait:
+    if (kept := run_if_unedited(run, file := folder / GAIT)) is None:
         note = f"{file} was edited, and is used as it is now. No check vouches for it."
         return replace(read_gait(file, family), name=name, notes=(note,))
     made_for = run.header.body.name
-    if any(family.problem_with(*entry) for entry in kept.gait.items()):
+    if any(family.fault_in(*entry) for entry in kept.gait.items()):
         raise InputError(
             f"{name}: its gait, for {made_for}, is too large for {family.body.name}. Check --robot."
         )
-    notes = () if kept is run else (str(kept_notice(run, folder)),)
+    notes: tuple[str, ...] = () if kept is run else (str(kept_notice(run, folder)),)
+    if kept.comparison and not all(limit.met for limit in kept.comparison.limits):
+        notes += (f"{name}: {gait_status(kept)}",)
     return Gait(name, kept.gait, reflex=kept.reflex, made_for=made_for, notes=notes)
 
 

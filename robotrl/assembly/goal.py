@@ -1,30 +1,27 @@
-"""From `--objective`, `--require` and `--param` to what a run seeks, checked before it moves."""
+"""From `--objective` and `--require` to what a run seeks, checked before it moves."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from robotrl.assembly.bench import BenchSetup
 from robotrl.assembly.options import one_of
 from robotrl.bench.objectives import LONG_WALK, METRICS, OBJECTIVES, Objective, objective_named
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
-from robotrl.gait.family import GaitFamily
-from robotrl.gait.parameters import with_bounds
-from robotrl.gait.space import SearchSpace
+from robotrl.gait.gait import Gait
 from robotrl.journal.records import Trial
 from robotrl.journal.specs import Limit, is_own
 from robotrl.user_code import UserCode
 
 Named = str | Callable[..., Any]  # a built-in's name, FILE.py:NAME, or the object itself
-Params = Sequence[str] | Mapping[str, Any]  # as flags give them, or as a script does
 
 _LIMIT = re.compile(r"(\w+)\s*(>=|<=|≥|≤|>|<)(.+)")
 _SENSORS = {
     "turn_deg_s": "an IMU, or --measure camera",
     "sway_deg": "an IMU that reports while the robot walks",
+    **dict.fromkeys(("power_w", "servo_heat"), "a joint table in place of the built-in skill"),
 }
 # Sensors that cannot follow a gait with this `forward`. The camera's arena has no room behind.
 _BLIND_TO = {0.0: ("range", "stopwatch"), -1.0: ("range", "stopwatch", "camera")}
@@ -63,9 +60,11 @@ class Goal:
     def spec_fields(self) -> dict[str, Any]:
         return {"objective": self.objective.name, "limits": self.limits}
 
-    def install(self, bench: Bench) -> None:
+    def install(self, bench: Bench, *gaits: Gait) -> None:
         """Refuses a bench that cannot observe the goal, and gives it the user's objective."""
         unseen, name = _unobservable(bench), self.objective.name
+        if any(gait.skill for gait in gaits):
+            unseen += ["power_w", "servo_heat"]
         asked = [(f"--objective {name}", metric) for metric in self.objective.needs]
         for flag, metric in asked + [(f"--require {each}", each.metric) for each in self.limits]:
             if metric in unseen:
@@ -81,37 +80,6 @@ class Goal:
         if code := self.code:
             _try_without(code, unseen)
             bench.own_objective = lambda trial: code.number(_own_metrics(trial))
-
-
-def for_objective(setup: BenchSetup, objective: Objective) -> BenchSetup:
-    """The bench as it must be for this objective. Homing after each spin would wind a cable up."""
-    walks_home = objective.fixes.get("forward") != 0
-    return replace(setup, config=setup.config.model_copy(update={"walks_home": walks_home}))
-
-
-def search_space(family: GaitFamily, params: Params, objective: Objective) -> SearchSpace:
-    """The robot's bounds, with the objective's direction and then the user's own bounds."""
-    bounds: dict[str, tuple[float | None, float | None]]
-    bounds = {name: (value, value) for name, value in objective.fixes.items()}
-    given = params.items() if isinstance(params, Mapping) else map(_param, params)
-    for name, value in given:
-        ends = tuple(value) if isinstance(value, tuple | list) else (value, value)
-        if len(ends) != 2:
-            raise InputError(f"--param {name}: give one number, or a low and a high bound.")
-        if problem := family.problem_with_bounds(name, (ends[0], ends[1])):
-            raise InputError(f"--param {name}: {problem}")
-        low, high = (None if end is None else float(end) for end in ends)
-        bounds[name] = low, high
-    return SearchSpace(family, with_bounds(family.parameters, bounds))
-
-
-def _param(text: str) -> tuple[str, list[float | None]]:
-    name, _, values = text.partition("=")
-    try:
-        ends = [parse_number(end) if end.strip() else None for end in values.split(":")]
-    except ValueError as error:
-        raise InputError(f"--param {text}: {error}. Give NAME=VALUE or NAME=LOW:HIGH.") from error
-    return name.strip().lower(), ends * 2 if len(ends) == 1 else ends
 
 
 def _limit(text: str) -> Limit:
@@ -131,9 +99,8 @@ def _limit(text: str) -> Limit:
 
 def _unobservable(bench: Bench) -> list[str]:
     robot, config = bench.guard.robot, bench.config
-    has_imu = robot.senses_tilt if config.port else bench.family.body.sensors.imu
     has_heading = robot.senses_heading or config.watches_arena or config.measure == "twin"
-    return ["turn_deg_s"] * (not has_heading) + ["sway_deg"] * (not has_imu)
+    return ["turn_deg_s"] * (not has_heading) + ["sway_deg"] * (not bench.has_imu)
 
 
 def _own_metrics(trial: Trial) -> dict[str, float | None]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from robotrl.bench.plan import Plan, Task
 from robotrl.bench.verdict import comparison
 from robotrl.gait.gait import Gait
-from robotrl.journal.records import Budget, Trial
+from robotrl.journal.records import Budget, Recommendation, Trial
 from robotrl.journal.run import Run
 from robotrl.journal.storage import Journal
 
@@ -65,7 +65,10 @@ class SearchThenCheck(Plan):
         return super().cut_short(run) if run.is_searching else self._check(run).cut_short(run)
 
     def conclude(self, journal: Journal) -> None:
-        self._check(journal.run).conclude(journal)
+        run = journal.run
+        if not run.budget.check_pairs:
+            journal.append(Recommendation(gait=dict(self.tuned(run).parameters)))
+        self._check(run).conclude(journal)
 
 
 def paired(trials: Sequence[Trial]) -> tuple[list[tuple[Trial, Trial]], Trial | None]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from robotrl.bench.operator import Operator
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.nominal_speed import foot_speed_m_s, nominal_speed_m_s
+from robotrl.gait.nominal_speed import foot_motion, nominal_speed_m_s
 from robotrl.journal.records import Correction, Outcome, Trial
 from robotrl.journal.run import Run
 from robotrl.measure.distances import Reading, ask_reading, parse_reading
@@ -36,7 +36,7 @@ def reach_m(run: Run, trial: Trial, table: Cycle | None = None) -> float:
     if trial.gait:
         pace = nominal_speed_m_s(trial.gait)
     else:
-        pace = foot_speed_m_s(run.space.family.kinematics, table)
+        pace = foot_motion(run.space.family.kinematics, table).speed_m_s
     return furthest_m(pace, trial.stride_time_s)
 
 

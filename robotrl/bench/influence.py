@@ -50,7 +50,7 @@ def influence(run: Run) -> Influence | None:
     seen = [observe(walked[pick]) for pick in picks]
     points, scores = (
         np.array([one.point for one in seen]),
-        np.array(list(map(drift.steadied, seen))),
+        np.array(list(map(drift.corrected, seen))),
     )
     start, end = run.space.point(run.header.start), run.space.point(run.gait)
     return attribute(run.space, points, scores, start, end)

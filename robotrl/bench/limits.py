@@ -11,12 +11,16 @@ from robotrl.journal.records import CheckedLimit, Trial
 from robotrl.journal.specs import Limit, Spec, TuneSpec
 
 _MARGIN = 0.06  # a search keeps this far inside a limit, so that fresh walks still meet it
+_ROOM = 1.2  # a cap on the speed must be this far above the start's to leave that floor standing
 _SAME_SPEED = 0.95  # of the start's in the same check, which is as noisy as the tuned gait's
 
 
 def limits_of(spec: Spec, objective: Objective, start_m_s: float) -> tuple[Limit, ...]:
     """The limits that were asked for, and the starting speed if the objective keeps that."""
-    is_told = any(limit.metric == "speed_m_s" for limit in spec.limits)
+    is_told = any(
+        limit.metric == "speed_m_s" and (limit.relation == ">=" or limit.bound < _ROOM * start_m_s)
+        for limit in spec.limits
+    )
     if is_told or not (objective.keeps_speed and isinstance(spec, TuneSpec)):
         return spec.limits
     return (*spec.limits, Limit(metric="speed_m_s", relation=">=", bound=start_m_s))

@@ -60,10 +60,12 @@ class Objective:
     def values(self, trials: Sequence[Trial]) -> list[float]:
         """The quantity of each trial. One without any, such as a fall, is the worst of all."""
         values = list(map(self.value, trials))
-        worst = self.sign * self.below([self.sign * each for each in values if each is not None])
+        worst = self.sign * self.fall_score(
+            [self.sign * each for each in values if each is not None]
+        )
         return [worst if value is None else value for value in values]
 
-    def below(self, scores: Sequence[float]) -> float:
+    def fall_score(self, scores: Sequence[float]) -> float:
         """A fall's score, which is below all of these. Scores are higher for better walks."""
         lowest, highest = min(scores, default=0.0), max(scores, default=0.0)
         if self.fall_value is not None and (not scores or self.sign * self.fall_value < lowest):

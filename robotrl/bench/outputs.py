@@ -19,19 +19,17 @@ GAIT, LATEST = "gait.yaml", "latest.yaml"
 def best_checked(run: Run) -> Run:
     """The run as of the check that proved most, or else as of its last finished check."""
     earlier = run.at_earlier_checks()
-    for view in earlier:
-        Check(*view.compared_gaits).conclude(
-            Journal(view)
-        )  # afresh, if one of its trials was corrected
+    for view in earlier:  # one that lost its verdict to a correction gets a new one
+        Check(*view.compared_gaits).conclude(Journal(view))
     checked = [view for view in (run, *reversed(earlier)) if view.comparison]
-    return max(checked, key=_proven_gain, default=run)
+    return max(checked, key=_proof, default=run)
 
 
-def _proven_gain(run: Run) -> float:
-    """The gain over the start in the same check, since two checks may be of different batteries."""
+def _proof(run: Run) -> tuple[bool, bool, float]:
+    """Ranks a check. Its gain is over its own start, as two may be of different batteries."""
     assert run.comparison
     is_proven = run.comparison.verdict == objective_of(run).verdicts[0]
-    return sum(run.comparison.gain_interval) / 2 if is_proven else 0
+    return is_proven, not run.is_outdated, sum(run.comparison.gain_interval) * is_proven
 
 
 def kept_notice(run: Run, folder: Path) -> str | None:
@@ -55,7 +53,7 @@ def write_results(run: Run, folder: Path) -> None:
     replace(folder / "trials.csv", csv_text(trial_rows(run)))
 
 
-def held_in(run: Run, path: Path) -> Run | None:
+def run_if_unedited(run: Run, path: Path) -> Run | None:
     """The run as of the gait that robotrl wrote, or would write, there. None if it was edited."""
     if path.is_file():
         lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
@@ -70,7 +68,7 @@ def set_edits_aside(run: Run, folder: Path) -> list[str]:
     """Renames each gait file that was edited, and says so."""
     notices = []
     for path in (folder / GAIT, folder / LATEST):
-        if held_in(run, path) is None:
+        if run_if_unedited(run, path) is None:
             endings = chain(["edited"], (f"edited-{number}" for number in count(2)))
             places = (path.with_stem(f"{path.stem}-{ending}") for ending in endings)
             place = path.rename(next(place for place in places if not place.exists()))

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from robotrl.bench.score_models import nominal_turns_rad_s, score_model
+from robotrl.bench.metric_priors import nominal_turns_rad_s, score_model
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.trial import Bench
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
-from robotrl.gait.traits import USUAL_LENGTHS, USUAL_TIPPING
+from robotrl.gait.traits import USUAL_FALL_LOG_ODDS, USUAL_LENGTHS
 from robotrl.learn.method import Array, Problem
-from robotrl.learn.score_model import Field, constant
+from robotrl.learn.score_model import PointFunction, constant
 
 
 def problem_of(
@@ -38,12 +38,12 @@ def problem_of(
         walkable=walkable,
         nominal_speed=space.nominal_speeds_m_s,
         lengths=np.array([USUAL_LENGTHS[name] for name in space.names]),
-        tipping=np.array([USUAL_TIPPING.get(name, 0.0) for name in space.names]),
+        fall_log_odds=np.array([USUAL_FALL_LOG_ODDS.get(name, 0.0) for name in space.names]),
         model=score_model(space, metrics, scorer.score, scale),
     )
 
 
-def _score_scale(scorer: Scorer) -> Field:
+def _score_scale(scorer: Scorer) -> PointFunction:
     """The score's usual size at each point."""
     space, needs = scorer.space, scorer.objective.needs
     if not needs:

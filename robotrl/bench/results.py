@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any
 
 from robotrl.bench.objectives import objective_of
@@ -71,6 +71,7 @@ def walk_summary(run: Run) -> dict[str, Any]:
     return {
         "speed_m_s": fmean(trial.speed_m_s for trial in trials),
         "speeds_m_s": [trial.speed_m_s for trial in trials],
+        "speed_sd_m_s": stdev(trial.speed_m_s for trial in trials) if trials[1:] else None,
         "falls": run.falls,
         "heading_drift_deg": math.degrees(fmean(drifts)) if drifts else None,
         "metrics": mean_metrics(trials),
@@ -93,7 +94,7 @@ def wider_bounds(run: Run) -> dict[str, tuple[float, float]]:
     """Wider bounds for each parameter that ended on one, where its meaning leaves room."""
     wider, ends = {}, on_bounds(run)
     for each in (each for each in run.space.free if each.name in ends):
-        least, most = run.space.family.limits(each.name)
+        least, most = run.space.family.domain(each.name)
         low, high, more = each.low, each.high, _WIDENING * (each.high - each.low)
         if ends[each.name] == "high":
             high = min(high + more, most)
@@ -107,7 +108,8 @@ def wider_bounds(run: Run) -> dict[str, tuple[float, float]]:
 def gait_status(run: Run) -> str:
     """One sentence on what is proven of the run's gait."""
     if not (check := run.comparison):
-        return "The run is unfinished, so this gait is unchecked."
+        cause = "is unfinished" if run.is_searching or run.budget.check_pairs else "had no check"
+        return f"The run {cause}, so this gait is unchecked."
     objective, where = objective_of(run), "the twin" if run.header.simulated else "the robot"
     start, tuned = map(objective.figure, check.values)
     broken = "".join(f" It breaks {limit}." for limit in check.limits if not limit.met)

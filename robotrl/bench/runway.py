@@ -29,9 +29,8 @@ def steady_cycles(
     speed_m_s = max(proven_m_s, _FOOT_SPEED_MARGIN * foot_m_s, 1e-3)
     fitting = math.floor((runway_m / speed_m_s - ramps_s) / period_s)
     if fitting < fewest:
-        # With one margin, so that a gait is not refused merely for having walked well.
-        seen_m_s = min(fastest_m_s, BEST_SPEED_MARGIN * foot_m_s)
-        require_room(period_s, ramps_s, runway_m, _FOOT_SPEED_MARGIN * max(foot_m_s, seen_m_s))
+        # By its own feet alone, so that no gait is refused in the middle of a run.
+        require_room(period_s, ramps_s, runway_m, _FOOT_SPEED_MARGIN * foot_m_s)
     return min(wanted, max(fitting, fewest))
 
 
@@ -45,7 +44,7 @@ def require_room(period_s: float, ramps_s: float, room_m: float, speed_m_s: floa
         )
 
 
-def untangled(cycles: int, period_s: float, ramps_s: float, nominal_rad_s: float) -> int:
+def cable_limited_cycles(cycles: int, period_s: float, ramps_s: float, nominal_rad_s: float) -> int:
     """Shortens a turning walk, so that it does not wind its cable up. Raises `Unwalkable`."""
     fitting = math.floor((_MOST_TURN_RAD / max(nominal_rad_s, 1e-3) - ramps_s / 2) / period_s)
     if fitting < fewest_cycles(period_s):

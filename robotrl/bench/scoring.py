@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from robotrl.bench.limits import limits_of, violation
+from robotrl.bench.metric_priors import modelled_metrics
 from robotrl.bench.objectives import Metrics, objective_named
-from robotrl.bench.score_models import modelled_metrics
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.nominal_speed import nominal_speed_m_s
 from robotrl.gait.space import SearchSpace
@@ -59,7 +59,7 @@ class Scorer:
         """A scored trial, as a method is told of it."""
         assert trial.gait
         if self.objective.value(trial) is None:
-            score = self.objective.below(self._extremes)
+            score = self.objective.fall_score(self._extremes)
         else:
             score = float(self.score(self.objective.metrics(trial)))
             self._extremes = [min([score, *self._extremes]), max([score, *self._extremes])]

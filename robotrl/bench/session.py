@@ -32,7 +32,7 @@ _GO = "Is the robot on the start line, with the way clear?"
 _LAST_CALL = "That was the last walk: correct it if need be. The result comes next."
 
 
-def attend(bench: Bench, journal: Journal, plan: Plan) -> None:
+def run_plan(bench: Bench, journal: Journal, plan: Plan) -> None:
     """Carry out a plan with the operator looking on, having said how long it will take."""
     run, operator = journal.run, bench.operator
     with operator.attending(run):
@@ -63,7 +63,7 @@ class Session:
             if task is None:
                 attended = self._bench.asks_to_go and not self._bench.homing
                 has_walked = self._rest_owed and self._operator.has_keys
-                if self._cleared(plan, _LAST_CALL if attended and has_walked else None):
+                if self._await_go(plan, _LAST_CALL if attended and has_walked else None):
                     break
                 continue
             try:
@@ -78,7 +78,7 @@ class Session:
                 continue
             self._note_idle_reflex(task)
             self._rest()
-            if self._cleared(plan, self._request):
+            if self._await_go(plan, self._request):
                 self._walk(task, walk)
         plan.conclude(self._journal)
         self._operator.show()
@@ -89,7 +89,7 @@ class Session:
             if text not in self._run.notices:
                 self._append(Notice(text=text))
 
-    def _cleared(self, plan: Plan, request: str | None) -> bool:
+    def _await_go(self, plan: Plan, request: str | None) -> bool:
         """Whether the operator said go. Any other order may change what comes next."""
         order = self._operator.order(request)
         if order is Order.BATTERY:
@@ -115,7 +115,9 @@ class Session:
         if trouble:
             self._recover(trouble, result.robot_time_s > 0)
         elif result.fell and not self._robot.simulated:
-            self._call(NeedsHands("The robot fell. Check it, and put it on the start line."))
+            self._call_for_help(
+                NeedsHands("The robot fell. Check it, and put it on the start line.")
+            )
 
     def _recover(self, trouble: VoidTrial, has_moved: bool) -> None:
         guard = self._bench.guard
@@ -133,7 +135,7 @@ class Session:
             not self._robot.simulated and (stranded or isinstance(trouble, NeedsHands))
         ):
             self._voids = 0
-            self._call(trouble)
+            self._call_for_help(trouble)
         elif self._request:
             self._request = f"{trouble} {_GO}"
 
@@ -146,7 +148,7 @@ class Session:
                     raise
                 self._operator.ask(f"{fault} Press Enter to try again")
 
-    def _call(self, trouble: VoidTrial) -> None:
+    def _call_for_help(self, trouble: VoidTrial) -> None:
         """Calls for a person. Nothing more moves until one has seen to the robot."""
         if not self._operator.can_help:
             raise RobotError(str(trouble)) from trouble

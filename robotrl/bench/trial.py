@@ -14,7 +14,7 @@ from robotrl.control.turning import TurningCycles
 from robotrl.errors import Fell, NeedsHands, VoidTrial
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
-from robotrl.gait.nominal_speed import foot_speed_m_s, nominal_speed_m_s
+from robotrl.gait.nominal_speed import foot_motion
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Progress, Walk
 from robotrl.journal.records import BenchConfig, Trial, WalkResult
@@ -38,9 +38,12 @@ class Bench:
     homing: Callable[[Guard], None] | None = None
     notices: list[str] = field(default_factory=list)  # for the operator, before the first walk
     own_objective: Callable[[Trial], float] | None = None
-    _turns: TurningCycles | None = field(
-        default=None, init=False
-    )  # of the latest gait with a reflex
+    _turns: TurningCycles | None = field(default=None, init=False)  # of the last steered gait
+
+    @property
+    def has_imu(self) -> bool:
+        """Whether roll and pitch are reported while the robot walks."""
+        return self.guard.robot.senses_tilt if self.config.port else self.family.body.sensors.imu
 
     @property
     def cannot_steer(self) -> str | None:
@@ -48,8 +51,7 @@ class Bench:
         robot, body = self.guard.robot, self.family.body
         if not robot.can_steer:
             return f"the {body.driver} driver uploads a whole walk, and cannot change it on the way"
-        has_imu = robot.senses_tilt if self.config.port else body.sensors.imu
-        if not has_imu and not self.config.watches_arena:
+        if not self.has_imu and not self.config.watches_arena:
             return f"{body.name} has no IMU to tell its heading, and --measure is not camera"
         return None
 
@@ -65,25 +67,19 @@ class Bench:
 
     def plan_walk(self, gait: Gait, fastest_m_s: float) -> Walk:
         """Works out the cycle, and how many fit the runway. Raises `Unwalkable`."""
-        cycle, runway_m = gait.cycle(self.family), self.config.runway_m
-        if runway_m and gait.parameters.get("forward", 1) < 0:
+        cycle, config, ramps_s = gait.cycle(self.family), self.config, self.guard.robot.ramps_s
+        period_s, runway_m = cycle.period_s, config.runway_m
+        feet = foot_motion(self.family.kinematics, None if gait.skill else cycle)
+        if runway_m and feet.forward_m_s < 0 and not feet.spins:
             runway_m *= runway.SHARE_BEHIND
-        steps, room_m = None if gait.skill else cycle, self.sensor.room_m
-        pace = foot_speed_m_s(self.family.kinematics, steps) if runway_m or room_m else 0.0
-        if room_m:  # the sensor stops the robot by its true speed, so this needs no margin
-            runway.require_room(cycle.period_s, self.guard.robot.ramps_s, room_m, pace)
+        if self.sensor.room_m:  # it stops the robot by its true speed, so this needs no margin
+            runway.require_room(period_s, ramps_s, self.sensor.room_m, feet.speed_m_s)
+        wanted_s = runway.LONGEST_WALK_S if self.sensor.ends_the_walk else config.walk_s
         cycles = runway.steady_cycles(
-            cycle.period_s,
-            runway.LONGEST_WALK_S if self.sensor.ends_the_walk else self.config.walk_s,
-            self.guard.robot.ramps_s,
-            runway_m,
-            fastest_m_s,
-            pace,
+            period_s, wanted_s, ramps_s, runway_m, fastest_m_s, feet.speed_m_s
         )
-        if runway_m or self.config.port:  # a real robot may be on a cable
-            turn_rad_s = nominal_speed_m_s(gait.parameters) * abs(gait.parameters["skew"])
-            turn_rad_s /= self.family.half_track_m
-            cycles = runway.untangled(cycles, cycle.period_s, self.guard.robot.ramps_s, turn_rad_s)
+        if runway_m or config.port:  # a real robot may be on a cable
+            cycles = runway.cable_limited_cycles(cycles, period_s, ramps_s, feet.turn_rad_s)
         return Walk(cycle, cycles, skill=gait.skill)
 
     def attempt(

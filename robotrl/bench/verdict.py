@@ -27,11 +27,15 @@ def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
     # A reflex is judged on its drift, so the speed of walks without one is left as measured.
     speed = attrgetter("speed_m_s" if objective is STRAIGHTNESS else "long_walk_m_s")
     speeds_m_s = np.reshape(list(map(speed, trials)), (-1, 2))
-    low, high = paired_interval(objective.sign * values)
+    low, high = paired_interval(objective.sign * values, has_zero=objective.fall_value is not None)
     better, worse = objective.verdicts
     # A gait that goes nowhere is not faster, even than one that goes backwards.
     least_m_s = _LEAST_BODY_LENGTHS_S * run.header.body.torso.length_m
-    goes_nowhere = not objective.needs and values[:, 1].mean() < least_m_s
+    travels = objective.keeps_speed or not objective.needs
+    onwards_m_s = objective.fixes.get("forward", 1) * speeds_m_s[:, 1].mean()
+    goes_nowhere = travels and onwards_m_s < least_m_s
+    if any(trial.outcome == "walked" and objective.value(trial) is None for trial in trials):
+        low, high = min(low, 0), max(high, 0)  # a walk that was not measured is no evidence
     limits = check_limits(run.spec, objective, pairs)
     is_better = low > 0 and not goes_nowhere and all(limit.met for limit in limits)
     return Comparison(
@@ -47,12 +51,13 @@ def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
     )
 
 
-def paired_interval(pairs: Array) -> tuple[float, float]:
+def paired_interval(pairs: Array, has_zero: bool = True) -> tuple[float, float]:
     """Student's 95% interval for the mean of the second column less the first."""
     from scipy.special import stdtrit  # slow to import
 
     gains = pairs[:, 1] - pairs[:, 0]
-    sd = max(float(gains.std(ddof=1)), _LEAST_SCATTER * float(np.abs(pairs).mean()))
+    size = np.abs(pairs).mean() if has_zero else np.ptp(pairs)  # the user's own may lie anywhere
+    sd = max(float(gains.std(ddof=1)), _LEAST_SCATTER * float(size))
     half_width = float(stdtrit(len(gains) - 1, 0.975)) * sd / math.sqrt(len(gains))
     return float(gains.mean()) - half_width, float(gains.mean()) + half_width
 

@@ -34,7 +34,7 @@ COMMANDS = (
 )
 
 app = typer.Typer(
-    help="Make a small legged robot walk faster, in few trials. Start with `robotrl tune`.",
+    help="Make a small legged robot walk faster or better. Start with `robotrl tune`.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 from robotrl.ui.text import printable
@@ -23,6 +24,11 @@ def operator(as_json: bool, live: bool = True, has_keys: bool = True) -> "Operat
     from robotrl.ui.live.operator import LiveOperator
 
     return LiveOperator(console, has_keys and sys.stdin is not None and sys.stdin.isatty())
+
+
+def guarding_stdout(as_json: bool) -> AbstractContextManager[object]:
+    """Sends what the user's own code prints to stderr, if stdout is kept for JSON."""
+    return redirect_stdout(sys.stderr) if as_json else nullcontext()
 
 
 def print_result(as_json: bool, facts: Mapping[str, Any], lines: Iterable[str]) -> None:

@@ -78,8 +78,11 @@ def tune(
     )
     setup = describe_bench(**flags, gaits=[start])
     folder = out or new_folder(setup.family.body)
-    with telling_how_to_resume(folder, setup.config.port, objective=objective, method=method):
-        run, _ = tune(setup, asked, folder, output.operator(as_json))
+    with (
+        telling_how_to_resume(folder, setup.config.port, objective=objective, method=method),
+        output.guarding_stdout(as_json),
+    ):
+        run = tune(setup, asked, folder, output.operator(as_json))
     print_run(run, folder, as_json)
 
 
@@ -106,8 +109,11 @@ def resume(
     from robotrl.workflows import resume as resuming
 
     folder = run_folder(folder)
-    with telling_how_to_resume(folder, port, objective=objective, method=method):
-        run, _ = resuming.resume(
+    with (
+        telling_how_to_resume(folder, port, objective=objective, method=method),
+        output.guarding_stdout(as_json),
+    ):
+        run = resuming.resume(
             folder,
             output.operator(as_json),
             trials,

@@ -46,9 +46,9 @@ def compare(
 
     setup = describe_bench(**flags, gaits=[first, second])
     operator = output.operator(as_json, live=setup.config.is_attended)
-    run = measuring.compare(
-        setup, (first, second), repeats, operator, Goal.of(objective, require or ())
-    )
+    with output.guarding_stdout(as_json):
+        goal = Goal.of(objective, require or ())
+        run = measuring.compare(setup, (first, second), repeats, operator, goal)
     assert run.comparison
     facts = check_summary(run) | run.comparison.model_dump(include={"pairs", "falls", "speeds_m_s"})
     output.print_result(

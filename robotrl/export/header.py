@@ -13,7 +13,7 @@ from robotrl.body.kinematics import Kinematics
 from robotrl.errors import InputError
 from robotrl.export.result import ExportResult
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.nominal_speed import foot_speed_m_s
+from robotrl.gait.nominal_speed import foot_motion
 
 _HERE = "robotrl.export"
 _STEADY_M = 0.5  # by default the walk fits on a table
@@ -25,7 +25,7 @@ _MOST_ANGLES = 10_000  # at two bytes each, what a Nano's flash has left beside 
 
 
 def export(body: Body, cycle: Cycle, path: Path) -> ExportResult:
-    cycle_m = foot_speed_m_s(Kinematics(body), cycle) * cycle.period_s
+    cycle_m = foot_motion(Kinematics(body), cycle).speed_m_s * cycle.period_s
     cycles = max(math.floor(_STEADY_M / max(cycle_m, _STEADY_M / _MOST_CYCLES)), 1)
     if body.driver != "bridge":
         note = (

@@ -55,7 +55,7 @@ class GaitFamily:
     def parameters(self) -> tuple[Parameter, ...]:
         """The parameters, with any bounds that the robot file sets."""
         for name, ends in (bounds := self.body.bounds).items():
-            if problem := self.problem_with_bounds(name, ends):
+            if problem := self.fault_in_bounds(name, ends):
                 raise InputError(f"{self.body.name}'s robot file, parameters, {name}: {problem}")
         return with_bounds(self.usual_parameters, bounds)
 
@@ -130,7 +130,7 @@ class GaitFamily:
             period_s = min(max(period_s, period.low + frame_s / 2), period.high - frame_s / 2)
         return {**gait, "period_s": round(whole_frames(period_s, self.playback) * frame_s, 6)}
 
-    def problem_with(self, name: str, value: object, within: Parameter | None = None) -> str | None:
+    def fault_in(self, name: str, value: object, within: Parameter | None = None) -> str | None:
         """Says why a parameter cannot take this value, if there is a reason.
 
         Bounds only limit a search. Without `within`, any value that describes a gait will do.
@@ -139,7 +139,7 @@ class GaitFamily:
             return f"unknown parameter. {suggest(str(name), names)}"
         if value is None:
             return "the value is missing. Write one."
-        low, high = (within.low, within.high) if within else self.limits(name)
+        low, high = (within.low, within.high) if within else self.domain(name)
         if isinstance(value, np.ndarray | np.generic) and value.shape == ():
             value = value.item()
         slack = _ROUNDING * max(abs(low), abs(high))
@@ -152,17 +152,19 @@ class GaitFamily:
             )
         return None
 
-    def problem_with_bounds(self, name: str, ends: tuple[float | None, float | None]) -> str | None:
+    def fault_in_bounds(self, name: str, ends: tuple[float | None, float | None]) -> str | None:
         """Says why a parameter cannot have these bounds, if there is a reason."""
         given = [end for end in ends if end is not None]
         if not given:
             return "the value is missing. Give one, or a low and a high bound."
-        problem = next(filter(None, (self.problem_with(name, end) for end in given)), None)
+        problem = next(filter(None, (self.fault_in(name, end) for end in given)), None)
+        if not problem and name == "stride_m" and min(given) <= 0:
+            return "a search needs a stride. Give one above 0."
         if not problem and given != sorted(given):
             return f"{given[0]:g} is above {given[1]:g}. Give the low bound first."
         return problem
 
-    def limits(self, name: str) -> tuple[float, float]:
+    def domain(self, name: str) -> tuple[float, float]:
         """The least and the most that a parameter can mean."""
         span_m = round(2 * self.kinematics.leg_length_m, 3)
         return _MEANINGFUL.get(name, (-span_m * name.endswith("offset_m"), span_m))
@@ -173,7 +175,7 @@ class GaitFamily:
         if not isinstance(gait, Mapping):
             raise InputError(f"gait: give a dict with a value for each of {', '.join(names)}.")
         for name, value in gait.items():
-            if problem := self.problem_with(name, value, within.get(name)):
+            if problem := self.fault_in(name, value, within.get(name)):
                 raise InputError(f"gait, {name}: {problem}")
         if missing := [name for name in names if name not in gait]:
             raise InputError(f"gait: missing {', '.join(missing)}. Give all twelve parameters.")

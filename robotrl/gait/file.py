@@ -24,7 +24,7 @@ def read_gait(path: Path, family: GaitFamily) -> Gait:
     problems = [
         f"{tree.describe(('parameters', name))}: {problem}"
         for name, value in file.parameters.items()
-        if (problem := family.problem_with(name, value))
+        if (problem := family.fault_in(name, value))
     ]
     if not problems and (missing := [name for name in family.names if name not in file.parameters]):
         problems = [f"{tree.describe(('parameters',))}: missing {', '.join(missing)}. Add them."]

@@ -1,7 +1,7 @@
 """How fast a gait's feet push. It sizes walks and steps, and is never a measurement."""
 
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,11 +20,24 @@ def nominal_speed_m_s(gait: Mapping[str, Value]) -> Value:
     return gait["stride_m"] / (gait["duty"] * gait["period_s"])
 
 
-def foot_speed_m_s(kinematics: Kinematics, cycle: Cycle | None) -> float:
-    """The speed of the feet, forwards or back, while they are lowest. None is a built-in skill."""
+class FootMotion(NamedTuple):
+    """What a cycle's feet do while they are lowest, as the motion that it would give the body."""
+
+    speed_m_s: float  # of the feet, forwards or back
+    forward_m_s: float = 0.0
+    turn_rad_s: float = 0.0  # its size
+    spins: bool = False  # it turns more than it travels
+
+
+def foot_motion(kinematics: Kinematics, cycle: Cycle | None) -> FootMotion:
+    """Works it out from the joint angles, so that it suits a table too. None is a skill."""
     if cycle is None:
-        return _SKILL_LEG_LENGTHS_S * kinematics.leg_length_m
-    feet = kinematics.feet(cycle.angles_rad)
-    speeds = np.abs(np.roll(feet, -1, axis=0) - feet)[..., 0] * len(feet) / cycle.period_s
+        return FootMotion(_SKILL_LEG_LENGTHS_S * kinematics.leg_length_m)
+    feet, sides_m = kinematics.feet(cycle.angles_rad), kinematics.standing_feet[:, 1]
+    pushes = (feet - np.roll(feet, -1, axis=0))[..., 0] * len(feet) / cycle.period_s
     low = feet[..., 2] <= np.quantile(feet[..., 2], 0.4, axis=0) + 1e-5
-    return float(speeds[low].mean())
+    is_left = sides_m > sides_m.mean()
+    left, right = float(pushes[low & is_left].mean()), float(pushes[low & ~is_left].mean())
+    turn_rad_s = abs(right - left) / float(np.ptp(sides_m))
+    speed_m_s = float(np.abs(pushes[low]).mean())
+    return FootMotion(speed_m_s, (left + right) / 2, turn_rad_s, left * right < 0)

@@ -19,7 +19,7 @@ USUAL_LENGTHS = {
 
 # What its whole range adds to the log-odds of a fall. Long, high steps on feet that stand close
 # together tip a robot over, often with no warning from the gaits around them.
-USUAL_TIPPING = {
+USUAL_FALL_LOG_ODDS = {
     "duty": -1.5,
     "stride_m": 6.0,
     "front_lift_m": 1.0,

@@ -49,7 +49,7 @@ class BenchConfig(Part):
 
 
 class Budget(Stamped):
-    """Replaces the one before: the total was raised, or the operator finished early."""
+    """A new total of trials and pairs: it was raised, or the operator finished early."""
 
     kind: Literal["budget"] = "budget"
     trials: int
@@ -140,14 +140,9 @@ class Trial(Stamped, WalkResult):
     steps: ReflexSteps | None = None
 
     @property
-    def veer_rad_s(self) -> float:
-        """The turning that would add up over a longer walk. A reflex takes it out."""
-        return 0.0 if self.reflex else self.turn_rad_s or 0.0
-
-    @property
     def long_walk_m_s(self) -> float:
         """The speed along the starting heading over a long walk, at this speed and veer."""
-        return long_walk_speed_m_s(self.speed_m_s, self.veer_rad_s, self.stride_time_s)
+        return long_walk_speed_m_s(self.speed_m_s, self.turn_rad_s or 0.0, self.stride_time_s)
 
 
 class Correction(Stamped):
@@ -161,7 +156,7 @@ class Correction(Stamped):
 
 
 class BatteryChange(Stamped):
-    """From here on the battery's charge has nothing to do with what came before."""
+    """A swap or a break, after which the charge has nothing to do with what came before."""
 
     kind: Literal["battery"] = "battery"
     cause: Literal["swap", "resume"]
@@ -180,6 +175,13 @@ class Scores(Stamped):
 
     kind: Literal["scores"] = "scores"
     values: dict[int, float]  # by trial number
+
+
+class Recommendation(Stamped):
+    """The gait that a search ended on, in a run that has no check to walk it."""
+
+    kind: Literal["recommendation"] = "recommendation"
+    gait: dict[str, float]
 
 
 class Upgrade(Stamped):
@@ -226,6 +228,7 @@ class Comparison(Stamped):
 Event = (
     Trial
     | Scores
+    | Recommendation
     | Correction
     | Budget
     | BatteryChange

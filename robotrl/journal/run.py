@@ -21,6 +21,7 @@ from robotrl.journal.records import (
     Header,
     Notice,
     Phase,
+    Recommendation,
     Reconfiguration,
     Scores,
     Trial,
@@ -50,7 +51,9 @@ class Run:
         self.fastest_m_s = 0.0  # forwards or backwards
         # Finished checks that more trials came after: their trials' places, and their verdicts.
         self._earlier_checks: dict[range, Comparison | None] = {}
-        self._checks_from = self._baseline_from = 0  # places in `trials`
+        self.is_outdated = False  # its check is of the robot before a change, or ignored veer
+        self._recommended: dict[str, float] | None = None
+        self._checks_from = self._baseline_from = self._body_from = 0  # places in `trials`
 
     @cached_property
     def space(self) -> SearchSpace:
@@ -68,6 +71,8 @@ class Run:
         for trial in self.scored["check"]:
             if trial.side and trial.gait:
                 return trial.gait
+        if self._recommended:
+            return self._recommended
         searches = self.scored["search"]
         if searches and (proposal := searches[-1].proposal):
             return self.space.gait(np.array(proposal.memory.get("best", proposal.centre)))
@@ -81,7 +86,7 @@ class Run:
 
     @property
     def reflex(self) -> Reflex | None:
-        """The one that goes with `gait`. Only a steering run changes it."""
+        """The reflex that goes with `gait`. Only a steering run changes it."""
         latest_first = chain(reversed(self.scored["check"]), reversed(self.trials))
         steered = (trial.reflex for trial in latest_first if trial.reflex)
         return next(steered, self.header.reflex)
@@ -102,6 +107,8 @@ class Run:
             view, trials = copy(self), self.trials[places.start : places.stop]
             checks = [t for t in trials if t.phase == "check" and t.outcome != "void"]
             view.scored, view.comparison = self.scored | {"check": checks}, comparison
+            ignored_veer = comparison is not None and comparison.walks_s is None
+            view.is_outdated = ignored_veer or places.stop <= self._body_from
             views.append(view)
         return views
 
@@ -115,6 +122,11 @@ class Run:
                 self._count(len(self.trials) - 1)
                 self._forget_score(record)
             case Scores():
+                if record.values.keys() & self.scores.keys():  # every verdict must be given again
+                    self._earlier_checks, self.comparison = (
+                        dict.fromkeys(self._earlier_checks),
+                        None,
+                    )
                 self.scores |= record.values
                 self.unscored -= record.values.keys()
             case Correction():
@@ -132,6 +144,8 @@ class Run:
                     self._change_body(record.body)
             case Notice():
                 self.notices.append(record.text)
+            case Recommendation():
+                self._recommended = record.gait
             case Comparison():
                 self.comparison = record
 
@@ -157,6 +171,7 @@ class Run:
             self._count(place)
 
     def _set_check_aside(self) -> None:
+        self._recommended = None
         if self.comparison:
             self._earlier_checks[range(self._checks_from, len(self.trials))] = self.comparison
         self._checks_from, self.scored["check"], self.comparison = len(self.trials), [], None
@@ -165,6 +180,7 @@ class Run:
         """The baseline and the check are of one robot, so both are walked again."""
         self.header = self.header.model_copy(update={"body": body})
         vars(self).pop("space", None)
+        self._body_from = len(self.trials)
         self._set_check_aside()
         if self.is_searching:
             self._baseline_from = len(self.trials)

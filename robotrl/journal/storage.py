@@ -123,7 +123,7 @@ class Reader:
 
 
 class FileJournal(Journal):
-    """Made by `create` or `reopen`, which hold the run's lock."""
+    """A journal on disk. `create` and `reopen` make one, and hold the run's lock."""
 
     def __init__(self, reader: Reader, file: BinaryIO) -> None:
         super().__init__(reader.run)
@@ -224,7 +224,7 @@ def is_being_written(folder: Path) -> bool:
 
 
 def run_folder(path: Path) -> Path:
-    """People name the journal as often as its folder."""
+    """The run's folder, given that or its journal."""
     return path.parent if path.name == NAME else path
 
 
@@ -255,6 +255,6 @@ def _content(record: Header | Event) -> bytes:
 
 
 def _sealed(content: bytes, previous_crc: int) -> tuple[bytes, int]:
-    """Chaining the checksums also shows a line that is missing, repeated or moved."""
+    """Ends a line with its checksum. Chaining those shows a missing or moved line too."""
     crc = zlib.crc32(content, previous_crc)
     return content + b',"crc":"%08x"}' % crc, crc

@@ -20,7 +20,7 @@ def bandit_trials(trials: int) -> int:
 
 
 @dataclass(frozen=True)
-class Standings:
+class Finalists:
     """The finalists' scores so far. What the search made of one counts as one walk of it."""
 
     scores: Array  # each finalist's, as now estimated

@@ -48,7 +48,7 @@ class Drift:
             for battery, level in zip(batteries, levels, strict=True)
         }
 
-    def steadied(self, seen: Observation) -> float:
+    def corrected(self, seen: Observation) -> float:
         """The score that this walk would have had on the first battery, when fresh."""
         factor = self._levels.get(seen.battery, 1.0) + self._slope * seen.battery_walks
         return seen.score / float(np.clip(factor, *_FACTOR_LIMITS))

@@ -26,10 +26,10 @@ class FallRisk:
         self,
         walks: Sequence[Observation],
         lengths: Array,
-        tipping: Array | None,
+        fall_log_odds: Array | None,
         before: "FallRisk | None",
     ) -> None:
-        self._tipping, self._before = tipping, before
+        self._fall_log_odds, self._before = fall_log_odds, before
         points = np.array([seen.point for seen in walks])
         residuals = np.array([_log_tilt(seen) for seen in walks]) - self._expected(points)
         self._process = GaussianProcess(
@@ -44,11 +44,13 @@ class FallRisk:
         return self._expected(points) + self._process.mean(points, _no_trend(points))
 
     def chance(self, points: Array) -> Array:
-        residual, doubt = self._process.mean_and_sd(points, _no_trend(points))
-        sd = self._margin * np.hypot(doubt, _NOISE)
+        residual, model_sd = self._process.mean_and_sd(points, _no_trend(points))
+        sd = self._margin * np.hypot(model_sd, _NOISE)
         chance: Array = ndtr((self._expected(points) + residual - _TOPPLING) / sd)
-        if self._tipping is not None:  # which counts for as much as the gait is untried
-            chance += expit(_MIDDLE_LOG_ODDS + (points - 0.5) @ self._tipping) * doubt / _SPREAD
+        if self._fall_log_odds is not None:  # which counts for as much as the gait is untried
+            chance += (
+                expit(_MIDDLE_LOG_ODDS + (points - 0.5) @ self._fall_log_odds) * model_sd / _SPREAD
+            )
         return chance
 
     def _expected(self, points: Array) -> Array | float:

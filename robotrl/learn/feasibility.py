@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import expit
 
-from robotrl.learn.method import Array, Field
+from robotrl.learn.method import Array, PointFunction
 
 # Of the log-odds, before any answer. What servos and runways refuse is nearly always too quick.
 _LEVEL_SD, _PARAMETER_SD, _LOG_NOMINAL_SD = 10.0, 10.0, 20.0
@@ -22,7 +22,7 @@ class Feasibility:
     def __init__(
         self,
         walkable: Callable[[Array], bool],
-        nominal: Field,
+        nominal: PointFunction,
         walked: Array,
         refused_before: Sequence[Sequence[float]],
     ) -> None:

@@ -10,8 +10,8 @@ import numpy as np
 
 from robotrl.learn.bandit import bandit_trials
 from robotrl.learn.drift import Drift
-from robotrl.learn.iterates import Iterate, Iteration, Ranking
-from robotrl.learn.method import Array, Method, Observation, Problem, Proposal
+from robotrl.learn.method import Array, Method, Observation, Problem, Proposal, without_outward
+from robotrl.learn.ranking import Iterate, Iteration, Ranking
 
 _FEWEST_WALKS, MOST_WALKS = 2, 4  # of an iterate, before its probes
 _CLEAR = 2.0  # a lead, in standard errors
@@ -51,7 +51,7 @@ class IteratedMethod(Method):
         """The gradient, and the direction that follows from it."""
 
     @abstractmethod
-    def _limits(self) -> tuple[float, float]:
+    def _step_caps(self) -> tuple[float, float]:
         """The largest alpha, and the longest step."""
 
     def tell(self, observation: Observation) -> None:
@@ -80,7 +80,7 @@ class IteratedMethod(Method):
         iteration.probes.append(observation)
         if len(iteration.probes) == self._probes:
             iterate.measured = iteration
-            if not asked.memory:  # an older journal, whose iterates had one walk at most
+            if len(iterate.walks) < _FEWEST_WALKS:  # too few to rank it by, so these count
                 iterate.walks += iteration.probes
 
     def ask(self) -> Proposal:
@@ -189,7 +189,7 @@ class IteratedMethod(Method):
         """Half the last along this gradient, or else what the longest step allows."""
         if origin.alphas:
             return origin.alphas[-1] / 2
-        alpha, longest = self._limits()
+        alpha, longest = self._step_caps()
         capped = min(alpha, longest / slope) if slope else alpha
         return capped * 0.5 ** (origin.iterate.steps // _STEPS_PER_HALVING)
 
@@ -203,19 +203,6 @@ class IteratedMethod(Method):
         return next(filter(self.problem.walkable, shorter), centre)
 
 
-def without_outward(centre: Array, direction: Array) -> Array:
-    """A direction less the parts that a bound blocks."""
-    blocked = ((centre <= 0) & (direction < 0)) | ((centre >= 1) & (direction > 0))
-    return np.where(blocked, 0.0, direction)
-
-
-def _next_row(iteration: Iteration) -> int:
-    """The first row of signs that has no probe, which is an earlier one if that was voided."""
-    asked = (seen.proposal for seen in iteration.probes if seen.proposal)
-    done = {probe.memory.get("row", place) for place, probe in enumerate(asked)}
-    return min(set(range(len(done) + 1)) - done)
-
-
 def _offset(probe: Observation) -> Array:
     """The move as played. Rounding for playback must not pass for a move of another parameter."""
     assert probe.proposal
@@ -225,3 +212,10 @@ def _offset(probe: Observation) -> Array:
 
 def _key(point: Array) -> tuple[float, ...]:
     return tuple(point.round(6).tolist())  # as the journal rounds it
+
+
+def _next_row(iteration: Iteration) -> int:
+    """The first row of signs that has no probe, which is an earlier one if that was voided."""
+    asked = (seen.proposal for seen in iteration.probes if seen.proposal)
+    done = {probe.memory.get("row", place) for place, probe in enumerate(asked)}
+    return min(set(range(len(done) + 1)) - done)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from robotrl.learn.iterations import IteratedMethod, without_outward
-from robotrl.learn.method import Array
+from robotrl.learn.iterations import IteratedMethod
+from robotrl.learn.method import Array, without_outward
 
 _TRIALS_PER_GROUP = 5
 
@@ -35,7 +35,7 @@ class KohlStone(IteratedMethod):
         free = without_outward(centre, adjustment)
         return adjustment / (2 * self.epsilon), free / (np.linalg.norm(free) or 1)
 
-    def _limits(self) -> tuple[float, float]:
+    def _step_caps(self) -> tuple[float, float]:
         return self.step, self.step
 
 

@@ -40,5 +40,5 @@ class Lecture(IteratedMethod):
             gradient[parameters] = differences / offsets[trials, parameters]
         return gradient, gradient
 
-    def _limits(self) -> tuple[float, float]:
+    def _step_caps(self) -> tuple[float, float]:
         return self.step / self.problem.score_scale, _LONGEST_STEP

@@ -11,7 +11,7 @@ import numpy as np
 
 from robotrl.learn.score_model import SCORE, MetricPrior, ScoreModel, constant
 from robotrl.learn.score_model import Array as Array
-from robotrl.learn.score_model import Field as Field
+from robotrl.learn.score_model import PointFunction as PointFunction
 
 _LARGEST_EPSILON = 0.25
 
@@ -28,13 +28,15 @@ class Problem:
     epsilon: float | None = None  # perturbation, as a share of each range; None for the default
     step: float | None = None
     prior: Mapping[str, Any] | None = None  # carried over from a rehearsal or an earlier run
-    nominal_speed: Field | None = None  # each gait's speed if its feet neither slipped nor lagged
+    nominal_speed: PointFunction | None = (
+        None  # each gait's speed if its feet neither slipped nor lagged
+    )
     lengths: Array | None = None  # how far each parameter usually moves before speed is unlike
-    tipping: Array | None = None  # what each usually adds to the log-odds of a fall
+    fall_log_odds: Array | None = None  # what each usually adds to the log-odds of a fall
     model: ScoreModel | None = None
 
     @property
-    def nominal_speeds(self) -> Field:
+    def nominal_speeds(self) -> PointFunction:
         return self.nominal_speed or constant(self.score_scale)
 
     @property
@@ -139,3 +141,9 @@ class Method(ABC):
             return 0.0
         scale = max(abs(float(np.mean(scores))), self.problem.score_scale / 2)
         return round(self.difference_sd * float(np.std(scores, ddof=1)) / scale, 2)
+
+
+def without_outward(centre: Array, direction: Array) -> Array:
+    """A direction less the parts that a bound blocks."""
+    blocked = ((centre <= 0) & (direction < 0)) | ((centre >= 1) & (direction > 0))
+    return np.where(blocked, 0.0, direction)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from robotrl.learn.bandit import FINALISTS, Standings, bandit_trials
+from robotrl.learn.bandit import FINALISTS, Finalists, bandit_trials
 from robotrl.learn.feasibility import Feasibility
 from robotrl.learn.method import Array, Method, Observation, Proposal
-from robotrl.learn.moves import CAUTION, Moves
 from robotrl.learn.surrogate import Surrogate, WarmStart, relevant
+from robotrl.learn.trust_region import CAUTION, TrustRegion
 
 _TRIALS_PER_REFIT = 3
 _RECOVERY_TRIALS = 20
@@ -41,8 +41,8 @@ class Pooled(Method):
         surrogate, final = self._surrogate(refit=True), self._last.memory.get("final")
         if not final or final["trials"] != self.problem.trials:
             final = self._final(surrogate)
-        standings, points = self._standings(surrogate, final), np.array(final["points"])
-        chosen, leader = points[standings.next_finalist()], points[standings.ranking()[0]]
+        finalists, points = self._finalists(surrogate, final), np.array(final["points"])
+        chosen, leader = points[finalists.next_finalist()], points[finalists.ranking()[0]]
         return self._proposals(surrogate, [chosen], leader, final=final)[0]
 
     @_on_one_core
@@ -50,19 +50,19 @@ class Pooled(Method):
         """Takes one step, and proposes perturbations of its end that can walk at once."""
         surrogate = self._surrogate(refit=len(self.searches) % _TRIALS_PER_REFIT < count)
         feasibility = self._feasibility(surrogate)
-        moves = Moves(surrogate, feasibility, self.problem)
-        centre = moves.next_centre(self._last.centre, self.step * self._trust, self._goal)
+        region = TrustRegion(surrogate, feasibility, self.problem)
+        centre = region.next_centre(self._last.centre, self.step * self._trust, self._goal)
         rng = np.random.default_rng([self.problem.seed, len(self.searches)])
-        points = [moves.perturbed(centre, self.epsilon * self._trust, rng) for _ in range(count)]
+        points = [region.perturbed(centre, self.epsilon * self._trust, rng) for _ in range(count)]
         return self._proposals(surrogate, points, centre, refused=feasibility.refused)
 
     @_on_one_core
     def recommend(self) -> Array:
         surrogate = self._surrogate()
         final = self._last.memory.get("final") or self._final(surrogate)
-        ranked = np.array(final["points"])[self._standings(surrogate, final).ranking()]
+        ranked = np.array(final["points"])[self._finalists(surrogate, final).ranking()]
         # The runway or the robot may since have changed, so that no finalist can be walked.
-        others = Moves(surrogate, self._feasibility(surrogate), self.problem).best_walked()
+        others = TrustRegion(surrogate, self._feasibility(surrogate), self.problem).best_walked()
         return next(filter(self.problem.walkable, [*ranked, *others]), self.problem.start)
 
     @_on_one_core
@@ -125,10 +125,10 @@ class Pooled(Method):
 
     def _final(self, surrogate: Surrogate) -> dict[str, Any]:
         """Chooses the finalists: the current gait, and the best walked ones that differ."""
-        moves = Moves(surrogate, self._feasibility(surrogate), self.problem)
-        centre = moves.next_centre(self._last.centre, self.step * self._trust, self._goal)
+        region = TrustRegion(surrogate, self._feasibility(surrogate), self.problem)
+        centre = region.next_centre(self._last.centre, self.step * self._trust, self._goal)
         chosen = [centre]
-        for point in moves.best_walked():
+        for point in region.best_walked():
             apart = np.linalg.norm((chosen - point) / surrogate.lengths, axis=1).min()
             if apart > _FINALISTS_APART and self.problem.walkable(point):
                 chosen.append(point)
@@ -137,7 +137,7 @@ class Pooled(Method):
         points = np.round(chosen, 6).tolist()
         return {"points": points, "after": len(self.searches), "trials": self.problem.trials}
 
-    def _standings(self, surrogate: Surrogate, final: dict[str, Any]) -> Standings:
+    def _finalists(self, surrogate: Surrogate, final: dict[str, Any]) -> Finalists:
         """Rates the finalists by the surrogate, so that a fading battery favours none."""
         points = np.array(final["points"])
         walks = np.ones(len(points))
@@ -145,4 +145,4 @@ class Pooled(Method):
             if not (seen.proposal and seen.proposal.memory.get("final") == final):
                 break
             walks[np.linalg.norm(points - seen.point, axis=1).argmin()] += 1
-        return Standings(surrogate.acquisition(points, -CAUTION), walks, surrogate.noise(points[0]))
+        return Finalists(surrogate.acquisition(points, -CAUTION), walks, surrogate.noise(points[0]))

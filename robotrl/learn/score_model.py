@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-Field = Callable[[Array], Array]  # one value for each row of points
+PointFunction = Callable[[Array], Array]  # one value for each row of points
 
 SCORE = "score"  # the metric of a model that knows nothing of how the score is made up
 
 
-def constant(value: float) -> Field:
+def constant(value: float) -> PointFunction:
     return lambda points: np.full(len(points), value)
 
 
@@ -24,14 +24,14 @@ class MetricPrior:
     The defaults suit a speed over its nominal one. The sizes are the latent value's.
     """
 
-    scale: Field
-    mean: Field = constant(0.45)  # noqa: RUF009
+    scale: PointFunction
+    mean: PointFunction = constant(0.45)  # noqa: RUF009
     amplitude: float = 0.3
     noise: float = 0.04
     offset_sd: float = 0.25  # how far the whole surface may be from `mean`, by a constant
     factor_sd: float = 0.3  # and by a factor
-    doubt: float = 1.0  # the share of its uncertainty that counts in choosing a gait
-    features: Field | None = None  # columns in which the latent value may be linear
+    uncertainty_weight: float = 1.0  # the share of its uncertainty that counts in choosing a gait
+    features: PointFunction | None = None  # columns in which the latent value may be linear
     is_logarithmic: bool = False
     is_standardised: bool = False  # nothing is known of its size, so the readings set it
 
@@ -64,7 +64,7 @@ class ScoreModel:
     """The metrics that the score rests on, and how it follows from them."""
 
     priors: Mapping[str, MetricPrior]  # the first lends its lengths to the search's moves
-    scale: Field  # the score's usual size at each point, which prices a fall
+    scale: PointFunction  # the score's usual size at each point, which prices a fall
     score: Callable[[Mapping[str, Array]], Array] = itemgetter(SCORE)
     # A parameter that is not searched, but set so that this metric, which it raises, is zero.
     trim: tuple[int, str] | None = None

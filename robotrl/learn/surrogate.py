@@ -108,7 +108,7 @@ class Surrogate:
             (metric.hyperparameters.lengths for metric in self.metrics.values()), lengths
         )
         self.falls: FallRisk = FallRisk(
-            walks, self.lengths, problem.tipping, before.falls if before else None
+            walks, self.lengths, problem.fall_log_odds, before.falls if before else None
         )
 
     @classmethod
@@ -146,7 +146,7 @@ class Surrogate:
         normals = _normal_draws(len(self.metrics))
         scores = self.model.score(
             {
-                name: metric.samples(points, draws * metric.prior.doubt)
+                name: metric.samples(points, draws * metric.prior.uncertainty_weight)
                 for (name, metric), draws in zip(self.metrics.items(), normals, strict=True)
             }
         )

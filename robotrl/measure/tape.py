@@ -5,7 +5,7 @@ from collections.abc import Callable
 from statistics import median
 
 from robotrl.body.kinematics import Kinematics
-from robotrl.gait.nominal_speed import foot_speed_m_s
+from robotrl.gait.nominal_speed import foot_motion
 from robotrl.hal.robot import Progress, Telemetry, Walk
 from robotrl.measure.distances import ask_reading, ask_sideways_m
 from robotrl.measure.mounting import MountedSensor, SensorContext
@@ -59,7 +59,9 @@ class TapeSensor(SpeedSensor):
 
     @property
     def _foot_speed_m_s(self) -> float:
-        return foot_speed_m_s(self._kinematics, None if self._walk.skill else self._walk.cycle)
+        return foot_motion(
+            self._kinematics, None if self._walk.skill else self._walk.cycle
+        ).speed_m_s
 
     def _read_out_twin(self) -> None:
         if self._twin_m is None:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Mapping
-from statistics import stdev
 
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
 from robotrl.bench.results import estimated, on_bounds, walk_summary, wider_bounds
@@ -162,9 +161,8 @@ def run_lines(run: Run) -> list[str]:
 def walk_lines(run: Run) -> list[str]:
     facts = walk_summary(run)
     speeds_m_s, drift_deg = facts["speeds_m_s"], facts["heading_drift_deg"]
-    scatter = (
-        f" (s.d. {stdev(speeds_m_s):.3f} over {len(speeds_m_s)} walks)" if speeds_m_s[1:] else ""
-    )
+    sd_m_s = facts["speed_sd_m_s"]
+    scatter = "" if sd_m_s is None else f" (s.d. {sd_m_s:.3f} over {len(speeds_m_s)} walks)"
     drift = "" if drift_deg is None else f" Heading drift: {drift_deg:.1f} deg."
     line = metrics_line(facts["metrics"], facts["estimated"])
     return [

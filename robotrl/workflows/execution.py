@@ -7,11 +7,11 @@ from itertools import count
 from pathlib import Path
 
 from robotrl.assembly.robots import places
-from robotrl.bench.check import SearchThenCheck
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import GAIT, best_checked, kept_notice, set_edits_aside, write_results
+from robotrl.bench.plan import Plan
 from robotrl.bench.results import gait_status
-from robotrl.bench.session import attend
+from robotrl.bench.session import run_plan
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
 from robotrl.errors import DeadEnd, InputError
@@ -43,11 +43,11 @@ def new_journal(folder: Path | None, header: Header, *notices: str | None) -> It
         yield journal
 
 
-def execute(bench: Bench, journal: Journal, plan: SearchThenCheck) -> tuple[Run, dict[str, float]]:
-    """Carries out the plan and writes the run's files. Returns the run and the gait to keep."""
+def execute(bench: Bench, journal: Journal, plan: Plan) -> Run:
+    """Carries out the plan and writes the run's files. Returns the run as of its best check."""
     run = journal.run
     try:
-        attend(bench, journal, plan)
+        run_plan(bench, journal, plan)
     except BaseException as ending:
         with suppress(InputError, OSError), uninterrupted():  # the first fault is the one to report
             if isinstance(ending, DeadEnd) and not run.dead_end:
@@ -55,8 +55,7 @@ def execute(bench: Bench, journal: Journal, plan: SearchThenCheck) -> tuple[Run,
             save(journal, bench.operator, with_report=False)
         raise
     save(journal, bench.operator)
-    kept = best_checked(run)
-    return kept, dict(plan.tuned(run).parameters if kept is run else kept.gait)
+    return best_checked(run)
 
 
 def save(journal: Journal, operator: Operator, with_report: bool = True) -> None:

@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from robotrl.assembly.gaits import earlier_run, is_gait_file, load_gait
 from robotrl.assembly.options import one_of
 from robotrl.assembly.robots import ResolvedRobot, named_robot, robot_of_gaits
-from robotrl.bench.outputs import GAIT, held_in
+from robotrl.bench.outputs import GAIT, run_if_unedited
 from robotrl.body.description import Body
 from robotrl.errors import InputError
 from robotrl.export import FORMATS
@@ -51,7 +51,7 @@ def export(
             f" The {format_name.lower()} format cannot carry the steering reflex, so this plays "
             "the gait without it and will veer more."
         )
-    kept = run and held_in(run, run_folder(Path(gait)) / GAIT)
+    kept = run and run_if_unedited(run, run_folder(Path(gait)) / GAIT)
     caveats = _caveats(kept) if kept else ()
     notes = what, own.notice, *walked.notes, *caveats, *result.notes
     return replace(result, notes=tuple(filter(None, notes)))
@@ -65,8 +65,8 @@ def _caveats(run: Run) -> Iterator[str]:
         yield "Its run is unfinished, so this gait is unchecked."
     elif falls := check.falls[1]:
         yield f"It fell in {falls} of its {check.pairs} check walks."
-    elif check.verdict == "slower":
-        yield "Its check found it slower than the starting gait."
+    elif check.gain_interval[1] < 0:
+        yield f"Its check found it {check.verdict} than the starting gait."
 
 
 def _own_robot(gait: str | Path, needs_wiring: bool) -> ResolvedRobot:

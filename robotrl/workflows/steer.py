@@ -65,7 +65,7 @@ def steer(
         check_pairs = check_pairs or (_TWIN_PAIRS if spec.randomised else PAIRS)
         first = header(bench, spec, start, trials, check_pairs)
         with new_journal(folder, first, notice, _driver_warning(first.body)) as journal:
-            return execute(bench, journal, plan(bench, spec, journal.run.start))[0]
+            return execute(bench, journal, plan(bench, spec, journal.run.start))
 
 
 def plan(bench: Bench, spec: SteerSpec, start: Gait) -> ReflexTraining:

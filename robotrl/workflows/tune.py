@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
+from robotrl.assembly.bounds import Params, search_space
 from robotrl.assembly.gaits import (
     earlier_run,
     is_table,
@@ -18,7 +19,7 @@ from robotrl.assembly.gaits import (
     require_playable,
     require_walkable,
 )
-from robotrl.assembly.goal import Goal, Named, Params, for_objective, name_and_code, search_space
+from robotrl.assembly.goal import Goal, Named, name_and_code
 from robotrl.assembly.options import require_within
 from robotrl.bench.check import FEWEST_PAIRS, PAIRS
 from robotrl.bench.operator import Operator
@@ -64,10 +65,8 @@ class TuneOptions:
             require_within("--check-pairs", self.check_pairs, FEWEST_PAIRS, 1000)
 
 
-def tune(
-    setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator
-) -> tuple[Run, dict[str, float]]:
-    """Runs a new search. Returns the run and its gait. With no folder, nothing is written."""
+def tune(setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator) -> Run:
+    """Runs a new search and its check. With no folder, nothing is written."""
     goal = Goal.of(options.objective, options.require)
     method, own_method = name_and_code("--method", options.method, METHODS)
     space = search_space(setup.family, options.params, goal.objective)
@@ -83,7 +82,7 @@ def tune(
     _require_usable(spec, own_method, space.point(start.parameters))
     if folder:
         storage.require_unused(folder)
-    with open_bench(for_objective(setup, goal.objective), operator) as bench:
+    with open_bench(setup.for_gaits(start), operator) as bench:
         goal.install(bench)
         require_playable(start, bench)
         space = SearchSpace(bench.family, space.parameters)

@@ -2,13 +2,13 @@
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
 from robotrl.assembly.gaits import load_gait, require_playable
-from robotrl.assembly.goal import Goal, for_objective
+from robotrl.assembly.goal import Goal
 from robotrl.assembly.options import require_within
 from robotrl.bench.check import FEWEST_PAIRS, Check
 from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Operator
 from robotrl.bench.plan import Repeats
-from robotrl.bench.session import attend
+from robotrl.bench.session import run_plan
 from robotrl.journal.run import Run
 from robotrl.journal.specs import MeasureSpec
 from robotrl.journal.storage import Journal
@@ -19,10 +19,10 @@ _MOST_REPEATS = 1000
 def walk(setup: BenchSetup, name: str, repeats: int, operator: Operator) -> Run:
     require_within("--repeats", repeats, 1, _MOST_REPEATS)
     gait = load_gait(name, setup.family)
-    with open_bench(setup, operator) as bench:
+    with open_bench(setup.for_gaits(gait), operator) as bench:
         require_playable(gait, bench)
         journal = Journal(Run(header(bench, MeasureSpec(command="walk"), gait, repeats)))
-        attend(bench, journal, Repeats(gait))
+        run_plan(bench, journal, Repeats(gait))
     return journal.run
 
 
@@ -36,11 +36,11 @@ def compare(
     goal = goal or Goal(SPEED)
     require_within("--repeats", pairs, FEWEST_PAIRS, _MOST_REPEATS)
     first, second = (load_gait(name, setup.family) for name in names)
-    with open_bench(for_objective(setup, goal.objective), operator) as bench:
-        goal.install(bench)
+    with open_bench(setup.for_gaits(first, second), operator) as bench:
+        goal.install(bench, first, second)
         require_playable(first, bench)
         require_playable(second, bench)
         spec = MeasureSpec(command="compare", **goal.spec_fields)
         journal = Journal(Run(header(bench, spec, first, 0, pairs)))
-        attend(bench, journal, Check(first, second))
+        run_plan(bench, journal, Check(first, second))
     return journal.run

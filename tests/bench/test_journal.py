@@ -38,7 +38,7 @@ def test_a_broken_run_ends_as_an_unbroken_one(tmp_path, method, no_report):
     while stops.orders:
         with pytest.raises(KeyboardInterrupt):
             resuming.resume(tmp_path, stops)
-    assert walks(resuming.resume(tmp_path, stops)[0]) == walks(short_run(**settings))
+    assert walks(resuming.resume(tmp_path, stops)) == walks(short_run(**settings))
 
 
 @given(st.data())

@@ -144,7 +144,7 @@ def test_next_day_it_needs_its_port_its_robot_and_its_reference_again(real, tmp_
     assert (folder / storage.NAME).read_bytes() == before
 
     real["robot"].write_text(text)
-    run, _ = resuming.resume(folder, operator := Measurer(), port=real["port"])
+    run = resuming.resume(folder, operator := Measurer(), port=real["port"])
     assert [trial.phase for trial in run.trials[4:]] == ["reference", "reference", "search"]
     assert all(operator.requests[:3])  # each walk waits for its go-ahead
 
@@ -161,7 +161,7 @@ def test_after_a_move_and_a_recalibration_it_walks_its_baseline_again(real, tmp_
         resuming.resume(home / "run", Measurer(), port=real["port"])
 
     file.rename(home / "rex.yaml")
-    run, _ = resuming.resume(home / "run", Measurer(), port=real["port"])
+    run = resuming.resume(home / "run", Measurer(), port=real["port"])
     assert [trial.phase for trial in run.trials[4:]] == ["baseline"] * 3 + ["search"]
     assert "zero_us from 1500.0 to 1509.0. The baseline is walked again" in run.notices[-1]
     stored = storage.Reader(home / "run").run

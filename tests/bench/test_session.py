@@ -82,7 +82,7 @@ def test_parameters_on_a_bound_are_named():
         tuning.TuneOptions("lecture", 13, SPACE.start | {"duty": 0.8}, check_pairs=2),
         None,
         Script(orders={4: Order.FINISH}),
-    )[0]
+    )
     assert on_bounds(run) == {"duty": "high"}
 
 

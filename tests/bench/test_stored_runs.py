@@ -106,7 +106,7 @@ def test_a_voided_check_trial_reopens_the_check_and_the_hint_finishes_it(folder)
     correct(folder, 7, "redo", operator := Script())
     assert json.loads((folder / "report.html").read_text()) == [before, False]
     assert shlex.split(operator.said[-1].split(": ")[1]) == ["robotrl", "resume", str(folder)]
-    run, gait = resuming.resume(folder, Operator())
+    gait = (run := resuming.resume(folder, Operator())).gait
     assert (gait, run.comparison.pairs) == (before, 2)
     assert {(a.side, b.side) for a, b in paired(run.scored["check"])[0]} == {(0, 1)}
 
@@ -125,7 +125,7 @@ def test_a_corrected_search_trial_leaves_the_check_and_reaches_the_method(folder
 def test_a_voided_search_trial_does_not_reopen_a_checked_search(folder):
     run = correct(folder, 4, "redo", Operator())
     assert (len(run.scored["search"]), run.is_searching) == (2, False)
-    assert len(resuming.resume(folder, Script())[0].trials) == len(SPEEDS_M_S)
+    assert len(resuming.resume(folder, Script()).trials) == len(SPEEDS_M_S)
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_a_proven_gait_stands_until_a_better_one_is_proven(folder):
     assert gait_in(folder / "gait.yaml") == load_gait(folder, SPACE.family).parameters == proven
 
     with measuring(0.05, 0.06, 0.06, 0.05):  # faster than the start, but by less
-        run, gait = resuming.resume(folder, operator := Script())
+        gait = (run := resuming.resume(folder, operator := Script())).gait
     assert (gait, run.comparison.verdict) == (proven, "faster")
     assert (gait_in(folder / "gait.yaml"), (folder / "report.html").read_text()) == (proven, page)
     assert "latest.yaml" in operator.said[-1]
@@ -217,7 +217,7 @@ def test_bounds_limit_a_search_and_not_a_walk(tmp_path):
     assert cycle.period_s == pytest.approx(slow["period_s"], abs=bittle.family.playback.frame_s)
 
     wishes = tuning.TuneOptions("pooled", 1, file, check_pairs=0)
-    run, _ = tuning.tune(describe_bench(gaits=[file], walk_s=1), wishes, None, Operator())
+    run = tuning.tune(describe_bench(gaits=[file], walk_s=1), wishes, None, Operator())
     assert 0.98 * slowest_s < run.header.start["period_s"] <= slowest_s
     assert f"bounds: period_s from {slow['period_s']:g} to {slowest_s:g}." in run.notices[0]
 
@@ -231,7 +231,7 @@ def test_a_run_starts_from_a_gait_that_slower_servos_cannot_walk(tmp_path):
     with pytest.raises(Unwalkable):
         slower.cycle(quick)
     wishes = tuning.TuneOptions("pooled", 1, quick, check_pairs=0)
-    run, _ = tuning.tune(describe_bench(slower.body, walk_s=1), wishes, None, Operator())
+    run = tuning.tune(describe_bench(slower.body, walk_s=1), wishes, None, Operator())
     assert run.header.start["period_s"] >= slower.parameters[0].low
 
 

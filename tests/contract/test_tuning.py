@@ -33,7 +33,7 @@ def test_a_short_run_records_what_the_tape_said(station, kind, monkeypatch):
     monkeypatch.setattr(bench, "open_robot", lambda body, port: station.connect())
     operator = TapeHolder(station.reports)
     setup = describe_bench(station.body, port=station.port, measure="tape", walk_s=1, yes=True)
-    run, _ = tune(setup, TuneOptions(trials=2, check_pairs=2), None, operator)
+    run = tune(setup, TuneOptions(trials=2, check_pairs=2), None, operator)
     assert run.header.simulated and run.comparison and station.limp
     assert len(run.scored["search"]) == 2
     walked = [trial for trial in run.trials if trial.outcome != "rejected"]

@@ -4,7 +4,7 @@ import pytest
 from robotrl.files.text import shipped_folder
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.nominal_speed import foot_speed_m_s
+from robotrl.gait.nominal_speed import foot_motion
 from robotrl.gait.table import read_table
 from tests.support import space_of
 
@@ -68,6 +68,6 @@ def test_pace_is_the_speed_of_the_feet_on_the_ground():
     space = space_of("quad12")
     gait = space.start
     expected = gait["stride_m"] / (gait["duty"] * gait["period_s"])
-    assert foot_speed_m_s(space.family.kinematics, space.family.cycle(gait)) == pytest.approx(
-        expected, rel=0.05
-    )
+    assert foot_motion(
+        space.family.kinematics, space.family.cycle(gait)
+    ).speed_m_s == pytest.approx(expected, rel=0.05)

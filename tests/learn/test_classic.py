@@ -220,7 +220,7 @@ def test_fade_and_a_swap_are_taken_out():
     drift = Drift([seen(0.1, *age) for age in ages])
     assert drift.is_evident
     for age in ((0, 5), (0, 95), (1, 30)):
-        assert drift.steadied(seen(0.3, *age)) == pytest.approx(0.3, rel=0.03)
+        assert drift.corrected(seen(0.3, *age)) == pytest.approx(0.3, rel=0.03)
 
 
 def test_noise_alone_is_seldom_taken_for_drift():

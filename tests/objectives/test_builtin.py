@@ -6,11 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import robotrl
+from robotrl.assembly.goal import Goal
+from robotrl.assembly.options import describe_bench
 from robotrl.bench.objectives import OBJECTIVES, objective_named
+from robotrl.bench.operator import Operator
 from robotrl.bench.scoring import Scorer
+from robotrl.gait.file import gait_text
+from robotrl.gait.gait import Gait
+from robotrl.gait.reflex import Reflex
 from robotrl.journal.records import Trial
 from robotrl.journal.specs import Limit, TuneSpec
 from robotrl.ui.report.trial_figures import frontier
+from robotrl.workflows.walk import compare
 from tests.support import space_of
 
 SPACE = space_of("quad12")
@@ -99,6 +106,7 @@ def test_the_starting_speed_is_kept_unless_a_limit_says_otherwise():
         return scorer.observation(slow).score > scorer.observation(brisk).score
 
     assert not prefers_the_slow_gait()
+    assert not prefers_the_slow_gait(Limit(metric="speed_m_s", relation="<=", bound=0.3))
     assert prefers_the_slow_gait(Limit(metric="speed_m_s", relation=">=", bound=0.03))
 
 
@@ -144,3 +152,31 @@ def test_doctor_shows_each_servos_margin(cli):
     spare = {words[0]: int(words[2].rstrip("%")) for words in margins}
     assert list(spare) == SPACE.family.body.joint_names
     assert 0 < spare["left_front_knee"] < spare["left_front_hip"] <= 100
+
+
+def compared(tmp_path, objective, reflex=None, **changes):
+    gait = Gait("other", SPACE.start | changes, reflex=reflex)
+    (tmp_path / "other.yaml").write_text(gait_text(gait, "quad12", ""))
+    names = "start", str(tmp_path / "other.yaml")
+    return compare(describe_bench(walk_s=2), names, 3, Operator(), Goal.of(objective)).comparison
+
+
+def test_standing_still_is_not_steadier(tmp_path):
+    check = compared(tmp_path, "steadiness", stride_m=0, front_lift_m=0, rear_lift_m=0)
+    assert check.gain_interval[0] > 0 and check.verdict == "not proven"
+
+
+def test_a_reflex_that_fails_to_steer_excuses_no_veer(tmp_path):
+    feeble = Reflex(heading_m_per_rad=-0.005)
+    check = compared(tmp_path, "speed", feeble, period_s=0.5, stride_m=0.06, skew=0.3)
+    assert check.measured_m_s[1] > check.measured_m_s[0] and check.verdict == "slower"
+
+
+def test_a_constant_in_an_objective_changes_no_verdict(tmp_path):
+    check = compared(tmp_path, lambda walk: 100 + walk["speed_m_s"], period_s=0.5)
+    assert check.verdict == "better"
+
+
+def test_a_script_may_walk_a_gait_backwards():
+    with robotrl.connect(walk_s=1) as bench:
+        assert bench.trial(SPACE.start | {"forward": -1}).speed_m_s < -0.05

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import robotrl
+from robotrl.user_code import UserCode
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 OBJECTIVE = f"{EXAMPLES / 'objective.py'}:quick_and_thrifty"
@@ -22,7 +23,7 @@ calls = []
 
 
 def score(metrics):
-    calls.append(metrics)
+    calls.append(print(metrics))
     return metrics["speed_m_s"] / (len(calls) != {fails_at})
 """
 
@@ -44,6 +45,21 @@ def test_the_example_method_resumes_as_if_unbroken_and_only_when_named_again(tmp
     resumed = robotrl.resume(tmp_path / "run", trials=6, method=HillClimber)
     assert [trial.gait for trial in resumed.trials] == [trial.gait for trial in whole.trials[:9]]
     assert resumed.gait == whole.gait != whole.trials[0].gait
+    assert f"stride_m: {resumed.gait['stride_m']}" in (tmp_path / "run" / "gait.yaml").read_text()
+
+
+def test_a_changed_objective_judges_the_earlier_check_again(tmp_path, no_report):
+    run = tmp_path / "run"
+    first = robotrl.tune(objective=lambda walk: walk["speed_m_s"], trials=8, out=run, **QUICK)
+    slowest = robotrl.resume(run, trials=9, objective=lambda walk: -walk["speed_m_s"])
+    assert min(first.check.values) > 0 > max(slowest.check.values)
+
+
+def test_an_objective_may_import_its_neighbour(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "my_weights.py").write_text("SPEED = 3\n")
+    (tmp_path / "mine.py").write_text("from my_weights import SPEED\nf = lambda walk: SPEED\n")
+    assert UserCode.of("--objective", f"{tmp_path / 'mine.py'}:f").number({}) == 3
 
 
 def test_an_objective_that_raises_loses_nothing_and_is_never_loaded_unasked(cli, tmp_path):

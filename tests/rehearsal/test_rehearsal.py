@@ -29,7 +29,7 @@ class Listener(Operator):
 def tune(world="lab", operator=None, folder=None, **wishes):
     setup = describe_bench("quad12", world, seed=3)
     wishes = tuning.TuneOptions(check_pairs=0, **wishes)
-    return tuning.tune(setup, wishes, folder, operator or Operator())[0]
+    return tuning.tune(setup, wishes, folder, operator or Operator())
 
 
 @pytest.fixture(scope="module")

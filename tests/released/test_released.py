@@ -144,7 +144,7 @@ def test_a_run_resumes_to_a_verdict_after_its_old_bytes_and_reopens(name, folder
 
 @pytest.mark.parametrize("name", ["pooled", "steering"])
 def test_resuming_a_finished_run_walks_nothing_and_keeps_its_gait(name, folder, no_report):
-    assert resume(folder, Operator())[0].comparison.verdict == VERDICTS[name]
+    assert resume(folder, Operator()).comparison.verdict == VERDICTS[name]
     assert journal_of(folder) == journal_of(HERE / name)
     assert_holds(contents(folder / "gait.yaml"), contents(HERE / name / "gait.yaml"))
 
@@ -154,7 +154,7 @@ def test_a_run_torn_off_in_its_last_search_trial_resumes(name, folder, no_report
     old = journal_of(folder)
     torn = old[: old.rindex(b'"phase":"search"')]
     (folder / storage.NAME).write_bytes(torn)
-    run, _ = resume(folder, Operator())
+    run = resume(folder, Operator())
     assert journal_of(folder).startswith(torn[: torn.rindex(b"\n") + 1])
     assert stored(folder).comparison == run.comparison
     assert len(run.trials) == len(stored(HERE / name).trials)

@@ -71,7 +71,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         steer(tmp_path / "broken", "start", Onlooker(stops_at=7), trials=8)
     assert not (tmp_path / "broken/out.yaml").exists()
-    resumed, _ = resuming.resume(tmp_path / "broken/run", Operator())
+    resumed = resuming.resume(tmp_path / "broken/run", Operator())
     assert resumed.reflex == whole.reflex
     assert (tmp_path / "broken/out.yaml").read_text() == (tmp_path / "whole/out.yaml").read_text()
     assert whole.reflex.vector.any()
@@ -99,7 +99,7 @@ def test_walk_compare_and_tune_use_the_reflex(tmp_path):
     wishes = tuning.TuneOptions(trials=2, start=given, check_pairs=2)
     with pytest.raises(KeyboardInterrupt):
         tuning.tune(setup, wishes, tmp_path / "run", Onlooker(stops_at=5))
-    run, _ = resuming.resume(tmp_path / "run", Operator())
+    run = resuming.resume(tmp_path / "run", Operator())
     assert {trial.reflex for trial in run.trials} == {REFLEX}
     for name in ("run", "run/gait.yaml"):
         assert load_gait(tmp_path / name, run.space.family).reflex == REFLEX

@@ -37,7 +37,7 @@ def _floor(run: Run, objective: Objective) -> float:
     """Where falls are drawn: on the bad side of every walk, and at zero if that is so."""
     if objective.sign < 0:
         return 1.1 * max(filter(None, map(objective.value, run.trials)), default=0.0)
-    return objective.below(list(run.scores.values())) if run.scores else 0.0
+    return objective.fall_score(list(run.scores.values())) if run.scores else 0.0
 
 
 def history(run: Run, sides: tuple[str, str], objective: Objective, by_minutes: bool) -> str:

@@ -71,7 +71,7 @@ class Ranking:
     def _score(self, seen: Observation) -> float:
         if not seen.walked:
             return self._fall_score
-        return self._drift.steadied(seen) if self._drift.is_evident else seen.score
+        return self._drift.corrected(seen) if self._drift.is_evident else seen.score
 
     def _robust_mean(self, iterate: Iterate) -> float:
         """The mean, with the best walk counted as the second best, so that luck cannot win."""

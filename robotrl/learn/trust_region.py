@@ -3,7 +3,7 @@
 import numpy as np
 
 from robotrl.learn.feasibility import Feasibility
-from robotrl.learn.method import Array, Problem
+from robotrl.learn.method import Array, Problem, without_outward
 from robotrl.learn.surrogate import Surrogate
 
 CAUTION = 0.25  # standard deviations held against a gait that may be kept
@@ -17,7 +17,7 @@ _CHECKS = 12  # whether a gait is walkable takes milliseconds to tell
 _REFUSAL_COST = 0.2  # of the score's scale
 
 
-class Moves:
+class TrustRegion:
     """Maximises a surrogate's acquisition, within a trust region and the walkable gaits."""
 
     def __init__(self, surrogate: Surrogate, feasibility: Feasibility, problem: Problem) -> None:
@@ -89,8 +89,7 @@ class Moves:
 
         for _ in range(_SUBSTEPS):
             *nudged, here = acquisition(trimmed(centre + nudges))
-            slope = np.array(nudged) - here
-            slope[((centre <= 0) & (slope < 0)) | ((centre >= 1) & (slope > 0))] = 0
+            slope = without_outward(centre, np.array(nudged) - here)
             direction = slope * self._surrogate.lengths**2
             if not direction.any():
                 break

@@ -13,7 +13,7 @@ import numpy as np
 from robotrl.bench.objectives import LONG_WALK, Metrics
 from robotrl.gait.space import SearchSpace
 from robotrl.journal.records import Trial
-from robotrl.learn.score_model import SCORE, Array, Field, MetricPrior, ScoreModel, constant
+from robotrl.learn.score_model import SCORE, Array, MetricPrior, PointFunction, ScoreModel, constant
 from robotrl.measure.turning import LONG_WALK_S, path_speed_m_s, straightness
 
 PATH_SPEED, TURN = "path_speed_m_s", "turn_rad_s"
@@ -25,16 +25,19 @@ def modelled_metrics(trial: Trial, score: float) -> dict[str, float]:
     if trial.outcome != "walked":
         spins = trial.gait is not None and trial.gait.get("forward") == 0
         return {PATH_SPEED: 0.0, SCORE: score} | ({TURN: 0.0} if spins else {})
-    speed_m_s = path_speed_m_s(trial.speed_m_s, trial.veer_rad_s, trial.stride_time_s)
+    speed_m_s = path_speed_m_s(trial.speed_m_s, trial.turn_rad_s or 0.0, trial.stride_time_s)
     metrics = {PATH_SPEED: round(speed_m_s, 6), SCORE: score}
-    if trial.turn_rad_s is not None and not trial.reflex:
+    if trial.turn_rad_s is not None:
         metrics[TURN] = trial.turn_rad_s
     shown = trial.metrics
     return metrics | {k: v for k in ("sway_deg", "power_w", "servo_heat") if (v := shown[k])}
 
 
 def score_model(
-    space: SearchSpace, names: Iterable[str], score: Callable[[Metrics], Array], scale: Field
+    space: SearchSpace,
+    names: Iterable[str],
+    score: Callable[[Metrics], Array],
+    scale: PointFunction,
 ) -> ScoreModel:
     """Models these metrics, the first of which is the objective's, and the robot's motion."""
     priors = _priors(space)
@@ -44,7 +47,9 @@ def score_model(
     if wanted[0] != TURN:
         wanted += [PATH_SPEED, TURN] * (wanted[0] != SCORE or PATH_SPEED in wanted)
     if is_trimmed:
-        priors[TURN] = replace(priors[TURN], doubt=0.5)  # the next walks trim most of it away
+        priors[TURN] = replace(
+            priors[TURN], uncertainty_weight=0.5
+        )  # the next walks trim most of it away
     return ScoreModel(
         {name: priors[name] for name in wanted},
         scale,
@@ -59,7 +64,7 @@ def nominal_turns_rad_s(space: SearchSpace, points: Array) -> Array:
 
 
 def _priors(space: SearchSpace) -> dict[str, MetricPrior]:
-    def value(name: str, share: float) -> Field:
+    def value(name: str, share: float) -> PointFunction:
         return lambda points: share * space.values(points).get(name, np.ones(len(points)))
 
     start_m_s = space.nominal_speeds_m_s(space.point(space.start)[None])

@@ -1,0 +1,38 @@
+"""From `--param` to a search space."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from robotrl.bench.objectives import Objective
+from robotrl.errors import InputError
+from robotrl.files.text import parse_number
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.parameters import with_bounds
+from robotrl.gait.space import SearchSpace
+
+Params = Sequence[str] | Mapping[str, Any]  # as flags give them, or as a script does
+
+
+def search_space(family: GaitFamily, params: Params, objective: Objective) -> SearchSpace:
+    """The robot's bounds, with the objective's direction and then the user's own bounds."""
+    bounds: dict[str, tuple[float | None, float | None]]
+    bounds = {name: (value, value) for name, value in objective.fixes.items()}
+    given = params.items() if isinstance(params, Mapping) else map(_param, params)
+    for name, value in given:
+        ends = tuple(value) if isinstance(value, tuple | list) else (value, value)
+        if len(ends) != 2:
+            raise InputError(f"--param {name}: give one number, or a low and a high bound.")
+        if problem := family.fault_in_bounds(name, (ends[0], ends[1])):
+            raise InputError(f"--param {name}: {problem}")
+        low, high = (None if end is None else float(end) for end in ends)
+        bounds[name] = low, high
+    return SearchSpace(family, with_bounds(family.parameters, bounds))
+
+
+def _param(text: str) -> tuple[str, list[float | None]]:
+    name, _, values = text.partition("=")
+    try:
+        ends = [parse_number(end) if end.strip() else None for end in values.split(":")]
+    except ValueError as error:
+        raise InputError(f"--param {text}: {error}. Give NAME=VALUE or NAME=LOW:HIGH.") from error
+    return name.strip().lower(), ends * 2 if len(ends) == 1 else ends

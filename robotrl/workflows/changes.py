@@ -1,0 +1,83 @@
+"""What has changed between a stored run and the bench that it is to carry on with."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from robotrl.assembly.robots import ResolvedRobot, places
+from robotrl.body.description import Body
+from robotrl.errors import InputError, command
+from robotrl.hal.marker import served_twin
+from robotrl.journal.records import BenchConfig
+from robotrl.journal.run import Run
+
+_MOST_EDITS = 8
+# Keys whose change makes a gait's parameters mean other movements.
+_SHAPE = ("name", "driver", "direction", "origin_m", "axis", "foot_m")
+
+
+def changed_config(run: Run, folder: Path, port: str | None, runway_m: float | None) -> BenchConfig:
+    """The run's bench, with a new port or runway, and its files where they now are."""
+    was = run.config
+    changes = {"port": port or was.port, "runway_m": runway_m or was.runway_m}
+    if port and not was.port:
+        raise InputError(
+            f"--port: {folder} is a dry run, and its trials must not mix with a robot's. Leave it "
+            f"out, or {begin_anew(folder, BenchConfig(port=port, runway_m=runway_m))}"
+        )
+    if was.port and not port and not served_twin(was.port):
+        raise InputError(f"--port: no robot moves without it. This run used --port {was.port}.")
+    if was.camera_file:
+        found = (str(path) for path in places(was.camera_file, was, folder) if path.is_file())
+        changes["camera_file"] = next(found, was.camera_file)
+    return was.model_copy(update=changes | {"run_folder": str(folder.resolve())})
+
+
+def begin_anew(folder: Path, config: BenchConfig) -> str:
+    line = command(
+        "tune",
+        start=folder,
+        robot=config.robot_file,
+        port=config.port,
+        runway=config.runway_m,
+        measure=None if config.measure in ("twin", "tape") else config.measure,
+        camera=config.camera_file,
+        lines=config.lines_m,
+    )
+    has_room = config.runway_m or config.watches_arena
+    return f"begin a new run with `{line}`{'' if has_room else ' and your --runway'}."
+
+
+def changed_robot(
+    run: Run, folder: Path, own: ResolvedRobot, config: BenchConfig
+) -> tuple[Body | None, str | None]:
+    """The robot to carry on with if it has changed, and what to say. A twin stays as it was."""
+    then, now = (dict(_flat(body.plain())) for body in (run.header.body, own.body))
+    keys = [key for key in then | now if then.get(key) != now.get(key)]
+    if not keys:
+        return None, None
+    reshaped = [key for key in keys if key != "name" and key.rpartition(".")[2] in _SHAPE]
+    told = reshaped or keys
+    edits = ", ".join(f"{k} from {then.get(k)} to {now.get(k)}" for k in told[:_MOST_EDITS])
+    more = " and more" * (len(keys) > len(told[:_MOST_EDITS]))
+    changed = f"{own.file or own.body.name} has changed: {edits}{more}."
+    changed += " The run keeps its own bounds." * any(k.startswith("parameters.") for k in keys)
+    if not config.port:
+        return None, f"{changed} This run keeps the robot as it was."
+    if reshaped or own.body.joint_names != run.header.body.joint_names:
+        raise InputError(
+            f"{changed} The same gait now moves it otherwise, so the earlier trials do not hold. "
+            f"Undo the change, or {begin_anew(folder, config)}"
+        )
+    return own.body, changed
+
+
+def _flat(content: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(content, dict):
+        for name, value in content.items():
+            yield from _flat(value, f"{key}.{name}".lstrip("."))
+    elif isinstance(content, list) and content and isinstance(content[0], dict):
+        for item in content:
+            yield from _flat(item, item["name"])
+    else:
+        yield key, content
