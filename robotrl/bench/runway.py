@@ -8,7 +8,7 @@ from robotrl.measure.turning import fewest_cycles
 BEST_SPEED_MARGIN = 1.5
 _FOOT_SPEED_MARGIN = 1.2  # feet slip, so a robot rarely keeps up with its own steps
 SHARE_BEHIND = 2 / 3  # of the runway, that the operator is asked to keep clear behind the start
-_MOST_TURN_RAD = 2 * math.tau  # by its feet. They skid, so the robot makes about one turn
+_MOST_TURN_RAD = 1.5 * math.tau  # by its feet. They skid, so the robot makes about one turn
 LONGEST_WALK_S = 30.0
 
 

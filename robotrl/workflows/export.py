@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from robotrl.assembly.gaits import earlier_run, is_gait_file, load_gait
 from robotrl.assembly.options import one_of
 from robotrl.assembly.robots import ResolvedRobot, named_robot, robot_of_gaits
+from robotrl.bench.objectives import objective_of
 from robotrl.bench.outputs import GAIT, run_if_unedited
 from robotrl.body.description import Body
 from robotrl.errors import InputError
@@ -65,7 +66,7 @@ def _caveats(run: Run) -> Iterator[str]:
         yield "Its run is unfinished, so this gait is unchecked."
     elif falls := check.falls[1]:
         yield f"It fell in {falls} of its {check.pairs} check walks."
-    elif check.gain_interval[1] < 0:
+    elif check.verdict == objective_of(run).verdicts[1]:
         yield f"Its check found it {check.verdict} than the starting gait."
 
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import robotrl
+from robotrl.journal.storage import Reader
 from robotrl.measure.turning import arc_turn_rad, long_walk_speed_m_s, turn_per_cycle_rad
 from robotrl.ui.wording import basis_sentences
 from tests.support import space_of
@@ -39,11 +40,11 @@ def test_a_short_walk_foretells_what_a_veering_gait_does_on_a_long_one():
     assert short.long_walk_m_s == pytest.approx(long.speed_m_s, abs=0.15 * short.speed_m_s)
 
 
-def test_a_gait_proven_on_a_short_runway_holds_on_a_long_walk():
-    tuned = robotrl.tune(seed=2, runway_m=1.5, trials=25, check_pairs=3)
+def test_a_gait_proven_on_a_short_runway_holds_on_a_long_walk(tmp_path, no_report):
+    tuned = robotrl.tune(seed=2, runway_m=1.5, trials=25, check_pairs=3, out=tmp_path)
     with robotrl.connect(seed=2, walk_s=8) as bench:
         kept_m_s = np.mean([bench.trial(tuned.gait).speed_m_s for _ in range(4)])
     assert tuned.check.verdict == "faster"
     assert kept_m_s > 0.8 * tuned.check.speeds_m_s[1] > 0.3
-    said = " ".join(basis_sentences(tuned.check, "start", "tuned"))
+    said = " ".join(basis_sentences(Reader(tmp_path).run, "start", "tuned"))
     assert f"m in {tuned.check.walks_s[1]:.1f} s, veering" in said

@@ -15,6 +15,7 @@ from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
+from robotrl.workflows import changes as run_changes
 from robotrl.workflows import resume as resuming
 from tests.bridge.bench import WatchedRig
 from tests.support import Script, short_run
@@ -36,7 +37,7 @@ def real(rig, tmp_path, monkeypatch):
         return robot
 
     monkeypatch.setattr(bench, "open_robot", open_as_real)
-    monkeypatch.setattr(resuming, "served_twin", lambda _: None)
+    monkeypatch.setattr(run_changes, "served_twin", lambda _: None)
     monkeypatch.setattr("robotrl.workflows.report.write_report", lambda *_: None)
     monkeypatch.setattr("robotrl.bench.session.REST_S", 0.1)
     file = tmp_path / "robot.yaml"

@@ -53,7 +53,7 @@ def test_a_spin_is_tuned_saved_and_walked_within_what_a_cable_allows(cli, tmp_pa
     assert json.loads(tuned.stdout)["verdict"] == "better" and "turning right" in tuned.stderr
     walked = json.loads(cli("walk", "r/gait.yaml", "--walk-time", 20, *bench).stdout)
     assert walked["metrics"]["turn_deg_s"] < -30 and abs(walked["speed_m_s"]) < 0.03
-    assert 90 < walked["heading_drift_deg"] < 540
+    assert 90 < walked["heading_drift_deg"] < 450
     assert walked["estimated"] == ["power_w", "servo_heat"]
     page = (tmp_path / "r" / "report.html").read_text()
     assert "turning right (deg/s)" in page and "estimated power (W)" in page
@@ -169,7 +169,7 @@ def test_standing_still_is_not_steadier(tmp_path):
 def test_a_reflex_that_fails_to_steer_excuses_no_veer(tmp_path):
     feeble = Reflex(heading_m_per_rad=-0.005)
     check = compared(tmp_path, "speed", feeble, period_s=0.5, stride_m=0.06, skew=0.3)
-    assert check.measured_m_s[1] > check.measured_m_s[0] and check.verdict == "slower"
+    assert check.speeds_m_s[1] < 0.2 * check.measured_m_s[1] and check.verdict == "slower"
 
 
 def test_a_constant_in_an_objective_changes_no_verdict(tmp_path):
