@@ -14,7 +14,6 @@ from robotrl.assembly.bounds import search_space
 from robotrl.assembly.goal import Named
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.check import PAIRS
-from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Single
 from robotrl.bench.session import Session
@@ -125,7 +124,7 @@ def connect(
     with ExitStack() as stack:
         with blaming_paths():
             setup = describe_bench(**given)
-            space = search_space(setup.family, params or {}, SPEED)
+            space = search_space(setup.family, params or {})
             if folder:
                 require_unused(folder)
             opened = stack.enter_context(open_bench(setup, operator))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from robotrl.bench.objectives import Objective
+from robotrl.bench.objectives import SPEED, Objective
 from robotrl.errors import InputError
 from robotrl.files.text import parse_number
 from robotrl.gait.family import GaitFamily
@@ -13,10 +13,14 @@ from robotrl.gait.space import SearchSpace
 Params = Sequence[str] | Mapping[str, Any]  # as flags give them, or as a script does
 
 
-def search_space(family: GaitFamily, params: Params, objective: Objective) -> SearchSpace:
+def search_space(
+    family: GaitFamily, params: Params, objective: Objective | None = None
+) -> SearchSpace:
     """The robot's bounds, with the objective's direction and then the user's own bounds."""
     bounds: dict[str, tuple[float | None, float | None]]
-    bounds = {name: (value, value) for name, value in objective.fixes.items()}
+    bounds = {
+        name: (value, value) for name, value in (objective.fixes if objective else {}).items()
+    }
     given = params.items() if isinstance(params, Mapping) else map(_param, params)
     for name, value in given:
         ends = tuple(value) if isinstance(value, tuple | list) else (value, value)
@@ -26,7 +30,14 @@ def search_space(family: GaitFamily, params: Params, objective: Objective) -> Se
             raise InputError(f"--param {name}: {problem}")
         low, high = (None if end is None else float(end) for end in ends)
         bounds[name] = low, high
-    return SearchSpace(family, with_bounds(family.parameters, bounds))
+    space = SearchSpace(family, with_bounds(family.parameters, bounds))
+    never_forwards = any(each.name == "forward" and each.high <= 0 for each in space.parameters)
+    if never_forwards and objective and (objective is SPEED or objective.keeps_speed):
+        raise InputError(
+            f"--param forward: {objective.name} needs a gait that goes forwards. Use --objective "
+            "backward, left or right."
+        )
+    return space
 
 
 def _param(text: str) -> tuple[str, list[float | None]]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from robotrl.assembly.options import one_of
 from robotrl.bench.objectives import LONG_WALK, METRICS, OBJECTIVES, Objective, objective_named
 from robotrl.bench.trial import Bench
@@ -71,15 +73,16 @@ class Goal:
                 raise InputError(
                     f"{flag}: nothing on this bench measures {metric}. It needs {_SENSORS[metric]}."
                 )
-        forward, measure = self.objective.fixes.get("forward", 1), bench.config.measure
-        if measure in _BLIND_TO.get(forward, ()):
+        directions = [self.objective.fixes, *(gait.parameters for gait in gaits)]
+        forward, measure = min(each.get("forward", 1) for each in directions), bench.config.measure
+        if measure in _BLIND_TO.get(float(np.sign(forward)), ()):
             raise InputError(
-                f"--objective {name}: --measure {measure} follows only a robot that goes forwards. "
-                "Use --measure tape."
+                f"--measure {measure}: follows only a robot that goes forwards, and this one is to "
+                f"{'go backwards' if forward else 'turn on the spot'}. Use --measure tape."
             )
         if code := self.code:
             _try_without(code, unseen)
-            bench.own_objective = lambda trial: code.number(_own_metrics(trial))
+            bench.own_objective = own_objective(code)
 
 
 def _limit(text: str) -> Limit:
@@ -103,8 +106,9 @@ def _unobservable(bench: Bench) -> list[str]:
     return ["turn_deg_s"] * (not has_heading) + ["sway_deg"] * (not bench.has_imu)
 
 
-def _own_metrics(trial: Trial) -> dict[str, float | None]:
-    return trial.metrics | {LONG_WALK: trial.long_walk_m_s}
+def own_objective(code: UserCode) -> Callable[[Trial], float]:
+    """The user's function of a walk's metrics, as a function of its trial."""
+    return lambda trial: code.number(trial.metrics | {LONG_WALK: trial.long_walk_m_s})
 
 
 def _try_without(code: UserCode, unseen: Sequence[str]) -> None:

@@ -36,4 +36,4 @@ def require_safe(bench: Bench) -> None:
 def fall_notice(bench: Bench) -> str | None:
     if bench.guard.robot.senses_tilt or bench.config.watches_arena:
         return None
-    return "Nothing senses a fall while this robot walks. If it falls, stop it and say so (f)."
+    return "Nothing senses a fall on this robot. If it falls, stop it and say so (f)."

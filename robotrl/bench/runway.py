@@ -39,8 +39,8 @@ def require_room(period_s: float, ramps_s: float, room_m: float, speed_m_s: floa
     needed_m = speed_m_s * (ramps_s / 2 + fewest_cycles(period_s) * period_s)
     if needed_m > room_m:
         raise Unwalkable(
-            f"a steady walk and its ramps may need {needed_m:.2f} m, and the runway is "
-            f"{room_m:.3g} m"
+            f"a steady walk and its ramps may need {needed_m:.2f} m, and that way has "
+            f"{room_m:.3g} m of runway"
         )
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from robotrl.cli import options, output
-from robotrl.errors import InputError
+from robotrl.errors import InputError, command
 
 
 def markers(
@@ -86,7 +86,9 @@ def camera(
             save_setup(setup, out)
             lines.append(f"Wrote {out}.")
         if not setup.is_recording:
-            lines.append(f"The camera is ready. Give `robotrl tune` --camera {out or file}")
+            lines.append(
+                f"The camera is ready. Tune with it: {command('tune', camera=out or file)}"
+            )
     output.print_result(as_json, check_facts(check), lines)
     if check.problems:
         raise InputError("camera: not ready.\n- " + "\n- ".join(check.problems))

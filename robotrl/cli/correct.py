@@ -12,6 +12,7 @@ def correct(
     folder: options.RunFolder,
     trial: Annotated[int, Argument(metavar="TRIAL", help="Its number, as in trials.csv.")],
     value: Annotated[str, Argument(metavar="VALUE", help="A distance such as 34cm, fell or redo.")],
+    objective: options.OwnObjective = None,
     as_json: options.Json = False,
 ) -> None:
     """Correct any trial of a run, and bring its verdict and files up to date."""
@@ -19,5 +20,7 @@ def correct(
     from robotrl.workflows import correct as correcting
 
     folder = run_folder(folder)
-    run = correcting.correct(folder, trial, value, output.operator(as_json, live=False))
+    operator = output.operator(as_json, live=False)
+    with output.guarding_stdout(as_json):
+        run = correcting.correct(folder, trial, value, operator, objective)
     print_run(run, folder, as_json)

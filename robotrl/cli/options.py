@@ -48,6 +48,9 @@ Objective = Annotated[
         help="speed, efficiency, steadiness, left, right, backward, or your own FILE.py:NAME.",
     ),
 ]
+OwnObjective = Annotated[
+    str | None, Option(metavar="FILE.py:NAME", help="The run's objective, if it is your own.")
+]
 Require = Annotated[
     list[str] | None,
     Option(

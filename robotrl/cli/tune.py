@@ -92,9 +92,7 @@ def resume(
     robot: Annotated[
         str | None, Option(metavar="FILE", help="The run's robot file, if it has moved.")
     ] = None,
-    objective: Annotated[
-        str | None, Option(metavar="FILE.py:NAME", help="The run's objective, if it is your own.")
-    ] = None,
+    objective: options.OwnObjective = None,
     method: Annotated[
         str | None, Option(metavar="FILE.py:NAME", help="The run's method, if it is your own.")
     ] = None,

@@ -25,7 +25,9 @@ _MOST_ANGLES = 10_000  # at two bytes each, what a Nano's flash has left beside 
 
 
 def export(body: Body, cycle: Cycle, path: Path) -> ExportResult:
-    cycle_m = foot_motion(Kinematics(body), cycle).speed_m_s * cycle.period_s
+    feet = foot_motion(Kinematics(body), cycle)
+    cycle_m = feet.speed_m_s * cycle.period_s
+    where = "all round" if feet.spins else "behind" if feet.forward_m_s < 0 else "ahead"
     cycles = max(math.floor(_STEADY_M / max(cycle_m, _STEADY_M / _MOST_CYCLES)), 1)
     if body.driver != "bridge":
         note = (
@@ -41,7 +43,7 @@ def export(body: Body, cycle: Cycle, path: Path) -> ExportResult:
     advice = (
         f"Upload {sketch} with the Arduino IDE, and wire a button from D8 to GND. A press walks "
         f"{cycles} cycles and the ramps: leave {cycle_m * (cycles + 1 / cycle.period_s):.1f} m "
-        "clear, since nothing watches for an edge or a fall."
+        f"clear {where}, since nothing watches for an edge or a fall."
         if not body.uncalibrated
         else f"{body.name} is not calibrated, so this sketch compiles but never powers a servo. "
         "Run `robotrl calibrate`, then export again with that --robot file."

@@ -167,7 +167,7 @@ class GaitFamily:
     def domain(self, name: str) -> tuple[float, float]:
         """The least and the most that a parameter can mean."""
         span_m = round(2 * self.kinematics.leg_length_m, 3)
-        return _MEANINGFUL.get(name, (-span_m * name.endswith("offset_m"), span_m))
+        return _MEANINGFUL.get(name, (-span_m if name.endswith("offset_m") else 0.0, span_m))
 
     def checked(self, gait: GaitParameters, bounds: tuple[Parameter, ...] = ()) -> dict[str, float]:
         """Turns a script's gait into plain floats. Raises `InputError` if it is not a gait."""

@@ -186,7 +186,7 @@ def _shortfall(
 
 
 _OUTSIDE_FAMILY = (
-    "the twelve parameters only make gaits that walk forwards, with left and right half a cycle "
+    "a fit only makes gaits that walk forwards, with left and right half a cycle "
     "apart, and each foot pushing straight back and returning in an arch"
 )
 

@@ -99,7 +99,7 @@ def ask_reading(
         elif expected_m is not None and _is_surprising(reading.ahead_m, expected_m):
             doubt = f"{typed} is far from the {expected_m * 100:.0f} cm or so that was expected"
             if not person.can_help:  # it is possible, so it stands
-                person.say(f"{doubt}. If it is a slip, `robotrl correct` mends it.")
+                person.say(f"{doubt}. If it is a slip, correct that trial.")
                 return reading
         else:
             return reading

@@ -52,7 +52,7 @@ class StopwatchSensor(TapeSensor):
             self._person.say("It was not timed over both lines, so measure from the start line.")
             return super().finish()
         elapsed_s = self._marks_s[1] - self._marks_s[0]
-        if self._lines_m > MAX_FOOT_SPEED_RATIO * self._foot_speed_m_s * elapsed_s:
+        if self._lines_m > MAX_FOOT_SPEED_RATIO * self._feet.speed_m_s * elapsed_s:
             raise VoidTrial(
                 f"Its steps cannot cover {self._lines_m:g} m in {elapsed_s:.2f} s. Press m once "
                 "at each line, and check --lines."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from statistics import median
 
 from robotrl.body.kinematics import Kinematics
-from robotrl.gait.nominal_speed import foot_motion
+from robotrl.gait.nominal_speed import FootMotion, foot_motion
 from robotrl.hal.robot import Progress, Telemetry, Walk
 from robotrl.measure.distances import ask_reading, ask_sideways_m
 from robotrl.measure.mounting import MountedSensor, SensorContext
@@ -45,23 +45,23 @@ class TapeSensor(SpeedSensor):
 
     def finish(self) -> Measurement:
         self._read_out_twin()
-        steps_m = self._foot_speed_m_s * self._stride_time_s
+        steps_m = self._feet.forward_m_s * self._stride_time_s
+        travels = abs(steps_m) > _SLACK_M and not self._feet.spins
         question = "Measure, put it back on the line, then type the distance"
         reading = ask_reading(
             self._person,
             question if self._has_heading else f"{question} ahead and aside, such as 42 left 5",
-            furthest_m(self._foot_speed_m_s, self._stride_time_s),
-            steps_m * median(self._shares or [_USUAL_SHARE]),
+            furthest_m(self._feet.speed_m_s, self._stride_time_s),
+            steps_m * median(self._shares or [_USUAL_SHARE]) if travels else None,
         )
         assert reading is not None
-        self._shares.append(reading.ahead_m / max(steps_m, 1e-3))
+        if travels:
+            self._shares.append(reading.ahead_m / steps_m)
         return self._measurement(reading.ahead_m / self._stride_time_s, reading.left_m)
 
     @property
-    def _foot_speed_m_s(self) -> float:
-        return foot_motion(
-            self._kinematics, None if self._walk.skill else self._walk.cycle
-        ).speed_m_s
+    def _feet(self) -> FootMotion:
+        return foot_motion(self._kinematics, None if self._walk.skill else self._walk.cycle)
 
     def _read_out_twin(self) -> None:
         if self._twin_m is None:
@@ -77,7 +77,7 @@ class TapeSensor(SpeedSensor):
             return Measurement(speed_m_s)
         if left_m is None and self._person.can_help:
             left_m = ask_sideways_m(
-                self._person, furthest_m(self._foot_speed_m_s, self._stride_time_s)
+                self._person, furthest_m(self._feet.speed_m_s, self._stride_time_s)
             )
         if left_m is None:
             return Measurement(speed_m_s)

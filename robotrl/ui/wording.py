@@ -96,7 +96,7 @@ def verdict_lines(run: Run, first: str, second: str) -> list[str]:
         if objective is not SPEED:
             line += f", at {SPEED.figure(check.speeds_m_s[side])}"
         lines.append(
-            line + f", with {check.falls[side]} falls scored as worst" * bool(check.falls[side])
+            line + f", and {check.falls[side]} fell (scored as worst)" * bool(check.falls[side])
         )
     return [
         *lines,

@@ -2,18 +2,25 @@
 
 from pathlib import Path
 
+from robotrl.assembly.goal import own_objective
 from robotrl.bench.check import Check
 from robotrl.bench.corrections import entry, find_trial, reach_m, typed_correction
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked
+from robotrl.bench.scoring import score_own_objective
+from robotrl.errors import InputError, command
 from robotrl.journal import storage
 from robotrl.journal.run import Run
+from robotrl.journal.specs import is_own
+from robotrl.user_code import UserCode
 from robotrl.workflows.execution import keep_edits, save
 
 _MORE_TRIALS = 10
 
 
-def correct(folder: Path, number: int, value: str, operator: Operator) -> Run:
+def correct(
+    folder: Path, number: int, value: str, operator: Operator, objective: str | None = None
+) -> Run:
     """Sets a trial to a distance, `fell` or `redo`. Returns the run as of its best check."""
     from robotrl.workflows.report import PAGE  # imports matplotlib and PyBullet
 
@@ -21,8 +28,19 @@ def correct(folder: Path, number: int, value: str, operator: Operator) -> Run:
         run = journal.run
         old = find_trial(run, number)
         correction = typed_correction(old, value)
+        code = None
+        if is_own(run.spec.objective) and correction.outcome == "walked":
+            if objective is None:
+                again = command("correct", folder, number, value, objective=run.spec.objective)
+                raise InputError(
+                    f"{folder}: your own objective must score that distance, and it is never "
+                    f"loaded from a journal. Name it again: `{again}`."
+                )
+            code = UserCode.of("--objective", objective)
         keep_edits(journal, operator)
         journal.append(correction)
+        if code:
+            score_own_objective(journal, own_objective(code), sorted({*run.scores, *run.unscored}))
         new, check = run.trials[number - 1], Check(*run.compared_gaits)
         operator.say(f"Trial {number} was down as {entry(old)}, and is now {entry(new)}.")
         if abs(new.speed_m_s * new.stride_time_s) > (furthest_m := reach_m(run, new)):

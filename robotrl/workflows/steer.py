@@ -45,6 +45,8 @@ def steer(
     ):
         raise InputError(f"--out {out}: the run's folder, {folder}, needs that place. Change one.")
     start, notice = parametric_gait(gait, setup.family)
+    if start.parameters.get("forward") == 0:
+        raise InputError(f"{gait}: turns on the spot, so it has no course to keep. Give another.")
     with twin_bench(setup) as twin:
         spec = SteerSpec(
             correction_m_per_rad=correction_m_per_rad(twin, start),

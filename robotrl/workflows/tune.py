@@ -83,7 +83,7 @@ def tune(setup: BenchSetup, options: TuneOptions, folder: Path | None, operator:
     if folder:
         storage.require_unused(folder)
     with open_bench(setup.for_gaits(start), operator) as bench:
-        goal.install(bench)
+        goal.install(bench, start)
         require_playable(start, bench)
         space = SearchSpace(bench.family, space.parameters)
         spec = spec.model_copy(update={"prior": gather_prior(bench, space, start, spec, earlier)})

@@ -1,7 +1,7 @@
 """`robotrl walk` and `robotrl compare`: measure one gait, or two in turn. Nothing is written."""
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
-from robotrl.assembly.gaits import load_gait, require_playable
+from robotrl.assembly.gaits import earlier_run, load_gait, require_playable
 from robotrl.assembly.goal import Goal
 from robotrl.assembly.options import require_within
 from robotrl.bench.check import FEWEST_PAIRS, Check
@@ -10,7 +10,7 @@ from robotrl.bench.operator import Operator
 from robotrl.bench.plan import Repeats
 from robotrl.bench.session import run_plan
 from robotrl.journal.run import Run
-from robotrl.journal.specs import MeasureSpec
+from robotrl.journal.specs import MeasureSpec, TuneSpec
 from robotrl.journal.storage import Journal
 
 _MOST_REPEATS = 1000
@@ -35,6 +35,12 @@ def compare(
 ) -> Run:
     goal = goal or Goal(SPEED)
     require_within("--repeats", pairs, FEWEST_PAIRS, _MOST_REPEATS)
+    for run in filter(None, map(earlier_run, names)):
+        if isinstance(run.spec, TuneSpec) and run.spec.objective != goal.objective.name:
+            operator.say(
+                f"This judges {goal.objective.name}. To judge what a run here was tuned for, add "
+                f"--objective {run.spec.objective}."
+            )
     first, second = (load_gait(name, setup.family) for name in names)
     with open_bench(setup.for_gaits(first, second), operator) as bench:
         goal.install(bench, first, second)

@@ -77,7 +77,7 @@ def test_a_piped_answer_stands_if_confirmed_or_merely_surprising():
     assert ahead_m(Script(["420", "y"])) == pytest.approx(4.2)
     piped = Script(["74", "35"])
     assert ahead_m(piped, 0.34) == 0.74
-    assert list(piped.answers) == ["35"] and "robotrl correct" in piped.said[0]
+    assert list(piped.answers) == ["35"] and "correct that trial" in piped.said[0]
 
 
 @pytest.mark.parametrize(
@@ -159,3 +159,10 @@ def test_a_walk_that_misses_the_second_line_is_measured_by_tape():
 def test_a_double_press_is_void():
     with pytest.raises(VoidTrial, match="once at each line"):
         timed([1, 2])
+
+
+def test_a_backward_gait_is_expected_to_go_backwards(tmp_path):
+    gait, person = tmp_path / "back.yaml", Typist(["22", "-22"])
+    gait.write_text(gait_text(Gait("", space_of("quad12").start | {"forward": -1}), "quad12", ""))
+    trial = measuring.walk(describe_bench(measure="tape"), str(gait), 1, person).trials[0]
+    assert trial.speed_m_s < 0 and len(person.asked) == 2

@@ -51,6 +51,8 @@ def test_a_run_that_ends_on_a_bound_prints_a_flag_that_widens_it(cli):
         ({"dutty": 0.5}, "Did you mean 'duty'"),
         ({"duty": (0.7, 0.5)}, "low bound first"),
         ({"front_lift_m": 15}, "out of range"),
+        ({"forward": -1}, "--objective backward"),
+        ({"stride_m": (0, 0.05)}, "above 0"),
         ({"duty": "half"}, "not a number"),
         ({"front_height_m": 0.2}, "cannot walk even a gentle gait"),
         ({"period_s": 0.1, "stride_m": 0.08}, "servo"),

@@ -56,7 +56,9 @@ def test_a_spin_is_tuned_saved_and_walked_within_what_a_cable_allows(cli, tmp_pa
     assert 90 < walked["heading_drift_deg"] < 450
     assert walked["estimated"] == ["power_w", "servo_heat"]
     page = (tmp_path / "r" / "report.html").read_text()
-    assert "turning right (deg/s)" in page and "estimated power (W)" in page
+    assert (
+        "turning right (deg/s)" in page and "power (estimated)" in page and "frontier" not in page
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 import robotrl
+from robotrl.bench.operator import Operator
 from robotrl.user_code import UserCode
+from robotrl.workflows.correct import correct
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 OBJECTIVE = f"{EXAMPLES / 'objective.py'}:quick_and_thrifty"
@@ -62,7 +64,10 @@ def test_an_objective_may_import_its_neighbour(tmp_path, monkeypatch):
     assert UserCode.of("--objective", f"{tmp_path / 'mine.py'}:f").number({}) == 3
 
 
-def test_an_objective_that_raises_loses_nothing_and_is_never_loaded_unasked(cli, tmp_path):
+def test_an_objective_that_raises_loses_nothing_and_is_never_loaded_unasked(
+    cli, tmp_path, monkeypatch, no_report
+):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text(FLAKY.format(fails_at=5))
     short = ("--trials", 4, "--check-pairs", 2, "--walk-time", 1)
     stopped = cli("tune", "--objective", "mine.py:score", "--out", "run", *short)
@@ -79,6 +84,11 @@ def test_an_objective_that_raises_loses_nothing_and_is_never_loaded_unasked(cli,
     assert result["trials"] == 4 and "4 trials have new scores" in done.stderr
     assert result["values"][0] == pytest.approx(100 * result["metrics"][0]["speed_m_s"])
     assert len((tmp_path / "run" / "trials.csv").read_text().splitlines()) == 1 + 3 + 4 + 4
+
+    with pytest.raises(robotrl.InputError, match=r"correct .* 8 1cm --objective mine.py:score"):
+        correct(tmp_path / "run", 8, "1cm", Operator())
+    run = correct(tmp_path / "run", 8, "1cm", Operator(), f"{tmp_path / 'mine.py'}:score")
+    assert run.comparison.values[0] < 0.6 * result["values"][0]
 
 
 def asking(point):
@@ -129,4 +139,5 @@ def test_optuna_drives_the_bench_and_leaves_a_journal(cli, tmp_path):
     assert len(rows) == 5 and f"{float(best['objective']):.3f} m/s" in said
     assert f"period_s: {best['period_s']}" in (tmp_path / "study" / "gait.yaml").read_text()
     assert cli("report", "study").returncode == 0
+    assert "frontier" in (tmp_path / "study" / "figures" / "power.svg").read_text()
     assert "a script chose its gaits" in cli("resume", "study").stderr

@@ -61,7 +61,7 @@ def switch_on(bus: Bus, body: Body, spans: Mapping[int, range]) -> Array:
             raise NeedsHands(
                 f"{joint.name} reads {math.degrees(angle):.0f} deg, outside its limits of "
                 f"{joint.min_deg:g} to {joint.max_deg:g}. Turn it back by hand or, if it is "
-                f"within them, run `robotrl calibrate --joint {joint.name}`."
+                f"within them, calibrate it again, with `--joint {joint.name}`."
             )
         if counted[servo] != present[servo] and not family.forgets_turns:
             raise NeedsHands(
