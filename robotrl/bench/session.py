@@ -21,7 +21,7 @@ from robotrl.errors import (
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
 from robotrl.hal.robot import Walk
-from robotrl.journal.records import BatteryChange, Event, Notice, Trial, WalkResult
+from robotrl.journal.records import BatteryChange, Event, Notice, Trial
 from robotrl.journal.storage import Journal
 
 LONG_REST_S = 20.0
@@ -74,7 +74,7 @@ class Session:
                         f"{task.gait.name}: {error}. Choose a gentler gait, or if it is the "
                         "runway that is short, give a longer --runway."
                     ) from error
-                self._record(task, WalkResult(outcome="rejected", reason=str(error)))
+                self._record(task, Trial(outcome="rejected", reason=str(error)))
                 continue
             self._note_idle_reflex(task)
             self._rest()
@@ -105,16 +105,16 @@ class Session:
         self._robot.begin_trial(len(run.trials) + 1, run.battery_walks)
         self._tables[task.side] = task.gait.table
         controller = bench.controller(task.gait, task.explore)
-        result, trouble = bench.attempt(walk, controller)
-        if self._voltage_jumped(result):
+        trial, trouble = bench.attempt(walk, controller)
+        if self._voltage_jumped(trial):
             self._swap()
-        self._record(task, result, controller)
-        self._rest_owed = result.robot_time_s > 0
+        self._record(task, trial, controller)
+        self._rest_owed = trial.robot_time_s > 0
         self._request = _GO if bench.asks_to_go and not bench.homing else None
         self._voids = self._voids + 1 if trouble else 0
         if trouble:
-            self._recover(trouble, result.robot_time_s > 0)
-        elif result.fell and not self._robot.simulated:
+            self._recover(trouble, trial.robot_time_s > 0)
+        elif trial.fell and not self._robot.simulated:
             self._call_for_help(
                 NeedsHands("The robot fell. Check it, and put it on the start line.")
             )
@@ -180,15 +180,13 @@ class Session:
         elif correction := ask_correction(self._operator, run, self._tables):
             self._append(correction)
 
-    def _voltage_jumped(self, result: WalkResult) -> bool:
+    def _voltage_jumped(self, trial: Trial) -> bool:
         """Whether the voltage rose by so much that the battery must have been swapped."""
         battery, run = self._bench.family.body.battery, self._run
-        if not (battery and run.battery_walks and result.battery_v):
+        if not (battery and run.battery_walks and trial.battery_v):
             return False
-        before_v = next(
-            (trial.battery_v for trial in reversed(run.trials) if trial.battery_v), None
-        )
-        return before_v is not None and result.battery_v - before_v > _SWAP_RISE * (
+        before_v = next((each.battery_v for each in reversed(run.trials) if each.battery_v), None)
+        return before_v is not None and trial.battery_v - before_v > _SWAP_RISE * (
             battery.full_v - battery.low_v
         )
 
@@ -197,23 +195,22 @@ class Session:
             self._append(BatteryChange(cause="swap"))
 
     def _record(
-        self, task: Task, result: WalkResult, controller: SteeringController | None = None
+        self, task: Task, trial: Trial, controller: SteeringController | None = None
     ) -> None:
+        """Gives the trial its place in the run, and appends it."""
         run, gait = self._run, task.gait
-        self._append(
-            Trial(
-                number=len(run.trials) + 1,
-                phase=task.phase,
-                side=task.side,
-                gait=run.space.family.as_played(gait.parameters) if gait.has_parameters else None,
-                battery=len(run.batteries),
-                battery_walks=run.battery_walks,
-                proposal=task.proposal,
-                reflex=controller.reflex if controller else None,
-                steps=controller.steps() if controller else None,
-                **dict(result),
-            )
-        )
+        place = {
+            "number": len(run.trials) + 1,
+            "phase": task.phase,
+            "side": task.side,
+            "gait": run.space.family.as_played(gait.parameters) if gait.has_parameters else None,
+            "battery": len(run.batteries),
+            "battery_walks": run.battery_walks,
+            "proposal": task.proposal,
+            "reflex": controller.reflex if controller else None,
+            "steps": controller.steps() if controller else None,
+        }
+        self._append(Trial.model_validate(dict(trial) | place))
 
     def _append(self, record: Event) -> None:
         self._journal.append(record)

@@ -17,7 +17,7 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Progress, Walk
-from robotrl.journal.records import BenchConfig, Trial, WalkResult
+from robotrl.journal.records import BenchConfig, Trial
 from robotrl.measure.sensor import Measurement, SpeedSensor
 
 WHILE_STANDING_UP = "while standing up"
@@ -82,19 +82,17 @@ class Bench:
             cycles = runway.cable_limited_cycles(cycles, period_s, ramps_s, feet.turn_rad_s)
         return Walk(cycle, cycles, skill=gait.skill)
 
-    def attempt(
-        self, walk: Walk, controller: Hook | None = None
-    ) -> tuple[WalkResult, VoidTrial | None]:
-        """Walks once. Returns the result, and what made it void if it is."""
+    def attempt(self, walk: Walk, controller: Hook | None = None) -> tuple[Trial, VoidTrial | None]:
+        """Walks once. Returns the trial, and what made it void if it is."""
         log = WalkLog(walk, self.family.demand, self.guard.robot.modelled)
         if self.family.playback and not walk.skill:
             log.table_deg = np.degrees(walk.cycle.angles_rad).round(3).tolist()
         try:
-            return log.result("walked", measurement=self._measure(walk, controller, log)), None
+            return log.trial("walked", measurement=self._measure(walk, controller, log)), None
         except Fell as fall:
-            return log.result("fell", str(fall)), None
+            return log.trial("fell", str(fall)), None
         except VoidTrial as trouble:
-            return log.result("void", str(trouble)), trouble
+            return log.trial("void", str(trouble)), trouble
 
     def _measure(self, walk: Walk, controller: Hook | None, log: WalkLog) -> Measurement:
         guard, sensor = self.guard, self.sensor

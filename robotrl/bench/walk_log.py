@@ -9,7 +9,7 @@ from robotrl.body.servo import servo_heat
 from robotrl.gait.demand import Demand
 from robotrl.hal.guard import tilt_rad
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
-from robotrl.journal.records import Outcome, WalkResult
+from robotrl.journal.records import Outcome, Trial
 from robotrl.measure.sensor import Measurement
 from robotrl.measure.turning import turn_per_cycle_rad
 
@@ -44,16 +44,17 @@ class WalkLog:
         if heading_rad is not None and progress.stage is Stage.STEADY:
             self._headings_rad[progress.cycles] = heading_rad
 
-    def result(
+    def trial(
         self, outcome: Outcome, reason: str | None = None, measurement: Measurement | None = None
-    ) -> WalkResult:
+    ) -> Trial:
+        """Reduces the reports to a trial, which has no place in a run yet."""
         facts: dict[str, Any] = {"battery_v": self.battery_v, "max_tilt_rad": self._max_tilt_rad}
         estimated: tuple[str, ...] = ()
         if self.standing and self._last:
             effort, estimated = self._effort()
             facts |= self._motion(self.standing, self._last, measurement) | effort
         facts = {k: round(v, 6) for k, v in facts.items() if v is not None and math.isfinite(v)}
-        return WalkResult(
+        return Trial(
             outcome=outcome,
             reason=reason,
             estimated=estimated,

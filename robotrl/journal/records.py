@@ -84,9 +84,12 @@ class StoredProposal(Part):
     memory: dict[str, Any] = Field(default_factory=dict)
 
 
-class WalkResult(Part):
-    """What came of one attempt to walk."""
+class Trial(Stamped):
+    """One attempt to walk: what came of it, which gait it was, and why that one."""
 
+    kind: Literal["trial"] = "trial"
+
+    # What came of it, as the bench found.
     outcome: Outcome
     speed_m_s: float = 0.0
     reason: str | None = None  # for any outcome but walked
@@ -105,6 +108,17 @@ class WalkResult(Part):
     tracking_rms_rad: list[float] | None = None  # for each joint, measured against commanded
     table_deg: list[list[float]] | None = None  # if the robot plays whole frames of a table
 
+    # Its place in a run, which the session fills in.
+    number: int = 0  # from 1, counting every attempt
+    phase: Phase = "search"
+    side: int = 0  # in a check, 0 is the start and 1 the tuned gait
+    gait: dict[str, float] | None = None  # as played; None for a joint table or a built-in skill
+    battery: int = 0
+    battery_walks: int = 0
+    proposal: StoredProposal | None = None
+    reflex: Reflex | None = None  # if one steered the walk
+    steps: ReflexSteps | None = None
+
     @property
     def metrics(self) -> dict[str, float | None]:
         """What objectives and limits are made of, in users' units. None is unknown."""
@@ -117,32 +131,17 @@ class WalkResult(Part):
         }
 
     @property
+    def long_walk_m_s(self) -> float:
+        """The speed along the starting heading over a long walk, at this speed and veer."""
+        return long_walk_speed_m_s(self.speed_m_s, self.turn_rad_s or 0.0, self.stride_time_s)
+
+    @property
     def fell(self) -> bool:
         return self.outcome == "fell"
 
     @property
     def rejected(self) -> bool:
         return self.outcome == "rejected"
-
-
-class Trial(Stamped, WalkResult):
-    """One attempt to walk: what came of it, which gait it was, and why that one."""
-
-    kind: Literal["trial"] = "trial"
-    number: int  # from 1, counting every attempt
-    phase: Phase
-    side: int = 0  # in a check, 0 is the start and 1 the tuned gait
-    gait: dict[str, float] | None = None  # as played; None for a joint table or a built-in skill
-    battery: int
-    battery_walks: int
-    proposal: StoredProposal | None = None
-    reflex: Reflex | None = None  # if one steered the walk
-    steps: ReflexSteps | None = None
-
-    @property
-    def long_walk_m_s(self) -> float:
-        """The speed along the starting heading over a long walk, at this speed and veer."""
-        return long_walk_speed_m_s(self.speed_m_s, self.turn_rad_s or 0.0, self.stride_time_s)
 
 
 class Correction(Stamped):

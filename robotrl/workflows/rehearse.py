@@ -16,7 +16,7 @@ from robotrl.bench.scoring import Scorer
 from robotrl.body.description import Body
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
-from robotrl.journal.records import BenchConfig, Trial, WalkResult
+from robotrl.journal.records import BenchConfig, Trial
 from robotrl.learn.pooled import Pooled
 from robotrl.twin.randomise import any_bench, randomised, robot_seed
 from robotrl.twin.world import World
@@ -56,11 +56,9 @@ def walk_in_twin(body: Body, seed: int, number: int, gait: dict[str, float]) -> 
     rng = np.random.default_rng([seed, 4, number])
     robot, world = robot_seed(rng), randomised(_PLAIN_WORLD, any_bench, rng)
     setup = BenchSetup(GaitFamily(body), BenchConfig(world=world.plain(), seed=robot))
-    result = WalkResult(outcome="rejected")
     # A robot may play tables that its file's playback does not allow.
     with open_bench(setup, Operator()) as twin, suppress(Unwalkable):
-        attempt, void = twin.attempt(twin.plan_walk(Gait("rehearsed", gait), 0.0))
-        result = result if void else attempt
-    return Trial(
-        number=number, phase="search", gait=gait, battery=0, battery_walks=0, **dict(result)
-    )
+        trial, void = twin.attempt(twin.plan_walk(Gait("rehearsed", gait), 0.0))
+        if not void:
+            return trial.model_copy(update={"gait": gait})
+    return Trial(outcome="rejected", gait=gait)
