@@ -46,14 +46,34 @@ class Check(Plan):
 class SearchThenCheck(Plan):
     """Searches until the budget is spent, then checks what it found."""
 
+    _basis: tuple[int, int] | None = None  # the corrections and budget that the learner began with
+    _told = 0  # how many of the run's trials it has been through
+
     @abstractmethod
-    def tuned(self, run: Run) -> Gait: ...
+    def tuned(self, run: Run) -> Gait:
+        """The gait to keep if the search ended now."""
 
     @abstractmethod
     def _next_search(self, journal: Journal) -> Task: ...
 
     @abstractmethod
     def _check(self, run: Run) -> Check: ...
+
+    @abstractmethod
+    def _new_learner(self, run: Run) -> None: ...
+
+    @abstractmethod
+    def _tell(self, trial: Trial) -> None: ...
+
+    def _catch_up(self, run: Run) -> None:
+        """Tells the learner of the search so far. After a correction, a new one is told it all."""
+        if (basis := (len(run.corrected), run.budget.trials)) != self._basis:
+            self._new_learner(run)
+            self._basis, self._told = basis, 0
+        for trial in run.trials[self._told :]:
+            if trial.outcome != "void" and trial.phase != "check":
+                self._tell(trial)
+        self._told = len(run.trials)
 
     def next_task(self, journal: Journal) -> Task | None:
         run = journal.run

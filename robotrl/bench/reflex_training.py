@@ -13,6 +13,7 @@ from robotrl.control.steering import ReflexSteps
 from robotrl.errors import RobotError
 from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
+from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import SteerSpec
 from robotrl.journal.storage import Journal
@@ -45,8 +46,6 @@ class ReflexTraining(SearchThenCheck):
         self._noise_m = min(max(noise_m, -most_m), most_m)
         self._effort = _RELUCTANT_EFFORT if abs(noise_m) > most_m else _EFFORT
         self._step = _STEP if steering.randomised else _BENCH_STEP
-        self._corrections: int | None = None  # how many the learner was built on
-        self._told = 0
 
     def _next_search(self, journal: Journal) -> Task:
         run = journal.run
@@ -59,13 +58,15 @@ class ReflexTraining(SearchThenCheck):
                 "`robotrl walk`, or choose a steadier one."
             )
         rng = np.random.default_rng([run.config.seed, 2, len(run.trials)])
-        gait = self._gait(self._learner(run).theta)
+        self._catch_up(run)
+        gait = self._gait(self._reinforce.theta)
         return Task("search", gait, explore=lambda: self._noise_m * rng.normal())
 
     def tuned(self, run: Run) -> Gait:
         if any(trial.side for trial in run.scored["check"]):
             return replace(self._start, reflex=run.reflex)
-        return self._gait(self._learner(run).recommend())
+        self._catch_up(run)
+        return self._gait(self._reinforce.recommend())
 
     def _check(self, run: Run) -> Check:
         if self._randomise:
@@ -75,17 +76,13 @@ class ReflexTraining(SearchThenCheck):
     def _gait(self, theta: Array) -> Gait:
         return replace(self._start, reflex=Reflex.of(theta * self._noise_m / _USUAL_READINGS))
 
-    def _learner(self, run: Run) -> Reinforce:
-        """Told of every walk so far. After a correction it starts again from the journal."""
-        if self._corrections != len(run.corrected):
-            theta = (self._start.reflex or Reflex()).vector * _USUAL_READINGS / self._noise_m
-            self._reinforce = Reinforce(theta, sigma=1.0, step=self._step)
-            self._corrections, self._told = len(run.corrected), 0
-        for trial in run.scored["search"][self._told :]:
-            if trial.steps and trial.reflex:
-                self._reinforce.tell(self._episode(trial.steps, trial.reflex, trial.fell))
-        self._told = len(run.scored["search"])
-        return self._reinforce
+    def _new_learner(self, run: Run) -> None:
+        theta = (self._start.reflex or Reflex()).vector * _USUAL_READINGS / self._noise_m
+        self._reinforce = Reinforce(theta, sigma=1.0, step=self._step)
+
+    def _tell(self, trial: Trial) -> None:
+        if trial.steps and trial.reflex:
+            self._reinforce.tell(self._episode(trial.steps, trial.reflex, trial.fell))
 
     def _episode(self, steps: ReflexSteps, played: Reflex, fell: bool) -> Episode:
         """Each correction is charged for the heading that follows it, and a little for its size."""

@@ -11,7 +11,7 @@ from robotrl.bench.schedule import BASELINE_WALKS, SEARCHES_PER_REFERENCE
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.trial import Bench
 from robotrl.gait.gait import Gait
-from robotrl.journal.records import Notice, StoredProposal
+from robotrl.journal.records import Notice, StoredProposal, Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import TuneSpec
 from robotrl.journal.storage import Journal
@@ -25,8 +25,6 @@ class Search(SearchThenCheck):
 
     def __init__(self, bench: Bench, spec: TuneSpec, build: Callable[[Problem], Method]) -> None:
         self._bench, self._spec, self._build = bench, spec, build
-        self._basis: tuple[int, int] | None = None  # the corrections and budget it was built on
-        self._told = 0
 
     def _next_search(self, journal: Journal) -> Task:
         run = journal.run
@@ -36,7 +34,8 @@ class Search(SearchThenCheck):
         require_sound_baseline(baseline, self._bench.family, run.header.start)
         if _reference_is_due(run):
             return Task("reference", run.start)
-        method = self._method(run)
+        self._catch_up(run)
+        method = self._method
         if not run.scored["search"] and (remark := method.remark()) and remark not in run.notices:
             journal.append(Notice(text=remark))
         proposal = method.ask()
@@ -45,24 +44,22 @@ class Search(SearchThenCheck):
     def tuned(self, run: Run) -> Gait:
         if any(trial.side for trial in run.scored["check"]):
             return run.compared_gaits[1]
-        return _gait_at(run, self._method(run).recommend()) if run.scored["search"] else run.start
+        if not run.scored["search"]:
+            return run.start
+        self._catch_up(run)
+        return _gait_at(run, self._method.recommend())
 
     def _check(self, run: Run) -> Check:
         return Check(run.start, self.tuned(run))
 
-    def _method(self, run: Run) -> Method:
-        """The method, told of every trial so far. After a correction it is told afresh."""
-        if (basis := (len(run.corrected), run.budget.trials)) != self._basis:
-            self._scorer = Scorer.of(run)
-            problem = problem_of(self._bench, self._scorer, run.start, lambda: run.fastest_m_s)
-            settings = self._spec.model_dump(include={"epsilon", "step", "prior"})
-            self._learner = self._build(replace(problem, trials=run.budget.trials, **settings))
-            self._basis, self._told = basis, 0
-        for trial in run.trials[self._told :]:
-            if trial.outcome != "void" and trial.phase != "check":
-                self._learner.tell(self._scorer.observation(trial))
-        self._told = len(run.trials)
-        return self._learner
+    def _new_learner(self, run: Run) -> None:
+        self._scorer = Scorer.of(run)
+        problem = problem_of(self._bench, self._scorer, run.start, lambda: run.fastest_m_s)
+        settings = self._spec.model_dump(include={"epsilon", "step", "prior"})
+        self._method = self._build(replace(problem, trials=run.budget.trials, **settings))
+
+    def _tell(self, trial: Trial) -> None:
+        self._method.tell(self._scorer.observation(trial))
 
 
 def _gait_at(run: Run, point: Array) -> Gait:
