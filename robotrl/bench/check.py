@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from robotrl.bench.plan import Plan, Task
 from robotrl.bench.verdict import comparison
 from robotrl.gait.gait import Gait
-from robotrl.journal.records import Budget, Recommendation, Trial
+from robotrl.journal.records import Budget, Comparison, Recommendation, Trial
 from robotrl.journal.run import Run
 from robotrl.journal.storage import Journal
 
@@ -36,11 +36,8 @@ class Check(Plan):
         return Budget(trials=run.budget.trials, check_pairs=min(pairs, run.budget.check_pairs))
 
     def conclude(self, journal: Journal) -> None:
-        run = journal.run
-        if len(pairs := paired(run.scored["check"])[0]) >= FEWEST_PAIRS and not (
-            run.comparison or run.unscored
-        ):
-            journal.append(comparison(run, pairs))
+        if verdict := verdict_due(journal.run):
+            journal.append(verdict)
 
 
 class SearchThenCheck(Plan):
@@ -89,6 +86,14 @@ class SearchThenCheck(Plan):
         if not run.budget.check_pairs:
             journal.append(Recommendation(gait=dict(self.tuned(run).parameters)))
         self._check(run).conclude(journal)
+
+
+def verdict_due(run: Run) -> Comparison | None:
+    """Judges the run's check, if it has no verdict yet and enough scored pairs for one."""
+    pairs, _ = paired(run.scored["check"])
+    if run.comparison or run.unscored or len(pairs) < FEWEST_PAIRS:
+        return None
+    return comparison(run, pairs)
 
 
 def paired(trials: Sequence[Trial]) -> tuple[list[tuple[Trial, Trial]], Trial | None]:

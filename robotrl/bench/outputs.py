@@ -4,14 +4,13 @@ import zlib
 from itertools import chain, count
 from pathlib import Path
 
-from robotrl.bench.check import Check
+from robotrl.bench.check import verdict_due
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.results import gait_status, trial_rows
 from robotrl.files.sheet import csv_text
 from robotrl.files.text import replace
 from robotrl.gait.file import gait_text
 from robotrl.journal.run import Run
-from robotrl.journal.storage import Journal
 
 GAIT, LATEST = "gait.yaml", "latest.yaml"
 
@@ -20,7 +19,8 @@ def best_checked(run: Run) -> Run:
     """The run as of the check that proved most, or else as of its last finished check."""
     earlier = run.at_earlier_checks()
     for view in earlier:  # one that lost its verdict to a correction gets a new one
-        Check(*view.compared_gaits).conclude(Journal(view))
+        if verdict := verdict_due(view):
+            view.apply(verdict)
     checked = [view for view in (run, *reversed(earlier)) if view.comparison]
     return max(checked, key=_proof, default=run)
 

@@ -1,6 +1,7 @@
 """Where a run stands: what its records add up to."""
 
 from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import get_args
@@ -29,6 +30,14 @@ from robotrl.journal.records import (
 from robotrl.journal.specs import SteerSpec, is_own
 
 
+@dataclass
+class _EarlierCheck:
+    """A finished check that more trials came after."""
+
+    places: range  # in the run's trials
+    comparison: Comparison | None  # None once a correction or a new score has undone it
+
+
 class Run:
     """The state of a run, which changes only by applying its records in order."""
 
@@ -49,8 +58,7 @@ class Run:
         self.falls = 0
         self.dead_end: str | None = None  # why resuming cannot help, while that is so
         self.fastest_m_s = 0.0  # forwards or backwards
-        # Finished checks that more trials came after: their trials' places, and their verdicts.
-        self._earlier_checks: dict[range, Comparison | None] = {}
+        self._earlier_checks: list[_EarlierCheck] = []
         self.is_outdated = False  # its check is of the robot before a change, or ignored veer
         self._recommended: dict[str, float] | None = None
         self._checks_from = self._baseline_from = self._body_from = 0  # places in `trials`
@@ -103,7 +111,8 @@ class Run:
     def at_earlier_checks(self) -> list["Run"]:
         """For each check that more trials came after, this run with that check as its own."""
         views = []
-        for places, comparison in self._earlier_checks.items():
+        for check in self._earlier_checks:
+            places, comparison = check.places, check.comparison
             view, trials = copy(self), self.trials[places.start : places.stop]
             checks = [t for t in trials if t.phase == "check" and t.outcome != "void"]
             view.scored, view.comparison = self.scored | {"check": checks}, comparison
@@ -123,10 +132,9 @@ class Run:
                 self._forget_score(record)
             case Scores():
                 if record.values.keys() & self.scores.keys():  # every verdict must be given again
-                    self._earlier_checks, self.comparison = (
-                        dict.fromkeys(self._earlier_checks),
-                        None,
-                    )
+                    self.comparison = None
+                    for check in self._earlier_checks:
+                        check.comparison = None
                 self.scores |= record.values
                 self.unscored -= record.values.keys()
             case Correction():
@@ -173,7 +181,8 @@ class Run:
     def _set_check_aside(self) -> None:
         self._recommended = None
         if self.comparison:
-            self._earlier_checks[range(self._checks_from, len(self.trials))] = self.comparison
+            places = range(self._checks_from, len(self.trials))
+            self._earlier_checks.append(_EarlierCheck(places, self.comparison))
         self._checks_from, self.scored["check"], self.comparison = len(self.trials), [], None
 
     def _change_body(self, body: Body) -> None:
@@ -204,4 +213,6 @@ class Run:
         elif trial.phase == "check" and place >= self._checks_from:
             self.comparison = None
         elif trial.phase == "check":
-            self._earlier_checks |= {span: None for span in self._earlier_checks if place in span}
+            for check in self._earlier_checks:
+                if place in check.places:
+                    check.comparison = None
