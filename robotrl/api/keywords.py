@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Callable, Mapping
+from inspect import signature
 from typing import Any
 
 import numpy as np
 
 from robotrl.body.description import Body
-from robotrl.errors import InputError
+from robotrl.errors import InputError, suggest
 from robotrl.twin.world import World
+
+BENCH_KEYWORDS = ("port", "measure", "runway_m", "walk_s", "lines_m", "camera", "yes", "gui")
 
 _WHOLE = "a whole number", (int,)
 _NUMBER = "a number", (int, float)
@@ -32,11 +35,24 @@ _KINDS: dict[str, tuple[str, tuple[Any, ...]]] = {
 }
 
 
-def checked(required: dict[str, Any], optional: dict[str, Any]) -> dict[str, Any]:
-    """Returns the keywords as plain Python values. Only the optional ones may be None."""
+def checked(
+    function: Callable[..., Any], arguments: dict[str, Any], more: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """Returns a call's arguments as plain Python values, less those that are None.
+
+    `arguments` is the function's `locals()` on entry. Its `**` parameter may hold only `more`.
+    """
+    *named, rest = signature(function).parameters.values()
+    known = [*(each.name for each in named), *more]
+    given = {each.name: arguments[each.name] for each in named} | arguments[rest.name]
+    for name in given:
+        if name not in known:
+            raise InputError(f"{name}: unknown keyword. {suggest(name, known)}")
+    optional = [*(each.name for each in named if each.default is None), *BENCH_KEYWORDS]
     return {
-        name: None if value is None and name in optional else _plain(name, value)
-        for name, value in (required | optional).items()
+        name: _plain(name, value)
+        for name, value in given.items()
+        if value is not None or name not in optional
     }
 
 

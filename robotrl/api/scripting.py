@@ -1,14 +1,13 @@
 """The Python API. docs/python.md describes it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
-from inspect import signature
+from dataclasses import dataclass, fields
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from robotrl.api.keywords import checked
+from robotrl.api.keywords import BENCH_KEYWORDS, checked
 from robotrl.assembly.bench import header, open_bench
 from robotrl.assembly.bounds import search_space
 from robotrl.assembly.goal import Named
@@ -19,7 +18,7 @@ from robotrl.bench.plan import Single
 from robotrl.bench.session import Session
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
-from robotrl.errors import InputError, blaming_paths, suggest
+from robotrl.errors import InputError, blaming_paths
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
@@ -34,8 +33,6 @@ from robotrl.ui.lines import LineOperator
 from robotrl.workflows import resume as resuming
 from robotrl.workflows import tune as tuning
 from robotrl.workflows.execution import new_journal, save
-
-_BENCH_KEYWORDS = ["port", "measure", "runway_m", "walk_s", "lines_m", "camera", "yes", "gui"]
 
 
 class _Scripted(LineOperator):
@@ -117,14 +114,12 @@ def connect(
     **bench: Any,
 ) -> Iterator[Connection]:
     """Opens the twin, or with `port` a robot. With `out`, it keeps a journal there."""
-    _require_known(bench, connect, _BENCH_KEYWORDS)
-    given = checked({"robot": robot, "seed": seed}, {"world": world, **bench})
-    params, out = checked({}, {"params": params, "out": out}).values()
-    folder, operator = None if out is None else Path(out), _Scripted()
+    given = checked(connect, locals(), BENCH_KEYWORDS)
+    bounds, folder, operator = given.pop("params", {}), _pop_folder(given), _Scripted()
     with ExitStack() as stack:
         with blaming_paths():
             setup = describe_bench(**given)
-            space = search_space(setup.family, params or {})
+            space = search_space(setup.family, bounds)
             if folder:
                 require_unused(folder)
             opened = stack.enter_context(open_bench(setup, operator))
@@ -155,17 +150,12 @@ def tune(
     **bench: Any,
 ) -> Tuned:
     """Tunes a gait as `robotrl tune` does, but writes nothing unless given `out`."""
-    _require_known(bench, tune, _BENCH_KEYWORDS)
-    counts = {"trials": trials, "rehearse": rehearse, "check_pairs": check_pairs}
-    sizes = {"epsilon": epsilon, "step": step}
-    goal = {"objective": objective, "require": require, "params": {} if params is None else params}
-    asked = checked({"method": method, "start": start, **goal, **counts}, sizes)
-    options = tuning.TuneOptions(**asked)
-    given = checked({"seed": seed}, {"robot": robot, "world": world, **bench})
-    folder = checked({}, {"out": out})["out"]
+    given = checked(tune, locals(), BENCH_KEYWORDS)
+    names = [each.name for each in fields(tuning.TuneOptions) if each.name in given]
+    options = tuning.TuneOptions(**{name: given.pop(name) for name in names})
+    folder = _pop_folder(given)
     setup = describe_bench(**given, gaits=[options.start] if isinstance(options.start, str) else [])
-    operator = _operator(setup.config.port)
-    return _tuned(tuning.tune(setup, options, None if folder is None else Path(folder), operator))
+    return _tuned(tuning.tune(setup, options, folder, _operator(setup.config.port)))
 
 
 @blaming_paths()
@@ -182,18 +172,13 @@ def resume(
     **unknown: Any,
 ) -> Tuned:
     """Carries a run on, as `robotrl resume` does."""
-    _require_known(unknown, resume, [])
-    options = {"trials": trials, "robot": robot, "port": port, "runway_m": runway_m, "yes": yes}
-    given = checked({"run": run}, options | {"objective": objective, "method": method})
+    given = checked(resume, locals())
     folder = run_folder(Path(given.pop("run")))
     return _tuned(resuming.resume(folder, _operator(port), **given))
 
 
-def _require_known(given: dict[str, Any], function: Callable[..., Any], more: list[str]) -> None:
-    known = [*list(signature(function).parameters)[:-1], *more]
-    for name in given:
-        if name not in known:
-            raise InputError(f"{name}: unknown keyword. {suggest(name, known)}")
+def _pop_folder(given: dict[str, Any]) -> Path | None:
+    return Path(given.pop("out")) if "out" in given else None
 
 
 def _operator(port: str | None) -> LineOperator:

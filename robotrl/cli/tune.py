@@ -65,16 +65,16 @@ def tune(
     from robotrl.workflows.tune import TuneOptions, tune
 
     asked = TuneOptions(
-        method,
-        trials,
-        start,
-        rehearse,
-        epsilon,
-        step,
-        check_pairs,
-        objective,
-        require or (),
-        param or (),
+        method=method,
+        trials=trials,
+        start=start,
+        rehearse=rehearse,
+        epsilon=epsilon,
+        step=step,
+        check_pairs=check_pairs,
+        objective=objective,
+        require=require or (),
+        params=param or (),
     )
     setup = describe_bench(**flags, gaits=[start])
     folder = out or new_folder(setup.family.body)
@@ -115,13 +115,13 @@ def resume(
             folder,
             output.operator(as_json),
             trials,
-            port,
-            runway,
-            yes,
-            gui,
-            robot,
-            objective,
-            method,
+            port=port,
+            runway_m=runway,
+            yes=yes,
+            gui=gui,
+            robot=robot,
+            objective=objective,
+            method=method,
         )
     print_run(run, folder, as_json)
 

@@ -32,6 +32,7 @@ def resume(
     folder: Path,
     operator: Operator,
     trials: int | None = None,
+    *,
     port: str | None = None,
     runway_m: float | None = None,
     yes: bool = False,
@@ -40,6 +41,7 @@ def resume(
     objective: Named | None = None,
     method: Named | None = None,
 ) -> Run:
+    """Carries a run on, to a new total of `trials` if given. Returns it as of its best check."""
     require_within("--runway", runway_m, *RUNWAY_LIMITS_M, "m")
     with storage.reopen(folder) as journal:
         run, spec = journal.run, journal.run.spec
