@@ -25,7 +25,7 @@ from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress
 from robotrl.journal.records import Comparison, Trial
 from robotrl.journal.run import Run
-from robotrl.journal.specs import MeasureSpec
+from robotrl.journal.specs import ScriptSpec
 from robotrl.journal.storage import Journal, require_unused, run_folder
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_TRIALS
 from robotrl.twin.world import World
@@ -123,7 +123,7 @@ def connect(
             if folder:
                 require_unused(folder)
             opened = stack.enter_context(open_bench(setup, operator))
-            spec, start = MeasureSpec(command="script"), Gait("start", space.start)
+            spec, start = ScriptSpec(), Gait("start", space.start)
             first = header(opened, spec, start, 0, parameters=space.parameters)
             journal = stack.enter_context(new_journal(folder, first))
         stack.callback(save, journal, operator, with_report=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from robotrl.bench.objectives import LONG_WALK, METRICS, Metrics, Objective
 from robotrl.journal.records import CheckedLimit, Trial
-from robotrl.journal.specs import Limit, Spec, TuneSpec
+from robotrl.journal.specs import Limit, Spec
 
 _MARGIN = 0.06  # a search keeps this far inside a limit, so that fresh walks still meet it
 _ROOM = 1.2  # a cap on the speed must be this far above the start's to leave that floor standing
@@ -21,7 +21,7 @@ def limits_of(spec: Spec, objective: Objective, start_m_s: float) -> tuple[Limit
         limit.metric == "speed_m_s" and (limit.relation == ">=" or limit.bound < _ROOM * start_m_s)
         for limit in spec.limits
     )
-    if is_told or not (objective.keeps_speed and isinstance(spec, TuneSpec)):
+    if is_told or not (objective.keeps_speed and spec.has_baseline):
         return spec.limits
     return (*spec.limits, Limit(metric="speed_m_s", relation=">=", bound=start_m_s))
 

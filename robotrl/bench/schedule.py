@@ -4,7 +4,6 @@ from itertools import pairwise
 from statistics import median
 
 from robotrl.journal.run import Run
-from robotrl.journal.specs import TuneSpec
 
 BASELINE_WALKS = 3
 SEARCHES_PER_REFERENCE = 20
@@ -29,7 +28,7 @@ def walks_done(run: Run) -> int:
 def walks_left(run: Run) -> int:
     budget, scored = run.budget, run.scored
     checks = max(2 * budget.check_pairs - len(scored["check"]), 0)
-    if not isinstance(run.spec, TuneSpec):
+    if not run.spec.has_baseline:
         return checks + max(budget.trials - len(scored["baseline"]) - len(scored["search"]), 0)
     if not run.is_searching:
         return checks

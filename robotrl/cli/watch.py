@@ -24,6 +24,6 @@ def watch(folder: options.RunFolder) -> None:
     stopped = f"The run is stopped. To carry on: {storage.resume_command(folder, run)}"
     notices = (
         kept_notice(run, folder),
-        None if run.comparison or run.spec.command == "script" else run.dead_end or stopped,
+        (run.dead_end or stopped) if run.spec.is_resumable and not run.comparison else None,
     )
     output.print_result(False, {}, [*run_lines(best_checked(run)), *filter(None, notices)])

@@ -27,7 +27,7 @@ from robotrl.journal.records import (
     Scores,
     Trial,
 )
-from robotrl.journal.specs import SteerSpec, is_own
+from robotrl.journal.specs import ScriptSpec, SteerSpec, is_own
 
 
 @dataclass
@@ -84,7 +84,7 @@ class Run:
         searches = self.scored["search"]
         if searches and (proposal := searches[-1].proposal):
             return self.space.gait(np.array(proposal.memory.get("best", proposal.centre)))
-        if self.spec.command == "script" and searches:
+        if isinstance(self.spec, ScriptSpec) and searches:
             return max(searches, key=lambda trial: trial.long_walk_m_s).gait or self.header.start
         return self.header.start
 

@@ -1,6 +1,6 @@
 """What a run is for. Each kind of run has one specification, tagged by its command."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -28,6 +28,14 @@ def is_own(name: str) -> bool:
 
 
 class _Spec(Part):
+    """What every kind of run records, and the traits in which the kinds differ."""
+
+    sides: ClassVar[tuple[str, str]] = ("start", "tuned")  # names of the gaits in its check
+    role: ClassVar[str | None] = None  # what its other walks are called, if not by their phase
+    has_baseline: ClassVar[bool] = False  # its start is walked first, and now and then again
+    has_journal: ClassVar[bool] = True
+    is_resumable: ClassVar[bool] = False
+
     objective: str = "speed"
     limits: tuple[Limit, ...] = ()
 
@@ -41,6 +49,9 @@ class _Spec(Part):
 class TuneSpec(_Spec):
     """A search for a better gait, and a check of it."""
 
+    has_baseline = True
+    is_resumable = True
+
     command: Literal["tune"] = "tune"
     method: str
     epsilon: float | None = None
@@ -52,6 +63,10 @@ class TuneSpec(_Spec):
 class SteerSpec(_Spec):
     """The training of a steering reflex, and a check of it."""
 
+    sides = ("plain", "reflex")
+    role = "training"
+    is_resumable = True
+
     command: Literal["steer"] = "steer"
     objective: str = "straightness"
     correction_m_per_rad: float  # that turns the twin this far in a step
@@ -59,10 +74,32 @@ class SteerSpec(_Spec):
     out: str | None = None  # a gait file to write as well, when the run ends
 
 
-class MeasureSpec(_Spec):
-    """Walks of gaits that the user chose: one, two in turn, or whichever a script asks for."""
+class WalkSpec(_Spec):
+    """Walks of one gait."""
 
-    command: Literal["walk", "compare", "script"]
+    role = "walk"
+    has_journal = False
+
+    command: Literal["walk"] = "walk"
 
 
-Spec = Annotated[TuneSpec | SteerSpec | MeasureSpec, Field(discriminator="command")]
+class CompareSpec(_Spec):
+    """Walks of two gaits in turn, and a verdict on the second."""
+
+    sides = ("first", "second")
+    has_journal = False
+
+    command: Literal["compare"] = "compare"
+
+
+class ScriptSpec(_Spec):
+    """Walks of whichever gaits a script asks for."""
+
+    role = "walk"
+
+    command: Literal["script"] = "script"
+
+
+Spec = Annotated[
+    TuneSpec | SteerSpec | WalkSpec | CompareSpec | ScriptSpec, Field(discriminator="command")
+]

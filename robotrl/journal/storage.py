@@ -182,13 +182,13 @@ def require_unused(folder: Path) -> None:
     if not folder.is_dir() or any(
         path.name != _LOCK and not path.name.startswith(f".{NAME}.") for path in folder.iterdir()
     ):
-        execute = ""
+        carry_on = ""
         with suppress(InputError):
             run = Reader(folder).run
-            if not (run.comparison or run.dead_end or run.spec.command == "script"):
-                execute = f", or carry on with `{resume_command(folder, run)}`"
+            if run.spec.is_resumable and not (run.comparison or run.dead_end):
+                carry_on = f", or carry on with `{resume_command(folder, run)}`"
         raise InputError(
-            f"{folder}: already exists, and is never overwritten. Choose another folder{execute}."
+            f"{folder}: already exists, and is never overwritten. Choose another folder{carry_on}."
         )
 
 

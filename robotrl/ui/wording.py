@@ -11,8 +11,6 @@ from robotrl.journal.specs import TuneSpec
 from robotrl.measure.turning import LONG_WALK_S
 
 METRIC_NAMES = dict(zip(METRICS, ("speed", "turning", "sway", "power", "servo heat"), strict=True))
-_SIDES = {"compare": ("first", "second"), "steer": ("plain", "reflex")}
-_ROLES = {"walk": "walk", "steer": "training", "script": "walk"}
 
 
 def where(run: Run) -> str:
@@ -29,16 +27,11 @@ def title(run: Run) -> str:
     return " · ".join(filter(None, [run.header.body.name, (world or {}).get("name"), what, seeks]))
 
 
-def sides(run: Run) -> tuple[str, str]:
-    """The names of the two gaits that the run checks."""
-    return _SIDES.get(run.spec.command, ("start", "tuned"))
-
-
 def role(run: Run, trial: Trial) -> str:
     """A trial's part in the run."""
     if trial.phase == "check":
-        return f"check {sides(run)[trial.side]}"
-    return _ROLES.get(run.spec.command, trial.phase)
+        return f"check {run.spec.sides[trial.side]}"
+    return run.spec.role or trial.phase
 
 
 def outcome(run: Run, trial: Trial) -> str:
@@ -144,10 +137,10 @@ def run_lines(run: Run) -> list[str]:
     """How a tuning or steering run ended."""
     lines = [
         f"{title(run)} · {where(run)}",
-        f"{_ROLES.get(run.spec.command, 'search').capitalize()} trials: "
+        f"{(run.spec.role or 'search').capitalize()} trials: "
         f"{len(run.scored['search'])}. Falls: {run.falls}. "
         f"Robot minutes: {run.robot_time_s / 60:.1f}.",
-        *verdict_lines(run, *sides(run)),
+        *verdict_lines(run, *run.spec.sides),
     ]
     if isinstance(run.spec, TuneSpec):
         bounds = ", ".join(f"{name} ({end})" for name, end in on_bounds(run).items())

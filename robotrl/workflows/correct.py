@@ -51,7 +51,7 @@ def correct(
         if not run.is_searching and check.next_task(journal) is None:
             check.conclude(journal)
         save(journal, operator, with_report=bool(run.comparison) or (folder / PAGE).exists())
-    if run.spec.command == "script":
+    if not run.spec.is_resumable:
         return run
     if not run.comparison:
         operator.say(f"To carry on: {storage.resume_command(folder, run)}")

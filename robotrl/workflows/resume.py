@@ -19,7 +19,7 @@ from robotrl.gait.gait import Gait
 from robotrl.journal import storage
 from robotrl.journal.records import BatteryChange, Budget, Notice, Reconfiguration
 from robotrl.journal.run import Run
-from robotrl.journal.specs import MeasureSpec, TuneSpec
+from robotrl.journal.specs import SteerSpec, TuneSpec
 from robotrl.journal.storage import Journal
 from robotrl.learn import METHODS
 from robotrl.user_code import UserCode
@@ -45,7 +45,7 @@ def resume(
     require_within("--runway", runway_m, *RUNWAY_LIMITS_M, "m")
     with storage.reopen(folder) as journal:
         run, spec = journal.run, journal.run.spec
-        if isinstance(spec, MeasureSpec):
+        if not spec.is_resumable:
             raise InputError(f"{folder}: a script chose its gaits, so only that can carry on.")
         if trials is not None and trials != run.budget.trials:
             require_within("--trials", trials, max(len(run.scored["search"]), 1), MOST_TRIALS)
@@ -79,7 +79,7 @@ def resume(
                 journal.append(Reconfiguration(config=config, body=adjusted))
             if adjusted and not run.is_searching:
                 notice = f"{notice} The check begins again."
-            elif adjusted and isinstance(spec, TuneSpec):
+            elif adjusted and spec.has_baseline:
                 notice = f"{notice} The baseline is walked again."
             if notice and (adjusted or notice not in run.notices):
                 journal.append(Notice(text=notice))
@@ -88,6 +88,7 @@ def resume(
             write_results(run, folder)
             if isinstance(spec, TuneSpec):
                 return execute(bench, journal, tune.plan(bench, spec, own_method))
+            assert isinstance(spec, SteerSpec)
             return execute(bench, journal, steer.plan(bench, spec, run.start))
 
 

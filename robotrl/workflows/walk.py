@@ -10,7 +10,7 @@ from robotrl.bench.operator import Operator
 from robotrl.bench.plan import Repeats
 from robotrl.bench.session import run_plan
 from robotrl.journal.run import Run
-from robotrl.journal.specs import MeasureSpec, TuneSpec
+from robotrl.journal.specs import CompareSpec, TuneSpec, WalkSpec
 from robotrl.journal.storage import Journal
 
 _MOST_REPEATS = 1000
@@ -21,7 +21,7 @@ def walk(setup: BenchSetup, name: str, repeats: int, operator: Operator) -> Run:
     gait = load_gait(name, setup.family)
     with open_bench(setup.for_gaits(gait), operator) as bench:
         require_playable(gait, bench)
-        journal = Journal(Run(header(bench, MeasureSpec(command="walk"), gait, repeats)))
+        journal = Journal(Run(header(bench, WalkSpec(), gait, repeats)))
         run_plan(bench, journal, Repeats(gait))
     return journal.run
 
@@ -46,7 +46,7 @@ def compare(
         goal.install(bench, first, second)
         require_playable(first, bench)
         require_playable(second, bench)
-        spec = MeasureSpec(command="compare", **goal.spec_fields)
+        spec = CompareSpec(**goal.spec_fields)
         journal = Journal(Run(header(bench, spec, first, 0, pairs)))
         run_plan(bench, journal, Check(first, second))
     return journal.run

@@ -7,14 +7,14 @@ from robotrl.bench.verdict import paired_interval
 from robotrl.gait.gait import Gait
 from robotrl.journal.records import BatteryChange, BenchConfig, Header, Trial
 from robotrl.journal.run import Run
-from robotrl.journal.specs import MeasureSpec
+from robotrl.journal.specs import CompareSpec
 from robotrl.journal.storage import Journal
 from robotrl.twin.world import load_world
 from tests.support import short_run, space_of
 
 SPACE = space_of("quad12")
 HEADER = Header(
-    spec=MeasureSpec(command="compare"),
+    spec=CompareSpec(),
     simulated=True,
     config=BenchConfig(),
     body=SPACE.family.body,

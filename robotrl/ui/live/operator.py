@@ -71,9 +71,9 @@ class LiveOperator(Operator):
             self._live = None
             with suppress(Exception):  # a terminal that has been closed cannot be restored
                 stack.close()
-                # These have no journal, so the screen that has just gone was their only record.
-                for trial in run.trials if run.spec.command in ("walk", "compare") else ():
-                    self.say(trial_line(run, trial))
+                if not run.spec.has_journal:  # the screen that has just gone was its only record
+                    for trial in run.trials:
+                        self.say(trial_line(run, trial))
                 for notice in run.notices:
                     self.say(notice)
 

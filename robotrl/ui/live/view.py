@@ -83,7 +83,7 @@ class View:
             iteration = f" · iteration {r.iteration}" if (r := searches[-1].proposal) else ""
             stage = f"search trial {len(searches)}/{run.budget.trials}{iteration}"
         else:
-            stage = f"{'baseline' if isinstance(run.spec, TuneSpec) else 'walk'} {done}"
+            stage = f"{'baseline' if run.spec.has_baseline else 'walk'} {done}"
         time_left = f"{schedule.duration(schedule.seconds_left(run))} left" if left else "done"
         grid = Table.grid(expand=True, padding=(0, 1))
         for ratio in (None, 1, None):
@@ -110,9 +110,7 @@ class View:
         cells: list[RenderableType] = [Group(*right)]
         if (left_width := width - right_width - 1) > 0:
             total = len(trials) + schedule.walks_left(run)
-            plot = trial_plot(
-                trials, objective, wording.sides(run), total, left_width, panel_rows - 1
-            )
+            plot = trial_plot(trials, objective, run.spec.sides, total, left_width, panel_rows - 1)
             heading = ", ".join(filter(None, (objective.quantity, objective.unit, "by trial")))
             cells.insert(0, Group(_heading(heading), *map(_line, plot)))
             panels.add_column(width=left_width)

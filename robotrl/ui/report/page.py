@@ -30,7 +30,7 @@ class Report:
 
 def render(run: Run, animation: Animation) -> Report:
     body, objective, parts = run.header.body, objective_of(run), influence(run)
-    first, second = wording.sides(run)
+    first, second = run.spec.sides
     sides = first, second if run.scored["check"] else "so far"
     with house_style():
         figures = _figures(run, sides, parts, objective)
