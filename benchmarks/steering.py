@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from robotrl.assembly.gaits import load_gait
+from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
@@ -77,7 +77,7 @@ def learnt(family, plain, seed):
         began_s = time.process_time()
         run = steer(setup, given, out, Path(name, "run"), Operator())
         print(f"Trained in {time.process_time() - began_s:.0f} CPU seconds: {run.reflex}")
-        return load_gait(out, family)
+        return GaitSource(out).load(family)
 
 
 def main():
@@ -88,7 +88,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="of the training")
     options = parser.parse_args()
     family = GaitFamily(load_body(options.robot))
-    plain = Gait("fast", FAST) if options.gait == "fast" else load_gait(options.gait, family)
+    plain = Gait("fast", FAST) if options.gait == "fast" else GaitSource(options.gait).load(family)
     plain = replace(plain, reflex=None)
     gaits = [plain, learnt(family, plain, options.seed), proportional(family, plain)]
     print("case: no reflex | REINFORCE | proportional, as drift (cut), speed (change), falls")

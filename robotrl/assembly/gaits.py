@@ -1,6 +1,7 @@
 """From a name on the command line to something that can be walked."""
 
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from robotrl.bench.outputs import GAIT, kept_notice, run_if_unedited
@@ -19,26 +20,46 @@ _SKILL = "skill:"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
-def load_gait(name: str | Path, family: GaitFamily) -> Gait:
-    """Loads `start`, `skill:NAME`, a gait file, a joint table or a run, if it can be walked."""
-    return require_walkable(read_any_gait(name, family), family)
+class GaitSource:
+    """What a gait's name stands for: `start`, `skill:NAME`, a run, a joint table or a gait file."""
 
+    def __init__(self, name: str | Path) -> None:
+        self.name, self.path = str(name), Path(name)
+        self.folder = storage.run_folder(self.path)  # if it is a run
+        self.is_start = self.name.lower() == "start"
+        self.is_table = self.path.suffix.lower() in _TABLE_SUFFIXES
 
-def read_any_gait(name: str | Path, family: GaitFamily) -> Gait:
-    text, path = str(name), Path(name)
-    if text.lower() == "start":
-        return Gait("start", family.start)
-    if text.lower().startswith(_SKILL):
-        return Gait(text, family.start, skill=text[len(_SKILL) :])
-    if not path.exists():
-        raise InputError(
-            f"{text}: no such file. Name a gait file, a joint table, a run's folder, or `start`."
-        )
-    if run := earlier_run(name):
-        return _gait_of_run(text, run, storage.run_folder(path), family)
-    if is_table(path):
-        return read_table(path, family.body).as_gait(text, family)
-    return read_gait(path, family)
+    @cached_property
+    def run(self) -> Run | None:
+        """The run that it names, if it names one."""
+        is_run = not self.is_start and self.folder.is_dir()
+        return storage.Reader(self.folder).run if is_run else None
+
+    @property
+    def is_gait_file(self) -> bool:
+        return not (self.is_start or self.is_table) and self.path.is_file()
+
+    def load(self, family: GaitFamily) -> Gait:
+        """Reads the gait, and refuses one that this robot cannot walk."""
+        return require_walkable(self.read(family), family)
+
+    def read(self, family: GaitFamily) -> Gait:
+        """Reads the gait, whether or not this robot can walk it."""
+        name = self.name
+        if self.is_start:
+            return Gait("start", family.start)
+        if name.lower().startswith(_SKILL):
+            return Gait(name, family.start, skill=name[len(_SKILL) :])
+        if not self.path.exists():
+            raise InputError(
+                f"{name}: no such file. Name a gait file, a joint table, a run's folder, or "
+                "`start`."
+            )
+        if self.run:
+            return _gait_of_run(name, self.run, self.folder, family)
+        if self.is_table:
+            return read_table(self.path, family.body).as_gait(name, family)
+        return read_gait(self.path, family)
 
 
 def _gait_of_run(name: str, run: Run, folder: Path, family: GaitFamily) -> Gait:
@@ -67,19 +88,6 @@ def require_walkable(gait: Gait, family: GaitFamily) -> Gait:
             f"gait gentler{f', starting with {beyond}' if beyond else ''}."
         ) from error
     return gait
-
-
-def is_gait_file(path: Path) -> bool:
-    return str(path).lower() != "start" and path.is_file() and not is_table(path)
-
-
-def is_table(path: Path) -> bool:
-    return path.suffix.lower() in _TABLE_SUFFIXES
-
-
-def earlier_run(name: str | Path) -> Run | None:
-    folder = storage.run_folder(Path(name))
-    return storage.Reader(folder).run if str(name).lower() != "start" and folder.is_dir() else None
 
 
 def require_playable(gait: Gait, bench: Bench) -> None:

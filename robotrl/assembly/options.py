@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from robotrl.assembly.bench import BenchSetup
+from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.robots import named_robot, robot_of_gaits
 from robotrl.assembly.sensors import SENSORS
 from robotrl.body.description import Body
@@ -33,7 +34,8 @@ def describe_bench(
     gaits: Sequence[str | Path] = (),
 ) -> BenchSetup:
     """Checks the bench's flags. By default the robot is the one that `gaits` were made for."""
-    own = robot_of_gaits(gaits, bool(port)) if robot is None else named_robot(robot)
+    sources = [GaitSource(gait) for gait in gaits]
+    own = robot_of_gaits(sources, bool(port)) if robot is None else named_robot(robot)
     own = own or named_robot("quad12")
     if own.notice:
         LineOperator().warn(own.notice)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from robotrl.assembly.gaits import earlier_run, is_gait_file
+from robotrl.assembly.gaits import GaitSource
 from robotrl.body.description import Body, find_robot_file, load_body
 from robotrl.errors import InputError
 from robotrl.files import schema
@@ -35,7 +35,7 @@ def named_robot(robot: str | Path | Body) -> ResolvedRobot:
     return ResolvedRobot(load_body(robot), None if is_shipped else str(path))
 
 
-def robot_of_gaits(gaits: Sequence[str | Path], needs_wiring: bool) -> ResolvedRobot | None:
+def robot_of_gaits(gaits: Sequence[GaitSource], needs_wiring: bool) -> ResolvedRobot | None:
     """The robot that these gaits were made for, if any says. A run outranks a gait file."""
     owners = [owner for gait in gaits if (owner := _robot_of_gait(gait, needs_wiring))]
     likeliest = [owner for owner in owners if owner.run] or owners
@@ -47,16 +47,15 @@ def robot_of_gaits(gaits: Sequence[str | Path], needs_wiring: bool) -> ResolvedR
     return likeliest[0] if likeliest else None
 
 
-def _robot_of_gait(gait: str | Path, needs_wiring: bool) -> ResolvedRobot | None:
-    path = Path(gait)
-    if run := earlier_run(gait):
-        return robot_of_run(run, storage.run_folder(path), needs_wiring)
-    if not is_gait_file(path):
+def _robot_of_gait(gait: GaitSource, needs_wiring: bool) -> ResolvedRobot | None:
+    if gait.run:
+        return robot_of_run(gait.run, gait.folder, needs_wiring)
+    if not gait.is_gait_file:
         return None
-    name = schema.load(path, GaitFile).robot
-    beside = earlier_run(path.parent) if (path.parent / storage.NAME).is_file() else None
+    name, folder = schema.load(gait.path, GaitFile).robot, gait.path.parent
+    beside = GaitSource(folder).run if (folder / storage.NAME).is_file() else None
     if beside and beside.header.body.name == name:
-        return robot_of_run(beside, path.parent, needs_wiring)
+        return robot_of_run(beside, folder, needs_wiring)
     shipped = {file.stem for file in shipped_folder("calibrations").glob("*.yaml")}
     return named_robot(name) if name in shipped else None
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
-from robotrl.assembly.gaits import earlier_run, is_gait_file, load_gait
+from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import one_of
 from robotrl.assembly.robots import ResolvedRobot, named_robot, robot_of_gaits
 from robotrl.bench.objectives import objective_of
@@ -22,7 +22,6 @@ from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import GaitFile
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.journal.run import Run
-from robotrl.journal.storage import run_folder
 
 
 def export(
@@ -31,11 +30,12 @@ def export(
     """Writes a gait in a format. Without `robot`, it is for the gait's own, or else for quad12."""
     exporter: Exporter = resolve_name(FORMATS[one_of("--format", format_name, FORMATS)])
     require_new(out)
-    run = earlier_run(gait)
+    source = GaitSource(gait)
+    run = source.run
     needs_wiring = format_name.lower() != "csv"  # a joint table holds angles alone
-    own = named_robot(robot) if robot else _own_robot(gait, needs_wiring)
+    own = named_robot(robot) if robot else _own_robot(source, needs_wiring)
     family = GaitFamily(_as_timed(own.body, run or own.run))
-    walked = load_gait(gait, family)
+    walked = source.load(family)
     if walked.skill is not None:
         raise InputError(
             f"{gait}: a built-in skill stays in the robot's firmware. Export a gait file, a joint "
@@ -52,7 +52,7 @@ def export(
             f" The {format_name.lower()} format cannot carry the steering reflex, so this plays "
             "the gait without it and will veer more."
         )
-    kept = run and run_if_unedited(run, run_folder(Path(gait)) / GAIT)
+    kept = run and run_if_unedited(run, source.folder / GAIT)
     caveats = _caveats(kept) if kept else ()
     notes = what, own.notice, *walked.notes, *caveats, *result.notes
     return replace(result, notes=tuple(filter(None, notes)))
@@ -70,12 +70,12 @@ def _caveats(run: Run) -> Iterator[str]:
         yield f"Its check found it {check.verdict} than the starting gait."
 
 
-def _own_robot(gait: str | Path, needs_wiring: bool) -> ResolvedRobot:
+def _own_robot(gait: GaitSource, needs_wiring: bool) -> ResolvedRobot:
     """The robot to export for. A gait file's is never assumed: another would give other angles."""
     own = robot_of_gaits([gait], needs_wiring)
-    if own is None and is_gait_file(Path(gait)):
-        name = schema.load(Path(gait), GaitFile).robot
-        raise InputError(f"{gait}: was made for {name}. Give that robot's file with --robot.")
+    if own is None and gait.is_gait_file:
+        name = schema.load(gait.path, GaitFile).robot
+        raise InputError(f"{gait.name}: was made for {name}. Give that robot's file with --robot.")
     return own or named_robot("quad12")
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from robotrl.assembly.gaits import is_table, load_gait
+from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import one_of
 from robotrl.body.description import Body
 from robotrl.errors import InputError, command
@@ -29,11 +29,11 @@ def fit(
     return fitted
 
 
-def parametric_gait(name: str | Path, family: GaitFamily) -> tuple[Gait, str | None]:
+def parametric_gait(source: GaitSource, family: GaitFamily) -> tuple[Gait, str | None]:
     """Loads a gait that has parameters. A joint table is fitted, with a note on how closely."""
-    path = Path(name)
-    if not (is_table(path) and path.is_file()):
-        gait = load_gait(name, family)
+    name, path = source.name, source.path
+    if not (source.is_table and path.is_file()):
+        gait = source.load(family)
         if not gait.has_parameters:
             raise InputError(
                 f"{name}: a built-in skill has no parameters. Give a gait file or a joint table."
@@ -46,4 +46,4 @@ def parametric_gait(name: str | Path, family: GaitFamily) -> tuple[Gait, str | N
             f"`{command('fit', path, out='nearest.yaml')}` and your --robot. If that will do, give "
             "that file instead."
         )
-    return Gait(str(name), fitted.gait), " ".join(fit_lines(fitted, path.name))
+    return Gait(name, fitted.gait), " ".join(fit_lines(fitted, path.name))

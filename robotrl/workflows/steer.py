@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
-from robotrl.assembly.gaits import require_playable
+from robotrl.assembly.gaits import GaitSource, require_playable
 from robotrl.assembly.options import require_within
 from robotrl.bench.check import FEWEST_PAIRS, PAIRS
 from robotrl.bench.operator import Operator
@@ -44,7 +44,7 @@ def steer(
         out.resolve().parent == folder.resolve()
     ):
         raise InputError(f"--out {out}: the run's folder, {folder}, needs that place. Change one.")
-    start, notice = parametric_gait(gait, setup.family)
+    start, notice = parametric_gait(GaitSource(gait), setup.family)
     if start.parameters.get("forward") == 0:
         raise InputError(f"{gait}: turns on the spot, so it has no course to keep. Give another.")
     with twin_bench(setup) as twin:

@@ -12,13 +12,7 @@ import numpy as np
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
 from robotrl.assembly.bounds import Params, search_space
-from robotrl.assembly.gaits import (
-    earlier_run,
-    is_table,
-    read_any_gait,
-    require_playable,
-    require_walkable,
-)
+from robotrl.assembly.gaits import GaitSource, require_playable, require_walkable
 from robotrl.assembly.goal import Goal, Named, name_and_code
 from robotrl.assembly.options import require_within
 from robotrl.bench.check import FEWEST_PAIRS, PAIRS
@@ -129,12 +123,12 @@ def _start(
     family, earlier, fitting = space.family, None, None
     if not isinstance(start, str | Path):
         gait = Gait("start", family.checked(start))
-    elif str(start).lower() == "start":
+    elif (source := GaitSource(start)).is_start:
         gait = Gait("start", space.start)
-    elif is_table(Path(start)) or not (gait := read_any_gait(start, family)).has_parameters:
-        gait, fitting = parametric_gait(start, family)
+    elif source.is_table or not (gait := source.read(family)).has_parameters:
+        gait, fitting = parametric_gait(source, family)
     else:
-        earlier = earlier_run(start)
+        earlier = source.run
     given, inside = gait.parameters, space.clipped(gait.parameters)
     if inside.get("forward", 1) != 1:  # a reflex would fight a turn, and is trained going forwards
         gait = replace(gait, reflex=None)

@@ -1,7 +1,7 @@
 """`robotrl walk` and `robotrl compare`: measure one gait, or two in turn. Nothing is written."""
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
-from robotrl.assembly.gaits import earlier_run, load_gait, require_playable
+from robotrl.assembly.gaits import GaitSource, require_playable
 from robotrl.assembly.goal import Goal
 from robotrl.assembly.options import require_within
 from robotrl.bench.check import FEWEST_PAIRS, Check
@@ -18,7 +18,7 @@ _MOST_REPEATS = 1000
 
 def walk(setup: BenchSetup, name: str, repeats: int, operator: Operator) -> Run:
     require_within("--repeats", repeats, 1, _MOST_REPEATS)
-    gait = load_gait(name, setup.family)
+    gait = GaitSource(name).load(setup.family)
     with open_bench(setup.for_gaits(gait), operator) as bench:
         require_playable(gait, bench)
         journal = Journal(Run(header(bench, WalkSpec(), gait, repeats)))
@@ -35,13 +35,14 @@ def compare(
 ) -> Run:
     goal = goal or Goal(SPEED)
     require_within("--repeats", pairs, FEWEST_PAIRS, _MOST_REPEATS)
-    for run in filter(None, map(earlier_run, names)):
+    sources = [GaitSource(name) for name in names]
+    for run in (source.run for source in sources if source.run):
         if isinstance(run.spec, TuneSpec) and run.spec.objective != goal.objective.name:
             operator.say(
                 f"This judges {goal.objective.name}. To judge what a run here was tuned for, add "
                 f"--objective {run.spec.objective}."
             )
-    first, second = (load_gait(name, setup.family) for name in names)
+    first, second = (source.load(setup.family) for source in sources)
     with open_bench(setup.for_gaits(first, second), operator) as bench:
         goal.install(bench, first, second)
         require_playable(first, bench)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from robotrl.assembly.gaits import load_gait
+from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.check import paired
 from robotrl.bench.operator import Operator, Order
@@ -151,7 +151,9 @@ def test_a_proven_gait_stands_until_a_better_one_is_proven(folder):
     proven, page = gait_in(folder / "gait.yaml"), (folder / "report.html").read_text()
     with pytest.raises(KeyboardInterrupt):
         resuming.resume(folder, Script(orders={12: KeyboardInterrupt()}), trials=5)
-    assert gait_in(folder / "gait.yaml") == load_gait(folder, SPACE.family).parameters == proven
+    assert (
+        gait_in(folder / "gait.yaml") == GaitSource(folder).load(SPACE.family).parameters == proven
+    )
 
     with measuring(0.05, 0.06, 0.06, 0.05):  # faster than the start, but by less
         gait = (run := resuming.resume(folder, operator := Script())).gait
@@ -171,7 +173,7 @@ def test_an_edited_gait_is_used_and_never_overwritten(folder, tmp_path):
     for name, skew in (("gait-edited.yaml", 0.031), ("gait-edited-2.yaml", 0.032)):
         edited = file.read_text().replace(f"skew: {tuned['skew']}", f"skew: {skew}")
         file.write_text(edited)
-        assert load_gait(folder, SPACE.family).parameters == tuned | {"skew": skew}
+        assert GaitSource(folder).load(SPACE.family).parameters == tuned | {"skew": skew}
         assert "was edited" in " ".join(export(folder, "csv", tmp_path / f"{skew}.csv").notes)
         resuming.resume(folder, operator := Script())
         assert name in operator.said[0]
@@ -181,7 +183,7 @@ def test_an_edited_gait_is_used_and_never_overwritten(folder, tmp_path):
 def test_a_gait_stored_without_a_checksum_is_no_edit(folder):
     text = gait_text(stored(folder).compared_gaits[1], "rex", "Its verdict.\nA warning.")
     (folder / "gait.yaml").write_text(text)
-    assert load_gait(folder, SPACE.family).notes == ()
+    assert GaitSource(folder).load(SPACE.family).notes == ()
 
 
 def test_a_run_supplies_its_robot_as_the_file_is_now(folder, tmp_path):
@@ -213,7 +215,7 @@ def test_bounds_limit_a_search_and_not_a_walk(tmp_path):
     slowest_s = bittle.parameters[0].high
     slow = bittle.start | {"period_s": 1.2 * slowest_s}
     (file := tmp_path / "slow.yaml").write_text(gait_text(Gait("", slow), "bittle", ""))
-    cycle = load_gait(file, bittle.family).cycle(bittle.family)
+    cycle = GaitSource(file).load(bittle.family).cycle(bittle.family)
     assert cycle.period_s == pytest.approx(slow["period_s"], abs=bittle.family.playback.frame_s)
 
     wishes = tuning.TuneOptions("pooled", 1, file, check_pairs=0)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.assembly.gaits import load_gait
+from robotrl.assembly.gaits import GaitSource
 from robotrl.body.description import load_body
 from robotrl.errors import InputError
 from robotrl.export import header, table
@@ -49,8 +49,8 @@ def assert_same_cycle(cycle, expected):
 def test_a_table_reads_back_as_the_same_cycle(robot, tmp_path):
     space = space_of(robot)
     export("start", "CSV", tmp_path / "gait.csv", robot)
-    cycle = load_gait(tmp_path / "gait.csv", space.family).cycle(space.family)
-    assert_same_cycle(cycle, load_gait("start", space.family).cycle(space.family))
+    cycle = GaitSource(tmp_path / "gait.csv").load(space.family).cycle(space.family)
+    assert_same_cycle(cycle, GaitSource("start").load(space.family).cycle(space.family))
 
 
 @given(st.integers(4, 200), st.floats(0.11, 19), st.booleans())
@@ -72,7 +72,7 @@ def test_awkward_names_are_no_formulas_and_still_read_back(tmp_path):
     assert headings[1:4] == ["<b>x</b>_deg", "[red]_deg", "'=1+1_deg"]
     family = GaitFamily(load_body(robot))
     assert_same_cycle(
-        load_gait(tmp_path / "gait.csv", family).table, family.cycle(space_of("quad12").start)
+        GaitSource(tmp_path / "gait.csv").load(family).table, family.cycle(space_of("quad12").start)
     )
 
 

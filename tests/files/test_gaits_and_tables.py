@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.assembly.gaits import load_gait
+from robotrl.assembly.gaits import GaitSource
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
 from robotrl.gait.gait import Gait
@@ -17,7 +17,7 @@ GAIT = gait_text(Gait("start", SPACE.start), "quad12", "a comment")
 
 def load(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return load_gait(tmp_path / name, SPACE.family)
+    return GaitSource(tmp_path / name).load(SPACE.family)
 
 
 @given(st.lists(st.floats(0, 1), min_size=12, max_size=12))

@@ -13,7 +13,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from robotrl.assembly.gaits import load_gait
+from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.bench.results import summary, trial_rows
@@ -115,7 +115,9 @@ def test_a_run_reports(name, folder):
 @each_run
 def test_a_runs_gait_walks_on_the_runs_robot(name, folder):
     gait, setup = contents(folder / "gait.yaml"), describe_bench(gaits=[folder], walk_s=1)
-    assert load_gait(folder, setup.family).notes == ()  # its gait file does not pass for edited
+    assert (
+        GaitSource(folder).load(setup.family).notes == ()
+    )  # its gait file does not pass for edited
     (trial,) = walk(setup, str(folder), 1, Operator()).trials
     assert (setup.family.body.name, trial.gait) == (gait["robot"], gait["parameters"])
     assert (trial.reflex and trial.reflex.weights) == gait.get("reflex")
@@ -180,7 +182,7 @@ def test_a_robot_a_world_and_a_gait_with_a_reflex_open_whole_and_walk():
     setup = describe_bench(robot, world)
     assert_holds(setup.family.body.plain(), contents(robot))
     assert_holds(setup.config.world, contents(world))
-    read = load_gait(gait, setup.family)
+    read = GaitSource(gait).load(setup.family)
     assert read.parameters == contents(gait)["parameters"]
     assert read.reflex.weights == contents(gait)["reflex"]
     flags = "--robot", robot, "--world", world, "--walk-time", 1, "--repeats", 1, "--json"

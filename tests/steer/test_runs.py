@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from robotrl.assembly.gaits import load_gait
+from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator, Order
 from robotrl.errors import InputError
@@ -60,9 +60,9 @@ def test_the_command_learns_to_walk_straight(cli, tmp_path):
     without, steered = facts["heading_drifts_deg"]
     assert steered < 0.5 * without
     assert facts["verdict"] == "straighter"
-    learnt = load_gait(tmp_path / "out.yaml", space_of("quad12").family)
+    learnt = GaitSource(tmp_path / "out.yaml").load(space_of("quad12").family)
     assert learnt.reflex.weights == facts["reflex"]
-    assert learnt.parameters == load_gait(given, space_of("quad12").family).parameters
+    assert learnt.parameters == GaitSource(given).load(space_of("quad12").family).parameters
     assert (tmp_path / facts["run"] / "report.html").exists()
 
 
@@ -77,7 +77,10 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
     assert whole.reflex.vector.any()
     assert resumed.comparison.values == whole.comparison.values
     assert [bool(trial.reflex) for trial in whole.scored["check"]] == [False, True, True, False]
-    assert load_gait(tmp_path / "broken/run/gait.yaml", whole.space.family).reflex == whole.reflex
+    assert (
+        GaitSource(tmp_path / "broken/run/gait.yaml").load(whole.space.family).reflex
+        == whole.reflex
+    )
 
 
 def test_it_carries_on_over_a_serial_port(tmp_path):
@@ -102,7 +105,7 @@ def test_walk_compare_and_tune_use_the_reflex(tmp_path):
     run = resuming.resume(tmp_path / "run", Operator())
     assert {trial.reflex for trial in run.trials} == {REFLEX}
     for name in ("run", "run/gait.yaml"):
-        assert load_gait(tmp_path / name, run.space.family).reflex == REFLEX
+        assert GaitSource(tmp_path / name).load(run.space.family).reflex == REFLEX
 
 
 def test_a_robot_with_no_heading_sensor_says_so(tmp_path):
