@@ -36,10 +36,10 @@ def problem_of(
         seed=bench.config.seed,
         score_scale=float(scale(point[None])[0]),
         walkable=walkable,
-        nominal_speed=space.nominal_speeds_m_s,
+        nominal_speeds=space.nominal_speeds_m_s,
         lengths=np.array([USUAL_LENGTHS[name] for name in space.names]),
         fall_log_odds=np.array([USUAL_FALL_LOG_ODDS.get(name, 0.0) for name in space.names]),
-        model=score_model(space, metrics, scorer.score, scale),
+        score_model=score_model(space, metrics, scorer.score, scale),
     )
 
 

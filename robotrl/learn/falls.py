@@ -26,7 +26,7 @@ class FallRisk:
         self,
         walks: Sequence[Observation],
         lengths: Array,
-        fall_log_odds: Array | None,
+        fall_log_odds: Array,
         before: "FallRisk | None",
     ) -> None:
         self._fall_log_odds, self._before = fall_log_odds, before
@@ -47,10 +47,9 @@ class FallRisk:
         residual, model_sd = self._process.mean_and_sd(points, _no_trend(points))
         sd = self._margin * np.hypot(model_sd, _NOISE)
         chance: Array = ndtr((self._expected(points) + residual - _TOPPLING) / sd)
-        if self._fall_log_odds is not None:  # which counts for as much as the gait is untried
-            chance += (
-                expit(_MIDDLE_LOG_ODDS + (points - 0.5) @ self._fall_log_odds) * model_sd / _SPREAD
-            )
+        # What is usual counts for as much as the gait is untried.
+        usual = expit(_MIDDLE_LOG_ODDS + (points - 0.5) @ self._fall_log_odds)
+        chance += usual * model_sd / _SPREAD
         return chance
 
     def _expected(self, points: Array) -> Array | float:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from robotrl.learn.score_model import SCORE, MetricPrior, ScoreModel, constant
+from robotrl.learn.score_model import SCORE, ScoreModel
 from robotrl.learn.score_model import Array as Array
 from robotrl.learn.score_model import PointFunction as PointFunction
 
@@ -24,26 +24,14 @@ class Problem:
     trials: int  # search trials in all
     seed: int
     score_scale: float  # the size of the starting gait's score, roughly
-    walkable: Callable[[Array], bool] = lambda _point: True  # costs no trial, only about 2 ms
+    walkable: Callable[[Array], bool]  # costs no trial, only about 2 ms
+    nominal_speeds: PointFunction  # each gait's speed if its feet neither slipped nor lagged
+    lengths: Array  # how far each parameter usually moves before speed is unlike
+    fall_log_odds: Array  # what each usually adds to the log-odds of a fall
+    score_model: ScoreModel
     epsilon: float | None = None  # perturbation, as a share of each range; None for the default
     step: float | None = None
     prior: Mapping[str, Any] | None = None  # carried over from a rehearsal or an earlier run
-    nominal_speed: PointFunction | None = (
-        None  # each gait's speed if its feet neither slipped nor lagged
-    )
-    lengths: Array | None = None  # how far each parameter usually moves before speed is unlike
-    fall_log_odds: Array | None = None  # what each usually adds to the log-odds of a fall
-    model: ScoreModel | None = None
-
-    @property
-    def nominal_speeds(self) -> PointFunction:
-        return self.nominal_speed or constant(self.score_scale)
-
-    @property
-    def score_model(self) -> ScoreModel:
-        return self.model or ScoreModel(
-            {SCORE: MetricPrior(self.nominal_speeds)}, self.nominal_speeds
-        )
 
 
 @dataclass(frozen=True)

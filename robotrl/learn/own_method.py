@@ -12,6 +12,14 @@ _VERBS = ("ask", "tell", "recommend")
 _SAME = 1e-5  # a journal rounds its points
 
 
+def instantiate(code: UserCode, start: Array, seed: int) -> Any:
+    """Builds an instance of the user's class, and refuses one that is not a method."""
+    instance = code.call(code.target, start.copy(), np.random.default_rng(seed))
+    if missing := [verb for verb in _VERBS if not callable(getattr(instance, verb, None))]:
+        raise code.wrong(code.target, f"lacks {' and '.join(missing)}. Add that method")
+    return instance
+
+
 class OwnMethod(Method):
     """Wraps the user's class. A replay asks it again, so that its random numbers stay in step."""
 
@@ -20,11 +28,7 @@ class OwnMethod(Method):
     def __init__(self, code: UserCode, problem: Problem) -> None:
         super().__init__(problem)
         self._code = code
-        self._inner = code.call(
-            code.target, problem.start.copy(), np.random.default_rng(problem.seed)
-        )
-        if missing := [verb for verb in _VERBS if not callable(getattr(self._inner, verb, None))]:
-            raise code.wrong(code.target, f"lacks {' and '.join(missing)}. Add that method")
+        self._inner = instantiate(code, problem.start, problem.seed)
         self._asked: Array | None = None
         self._recommended: Array | None = None
         self._best: Observation | None = None

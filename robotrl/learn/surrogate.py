@@ -23,7 +23,6 @@ Logs = Mapping[str, Sequence[float]]  # of each metric's hyperparameters
 # Past this many walks, those far from the current gait are thinned out.
 _NEAR_WALKS, _FAR_WALKS = 160, 80
 _FALL_COST = 2.0  # times the score's scale
-_USUAL_LENGTH = 0.8
 _LENGTH_LOG_SD, _AMPLITUDE_LOG_SD, _NOISE_LOG_SD = 0.35, 0.5, 0.7
 _WARM_AMPLITUDE = 0.4  # of the usual: a robot strays less from its twin, or from its earlier self
 _SPREADS_PER_SCALE = 4
@@ -91,11 +90,7 @@ class Surrogate:
         refit: bool = False,
     ) -> None:
         self.walks, self.model = walks, problem.score_model
-        lengths = (
-            np.full(len(problem.start), _USUAL_LENGTH)
-            if problem.lengths is None
-            else problem.lengths
-        )
+        lengths = problem.lengths
         self.metrics: dict[str, MetricModel] = dict(before.metrics) if before else {}
         for name, prior in self.model.priors.items():
             if known := [seen for seen in walks if name in seen.readings]:

@@ -27,8 +27,8 @@ from robotrl.journal import storage
 from robotrl.journal.run import Run
 from robotrl.journal.specs import TuneSpec, is_own
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_TRIALS, METHODS
-from robotrl.learn.method import Array, Problem
-from robotrl.learn.own_method import OwnMethod
+from robotrl.learn.method import Array
+from robotrl.learn.own_method import OwnMethod, instantiate
 from robotrl.user_code import UserCode
 from robotrl.workflows.execution import MOST_TRIALS, execute, new_journal
 from robotrl.workflows.fit import parametric_gait
@@ -107,7 +107,7 @@ def _require_usable(spec: TuneSpec, own_method: UserCode | None, start: Array) -
     if own_method and (spec.epsilon or spec.step):
         raise InputError("--epsilon and --step are for the built-in methods. Leave them out.")
     if own_method:
-        OwnMethod(own_method, Problem(start, trials=1, seed=0, score_scale=1.0))
+        instantiate(own_method, start, seed=0)
     if spec.rehearsed and (spec.own_code or not resolve_name(METHODS[spec.method]).uses_prior):
         what = next(iter(spec.own_code.values()), spec.method)
         raise InputError(

@@ -7,7 +7,8 @@ import pytest
 from robotrl.learn.drift import Drift
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.lecture import Lecture
-from robotrl.learn.method import Observation, Problem, Proposal
+from robotrl.learn.method import Observation, Proposal
+from tests.learn.problems import plain_problem
 
 SLOPES = np.linspace(-1, 1.2, 12)
 MIDDLE = np.full(12, 0.5)
@@ -17,7 +18,7 @@ both = pytest.mark.parametrize("kind", [Lecture, KohlStone])
 
 def run(kind, speed, trials, start=MIDDLE, budget=None, **problem):
     """A baseline and a search. A speed of None is a fall."""
-    method = kind(Problem(start, budget or trials, 0, 1.0, **problem))
+    method = kind(plain_problem(start, budget or trials, **problem))
     for proposal in chain([None] * 3, (method.ask() for _ in range(trials))):
         point = proposal.point if proposal else start
         score = speed(point)
@@ -162,7 +163,7 @@ def test_scores_below_zero_are_searched_alike_and_a_fall_is_still_the_worst(kind
 
 @both
 def test_a_journal_without_memory_keeps_its_progress(kind):
-    method = kind(Problem(LOW, 100, 0, 1.0))
+    method = kind(plain_problem(LOW, 100))
     signs = run(kind, np.sum, kind.fewest_trials(12)).searches
     for number, centre in enumerate((LOW, LOW + 0.2, LOW + 0.1), 1):
         for seen in signs:
@@ -204,7 +205,7 @@ def test_each_iteration_is_shuffled():
 
 @pytest.mark.parametrize(("speeds", "enlarged"), [((1, 1.01, 0.99), False), ((1, 1.3, 0.7), True)])
 def test_a_noisy_baseline_enlarges_the_perturbations_and_says_so(speeds, enlarged):
-    method = KohlStone(Problem(MIDDLE, 15, 0, 1.0))
+    method = KohlStone(plain_problem(MIDDLE, 15))
     for walks, speed in enumerate(speeds):
         method.tell(Observation(MIDDLE, speed, battery_walks=walks))
     size = np.abs(method.ask().point - MIDDLE).max()

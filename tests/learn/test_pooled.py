@@ -6,9 +6,10 @@ import pytest
 
 from robotrl.learn.bandit import bandit_trials
 from robotrl.learn.kohl_stone import KohlStone
-from robotrl.learn.method import Observation, Problem
+from robotrl.learn.method import Observation
 from robotrl.learn.pooled import Pooled
 from robotrl.learn.surrogate import relevant
+from tests.learn.problems import plain_problem
 
 MIDDLE = np.full(12, 0.5)
 SUMMIT = np.linspace(0.15, 0.85, 12)
@@ -19,7 +20,7 @@ def hill(point, summit=SUMMIT):
 
 
 def begin(trials, kind=Pooled, seed=0, **problem):
-    return kind(Problem(MIDDLE, trials, seed, score_scale=1.0, **problem))
+    return kind(plain_problem(MIDDLE, trials, seed, **problem))
 
 
 def search(method, speed, noise=0.0, charge=lambda walk: (0, walk, 1.0), tilt=lambda _: None):
@@ -141,7 +142,7 @@ def test_the_pace_leads_the_way_but_rises_gradually():
     def pace(points):
         return np.exp(6 * (points[:, 0] - 0.5))
 
-    method = search(begin(14, nominal_speed=pace), lambda point: 0.7 * pace(point[None])[0])
+    method = search(begin(14, nominal_speeds=pace), lambda point: 0.7 * pace(point[None])[0])
     paces = pace(np.array([MIDDLE, *(seen.point for seen in method.searches)]))
     assert (paces[1:] <= 1.5001 * np.maximum.accumulate(paces)[:-1]).all()
     assert method.recommend()[0] == 1

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from robotrl.learn import METHODS
-from robotrl.learn.method import Observation, Problem
+from robotrl.learn.method import Observation
+from tests.learn.problems import plain_problem
 
 SLOPES = np.linspace(-1, 1.2, 12)
-BRIEF = Problem(np.full(12, 0.5), 80, seed=0, score_scale=1.0)
+BRIEF = plain_problem(np.full(12, 0.5), 80)
 
 
 def told(name, walks):

@@ -1,0 +1,21 @@
+"""Problems for methods that are tested without a robot."""
+
+import numpy as np
+
+from robotrl.learn.method import Problem
+from robotrl.learn.score_model import SCORE, MetricPrior, ScoreModel, constant
+
+_LEVEL = constant(1.0)
+
+
+def plain_problem(start, trials, seed=0, nominal_speeds=_LEVEL, **changes):
+    """Every point is walkable, scores are about 1, and no parameter differs from another."""
+    usual = {
+        "score_scale": 1.0,
+        "walkable": lambda _point: True,
+        "nominal_speeds": nominal_speeds,
+        "lengths": np.full(len(start), 0.8),
+        "fall_log_odds": np.zeros(len(start)),
+        "score_model": ScoreModel({SCORE: MetricPrior(nominal_speeds)}, nominal_speeds),
+    }
+    return Problem(start, trials, seed, **usual | changes)
