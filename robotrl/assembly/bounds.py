@@ -26,7 +26,7 @@ def search_space(
         ends = tuple(value) if isinstance(value, tuple | list) else (value, value)
         if len(ends) != 2:
             raise InputError(f"--param {name}: give one number, or a low and a high bound.")
-        if problem := family.fault_in_bounds(name, (ends[0], ends[1])):
+        if problem := family.domain.fault_in_bounds(name, (ends[0], ends[1])):
             raise InputError(f"--param {name}: {problem}")
         low, high = (None if end is None else float(end) for end in ends)
         bounds[name] = low, high

@@ -67,7 +67,7 @@ def _gait_of_run(name: str, run: Run, folder: Path, family: GaitFamily) -> Gait:
         note = f"{file} was edited, and is used as it is now. No check vouches for it."
         return replace(read_gait(file, family), name=name, notes=(note,))
     made_for = run.header.body.name
-    if any(family.fault_in(*entry) for entry in kept.gait.items()):
+    if any(family.domain.fault_in(*entry) for entry in kept.gait.items()):
         raise InputError(
             f"{name}: its gait, for {made_for}, is too large for {family.body.name}. Check --robot."
         )

@@ -7,6 +7,7 @@ from typing import Any
 
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.verdict import NOT_PROVEN, mean_metrics
+from robotrl.gait.domain import extent
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import SteerSpec
@@ -94,7 +95,7 @@ def wider_bounds(run: Run) -> dict[str, tuple[float, float]]:
     """Wider bounds for each parameter that ended on one, where its meaning leaves room."""
     wider, ends = {}, on_bounds(run)
     for each in (each for each in run.space.free if each.name in ends):
-        least, most = run.space.family.domain(each.name)
+        least, most = extent(each.name, run.space.family.kinematics.leg_length_m)
         low, high, more = each.low, each.high, _WIDENING * (each.high - each.low)
         if ends[each.name] == "high":
             high = min(high + more, most)

@@ -1,8 +1,6 @@
 """A robot's gait family: the cycle of joint angles that each set of parameters gives."""
 
-from collections.abc import Mapping
 from copy import copy
-from fractions import Fraction
 from functools import cached_property
 from typing import Self
 
@@ -10,24 +8,16 @@ import numpy as np
 
 from robotrl.body.description import Body, Playback
 from robotrl.body.kinematics import Kinematics
-from robotrl.errors import InputError, suggest
+from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle, whole_frames
 from robotrl.gait.demand import Demand
+from robotrl.gait.domain import Domain
 from robotrl.gait.footpath import FootPaths, GaitParameters
-from robotrl.gait.parameters import FORWARD, Parameter, scaled_parameters, with_bounds
+from robotrl.gait.parameters import Parameter, scaled_parameters, with_bounds
 
 FRAMES = 48
 _REACH_TOLERANCE_M = 0.0002
 _ROOMS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
-_ROUNDING = 1e-6  # of a bound: an optimiser may hold it as a float32
-_MEANINGFUL = {  # the other parameters are lengths
-    "period_s": (0.1, 20.0),
-    "duty": (0.1, 0.95),
-    "rear_phase": (0.0, 1.0),
-    "skew": (-1.0, 1.0),
-    "lift_bias": (-1.0, 1.0),
-    "forward": (-1.0, 1.0),
-}
 _PROBES = 100
 _WALKABLE_PROBES = 94  # a margin over the 90% that is promised
 
@@ -55,7 +45,7 @@ class GaitFamily:
     def parameters(self) -> tuple[Parameter, ...]:
         """The parameters, with any bounds that the robot file sets."""
         for name, ends in (bounds := self.body.bounds).items():
-            if problem := self.fault_in_bounds(name, ends):
+            if problem := self.domain.fault_in_bounds(name, ends):
                 raise InputError(f"{self.body.name}'s robot file, parameters, {name}: {problem}")
         return with_bounds(self.usual_parameters, bounds)
 
@@ -74,10 +64,11 @@ class GaitFamily:
             "masses, and that stand_deg bends the legs and lies well inside the limits."
         )
 
-    @property
-    def names(self) -> list[str]:
-        """The parameters that every gait must have."""
-        return [parameter.name for parameter in self.usual_parameters]
+    @cached_property
+    def domain(self) -> Domain:
+        """The values that describe a gait of this robot at all."""
+        names = [parameter.name for parameter in self.usual_parameters]
+        return Domain(self.body.name, names, self.kinematics.leg_length_m)
 
     @property
     def start(self) -> dict[str, float]:
@@ -129,57 +120,6 @@ class GaitFamily:
         if period and period.low <= period_s <= period.high and period.high - period.low > frame_s:
             period_s = min(max(period_s, period.low + frame_s / 2), period.high - frame_s / 2)
         return {**gait, "period_s": round(whole_frames(period_s, self.playback) * frame_s, 6)}
-
-    def fault_in(self, name: str, value: object, within: Parameter | None = None) -> str | None:
-        """Says why a parameter cannot take this value, if there is a reason.
-
-        Bounds only limit a search. Without `within`, any value that describes a gait will do.
-        """
-        if name not in (names := [*self.names, FORWARD.name]):
-            return f"unknown parameter. {suggest(str(name), names)}"
-        if value is None:
-            return "the value is missing. Write one."
-        low, high = (within.low, within.high) if within else self.domain(name)
-        if isinstance(value, np.ndarray | np.generic) and value.shape == ():
-            value = value.item()
-        slack = _ROUNDING * max(abs(low), abs(high))
-        if not isinstance(value, int | float | Fraction):
-            return f"{value!r:.40} is not a number. Give one from {low:g} to {high:g}."
-        if not low - slack <= value <= high + slack:
-            return (
-                f"{value!r:.40} is out of range for {self.body.name}. "
-                f"Give a number from {low:g} to {high:g}."
-            )
-        return None
-
-    def fault_in_bounds(self, name: str, ends: tuple[float | None, float | None]) -> str | None:
-        """Says why a parameter cannot have these bounds, if there is a reason."""
-        given = [end for end in ends if end is not None]
-        if not given:
-            return "the value is missing. Give one, or a low and a high bound."
-        problem = next(filter(None, (self.fault_in(name, end) for end in given)), None)
-        if not problem and name == "stride_m" and min(given) <= 0:
-            return "a search needs a stride. Give one above 0."
-        if not problem and given != sorted(given):
-            return f"{given[0]:g} is above {given[1]:g}. Give the low bound first."
-        return problem
-
-    def domain(self, name: str) -> tuple[float, float]:
-        """The least and the most that a parameter can mean."""
-        span_m = round(2 * self.kinematics.leg_length_m, 3)
-        return _MEANINGFUL.get(name, (-span_m if name.endswith("offset_m") else 0.0, span_m))
-
-    def checked(self, gait: GaitParameters, bounds: tuple[Parameter, ...] = ()) -> dict[str, float]:
-        """Turns a script's gait into plain floats. Raises `InputError` if it is not a gait."""
-        names, within = self.names, {each.name: each for each in bounds}
-        if not isinstance(gait, Mapping):
-            raise InputError(f"gait: give a dict with a value for each of {', '.join(names)}.")
-        for name, value in gait.items():
-            if problem := self.fault_in(name, value, within.get(name)):
-                raise InputError(f"gait, {name}: {problem}")
-        if missing := [name for name in names if name not in gait]:
-            raise InputError(f"gait: missing {', '.join(missing)}. Give all twelve parameters.")
-        return {name: float(gait[name]) for name in (*names, FORWARD.name) if name in gait}
 
     def _mostly_walkable(self, parameters: tuple[Parameter, ...]) -> bool:
         # A Latin hypercube, so that few probes cover every parameter's whole range.

@@ -21,18 +21,19 @@ class GaitFile(Section):
 def read_gait(path: Path, family: GaitFamily) -> Gait:
     tree = YamlTree(path)
     file = schema.validate(tree, GaitFile)
+    domain = family.domain
     problems = [
         f"{tree.describe(('parameters', name))}: {problem}"
         for name, value in file.parameters.items()
-        if (problem := family.fault_in(name, value))
+        if (problem := domain.fault_in(name, value))
     ]
-    if not problems and (missing := [name for name in family.names if name not in file.parameters]):
+    if not problems and (missing := [name for name in domain.names if name not in file.parameters]):
         problems = [f"{tree.describe(('parameters',))}: missing {', '.join(missing)}. Add them."]
     if problems and file.robot != family.body.name:
         problems.append(f"The gait was made for {file.robot}: name that robot with --robot.")
     if problems:
         raise InputError("\n".join(problems))
-    parameters = family.checked({name: value or 0.0 for name, value in file.parameters.items()})
+    parameters = domain.checked({name: value or 0.0 for name, value in file.parameters.items()})
     return Gait(str(path), parameters, reflex=file.reflex, made_for=file.robot)
 
 

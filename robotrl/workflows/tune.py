@@ -122,7 +122,7 @@ def _start(
     """The starting gait within the bounds, the run that it comes from, and what was done to it."""
     family, earlier, fitting = space.family, None, None
     if not isinstance(start, str | Path):
-        gait = Gait("start", family.checked(start))
+        gait = Gait("start", family.domain.checked(start))
     elif (source := GaitSource(start)).is_start:
         gait = Gait("start", space.start)
     elif source.is_table or not (gait := source.read(family)).has_parameters:

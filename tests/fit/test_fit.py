@@ -133,7 +133,7 @@ def test_says_why_a_gait_cannot_be_expressed(changes, warp, cause):
     gait = space.start | changes
     fitted = fit_table(table_of(space, gait, one_cycle_s(gait), warp=warp), space.family)
     assert cause in fitted.shortfall
-    space.family.cycle(space.family.checked(fitted.gait))
+    space.family.cycle(space.family.domain.checked(fitted.gait))
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_rounded_period_stays_within_its_bounds(place):
     played = space.as_played(space.gait(np.full(12, place)))
     frames = played["period_s"] / space.family.playback.frame_s
     assert frames == pytest.approx(round(frames))
-    assert space.family.checked(played) == played == space.as_played(played)
+    assert space.family.domain.checked(played) == played == space.as_played(played)
 
 
 def test_pace_is_the_speed_of_the_feet_on_the_ground():

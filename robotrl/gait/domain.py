@@ -1,0 +1,82 @@
+"""The values that a gait's parameters can take, and what is wrong with those that a user gave."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from robotrl.errors import InputError, suggest
+from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.parameters import FORWARD, Parameter
+
+_ROUNDING = 1e-6  # of a bound: an optimiser may hold it as a float32
+_MEANINGFUL = {  # the other parameters are lengths
+    "period_s": (0.1, 20.0),
+    "duty": (0.1, 0.95),
+    "rear_phase": (0.0, 1.0),
+    "skew": (-1.0, 1.0),
+    "lift_bias": (-1.0, 1.0),
+    "forward": (-1.0, 1.0),
+}
+
+
+def extent(name: str, leg_length_m: float) -> tuple[float, float]:
+    """The least and the most that a parameter can mean."""
+    span_m = round(2 * leg_length_m, 3)
+    return _MEANINGFUL.get(name, (-span_m if name.endswith("offset_m") else 0.0, span_m))
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Checks users' parameters, bounds and gaits for one robot."""
+
+    robot: str
+    names: list[str]  # the parameters that every gait must have
+    leg_length_m: float
+
+    def fault_in(self, name: str, value: object, within: Parameter | None = None) -> str | None:
+        """Says why a parameter cannot take this value, if there is a reason.
+
+        Bounds only limit a search. Without `within`, any value that describes a gait will do.
+        """
+        if name not in (names := [*self.names, FORWARD.name]):
+            return f"unknown parameter. {suggest(str(name), names)}"
+        if value is None:
+            return "the value is missing. Write one."
+        low, high = (within.low, within.high) if within else extent(name, self.leg_length_m)
+        if isinstance(value, np.ndarray | np.generic) and value.shape == ():
+            value = value.item()
+        slack = _ROUNDING * max(abs(low), abs(high))
+        if not isinstance(value, int | float | Fraction):
+            return f"{value!r:.40} is not a number. Give one from {low:g} to {high:g}."
+        if not low - slack <= value <= high + slack:
+            return (
+                f"{value!r:.40} is out of range for {self.robot}. "
+                f"Give a number from {low:g} to {high:g}."
+            )
+        return None
+
+    def fault_in_bounds(self, name: str, ends: tuple[float | None, float | None]) -> str | None:
+        """Says why a parameter cannot have these bounds, if there is a reason."""
+        given = [end for end in ends if end is not None]
+        if not given:
+            return "the value is missing. Give one, or a low and a high bound."
+        problem = next(filter(None, (self.fault_in(name, end) for end in given)), None)
+        if not problem and name == "stride_m" and min(given) <= 0:
+            return "a search needs a stride. Give one above 0."
+        if not problem and given != sorted(given):
+            return f"{given[0]:g} is above {given[1]:g}. Give the low bound first."
+        return problem
+
+    def checked(self, gait: GaitParameters, bounds: tuple[Parameter, ...] = ()) -> dict[str, float]:
+        """Turns a script's gait into plain floats. Raises `InputError` if it is not a gait."""
+        names, within = self.names, {each.name: each for each in bounds}
+        if not isinstance(gait, Mapping):
+            raise InputError(f"gait: give a dict with a value for each of {', '.join(names)}.")
+        for name, value in gait.items():
+            if problem := self.fault_in(name, value, within.get(name)):
+                raise InputError(f"gait, {name}: {problem}")
+        if missing := [name for name in names if name not in gait]:
+            raise InputError(f"gait: missing {', '.join(missing)}. Give all twelve parameters.")
+        return {name: float(gait[name]) for name in (*names, FORWARD.name) if name in gait}
