@@ -6,7 +6,8 @@ from pathlib import Path
 
 from robotrl.bench.check import verdict_due
 from robotrl.bench.objectives import objective_of
-from robotrl.bench.results import gait_status, trial_rows
+from robotrl.bench.results import gait_status
+from robotrl.bench.trial_table import trial_rows
 from robotrl.files.sheet import csv_text
 from robotrl.files.text import replace
 from robotrl.gait.file import gait_text

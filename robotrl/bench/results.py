@@ -1,20 +1,16 @@
-"""What a run found, as summaries and as rows of trials."""
+"""Summaries of what a run found: for `--json`, and in one sentence."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import Any
 
+from robotrl.bench.near_bounds import on_bounds
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.verdict import NOT_PROVEN, mean_metrics
-from robotrl.gait.domain import extent
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import SteerSpec
-
-_NEAR_BOUND = 0.02  # of the range
-_WIDENING = 0.25
-_MORE_METRICS = ("turn_deg_s", "sway_deg", "power_w", "servo_heat")
 
 
 def check_summary(run: Run) -> dict[str, Any]:
@@ -82,30 +78,6 @@ def walk_summary(run: Run) -> dict[str, Any]:
     }
 
 
-def on_bounds(run: Run) -> dict[str, str]:
-    """The parameters that ended on their `low` or `high` bound."""
-    return {
-        name: "low" if place < 0.5 else "high"
-        for name, place in zip(run.space.names, run.space.point(run.gait), strict=True)
-        if abs(place - 0.5) >= 0.5 - _NEAR_BOUND
-    }
-
-
-def wider_bounds(run: Run) -> dict[str, tuple[float, float]]:
-    """Wider bounds for each parameter that ended on one, where its meaning leaves room."""
-    wider, ends = {}, on_bounds(run)
-    for each in (each for each in run.space.free if each.name in ends):
-        least, most = extent(each.name, run.space.family.kinematics.leg_length_m)
-        low, high, more = each.low, each.high, _WIDENING * (each.high - each.low)
-        if ends[each.name] == "high":
-            high = min(high + more, most)
-        else:
-            low = max(low - more, (1 - _WIDENING) * low if least >= 0 else least, least)
-        if (low, high) != (each.low, each.high):
-            wider[each.name] = round(low, 4), round(high, 4)
-    return wider
-
-
 def gait_status(run: Run) -> str:
     """One sentence on what is proven of the run's gait."""
     if not (check := run.comparison):
@@ -116,32 +88,3 @@ def gait_status(run: Run) -> str:
     broken = "".join(f" It breaks {limit}." for limit in check.limits if not limit.met)
     quantity = objective.quantity.capitalize()
     return f"{quantity} of {tuned} on {where}, from {start}: {check.verdict}.{broken}"
-
-
-def trial_rows(run: Run) -> Iterator[list[object]]:
-    """The rows of trials.csv."""
-    names, objective = list(run.header.start), objective_of(run)
-    yield [
-        *("trial", "phase", "gait", "iteration", "outcome", "speed_m_s", "heading_drift_deg"),
-        *("robot_time_s", "battery", "battery_v", *names, "reason"),
-        *(*_MORE_METRICS, "estimated", "objective"),
-    ]
-    for trial in run.trials:
-        drift_rad = trial.heading_drift_rad
-        yield [
-            trial.number,
-            trial.phase,
-            "candidate" if trial.phase == "search" else ("start", "tuned")[trial.side],
-            trial.proposal and trial.proposal.iteration,
-            trial.outcome,
-            None if trial.outcome == "void" else trial.speed_m_s,
-            None if drift_rad is None else round(math.degrees(drift_rad), 2),
-            trial.robot_time_s,
-            trial.battery + 1,
-            trial.battery_v,
-            *((trial.gait or {}).get(name) for name in names),
-            trial.reason,
-            *(each and round(each, 4) for each in map(trial.metrics.get, _MORE_METRICS)),
-            " ".join(trial.estimated),
-            (value := objective.value(trial)) and round(value, 6),
-        ]

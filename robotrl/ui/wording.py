@@ -3,8 +3,9 @@
 import math
 from collections.abc import Collection, Mapping
 
+from robotrl.bench.near_bounds import on_bounds, wider_bounds
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
-from robotrl.bench.results import estimated, on_bounds, walk_summary, wider_bounds
+from robotrl.bench.results import estimated, walk_summary
 from robotrl.journal.records import CheckedLimit, Comparison, Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import TuneSpec

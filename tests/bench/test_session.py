@@ -2,8 +2,8 @@ import pytest
 
 import robotrl
 from robotrl.assembly.options import describe_bench
+from robotrl.bench.near_bounds import on_bounds
 from robotrl.bench.operator import Order
-from robotrl.bench.results import on_bounds
 from robotrl.bench.schedule import walks_in_search
 from robotrl.errors import InputError, RobotError
 from robotrl.twin.world import load_world

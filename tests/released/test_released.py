@@ -16,7 +16,8 @@ from typer.testing import CliRunner
 from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
-from robotrl.bench.results import summary, trial_rows
+from robotrl.bench.results import summary
+from robotrl.bench.trial_table import trial_rows
 from robotrl.cli.main import app
 from robotrl.files.sheet import csv_text
 from robotrl.journal import storage

@@ -4,7 +4,7 @@ import numpy as np
 from rich.table import Table
 from rich.text import Text
 
-from robotrl.bench.results import on_bounds
+from robotrl.bench.near_bounds import on_bounds
 from robotrl.gait.parameters import Parameter
 from robotrl.journal.records import StoredProposal, Trial
 from robotrl.journal.run import Run

@@ -8,7 +8,7 @@ from importlib.metadata import version
 import numpy as np
 
 from robotrl.bench.influence import Influence
-from robotrl.bench.results import on_bounds
+from robotrl.bench.near_bounds import on_bounds
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import SteerSpec, TuneSpec

@@ -1,0 +1,38 @@
+"""A run's trials as the rows of trials.csv."""
+
+import math
+from collections.abc import Iterator
+
+from robotrl.bench.objectives import objective_of
+from robotrl.journal.run import Run
+
+_MORE_METRICS = ("turn_deg_s", "sway_deg", "power_w", "servo_heat")
+
+
+def trial_rows(run: Run) -> Iterator[list[object]]:
+    """Yields the headings, then a row for each trial."""
+    names, objective = list(run.header.start), objective_of(run)
+    yield [
+        *("trial", "phase", "gait", "iteration", "outcome", "speed_m_s", "heading_drift_deg"),
+        *("robot_time_s", "battery", "battery_v", *names, "reason"),
+        *(*_MORE_METRICS, "estimated", "objective"),
+    ]
+    for trial in run.trials:
+        drift_rad = trial.heading_drift_rad
+        yield [
+            trial.number,
+            trial.phase,
+            "candidate" if trial.phase == "search" else ("start", "tuned")[trial.side],
+            trial.proposal and trial.proposal.iteration,
+            trial.outcome,
+            None if trial.outcome == "void" else trial.speed_m_s,
+            None if drift_rad is None else round(math.degrees(drift_rad), 2),
+            trial.robot_time_s,
+            trial.battery + 1,
+            trial.battery_v,
+            *((trial.gait or {}).get(name) for name in names),
+            trial.reason,
+            *(each and round(each, 4) for each in map(trial.metrics.get, _MORE_METRICS)),
+            " ".join(trial.estimated),
+            (value := objective.value(trial)) and round(value, 6),
+        ]
