@@ -15,7 +15,6 @@ from robotrl.gait.gait import Gait
 from robotrl.journal.records import Budget
 from robotrl.journal.run import Run
 from robotrl.journal.storage import Journal
-from robotrl.measure.turning import long_walk_speed_m_s
 from robotrl.workflows.execution import execute
 from robotrl.workflows.tune import TuneOptions, plan, tune
 
@@ -70,17 +69,13 @@ class Scorer:
             self._bench.guard.robot.begin_trial(_FIRST_FRESH_TRIAL + index, 0)
             walk = self._bench.plan_walk(Gait("gait", gait), 0.0)
             walks[index] = self._bench.attempt(walk)[0]
-        return fmean(_long_walk_m_s(walks[index]) for index in range(first, first + count))
+        return fmean(walks[index].long_walk_m_s for index in range(first, first + count))
 
     def screen(self, gait):
         return self.speed_m_s(gait, 0, _SCREENING_WALKS)
 
     def score(self, gait):
         return self.speed_m_s(gait, _SCREENING_WALKS, _SCORING_WALKS)
-
-
-def _long_walk_m_s(result):
-    return long_walk_speed_m_s(result.speed_m_s, result.turn_rad_s or 0.0, result.stride_time_s)
 
 
 def results(method, subject, budgets):

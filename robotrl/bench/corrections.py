@@ -6,13 +6,11 @@ from robotrl.bench.operator import Operator
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.nominal_speed import foot_motion, nominal_speed_m_s
-from robotrl.journal.records import Correction, Outcome, Trial
+from robotrl.journal.records import Correction, Trial
 from robotrl.journal.run import Run
-from robotrl.measure.distances import Reading, ask_reading, parse_reading
+from robotrl.measure.distances import FELL_WORDS, REDO_WORDS, Reading, ask_reading, parse_reading
 from robotrl.measure.tape import furthest_m
 from robotrl.measure.turning import arc_turn_rad
-
-_WORDS: dict[str, Outcome] = {"f": "fell", "fell": "fell", "r": "void", "redo": "void"}
 
 
 def find_trial(run: Run, number: int) -> Trial:
@@ -42,8 +40,8 @@ def reach_m(run: Run, trial: Trial, table: Cycle | None = None) -> float:
 
 def typed_correction(trial: Trial, value: str) -> Correction:
     """From a distance, `fell` or `redo`."""
-    if outcome := _WORDS.get(value.strip().lower()):
-        return Correction(number=trial.number, outcome=outcome)
+    if (word := value.strip().lower()) in FELL_WORDS + REDO_WORDS:
+        return Correction(number=trial.number, outcome="fell" if word in FELL_WORDS else "void")
     try:
         return _walked(trial, parse_reading(value))
     except ValueError as error:

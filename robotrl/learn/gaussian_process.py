@@ -109,6 +109,7 @@ def fit(
 
     def cost(logs: Array) -> tuple[float, Array]:
         tried = Hyperparameters.from_logs(logs)
+        # The kernel, in the parts that its gradient needs too.
         r = np.sqrt(5 * (squares @ tried.lengths**-2)).reshape(count, count)
         decay = tried.amplitude**2 * np.exp(-r)
         signal = (1 + r + r**2 / 3) * decay

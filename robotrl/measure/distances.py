@@ -7,6 +7,8 @@ from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.files.text import may_be_thousands, parse_number
 from robotrl.measure.sensor import Person
 
+FELL_WORDS, REDO_WORDS = ("f", "fell"), ("r", "redo")  # typed in place of a distance
+
 _UNITS_M = {
     "": 0.01,
     "mm": 0.001,
@@ -129,9 +131,9 @@ def _normalised(text: str) -> str:
 
 
 def _raise_outcome(answer: str) -> None:
-    if _normalised(answer) in ("f", "fell"):
+    if _normalised(answer) in FELL_WORDS:
         raise Fell("the operator saw it fall")
-    if _normalised(answer) in ("r", "redo"):
+    if _normalised(answer) in REDO_WORDS:
         raise VoidTrial("The operator asked to redo it.")
 
 
