@@ -1,4 +1,4 @@
-"""From `--param` to a search space."""
+"""Turns `--param` into a search space."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""From a name on the command line to something that can be walked."""
+"""Turns a name on the command line into a gait, and checks that it can be walked."""
 
 from dataclasses import replace
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""From `--objective` and `--require` to what a run seeks, checked before it moves."""
+"""Turns `--objective` and `--require` into a run's goal, checked before the robot moves."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

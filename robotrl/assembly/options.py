@@ -1,4 +1,4 @@
-"""From what the user asked for to the bench's settings, checked before anything is opened."""
+"""Turns the user's flags into the bench's settings, checked before anything is opened."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What a real robot's bench must have, and a twin's need not."""
+"""Safety checks that a real robot's bench must pass, and a twin's need not."""
 
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError

@@ -1,4 +1,4 @@
-"""What the walks of the starting gait say is wrong with a robot, before any search."""
+"""Diagnoses a faulty robot from the walks of its starting gait, before any search."""
 
 from collections.abc import Sequence
 from statistics import fmean

@@ -1,4 +1,4 @@
-"""The operator's word on an earlier trial, at the bench or by `robotrl correct`."""
+"""Corrections of an earlier trial, made at the bench or by `robotrl correct`."""
 
 from collections.abc import Mapping
 
@@ -24,13 +24,13 @@ def find_trial(run: Run, number: int) -> Trial:
 
 
 def entry(trial: Trial) -> str:
-    """What a trial is down as, in the terms in which it is corrected."""
+    """A trial's result as the operator would type it: its distance, or else its outcome."""
     walked_cm = 100 * trial.speed_m_s * trial.stride_time_s
     return f"{walked_cm:.1f} cm" if trial.outcome == "walked" else trial.outcome
 
 
 def reach_m(run: Run, trial: Trial, table: Cycle | None = None) -> float:
-    """The furthest that its steps could have taken it."""
+    """The furthest that a trial's steps could have taken the robot."""
     if trial.gait:
         pace = nominal_speed_m_s(trial.gait)
     else:
@@ -39,7 +39,7 @@ def reach_m(run: Run, trial: Trial, table: Cycle | None = None) -> float:
 
 
 def typed_correction(trial: Trial, value: str) -> Correction:
-    """From a distance, `fell` or `redo`."""
+    """Makes a correction from a typed distance, `fell` or `redo`."""
     if (word := value.strip().lower()) in FELL_WORDS + REDO_WORDS:
         return Correction(number=trial.number, outcome="fell" if word in FELL_WORDS else "void")
     try:

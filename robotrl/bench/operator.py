@@ -32,7 +32,7 @@ class Operator:
         """Shows a message, without blocking."""
 
     def warn(self, text: str) -> None:
-        """As `say`, but heard even by someone who asked for quiet."""
+        """Shows a message, even to someone who asked for quiet."""
         self.say(text)
 
     def ask(self, question: str) -> str:
@@ -42,13 +42,13 @@ class Operator:
         return False
 
     def show(self) -> None:
-        """The run has a new record."""
+        """Shows the run's new records."""
 
     def watch(self, progress: Progress) -> None:
-        """Raises `Fell` or `VoidTrial` to stop the walk. Must not block."""
+        """Sees one report of a walk, without blocking. Raises `Fell` or `VoidTrial` to stop it."""
 
     def order(self, request: str | None) -> Order:
-        """Between trials. A request needs an answer; with none, it may be GO at once."""
+        """Takes the next order between trials. Without a request, that may be GO at once."""
         if request:
             self.ask(request)
         return Order.GO

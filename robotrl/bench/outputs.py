@@ -1,4 +1,4 @@
-"""The gait that a run hands over, and its files. No proven gait and no user's edit is lost."""
+"""Chooses the gait that a run hands over, and writes its files without losing a user's edit."""
 
 import zlib
 from itertools import chain, count

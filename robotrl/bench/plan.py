@@ -1,4 +1,4 @@
-"""What to walk next. Tuning, comparing and plain measuring are each a plan."""
+"""Plans, which choose what to walk next: tuning, comparing and measuring each have one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class Plan(ABC):
         """The trial to walk now, or None when there is none left."""
 
     def cut_short(self, run: Run) -> Budget:
-        """What is left to do once the operator says to finish."""
+        """The budget that is left once the operator says to finish."""
         return Budget(trials=len(run.scored["search"]), check_pairs=run.budget.check_pairs)
 
     def conclude(self, journal: Journal) -> None:  # noqa: B027
@@ -37,7 +37,7 @@ class Plan(ABC):
 
 
 class Repeats(Plan):
-    """One gait, as many times as the run's budget says."""
+    """Walks one gait as many times as the run's budget says."""
 
     def __init__(self, gait: Gait) -> None:
         self._gait = gait
@@ -52,7 +52,7 @@ class Repeats(Plan):
 
 
 class Single(Plan):
-    """One scored trial of a gait that someone else chose, who is told if it is rejected."""
+    """Walks a script's gait until one trial is not void. A rejected one counts."""
 
     def __init__(self, gait: Gait, run: Run) -> None:
         self._gait, self._before = gait, len(run.trials)

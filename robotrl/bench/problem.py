@@ -18,7 +18,7 @@ from robotrl.learn.score_model import PointFunction, constant
 def problem_of(
     bench: Bench, scorer: Scorer, start: Gait, fastest_m_s: Callable[[], float] = lambda: 0.0
 ) -> Problem:
-    """What the bench, the objective and the starting gait tell a method, with no budget yet."""
+    """Builds a method's problem from the bench, the objective and the start. It has no budget."""
     space, objective = scorer.space, scorer.objective
     metrics = [*(objective.needs or ["speed_m_s"]), *(limit.metric for limit in scorer.limits)]
     scale, point = _score_scale(scorer), space.point(start.parameters)

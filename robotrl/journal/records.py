@@ -145,7 +145,7 @@ class Trial(Stamped):
 
 
 class Correction(Stamped):
-    """The operator's word on an earlier trial."""
+    """The operator's correction of an earlier trial's outcome or speed."""
 
     kind: Literal["correction"] = "correction"
     number: int
@@ -162,7 +162,7 @@ class BatteryChange(Stamped):
 
 
 class Reconfiguration(Stamped):
-    """The run was resumed on another port or runway, in another place, or on an adjusted robot."""
+    """A change of port, runway, folder or robot file, made when the run was resumed."""
 
     kind: Literal["refit"] = "refit"
     config: BenchConfig
@@ -170,7 +170,7 @@ class Reconfiguration(Stamped):
 
 
 class Scores(Stamped):
-    """What the user's own objective made of these trials, so that a report needs no code."""
+    """Scores from the user's own objective, stored so that a report needs no code."""
 
     kind: Literal["scores"] = "scores"
     values: dict[int, float]  # by trial number
@@ -184,7 +184,7 @@ class Recommendation(Stamped):
 
 
 class Upgrade(Stamped):
-    """The records after this one are of a newer format than the header's."""
+    """A mark that the records after it are of a newer format than the header's."""
 
     kind: Literal["upgrade"] = "upgrade"
     format_version: int = FORMAT_VERSION

@@ -1,4 +1,4 @@
-"""Where a run stands: what its records add up to."""
+"""The state of a run, built up from its journal's records."""
 
 from copy import copy
 from dataclasses import dataclass
@@ -186,7 +186,7 @@ class Run:
         self._checks_from, self.scored["check"], self.comparison = len(self.trials), [], None
 
     def _change_body(self, body: Body) -> None:
-        """The baseline and the check are of one robot, so both are walked again."""
+        """Adopts an adjusted robot, which must walk the baseline and the check again."""
         self.header = self.header.model_copy(update={"body": body})
         vars(self).pop("space", None)
         self._body_from = len(self.trials)

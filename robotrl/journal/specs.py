@@ -1,4 +1,4 @@
-"""What a run is for. Each kind of run has one specification, tagged by its command."""
+"""Specifications of what a run is for: one for each kind of run, tagged by its command."""
 
 from typing import Annotated, Any, ClassVar, Literal
 

@@ -28,7 +28,7 @@ _RECORD: TypeAdapter[Header | Event] = TypeAdapter(Record)
 
 
 class Journal:
-    """Keeps a run in memory only."""
+    """A journal in memory: it applies each record to its run, and stores nothing."""
 
     def __init__(self, run: Run) -> None:
         self.run = run

@@ -186,7 +186,7 @@ class IteratedMethod(Method):
         return Proposal(point, point, number, gradient, memory=memory)
 
     def _alpha(self, origin: Iteration, slope: float) -> float:
-        """Half the last along this gradient, or else what the longest step allows."""
+        """The step size: half the last along this gradient, or what the longest step allows."""
         if origin.alphas:
             return origin.alphas[-1] / 2
         alpha, longest = self._step_caps()

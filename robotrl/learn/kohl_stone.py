@@ -12,7 +12,7 @@ _TRIALS_PER_GROUP = 5
 
 
 class KohlStone(IteratedMethod):
-    """Each trial moves every parameter by -epsilon, 0 or +epsilon. The step's length is eta."""
+    """Probes with every parameter moved by -epsilon, 0 or +epsilon, then steps a length eta."""
 
     default_epsilon = 0.1
     default_step = 0.25

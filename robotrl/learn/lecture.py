@@ -12,7 +12,10 @@ _LONGEST_STEP = 0.3
 
 
 class Lecture(IteratedMethod):
-    """g_k = (J(theta + epsilon e_k) - J(theta)) / epsilon, then theta += alpha g.
+    """Probes one parameter at a time, then steps along the gradient.
+
+    g_k = (J(theta + epsilon e_k) - J(theta)) / epsilon, then theta += alpha g.
+
 
     Alpha is at most `step` over the problem's scale, so that one `step` suits robots of any size.
     """

@@ -1,4 +1,4 @@
-"""What every learning method offers. A point has one entry per parameter, each from 0 to 1."""
+"""The interface of learning methods. A point has one entry per parameter, each from 0 to 1."""
 
 import math
 from abc import ABC, abstractmethod

@@ -52,7 +52,7 @@ class OwnMethod(Method):
             self._best = observation
 
     def recommend(self) -> Array:
-        """Its own choice or, if the robot could not walk that, the best gait that it tried."""
+        """The user's method's choice or, if that cannot be walked, the best gait that it tried."""
         if self._recommended is None:
             self._recommended = self._point(self._inner.recommend)
         return self._recommended if self.problem.walkable(self._recommended) else self._best_point

@@ -67,7 +67,7 @@ class Pooled(Method):
 
     @_on_one_core
     def warm_start(self) -> WarmStart:
-        """What another run can start from."""
+        """The walks and hyperparameters that another run can start from."""
         return self._surrogate(refit=True).warm_start()
 
     @property

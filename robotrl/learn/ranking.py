@@ -59,7 +59,7 @@ class Ranking:
         return next((other for other in self._best_first if other is not iterate), iterate)
 
     def next_finalist(self) -> Iterate:
-        """The one with the highest upper confidence bound."""
+        """The iterate with the highest upper confidence bound."""
         noise = self._noise()
 
         def bound(iterate: Iterate) -> float:
@@ -79,7 +79,7 @@ class Ranking:
         return fmean([*scores, scores[-1]]) if scores else -math.inf
 
     def _noise(self) -> float:
-        """One walk's, among the best iterates, since a fast gait scatters more than a slow one."""
+        """The noise of one walk among the best iterates, which scatter more than slow ones."""
         repeats = [
             self.scores([seen for seen in iterate.walks if seen.walked])
             for iterate in self._best_first[:_NOISE_ITERATES]

@@ -22,7 +22,7 @@ class Episode:
 
 
 def returns(rewards: Array, gamma: float) -> Array:
-    """G_t = r_t + gamma r_(t+1) + gamma^2 r_(t+2) + ..."""
+    """The discounted returns, G_t = r_t + gamma r_(t+1) + gamma^2 r_(t+2) + ..."""
     totals = np.array(rewards, float)
     for step in reversed(range(len(totals) - 1)):
         totals[step] += gamma * totals[step + 1]
@@ -41,7 +41,7 @@ def gradient(episode: Episode, theta: Array, sigma: float, gamma: float, baselin
 
 
 class Reinforce:
-    """theta += alpha * gradient after each episode. `step` is the typical length of that move."""
+    """Steps theta along each episode's gradient. `step` is the typical length of that move."""
 
     def __init__(self, theta: Array, sigma: float, step: float) -> None:
         self.theta, self._sigma, self._step = theta, sigma, step
@@ -50,7 +50,7 @@ class Reinforce:
         self._squares, self._weight = 0.0, 0.0
 
     def tell(self, episode: Episode) -> None:
-        """An episode that was played with the present theta."""
+        """Learns from an episode that was played with the present theta."""
         expected = self._baseline.predict(episode.features)
         self._baseline.learn(episode.features, returns(episode.rewards, GAMMA))
         if len(self._thetas) > _WARM_UP:
@@ -64,7 +64,7 @@ class Reinforce:
         return mean
 
     def _alpha(self, size: float) -> float:
-        """Gradients shrink a hundredfold as the policy improves, so no fixed alpha would do."""
+        """The learning rate. It adapts, as gradients shrink a hundredfold during training."""
         self._squares = _MEMORY * self._squares + size**2
         self._weight = _MEMORY * self._weight + 1
         typical = math.sqrt(self._squares / self._weight)
@@ -88,6 +88,6 @@ class _Baseline:
 
     @staticmethod
     def _terms(features: Array) -> Array:
-        """Being off to either side costs the same, and costs more with more steps to come."""
+        """The regression's features: an error costs the same to either side, and more early on."""
         to_come = returns(np.ones(len(features)), GAMMA)[:, None]
         return np.hstack([np.abs(features), to_come * np.abs(features)])

@@ -74,12 +74,12 @@ class MetricModel:
         return self.prior.from_latent(expected + mean + np.outer(normals, sd), points)
 
     def covariance(self, points: Array) -> Array:
-        """Of the latent values."""
+        """The covariance of the latent values."""
         return self._process.covariance(points, self.prior.trend(points, self._expected(points)))
 
 
 class Surrogate:
-    """What the walks so far say of any gait's score, and of its chance of falling."""
+    """Predicts any gait's score, and its chance of falling, from the walks so far."""
 
     def __init__(
         self,

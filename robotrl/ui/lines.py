@@ -22,7 +22,7 @@ _ORDERS = {
 
 
 class LineOperator(Operator):
-    """Answers may be typed or piped in. `quiet` prints only what needs an answer."""
+    """Prints lines, and reads typed or piped answers. `quiet` prints only what needs an answer."""
 
     def __init__(self, stream: TextIO | None = None, quiet: bool = False) -> None:
         self._stream, self._quiet = stream or sys.stderr, quiet

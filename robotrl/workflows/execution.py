@@ -1,4 +1,4 @@
-"""Seeing a run through: its journal, the loop, and the files that it leaves."""
+"""Begins a run's journal, carries out its plan, and writes its files."""
 
 import re
 from collections.abc import Iterator

@@ -28,7 +28,7 @@ _STEPPING_S = 4.0  # for both gaits, whatever their periods; the ramp out follow
 
 
 def write_report(run: Run, folder: Path) -> Path:
-    """Replaces an earlier report, each file whole or not at all."""
+    """Writes the report over any earlier one, each file whole or not at all."""
     report = render(run, animate(run))
     replace(folder / PAGE, report.html)
     make_folder(folder / FIGURES)
@@ -48,6 +48,8 @@ def animate(run: Run) -> Animation:
 
 
 class _Onlooker(Operator):
+    """An operator who records the twin's poses as it walks."""
+
     def film(self, bench: Bench, gait: Gait) -> Replay:
         robot = bench.guard.robot
         assert isinstance(robot, TwinRobot)

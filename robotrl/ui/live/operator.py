@@ -41,6 +41,8 @@ _THREAD_TURN_S = 0.0002
 
 
 class LiveOperator(Operator):
+    """Shows the live view, and takes orders from single keys if `has_keys`."""
+
     def __init__(self, console: Console, has_keys: bool) -> None:
         self.has_keys = self.can_help = has_keys
         self._console, self._status = console, Status()

@@ -42,6 +42,8 @@ class Status:
 
 
 class View:
+    """Draws a run and its status, to fit the terminal."""
+
     def __init__(self, run: Run, status: Status) -> None:
         self._run, self._status = run, status
         self._objective = objective_of(run)

@@ -45,14 +45,14 @@ _STYLE: dict[str, Any] = {
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Whatever the user's matplotlibrc says."""
+    """Applies the report's style, whatever the user's matplotlibrc says."""
     with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text
         yield
 
 
 def new_axes(height_in: float = 3.5, left_in: float = 0.7, top_in: float = 0.35) -> Axes:
-    """Margins are fixed, since a layout engine would double the time to draw."""
+    """Makes axes with fixed margins, since a layout engine would double the time to draw."""
     figure = Figure(figsize=(_WIDTH_IN, height_in))
     figure.subplots_adjust(left_in / _WIDTH_IN, 0.55 / height_in, 0.97, 1 - top_in / height_in)
     axes = figure.add_subplot()
@@ -61,7 +61,7 @@ def new_axes(height_in: float = 3.5, left_in: float = 0.7, top_in: float = 0.35)
 
 
 def named_rows(names: list[str], row_in: float = 0.24) -> Axes:
-    """Row n is at y = n, from the top down."""
+    """Labels the rows of a chart. Row n is at y = n, from the top down."""
     labels = [n if len(n) <= _LONGEST_LABEL else f"{n[: _LONGEST_LABEL - 1]}…" for n in names]
     axes = new_axes(0.9 + row_in * len(names), 0.3 + 0.078 * max(map(len, labels)))
     axes.set_yticks(range(len(names)), labels)
@@ -72,7 +72,7 @@ def named_rows(names: list[str], row_in: float = 0.24) -> Axes:
 
 
 def svg(axes: Axes) -> str:
-    """Fit both to save as a file and to put straight into a page."""
+    """Renders SVG that suits both a file of its own and a place in a page."""
     figure, text = axes.figure, io.StringIO()
     assert isinstance(figure, Figure)
     handles, labels = axes.get_legend_handles_labels()

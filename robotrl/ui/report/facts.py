@@ -42,7 +42,7 @@ def changes(run: Run) -> list[Change]:
 
 
 def clear_influences(run: Run, influence: Influence) -> list[tuple[str, float, float]]:
-    """Name, gain and margin, the largest first."""
+    """The name, gain and margin of each parameter with a clear effect, the largest first."""
     parts = zip(run.space.names, influence.gains, influence.margins, strict=True)
     clear = (part for part, is_clear in zip(parts, influence.is_clear, strict=True) if is_clear)
     return sorted(clear, key=lambda part: -abs(part[1]))
@@ -63,7 +63,7 @@ def tracking_deg(run: Run) -> dict[int, list[float]]:
 
 
 def events(run: Run) -> list[tuple[int, str]]:
-    """Whatever was not a plain walk, by trial number."""
+    """Lists falls, voids, rejections, corrections and battery changes, by trial number."""
     corrected = set(run.corrected)
     told = [(t.number, text) for t in run.trials if (text := _event(t, t.number in corrected))]
     causes = {"swap": "The battery was swapped", "resume": "The run was resumed"}

@@ -9,7 +9,7 @@ _POINTS = 96
 
 
 def foot_paths(run: Run, sides: tuple[str, str]) -> str:
-    """The left feet from the side, to scale."""
+    """Draws the left feet's paths from the side, to scale."""
     space, axes = run.space, new_axes(2.3)
     standing = space.family.kinematics.standing_feet
     left = standing[:, 1] > standing[:, 1].mean()
@@ -24,7 +24,7 @@ def foot_paths(run: Run, sides: tuple[str, str]) -> str:
 
 
 def footfall(run: Run, sides: tuple[str, str]) -> str:
-    """On one clock, so that a quicker gait shows more steps."""
+    """Draws when each foot is down, on one clock, so that a quicker gait shows more steps."""
     gaits = run.header.start, run.gait
     span_s = 2 * max(gait["period_s"] for gait in gaits)
     axes = named_rows([leg.name for leg in run.header.body.legs], 0.35)
