@@ -173,7 +173,7 @@ def test_an_old_check_can_be_corrected(name, folder, no_report):
 
 def test_a_new_run_starts_from_an_old_one_and_carries_its_walks_over():
     options = TuneOptions(trials=1, start=HERE / "pooled", check_pairs=0)
-    run, _ = tune(describe_bench(walk_s=1), options, None, Operator())
+    run = tune(describe_bench(walk_s=1), options, None, Operator())
     assert run.header.start == contents(HERE / "pooled/gait.yaml")["parameters"]
     assert len(run.spec.prior["warm_starts"][0]["walks"]) == 21
 
