@@ -73,11 +73,7 @@ class Objective:
         return lowest - (max(highest - lowest, 0.1 * abs(lowest)) or 1.0)
 
     def figure(self, value: float) -> str:
-        return with_unit(value, self.decimals, self.unit)
-
-
-def with_unit(value: float, decimals: int, unit: str) -> str:
-    return f"{value:z.{decimals}f} {unit}".strip()
+        return f"{value:z.{self.decimals}f} {self.unit}".strip()
 
 
 def _turning(name: str, side: int) -> Objective:

@@ -4,14 +4,7 @@ import math
 from collections.abc import Collection, Mapping
 
 from robotrl.bench.near_bounds import on_bounds, wider_bounds
-from robotrl.bench.objectives import (
-    METRICS,
-    SPEED,
-    STRAIGHTNESS,
-    Objective,
-    objective_of,
-    with_unit,
-)
+from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
 from robotrl.journal.records import CheckedLimit, Comparison, Trial
 from robotrl.journal.run import Run
@@ -63,7 +56,7 @@ def quantity(objective: Objective, value: float) -> str:
 
 def metric_figure(name: str, value: float | None) -> str:
     unit, decimals, _ = METRICS[name]
-    return "unknown" if value is None else with_unit(value, decimals, unit)
+    return "unknown" if value is None else f"{value:z.{decimals}f} {unit}".strip()
 
 
 def metrics_line(metrics: Mapping[str, float | None], estimates: Collection[str]) -> str:
