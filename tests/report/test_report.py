@@ -131,7 +131,7 @@ def test_a_finished_run_leaves_its_report_and_figures(tmp_path):
     assert "SIMULATED" in text
     assert "at least 15 walked search trials" in text
     figures = {path.stem: path for path in (tmp_path / "run" / "figures").glob("*.svg")}
-    assert figures.keys() == {"check", "trials", "robot-minutes", "foot-paths", "footfall"}
+    assert figures.keys() == {"check", "trials", "robot-minutes", "foot-paths", "footfall", "power"}
     assert all(labels(path.read_text("utf-8")) for path in figures.values())
 
 
