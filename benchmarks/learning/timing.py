@@ -17,7 +17,6 @@ from robotrl.bench.problem import problem_of
 from robotrl.bench.scoring import Scorer
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
-from robotrl.journal.records import Trial
 from robotrl.journal.specs import TuneSpec
 from robotrl.learn.pooled import Pooled
 
@@ -35,9 +34,7 @@ def search(bench, scorer, method, trials):
         gait = scorer.space.gait(proposal.point)
         bench.guard.robot.begin_trial(len(method.searches), 0)
         result, _ = bench.attempt(bench.plan_walk(Gait("timed", gait), 0.0))
-        trial = Trial(
-            number=1, phase="search", gait=gait, battery=0, battery_walks=0, **dict(result)
-        )
+        trial = result.model_copy(update={"gait": gait})
         method.tell(replace(scorer.observation(trial), proposal=proposal))
     return times_s
 
