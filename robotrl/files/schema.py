@@ -107,12 +107,10 @@ def validate(tree: YamlTree, schema: type[SectionT]) -> SectionT:
             if not place or not any(p[: len(place)] == place != p for p, _ in problems)
         ]
         keys = tree.content.keys() if isinstance(tree.content, dict) else set()
-        if len(keys - schema.model_fields.keys()) > len(keys) / 2:
-            needed = [key for key, field in schema.model_fields.items() if field.is_required()]
-            lines.append(
-                "Is it the right kind of file? Most of its keys are unknown, and this one needs "
-                f"{', '.join(needed)}."
-            )
+        needed = [key for key, field in schema.model_fields.items() if field.is_required()]
+        unknown, missing = keys - schema.model_fields.keys(), set(needed) - keys
+        if len(unknown) > len(keys) / 2 or (unknown and len(missing) > len(needed) / 2):
+            lines.append(f"Is it the right kind of file? This one needs {', '.join(needed)}.")
         raise InputError("\n".join(lines[:_MAX_PROBLEMS])) from error
 
 
