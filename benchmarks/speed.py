@@ -10,8 +10,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-import robotrl
+from robotrl.assembly.bench import open_bench
+from robotrl.assembly.options import describe_bench
+from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
+from robotrl.gait.gait import Gait
 from robotrl.hal.streaming import TICK_S
 from robotrl.journal import storage
 from robotrl.twin.bullet import pybullet
@@ -37,12 +40,11 @@ def bare_rate(robot: str) -> float:
 
 def trial_rate(robot: str) -> float:
     """The same for whole trials: kinematics, a new scene, servos, sensors and the guard."""
-    with robotrl.connect(robot) as bench:
-        gait = {parameter.name: parameter.start for parameter in bench.parameters}
-        began_s = time.process_time()
-        # The robot also settles for 0.2 s before each walk.
-        simulated_s = sum(bench.trial(gait).robot_time_s + 0.2 for _ in range(6))
-        return simulated_s / (time.process_time() - began_s)
+    with open_bench(describe_bench(robot), Operator()) as bench:
+        gait, began_s = Gait("start", bench.family.start), time.process_time()
+        for _ in range(20):
+            bench.attempt(bench.plan_walk(gait, 0.0))
+        return bench.guard.robot.twin.time_s / (time.process_time() - began_s)
 
 
 def command(*arguments: object) -> tuple[float, float]:

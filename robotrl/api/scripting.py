@@ -89,7 +89,7 @@ class Connection:
 
     def _checked(self, gait: GaitParameters) -> Gait:
         space = self._run.space
-        given = space.family.domain.checked(gait, space.parameters)
+        given = self._bench.family.domain.checked(gait, space.parameters)
         return Gait("gait", space.as_played(given | space.clipped(given)))
 
 
