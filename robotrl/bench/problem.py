@@ -1,6 +1,5 @@
 """Translates a bench and an objective into the problem that a learning method is given."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,9 +14,7 @@ from robotrl.learn.method import Array, Problem
 from robotrl.learn.score_model import PointFunction, constant
 
 
-def problem_of(
-    bench: Bench, scorer: Scorer, start: Gait, fastest_m_s: Callable[[], float] = lambda: 0.0
-) -> Problem:
+def problem_of(bench: Bench, scorer: Scorer, start: Gait) -> Problem:
     """Builds a method's problem from the bench, the objective and the start. It has no budget."""
     space, objective = scorer.space, scorer.objective
     metrics = [*(objective.needs or ["speed_m_s"]), *(limit.metric for limit in scorer.limits)]
@@ -25,7 +22,7 @@ def problem_of(
 
     def walkable(point: Array) -> bool:
         try:
-            bench.plan_walk(replace(start, parameters=space.gait(point)), fastest_m_s())
+            bench.plan_walk(replace(start, parameters=space.gait(point)), 0.0)
         except Unwalkable:
             return False
         return True

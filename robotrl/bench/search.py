@@ -54,7 +54,7 @@ class Search(SearchThenCheck):
 
     def _new_learner(self, run: Run) -> None:
         self._scorer = Scorer.of(run)
-        problem = problem_of(self._bench, self._scorer, run.start, lambda: run.fastest_m_s)
+        problem = problem_of(self._bench, self._scorer, run.start)
         settings = self._spec.model_dump(include={"epsilon", "step", "prior"})
         self._method = self._build(replace(problem, trials=run.budget.trials, **settings))
 
