@@ -1,6 +1,8 @@
 """The user's own method, with its plain `ask`, `tell` and `recommend`, behind `Method`."""
 
 from collections.abc import Callable
+from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,12 @@ _VERBS = ("ask", "tell", "recommend")
 _SAME = 1e-5  # a journal rounds its points
 
 
-def instantiate(code: UserCode, start: Array, seed: int) -> Any:
+def instantiate(code: UserCode, start: Array, seed: int, walkable: Callable[[Array], bool]) -> Any:
     """Builds an instance of the user's class, and refuses one that is not a method."""
-    instance = code.call(code.target, start.copy(), np.random.default_rng(seed))
+    build = code.target
+    if "walkable" in code.call(signature, build).parameters:
+        build = partial(build, walkable=lambda point: bool(walkable(np.clip(point, 0.0, 1.0))))
+    instance = code.call(build, start.copy(), np.random.default_rng(seed))
     if missing := [verb for verb in _VERBS if not callable(getattr(instance, verb, None))]:
         raise code.wrong(code.target, f"lacks {' and '.join(missing)}. Add that method")
     return instance
@@ -28,7 +33,7 @@ class OwnMethod(Method):
     def __init__(self, code: UserCode, problem: Problem) -> None:
         super().__init__(problem)
         self._code = code
-        self._inner = instantiate(code, problem.start, problem.seed)
+        self._inner = instantiate(code, problem.start, problem.seed, problem.walkable)
         self._asked: Array | None = None
         self._recommended: Array | None = None
         self._best: Observation | None = None

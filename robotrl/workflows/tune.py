@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
@@ -29,6 +30,7 @@ from robotrl.gait.space import SearchSpace
 from robotrl.journal import storage
 from robotrl.journal.run import Run
 from robotrl.journal.specs import TuneSpec, is_own
+from robotrl.journal.storage import Journal
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
 from robotrl.learn.method import Array
 from robotrl.learn.own_method import OwnMethod, instantiate
@@ -70,6 +72,15 @@ class TuneOptions:
 
 def tune(setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator) -> Run:
     """Runs a new search and its check. With no folder, nothing is written."""
+    with begin(setup, options, folder, operator) as (bench, journal, search):
+        return execute(bench, journal, search)
+
+
+@contextmanager
+def begin(
+    setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator
+) -> Iterator[tuple[Bench, Journal, Search]]:
+    """Checks the options, opens the bench, rehearses and begins the journal. Nothing walks yet."""
     goal = Goal.of(options.objective, options.require)
     method, own_method = name_and_code("--method", options.method, METHODS)
     space = search_space(setup.family, options.params, goal.objective)
@@ -94,12 +105,12 @@ def tune(setup: BenchSetup, options: TuneOptions, folder: Path | None, operator:
         pairs = LAST_LOOK if options.check_pairs is None else options.check_pairs
         first = header(bench, spec, start, trials, pairs, space.parameters).model_copy(
             update={
-                "may_stop": options.trials is None and _uses_prior(method),
+                "may_stop": options.trials is None and uses_prior(method),
                 "check_is_sequential": options.check_pairs is None,
             }
         )
         with new_journal(folder, first, notice) as journal:
-            return execute(bench, journal, plan(bench, spec, own_method))
+            yield bench, journal, plan(bench, spec, own_method)
 
 
 def plan(bench: Bench, spec: TuneSpec, own_method: UserCode | None = None) -> Search:
@@ -118,7 +129,7 @@ def require_enough_trials(spec: TuneSpec, trials: int, space: SearchSpace) -> No
         )
 
 
-def _uses_prior(method: str) -> bool:
+def uses_prior(method: str) -> bool:
     return not is_own(method) and resolve_name(METHODS[method]).uses_prior
 
 
@@ -126,7 +137,7 @@ def _rehearsal(asked: int | None, method: str, setup: BenchSetup) -> int:
     """How many walks to rehearse. A dry run has no need, and with no engine there is no twin."""
     if asked is not None:
         return asked
-    if not (setup.config.port and _uses_prior(method)) or setup.forecast.shortfall:
+    if not (setup.config.port and uses_prior(method)) or setup.forecast.shortfall:
         return 0
     if not (usual := os.environ.get(_REHEARSAL_VARIABLE, str(DEFAULT_REHEARSAL))).isdecimal():
         raise InputError(f"{_REHEARSAL_VARIABLE}: '{usual}' is no count of walks. Set one, or 0.")
@@ -139,8 +150,8 @@ def _require_usable(spec: TuneSpec, own_method: UserCode | None, start: Array) -
     if own_method and (spec.epsilon or spec.step):
         raise InputError("--epsilon and --step are for the built-in methods. Leave them out.")
     if own_method:
-        instantiate(own_method, start, seed=0)
-    if spec.rehearsed and not _uses_prior(spec.method):
+        instantiate(own_method, start, seed=0, walkable=lambda _: True)
+    if spec.rehearsed and not uses_prior(spec.method):
         raise InputError(
             f"--rehearse: {spec.method} cannot use a rehearsal's trials. Tune in the twin first, "
             "and give that run as --start."

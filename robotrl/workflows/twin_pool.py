@@ -1,14 +1,10 @@
 """Walks in many twins, on every core. The results do not depend on how many cores there are."""
 
-import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
-
-# Unlike the standard library's pool, its workers do not run the user's script again.
-from loky import ProcessPoolExecutor, cpu_count
 
 from robotrl.body.description import Body
 from robotrl.gait.cycle import Cycle
@@ -19,12 +15,11 @@ from robotrl.twin.forecast import Forecast
 from robotrl.twin.quick_walk import quick_walk
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import World
+from robotrl.workflows.workers import worker_processes
 
 Parameters = dict[str, float]
 
 _MEASURED_S = 1.2
-_WORKER_IDLE_S = 60  # so that none outlives a killed run for long
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 class Individual(NamedTuple):
@@ -52,22 +47,12 @@ class TwinPool:
 
 @contextmanager
 def on_every_core(body: Body) -> Iterator[TwinPool]:
-    workers = ProcessPoolExecutor(
-        cpu_count(),
-        timeout=_WORKER_IDLE_S,
-        initializer=signal.signal,  # Ctrl-C is for this process to handle
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-        env=_ONE_THREAD,
-    )
+    with worker_processes() as workers:
+        # Not `workers.map`, which cancels its jobs on Ctrl-C, and loky then prints a traceback.
+        def mapped(function: Callable[[Any], Any], jobs: Sequence[Any]) -> Iterator[Any]:
+            return (job.result() for job in [workers.submit(function, each) for each in jobs])
 
-    # Not `workers.map`, which cancels its jobs on Ctrl-C, and loky then prints a traceback.
-    def mapped(function: Callable[[Any], Any], jobs: Sequence[Any]) -> Iterator[Any]:
-        return (job.result() for job in [workers.submit(function, each) for each in jobs])
-
-    try:
         yield TwinPool(body, mapped)
-    finally:
-        workers.shutdown(kill_workers=True)
 
 
 @lru_cache(1)
