@@ -16,6 +16,7 @@ START, TUNED, SEARCH, ALARM, FAINT, INK = (
     "#d98a1f", "#0b6e75", "#7fa6c4", "#c22f3e", "#8d96a0", "#1d2630",
 )  # fmt: skip
 SIDES = START, TUNED
+SERIES = "#0b6e75", "#d98a1f", "#5b3fa8", "#56b4e9", "#c22f3e", "#6b8e23", "#cc79a7", "#1d2630"
 
 _WIDTH_IN = 5.0  # half a page, or the whole of a phone
 _LONGEST_LABEL = 24

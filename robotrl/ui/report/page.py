@@ -1,11 +1,9 @@
 """Puts the page together."""
 
-import math
 from collections import Counter
 from dataclasses import asdict, dataclass
 
 import yaml
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from robotrl.bench.check import paired
 from robotrl.bench.influence import FEWEST_TRIALS, Influence, influence
@@ -18,6 +16,7 @@ from robotrl.journal.specs import GaitSetSpec, SteerSpec
 from robotrl.ui import wording
 from robotrl.ui.report import facts, gait_figures, gait_set, trial_figures
 from robotrl.ui.report.drawing import SIDES, house_style
+from robotrl.ui.report.frame import fill
 from robotrl.ui.report.replay import Animation
 
 MOST_ROWS = 400  # of a table; trials.csv has them all
@@ -40,23 +39,14 @@ def render(run: Run, animation: Animation, predictions: Predictions | None = Non
         )
         if predictions:
             figures["predictions"] = trial_figures.predicted_against_measured(predictions)
-    templates = Environment(
-        loader=PackageLoader("robotrl.ui.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["degrees"] = math.degrees
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     resolved = {"robot": body.plain(), "world": run.config.world}
-    html = templates.get_template("page.html").render(
+    html = fill(
+        "page.html",
         run=run,
         set_rows=rows,
         wording=wording,
         facts=facts,
         sides=sides,
-        colours=SIDES,
         is_steering=isinstance(run.spec, SteerSpec),
         objective=objective,
         estimated=estimated(run.trials),
