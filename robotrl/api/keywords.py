@@ -32,7 +32,7 @@ _FLAG = "True or False", (int,)
 _KINDS: dict[str, tuple[str, tuple[Any, ...]]] = {
     **dict.fromkeys(("seed", "trials", "rehearse", "check_pairs"), _WHOLE),
     **dict.fromkeys(("runway_m", "walk_s", "lines_m", "epsilon", "step"), _NUMBER),
-    **dict.fromkeys(("port", "measure", "engine"), _TEXT),
+    **dict.fromkeys(("port", "measure", "engine", "label"), _TEXT),
     **dict.fromkeys(("run", "gaits", "out", "camera", "getup"), _PATH),
     **dict.fromkeys(("yes", "gui"), _FLAG),
     **dict.fromkeys(

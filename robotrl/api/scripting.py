@@ -11,7 +11,7 @@ from robotrl.api.keywords import BENCH_KEYWORDS, checked
 from robotrl.assembly.bench import header, open_bench
 from robotrl.assembly.bounds import search_space
 from robotrl.assembly.goal import Named
-from robotrl.assembly.options import describe_bench
+from robotrl.assembly.options import checked_label, describe_bench
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Single
 from robotrl.bench.session import Session
@@ -110,11 +110,13 @@ def connect(
     *,
     params: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
+    label: str | None = None,
     **bench: Any,
 ) -> Iterator[Connection]:
     """Opens the twin, or with `port` a robot. With `out`, it keeps a journal there."""
     given = checked(connect, locals(), BENCH_KEYWORDS)
     bounds, folder, operator = given.pop("params", {}), _pop_folder(given), _Scripted()
+    spec = ScriptSpec(label=checked_label(given.pop("label", None)))
     with ExitStack() as stack:
         with blaming_paths():
             setup = describe_bench(**given)
@@ -122,7 +124,7 @@ def connect(
             if folder:
                 require_unused(folder)
             opened = stack.enter_context(open_bench(setup, operator))
-            spec, start = ScriptSpec(), Gait("start", space.start)
+            start = Gait("start", space.start)
             first = header(opened, spec, start, 0, parameters=space.parameters)
             journal = stack.enter_context(new_journal(folder, first))
         stack.callback(save, journal, operator, with_report=False)
@@ -146,6 +148,7 @@ def tune(
     step: float | None = None,
     check_pairs: int | None = None,
     out: str | Path | None = None,
+    label: str | None = None,
     **bench: Any,
 ) -> Tuned:
     """Tunes a gait as `robotrl tune` does, but writes nothing unless given `out`."""

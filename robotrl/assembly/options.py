@@ -1,5 +1,6 @@
 """Turns the user's flags into the bench's settings, checked before anything is opened."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from robotrl.journal.records import BenchConfig
 from robotrl.twin.engines import ENGINES, default_engine
 from robotrl.twin.world import World, load_world
 from robotrl.ui.lines import LineOperator
+from robotrl.ui.text import LONGEST_LABEL
 
 RUNWAY_LIMITS_M = (0.2, 20)
 _TWIN_WALK_S = 3.0
@@ -80,6 +82,17 @@ def describe_bench(
         getup=None if getup is None else checked_policy(getup, own.body, bool(port)),
     )
     return BenchSetup(GaitFamily(own.body), config, yes, gui)
+
+
+def checked_label(text: str | None) -> str | None:
+    """A run's label, without the spaces around it. An empty one is none."""
+    label = (text or "").strip()
+    if len(label) > LONGEST_LABEL:
+        raise InputError(f"--label: has {len(label)} characters. Give up to {LONGEST_LABEL}.")
+    # Control characters, line breaks, and bytes that the terminal's encoding could not read.
+    if odd := [each for each in label if unicodedata.category(each) in ("Cc", "Zl", "Zp", "Cs")]:
+        raise InputError(f"--label: {odd[0]!r} cannot be shown. Give one line of plain text.")
+    return label or None
 
 
 def one_of(flag: str, name: str, known: Collection[str]) -> str:

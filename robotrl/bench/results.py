@@ -19,6 +19,7 @@ def check_summary(run: Run) -> dict[str, Any]:
     check, objective = run.comparison, objective_of(run)
     veers_rad_s = check.veers_rad_s if check else None
     return {
+        "label": run.spec.label,
         "objective": objective.name,
         "unit": objective.unit,
         "verdict": check.verdict if check else NOT_PROVEN,
@@ -76,6 +77,7 @@ def walk_summary(run: Run) -> dict[str, Any]:
     trials = run.scored["baseline"]
     drifts = [abs(t.heading_drift_rad) for t in trials if t.heading_drift_rad is not None]
     return {
+        "label": run.spec.label,
         "speed_m_s": fmean(trial.speed_m_s for trial in trials),
         "speeds_m_s": [trial.speed_m_s for trial in trials],
         "speed_sd_m_s": stdev(trial.speed_m_s for trial in trials) if trials[1:] else None,

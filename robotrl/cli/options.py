@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
+from robotrl.ui.text import LONGEST_LABEL
+
 
 def number(text: str) -> float:
     """The parser of every flag that takes a fraction: with a decimal point or comma."""
@@ -48,6 +50,15 @@ Seed = Annotated[int, Option("--seed", metavar="N", help="Fixes the search, and 
 Yes = Annotated[bool, Option("--yes", help="Do not wait for the go-ahead before each walk.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout, and nothing else.")]
 Gui = Annotated[bool, Option("--gui", help="Show the twin in a window, in real time.")]
+
+Label = Annotated[
+    str | None,
+    Option(
+        "--label",
+        metavar="TEXT",
+        help=f"A name for the run and its report: one line, up to {LONGEST_LABEL} characters.",
+    ),
+]
 
 Objective = Annotated[
     str,

@@ -31,6 +31,7 @@ def steer(
         Path | None,
         Option("--run", metavar="RUN", help="A new folder. By default, one under runs/."),
     ] = None,
+    label: options.Label = None,
     as_json: options.Json = False,
 ) -> None:
     """Learn a reflex that keeps a gait walking straight."""
@@ -41,5 +42,5 @@ def steer(
     setup = describe_bench(**flags, gaits=[gait])
     folder = folder or new_folder(setup.family.body)
     with telling_how_to_resume(folder, setup.config.port):
-        run = steer(setup, gait, out, folder, output.operator(as_json), trials, check_pairs)
+        run = steer(setup, gait, out, folder, output.operator(as_json), trials, check_pairs, label)
     print_run(run, folder, as_json)

@@ -50,6 +50,7 @@ def tune(
     out: Annotated[
         Path | None, Option(metavar="RUN", help="A new folder. By default, one under runs/.")
     ] = None,
+    label: options.Label = None,
     epsilon: Annotated[
         float | None,
         Option(
@@ -88,6 +89,7 @@ def tune(
         objective=objective,
         require=require or (),
         params=param or (),
+        label=label,
     )
     setup = describe_bench(**flags, gaits=[start])
     folder = out or new_folder(setup.family.body)

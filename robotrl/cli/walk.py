@@ -13,6 +13,7 @@ def walk(
     flags: BenchFlags,
     gait: options.Gait,
     repeats: Annotated[int, Option(metavar="N", help="How many walks.")] = 1,
+    label: options.Label = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure one gait."""
@@ -23,7 +24,7 @@ def walk(
 
     setup = describe_bench(**flags, gaits=[gait])
     operator = output.operator(as_json, live=setup.config.is_attended)
-    run = measuring.walk(setup, gait, repeats, operator)
+    run = measuring.walk(setup, gait, repeats, operator, label=label)
     output.print_result(as_json, walk_summary(run), walk_lines(run))
 
 
@@ -35,6 +36,7 @@ def compare(
     repeats: Annotated[int, Option(metavar="N", help="Walks of each.")] = 6,
     objective: options.Objective = "speed",
     require: options.Require = None,
+    label: options.Label = None,
     as_json: options.Json = False,
 ) -> None:
     """Walk two gaits in turn, and say whether the second is faster, or better."""
@@ -48,7 +50,7 @@ def compare(
     operator = output.operator(as_json, live=setup.config.is_attended)
     with output.guarding_stdout(as_json):
         goal = Goal.of(objective, require or ())
-        run = measuring.compare(setup, (first, second), repeats, operator, goal)
+        run = measuring.compare(setup, (first, second), repeats, operator, goal, label=label)
     assert run.comparison
     facts = check_summary(run) | run.comparison.model_dump(include={"pairs", "falls", "speeds_m_s"})
     output.print_result(

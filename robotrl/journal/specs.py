@@ -38,6 +38,7 @@ class _Spec(Part):
 
     objective: str = "speed"
     limits: tuple[Limit, ...] = ()
+    label: str | None = None  # the user's name for the run
 
     @property
     def own_code(self) -> dict[str, str]:

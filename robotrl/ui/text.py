@@ -2,6 +2,8 @@
 
 import sys
 
+LONGEST_LABEL = 120  # of a run, in characters
+
 
 def printable(text: str) -> str:
     """The text with control characters spelt out, so that a name cannot steer the terminal."""

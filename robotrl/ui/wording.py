@@ -31,7 +31,8 @@ def title(run: Run) -> str:
     spec, world = run.spec, run.config.world
     what = spec.method if isinstance(spec, TuneSpec) else spec.command
     seeks = None if spec.objective in ("speed", "straightness") else spec.objective
-    return " · ".join(filter(None, [run.header.body.name, (world or {}).get("name"), what, seeks]))
+    parts = spec.label, run.header.body.name, (world or {}).get("name"), what, seeks
+    return " · ".join(filter(None, parts))
 
 
 def role(run: Run, trial: Trial) -> str:

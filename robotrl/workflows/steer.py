@@ -5,7 +5,7 @@ from pathlib import Path
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
 from robotrl.assembly.gaits import GaitSource, require_playable
-from robotrl.assembly.options import require_within
+from robotrl.assembly.options import checked_label, require_within
 from robotrl.bench.check import FEWEST_PAIRS, PAIRS
 from robotrl.bench.operator import Operator
 from robotrl.bench.reflex_training import ReflexTraining
@@ -34,10 +34,12 @@ def steer(
     operator: Operator,
     trials: int | None = None,
     check_pairs: int | None = None,
+    label: str | None = None,
 ) -> Run:
     """Trains in randomised twins or, with a port or a speed sensor named, on that bench."""
     require_within("--trials", trials, 1, MOST_TRIALS)
     require_within("--check-pairs", check_pairs, FEWEST_PAIRS, 1000)
+    label = checked_label(label)
     require_new(out)
     storage.require_unused(folder)
     if out.resolve() in (folder.resolve(), *folder.resolve().parents) or (
@@ -52,6 +54,7 @@ def steer(
             correction_m_per_rad=correction_m_per_rad(twin, start),
             randomised=setup.config.measure == "twin",
             out=str(out.resolve()),
+            label=label,
         )
     with open_bench(setup, operator) as bench:
         if reason := bench.cannot_steer:

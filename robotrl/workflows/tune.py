@@ -16,7 +16,7 @@ from robotrl.assembly.bench import BenchSetup, header, open_bench
 from robotrl.assembly.bounds import Params, search_space
 from robotrl.assembly.gaits import GaitSource, require_playable
 from robotrl.assembly.goal import Goal, Named, name_and_code
-from robotrl.assembly.options import require_within
+from robotrl.assembly.options import checked_label, require_within
 from robotrl.bench.check import FEWEST_PAIRS
 from robotrl.bench.operator import Operator
 from robotrl.bench.search import Search
@@ -60,6 +60,7 @@ class TuneOptions:
     objective: Named = "speed"
     require: Sequence[str] = ()
     params: Params = ()
+    label: str | None = None
 
     def __post_init__(self) -> None:
         require_within("--trials", self.trials, 1, MOST_TRIALS)
@@ -89,6 +90,7 @@ def begin(
         epsilon=options.epsilon,
         step=options.step,
         rehearsed=_rehearsal(options.rehearse, method, setup),
+        label=checked_label(options.label),
         **goal.spec_fields,
     )
     trials = options.trials or DEFAULT_TRIALS

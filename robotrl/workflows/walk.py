@@ -3,7 +3,7 @@
 from robotrl.assembly.bench import BenchSetup, header, open_bench
 from robotrl.assembly.gaits import GaitSource, require_playable
 from robotrl.assembly.goal import Goal
-from robotrl.assembly.options import require_within
+from robotrl.assembly.options import checked_label, require_within
 from robotrl.bench.check import FEWEST_PAIRS, Check
 from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Operator
@@ -16,12 +16,15 @@ from robotrl.journal.storage import Journal
 _MOST_REPEATS = 1000
 
 
-def walk(setup: BenchSetup, name: str, repeats: int, operator: Operator) -> Run:
+def walk(
+    setup: BenchSetup, name: str, repeats: int, operator: Operator, *, label: str | None = None
+) -> Run:
     require_within("--repeats", repeats, 1, _MOST_REPEATS)
+    spec = WalkSpec(label=checked_label(label))
     gait = GaitSource(name).load(setup.family)
     with open_bench(setup.for_gaits(gait), operator) as bench:
         require_playable(gait, bench)
-        journal = Journal(Run(header(bench, WalkSpec(), gait, repeats)))
+        journal = Journal(Run(header(bench, spec, gait, repeats)))
         run_plan(bench, journal, Repeats(gait))
     return journal.run
 
@@ -32,9 +35,12 @@ def compare(
     pairs: int,
     operator: Operator,
     goal: Goal | None = None,
+    *,
+    label: str | None = None,
 ) -> Run:
     goal = goal or Goal(SPEED)
     require_within("--repeats", pairs, FEWEST_PAIRS, _MOST_REPEATS)
+    spec = CompareSpec(label=checked_label(label), **goal.spec_fields)
     sources = [GaitSource(name) for name in names]
     for run in (source.run for source in sources if source.run):
         if isinstance(run.spec, TuneSpec) and run.spec.objective != goal.objective.name:
@@ -47,7 +53,6 @@ def compare(
         goal.install(bench, first, second)
         require_playable(first, bench)
         require_playable(second, bench)
-        spec = CompareSpec(**goal.spec_fields)
         journal = Journal(Run(header(bench, spec, first, 0, pairs)))
         run_plan(bench, journal, Check(first, second))
     return journal.run
