@@ -5,6 +5,8 @@ from itertools import chain, count
 from pathlib import Path
 
 from robotrl.bench.check import verdict_due
+from robotrl.bench.iteration_sheet import iteration_rows
+from robotrl.bench.iteration_table import classic_rule
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.results import gait_status
 from robotrl.bench.trial_table import trial_rows
@@ -13,7 +15,7 @@ from robotrl.files.text import replace
 from robotrl.gait.file import gait_text
 from robotrl.journal.run import Run
 
-GAIT, LATEST = "gait.yaml", "latest.yaml"
+GAIT, LATEST, ITERATIONS = "gait.yaml", "latest.yaml", "iterations.csv"
 
 
 def best_checked(run: Run) -> Run:
@@ -44,7 +46,7 @@ def kept_notice(run: Run, folder: Path) -> str | None:
 
 
 def write_results(run: Run, folder: Path) -> None:
-    """Writes the gait files and trials.csv. Call `set_edits_aside` first."""
+    """Writes the gait files and the tables. Call `set_edits_aside` first."""
     kept = best_checked(run)
     replace(folder / GAIT, _gait_file(kept, GAIT))
     if kept is run:
@@ -52,6 +54,8 @@ def write_results(run: Run, folder: Path) -> None:
     else:
         replace(folder / LATEST, _gait_file(run, LATEST))
     replace(folder / "trials.csv", csv_text(trial_rows(run)))
+    if classic_rule(run):
+        replace(folder / ITERATIONS, csv_text(iteration_rows(run)))
 
 
 def run_if_unedited(run: Run, path: Path) -> Run | None:

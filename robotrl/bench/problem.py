@@ -21,7 +21,7 @@ def problem_of(bench: Bench, scorer: Scorer, start: Gait) -> Problem:
     """Builds a method's problem from the bench, the objective and the start. It has no budget."""
     space, objective = scorer.space, scorer.objective
     metrics = [*(objective.needs or ["speed_m_s"]), *(limit.metric for limit in scorer.limits)]
-    scale, point = _score_scale(scorer), space.point(start.parameters)
+    scale, point = score_scale(scorer), space.point(start.parameters)
 
     @lru_cache(64)
     def cycle(gait: tuple[tuple[str, float], ...]) -> Cycle | None:
@@ -52,7 +52,7 @@ def problem_of(bench: Bench, scorer: Scorer, start: Gait) -> Problem:
     )
 
 
-def _score_scale(scorer: Scorer) -> PointFunction:
+def score_scale(scorer: Scorer) -> PointFunction:
     """The score's usual size at each point."""
     space, needs = scorer.space, scorer.objective.needs
     if not needs:

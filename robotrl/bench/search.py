@@ -47,7 +47,7 @@ class Search(SearchThenCheck):
         if len(baseline) < BASELINE_WALKS:
             return Task("baseline", run.start)
         require_sound_baseline(baseline, self._bench.family, run.header.start)
-        if _reference_is_due(run):
+        if reference_is_due(run):
             return Task("reference", run.start)
         self._catch_up(run)
         method = self._method
@@ -81,7 +81,7 @@ def _gait_at(run: Run, point: Array) -> Gait:
     return replace(run.start, name="tuned", parameters=run.space.gait(point))
 
 
-def _reference_is_due(run: Run) -> bool:
+def reference_is_due(run: Run) -> bool:
     walks = run.scored["baseline"] + run.scored["reference"][-_REFERENCES_PER_BATTERY:]
     latest = sorted(walks, key=lambda trial: trial.number)[-_REFERENCES_PER_BATTERY:]
     if any(trial.battery != len(run.batteries) for trial in latest):

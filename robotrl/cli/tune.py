@@ -167,7 +167,7 @@ def print_run(run: "Run", folder: Path, as_json: bool) -> None:
     from robotrl.bench.results import summary
     from robotrl.ui.wording import run_lines
 
-    report = ", report.html" * (folder / "report.html").exists()
+    more = "".join(f", {n}" for n in ("iterations.csv", "report.html") if (folder / n).exists())
     gait = "gait.yaml, " * (run.spec.command != "gaitset")
-    saved = f"Saved in {folder}: {gait}trials.csv{report} and the journal."
+    saved = f"Saved in {folder}: {gait}trials.csv{more} and the journal."
     output.print_result(as_json, summary(run) | {"run": str(folder)}, [*run_lines(run), saved])

@@ -4,15 +4,14 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from robotrl.learn.drift import Drift
+from robotrl.learn.history import FEWEST_WALKS, MOST_WALKS, History
 from robotrl.learn.method import Array, Method, Observation, Problem, Proposal, without_outward
 from robotrl.learn.ranking import Iterate, Iteration, Ranking
 
-_FEWEST_WALKS, MOST_WALKS = 2, 4  # of an iterate, before its probes
 _CLEAR = 2.0  # a lead, in standard errors
 _EARLY_LOSS = 3.0  # likewise; larger, since one bad veer must not condemn a gait
 _FINAL_SHARE, _MOST_FINAL = 0.08, 12  # of the trials, kept for choosing among the best iterates
@@ -21,35 +20,79 @@ _STEPS_PER_HALVING = 4  # from one gait, since the first few may have lost by no
 _HALVINGS = 5  # of a move to a gait that would be rejected
 
 
+class Estimate(NamedTuple):
+    """The gradient, the direction that follows from it, and the numbers that led to both."""
+
+    gradient: Array
+    direction: Array
+    working: dict[str, Any]
+
+
 class IteratedMethod(Method):
     """Steps to theta + alpha x the rule's direction, and keeps the iterate that walked best.
 
     A proposal's memory holds `epsilon`, the `best` point so far and its own `role`: a walk of
     the centre, a probe (of that `row` of signs), or a walk in the final.
     If its centre came from a step, it also holds that `alpha`, the iteration it came `from`,
-    and the parameters that were `held` back.
+    and the parameters that were `held` back. The first proposal after a step holds the step's
+    `working` too, since a later battery or correction would change the scores that it used.
     """
 
     walks_centre: ClassVar[bool]  # whether the rule itself needs a walk of the unmoved gait
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self._start = Iterate(problem.start)
-        self._iterates = {_key(problem.start): self._start}
-        self._iterations: dict[int, Iteration] = {}  # by number
-        self._probes = len(self._signs(np.random.default_rng(0)))
-        self._lowest = math.inf
-        self._drift: Drift | None = None  # of the references so far, once it is needed
+        self._history = self.new_history(problem.start, problem.score_scale)
+        self._start, self._probes = self._history.start, self._history.probes
+        self._iterates, self._iterations = self._history.iterates, self._history.iterations
 
+    @classmethod
+    def new_history(cls, start: Array, score_scale: float) -> History:
+        return History(start, len(cls._signs(np.random.default_rng(0), len(start))), score_scale)
+
+    @classmethod
+    def next_signs(cls, iteration: Iteration, seed: int) -> Array:
+        """Which way the iteration's next probe moves each parameter, unless a bound turns it."""
+        rng = np.random.default_rng([seed, iteration.opening.iteration])
+        signs: Array = cls._signs(rng, len(iteration.opening.centre))[_next_row(iteration)]
+        return signs
+
+    @classmethod
+    def estimate(cls, iteration: Iteration, ranking: Ranking, epsilon: float) -> Estimate:
+        """What the rule makes of an iteration's walks so far."""
+        centre = iteration.opening.centre
+        unmoved = [seen for seen in iteration.walks if not seen.rejected]
+        tried = [seen for seen in iteration.probes if not seen.rejected]
+        fallen = [seen for seen in unmoved + tried if seen.fell]
+        gradient, direction, terms = cls._estimate(
+            centre,
+            ranking.scores(unmoved),
+            np.reshape([_offset(seen) for seen in tried], (len(tried), len(centre))),
+            np.array(ranking.scores(tried)),
+            epsilon,
+        )
+        working = {
+            "theta": centre,
+            "direction": direction,
+            "measured": [each.score if each.walked else None for each in unmoved + tried],
+            "is_corrected": ranking.corrects_drift,
+            "fall_score": ranking.scores(fallen)[0] if fallen else None,
+            "fell": [_moved(seen) for seen in tried if seen.fell],
+            "rejected": [_moved(seen) for seen in iteration.probes if seen.rejected],
+        }
+        return Estimate(gradient, direction, _as_json(working | terms))
+
+    @staticmethod
     @abstractmethod
-    def _signs(self, rng: np.random.Generator) -> Array:
+    def _signs(rng: np.random.Generator, parameters: int) -> Array:
         """One row of -1, 0 and +1 for each probe of an iteration, in the order to walk them."""
 
+    @staticmethod
     @abstractmethod
     def _estimate(
-        self, centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array
-    ) -> tuple[Array, Array]:
-        """The gradient, and the direction that follows from it."""
+        centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array, epsilon: float
+    ) -> Estimate:
+        """The rule itself. In its working, NaN stands for what was not measured."""
 
     @abstractmethod
     def _step_caps(self) -> tuple[float, float]:
@@ -57,35 +100,10 @@ class IteratedMethod(Method):
 
     def tell(self, observation: Observation) -> None:
         super().tell(observation)
-        if observation.walked:
-            self._lowest = min(self._lowest, observation.score)
-        if (asked := observation.proposal) is None:
-            self._start.walks.append(observation)
-            self._drift = None
-            return
-        iterate = self._iterates.setdefault(_key(asked.centre), Iterate(asked.centre))
-        if asked.memory.get("role") == "final":
-            iterate.walks.append(observation)
-            return
-        if asked.iteration not in self._iterations:
-            self._iterations[asked.iteration] = Iteration(asked, iterate)
-            if origin := self._iterations.get(asked.memory.get("from", 0)):
-                origin.alphas.append(asked.memory["alpha"])
-                origin.iterate.steps += 1
-        iteration = self._iterations[asked.iteration]
-        # Where every nearby gait would be rejected, a probe is the centre itself.
-        if asked.memory.get("role") != "probe" and (asked.point == asked.centre).all():
-            iteration.walks.append(observation)
-            iterate.walks.append(observation)
-            return
-        iteration.probes.append(observation)
-        if len(iteration.probes) == self._probes:
-            iterate.measured = iteration
-            if len(iterate.walks) < _FEWEST_WALKS:  # too few to rank it by, so these count
-                iterate.walks += iteration.probes
+        self._history.add(observation)
 
     def ask(self) -> Proposal:
-        ranking = self._ranking()
+        ranking = self._history.ranking()
         iteration = self._under_way(ranking)
         proposal, role = replace(iteration.opening, point=iteration.opening.centre), "centre"
         if self._is_too_late(iteration, ranking):
@@ -93,33 +111,29 @@ class IteratedMethod(Method):
             proposal = Proposal(finalist, finalist, max(self._iterations))
             role = "final"
         elif not self._owes_a_walk(iteration, ranking):
-            signs = self._signs(np.random.default_rng([self.problem.seed, proposal.iteration]))
-            offset = signs[_next_row(iteration)] * self.epsilon
+            offset = self.next_signs(iteration, self.problem.seed) * self.epsilon
             proposal = replace(proposal, point=self._perturbed(proposal.centre, offset))
             role = "probe"
         best = self._best(ranking).round(6).tolist()
         notes = {"role": role, "row": _next_row(iteration), "epsilon": self.epsilon, "best": best}
-        return replace(proposal, memory={**proposal.memory, **notes})
+        memory = {**proposal.memory, **notes}
+        if iteration.walks or iteration.probes:
+            memory.pop("working", None)
+        return replace(proposal, memory=memory)
 
     def recommend(self) -> Array:
         # The runway or the robot may since have changed, so that the best cannot be walked.
-        way_back = np.linspace(self._best(self._ranking()), self.problem.start, 11)
+        way_back = np.linspace(self._best(self._history.ranking()), self.problem.start, 11)
         return next(filter(self.problem.walkable, way_back), self.problem.start)
 
     def _best(self, ranking: Ranking) -> Array:
         """The best iterate or, until a step has been judged, a probe well ahead of the start."""
         stepped = (each for each in self._iterates.values() if each is not self._start)
-        if self._start.measured and all(len(each.walks) < _FEWEST_WALKS for each in stepped):
+        if self._start.measured and all(len(each.walks) < FEWEST_WALKS for each in stepped):
             probe = max(self._start.measured.probes, key=lambda seen: ranking.scores([seen]))
             if ranking.lead([probe], self._start) > _CLEAR:
                 return probe.point
         return ranking.best.point
-
-    def _ranking(self) -> Ranking:
-        lowest = self._lowest if math.isfinite(self._lowest) else 0.0
-        fall_score = lowest - self.problem.score_scale
-        self._drift = self._drift or Drift(self.references)
-        return Ranking(list(self._iterates.values()), self._drift, fall_score)
 
     def _is_too_late(self, iteration: Iteration, ranking: Ranking) -> bool:
         """Whether going on would leave too few trials to judge what comes of it."""
@@ -137,8 +151,8 @@ class IteratedMethod(Method):
         if iteration.probes:
             return False
         if iteration.opening.iteration == 1:  # the baseline has walked it
-            return walks < self.walks_centre or len(iterate.walks) < _FEWEST_WALKS
-        if walks < _FEWEST_WALKS:
+            return walks < self.walks_centre or len(iterate.walks) < FEWEST_WALKS
+        if walks < FEWEST_WALKS:
             return True
         return walks < MOST_WALKS and ranking.lead(iterate.walks, ranking.rival(iterate)) <= _CLEAR
 
@@ -170,18 +184,22 @@ class IteratedMethod(Method):
 
     def _step(self, origin: Iteration, number: int, ranking: Ranking) -> Proposal:
         centre = origin.opening.centre
-        tried = [seen for seen in origin.probes if not seen.rejected]
-        gradient, direction = self._estimate(
-            centre,
-            ranking.scores([seen for seen in origin.walks if not seen.rejected]),
-            np.reshape([_offset(seen) for seen in tried], (len(tried), len(centre))),
-            np.array(ranking.scores(tried)),
-        )
+        gradient, direction, working = self.estimate(origin, ranking, self.epsilon)
         alpha = self._alpha(origin, float(np.linalg.norm(without_outward(centre, direction))))
         wanted = np.clip(centre + alpha * direction, 0, 1)
         point = wanted if self.problem.walkable(wanted) else self._along_edge(centre, wanted)
         held = np.flatnonzero(point != wanted).tolist()
+        usual, longest = self._step_caps()
+        working |= _as_json(
+            {
+                "step": alpha * direction,
+                "usual_alpha": usual,
+                "longest_step": longest,
+                "halvings": _halvings(origin),
+            }
+        )
         memory = {"alpha": alpha, "from": origin.opening.iteration, "held": held}
+        memory["working"] = working
         return Proposal(point, point, number, gradient, memory=memory)
 
     def _along_edge(self, centre: Array, wanted: Array) -> Array:
@@ -202,7 +220,7 @@ class IteratedMethod(Method):
             return origin.alphas[-1] / 2
         alpha, longest = self._step_caps()
         capped = min(alpha, longest / slope) if slope else alpha
-        return capped * 0.5 ** (origin.iterate.steps // _STEPS_PER_HALVING)
+        return capped * 0.5 ** _halvings(origin)
 
     def _perturbed(self, centre: Array, offset: Array) -> Array:
         """The probe, turned inwards at a bound and away from gaits that would be rejected."""
@@ -214,6 +232,10 @@ class IteratedMethod(Method):
         return next(filter(self.problem.walkable, shorter), centre)
 
 
+def _halvings(origin: Iteration) -> int:
+    return origin.iterate.steps // _STEPS_PER_HALVING
+
+
 def _offset(probe: Observation) -> Array:
     """The move as played. Rounding for playback must not pass for a move of another parameter."""
     assert probe.proposal
@@ -221,8 +243,20 @@ def _offset(probe: Observation) -> Array:
     return np.where(asked.point == asked.centre, 0, probe.point - asked.centre)
 
 
-def _key(point: Array) -> tuple[float, ...]:
-    return tuple(point.round(6).tolist())  # as the journal rounds it
+def _moved(probe: Observation) -> list[int]:
+    assert probe.proposal
+    return [*map(int, np.flatnonzero(probe.proposal.point != probe.proposal.centre))]
+
+
+def _as_json(value: Any) -> Any:
+    """Plain lists and numbers, to ten significant digits, with None for NaN."""
+    if isinstance(value, dict):
+        return {key: _as_json(each) for key, each in value.items()}
+    if isinstance(value, list | np.ndarray):
+        return [_as_json(each) for each in value]
+    if isinstance(value, float):
+        return None if math.isnan(value) else float(f"{value:z.10g}")
+    return value
 
 
 def _next_row(iteration: Iteration) -> int:

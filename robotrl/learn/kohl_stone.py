@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from robotrl.learn.iterations import IteratedMethod
+from robotrl.learn.iterations import Estimate, IteratedMethod
 from robotrl.learn.method import Array, without_outward
 
 _TRIALS_PER_GROUP = 5
@@ -23,25 +23,37 @@ class KohlStone(IteratedMethod):
     def fewest_trials(cls, parameters: int) -> int:
         return 3 * _TRIALS_PER_GROUP
 
-    def _signs(self, rng: np.random.Generator) -> Array:
+    @staticmethod
+    def _signs(rng: np.random.Generator, parameters: int) -> Array:
         # Independent draws would leave some parameter a group short in 8% of iterations.
         column = np.repeat([-1.0, 0.0, 1.0], _TRIALS_PER_GROUP)
-        return rng.permuted(np.tile(column[:, None], len(self.problem.start)), axis=0)
+        return rng.permuted(np.tile(column[:, None], parameters), axis=0)
 
+    @staticmethod
     def _estimate(
-        self, centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array
-    ) -> tuple[Array, Array]:
-        adjustment = np.array([_adjustment(np.sign(column), scores) for column in offsets.T])
+        centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array, epsilon: float
+    ) -> Estimate:
+        groups = [_group_means(np.sign(column), scores) for column in offsets.T]
+        adjustment = np.array([_adjustment(means) for means in groups])
         free = without_outward(centre, adjustment)
-        return adjustment / (2 * self.epsilon), free / (np.linalg.norm(free) or 1)
+        norm = np.linalg.norm(free)
+        working = {
+            "means": [[means.get(sign) for sign in (-1, 0, 1)] for means in groups],
+            "adjustment": adjustment,
+            "norm": norm,
+        }
+        return Estimate(adjustment / (2 * epsilon), free / (norm or 1), working)
 
     def _step_caps(self) -> tuple[float, float]:
         return self.step, self.step
 
 
-def _adjustment(signs: Array, scores: Array) -> float:
+def _group_means(signs: Array, scores: Array) -> dict[float, float]:
+    return {sign: float(scores[signs == sign].mean()) for sign in set(signs.tolist())}
+
+
+def _adjustment(means: dict[float, float]) -> float:
     """The plus group's mean less the minus group's, or 0 if the unmoved group is the best."""
-    means = {sign: float(scores[signs == sign].mean()) for sign in set(signs.tolist())}
     if len(means) < 2 or means.get(0, -np.inf) >= max(means.values()):
         return 0.0
     # At a bound one group is empty, and the unmoved one stands in for it.

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from robotrl.learn.iterations import MOST_WALKS, IteratedMethod
+from robotrl.learn.history import MOST_WALKS
+from robotrl.learn.iterations import Estimate, IteratedMethod
 from robotrl.learn.method import Array
 
 _LONGEST_STEP = 0.3
@@ -15,7 +16,6 @@ class Lecture(IteratedMethod):
     """Probes one parameter at a time, then steps along the gradient.
 
     g_k = (J(theta + epsilon e_k) - J(theta)) / epsilon, then theta += alpha g.
-
 
     Alpha is at most `step` over the problem's scale, so that one `step` suits robots of any size.
     """
@@ -29,19 +29,22 @@ class Lecture(IteratedMethod):
     def fewest_trials(cls, parameters: int) -> int:
         return parameters + 1
 
-    def _signs(self, rng: np.random.Generator) -> Array:
+    @staticmethod
+    def _signs(rng: np.random.Generator, parameters: int) -> Array:
         # Shuffled, so that what drift remains does not always favour the same parameter.
-        return rng.permutation(np.eye(len(self.problem.start)))
+        return rng.permutation(np.eye(parameters))
 
+    @staticmethod
     def _estimate(
-        self, centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array
-    ) -> tuple[Array, Array]:
-        gradient = np.zeros_like(centre)
-        if unmoved:
-            trials, parameters = offsets.nonzero()
-            differences = scores[trials] - np.mean(unmoved)
-            gradient[parameters] = differences / offsets[trials, parameters]
-        return gradient, gradient
+        centre: Array, unmoved: Sequence[float], offsets: Array, scores: Array, epsilon: float
+    ) -> Estimate:
+        trials, parameters = offsets.nonzero()
+        nudges, probed = np.full((2, len(centre)), np.nan)
+        nudges[parameters], probed[parameters] = offsets[trials, parameters], scores[trials]
+        here = np.mean(unmoved) if unmoved else np.nan
+        gradient = np.nan_to_num((probed - here) / nudges)
+        working = {"j": here, "walks": len(unmoved), "nudge": nudges, "j_nudged": probed}
+        return Estimate(gradient, gradient, working)
 
     def _step_caps(self) -> tuple[float, float]:
         return self.step / self.problem.score_scale, _LONGEST_STEP

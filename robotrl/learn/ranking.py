@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import fmean
 
 import numpy as np
@@ -40,8 +41,16 @@ class Ranking:
 
     def __init__(self, iterates: Sequence[Iterate], drift: Drift, fall_score: float) -> None:
         self._drift, self._fall_score = drift, fall_score
-        self._best_first = sorted(iterates, key=self._robust_mean, reverse=True)
-        self.best = self._best_first[0]
+        self._iterates = iterates
+        self.corrects_drift = bool(drift.is_evident)
+
+    @property
+    def best(self) -> Iterate:
+        return self._best_first[0]
+
+    @cached_property
+    def _best_first(self) -> list[Iterate]:
+        return sorted(self._iterates, key=self._robust_mean, reverse=True)
 
     def scores(self, walks: Sequence[Observation]) -> list[float]:
         return [self._score(seen) for seen in walks]
@@ -71,7 +80,7 @@ class Ranking:
     def _score(self, seen: Observation) -> float:
         if not seen.walked:
             return self._fall_score
-        return self._drift.corrected(seen) if self._drift.is_evident else seen.score
+        return self._drift.corrected(seen) if self.corrects_drift else seen.score
 
     def _robust_mean(self, iterate: Iterate) -> float:
         """The mean, with the best walk counted as the second best, so that luck cannot win."""

@@ -1,0 +1,45 @@
+"""A classic run's iterations as the rows of iterations.csv."""
+
+from collections.abc import Iterator
+
+from robotrl.bench.iteration_table import IterationTable, Row, classic_rule, iteration_tables
+from robotrl.bench.objectives import objective_of
+from robotrl.journal.run import Run
+from robotrl.learn.lecture import Lecture
+
+
+def iteration_rows(run: Run) -> Iterator[list[object]]:
+    """Yields the headings, then a row for each parameter of each iteration."""
+    unit = objective_of(run).unit.lower().replace("/", "_")
+    unit = f"_{unit}" * bool(unit)  # the user's own objective has none
+    is_lecture = classic_rule(run) is Lecture
+    if is_lecture:
+        terms = ["trial", "nudge", f"j_theta{unit}", "j_theta_walks", f"j_nudged{unit}"]
+        terms += [f"quotient{unit}", "alpha"]
+    else:
+        scores = ("mean_minus", "mean_zero", "mean_plus", "adjustment", "adjustment_norm")
+        terms = [*(name + unit for name in scores), "eta"]
+    yield [
+        *("iteration", "parameter", "theta", "epsilon", *terms, "step", "new_theta"),
+        *("value", "new_value", "unit", "probes_from", "outcome", "note", "iteration_note"),
+    ]
+    for table in iteration_tables(run):
+        for row in table.rows:
+            parameter = row.parameter
+            yield [
+                *(table.number, parameter.name, row.theta, table.epsilon),
+                *(_quotient(table, row) if is_lecture else _groups(table, row)),
+                table.alpha and float(f"{table.alpha:.10g}"),
+                *(row.step, row.new_theta, parameter.at(row.theta)),
+                None if row.new_theta is None else parameter.at(row.new_theta),
+                *(parameter.unit, table.probes_from, table.outcome, row.note),
+                " ".join(table.notes),
+            ]
+
+
+def _quotient(table: IterationTable, row: Row) -> tuple[float | None, ...]:
+    return row.trial, row.nudge, table.j, table.walks, row.j_nudged, row.direction
+
+
+def _groups(table: IterationTable, row: Row) -> tuple[float | None, ...]:
+    return *row.means, row.adjustment, None if row.adjustment is None else table.norm
