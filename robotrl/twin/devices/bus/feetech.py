@@ -52,6 +52,7 @@ class FeetechServo(BusServo):
             self[FEETECH.torque] = 0
 
     def _store_factory_settings(self) -> None:
+        # The 8 V limit and the acceleration cap are owners' readings. The table gives neither.
         self[_REPLY_LEVEL] = self[RESOLUTION] = 1
         self[_MIN_VOLTAGE], self[_MAX_VOLTAGE] = 40, 80
         self[UNLOAD_ON] = 0x2C  # heat, current and overload, but not voltage
