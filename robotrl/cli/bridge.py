@@ -25,7 +25,10 @@ Device = Annotated[
 
 
 def bridge(robot: Robot = None, back_end: BackEnd = None, device: Device = None) -> None:
-    """Serve this Raspberry Pi's servos to robotrl, here or through SSH. They go limp at once."""
+    """Serve a Raspberry Pi's servos to robotrl.
+
+    Run it on the Pi. The servos go limp at once.
+    """
     if sys.platform != "linux":
         raise InputError(
             "bridge: runs on the robot's Raspberry Pi. Start it there, and give other commands "

@@ -28,7 +28,7 @@ def calibrate(
         bool, Option("--yes", help="Do not wait for a go-ahead. Questions are still asked.")
     ] = False,
 ) -> None:
-    """Calibrate the servos, one joint at a time, and the IMU, into your robot file."""
+    """Calibrate the servos and the IMU, into your robot file."""
     from robotrl.body.description import find_robot_file, load_body
     from robotrl.body.editing import RobotFile
     from robotrl.hal.drivers import find_driver

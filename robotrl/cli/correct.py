@@ -15,7 +15,7 @@ def correct(
     objective: options.OwnObjective = None,
     as_json: options.Json = False,
 ) -> None:
-    """Correct any trial of a run, and bring its verdict and files up to date."""
+    """Correct a trial, and bring the run's verdict up to date."""
     from robotrl.journal.storage import run_folder
     from robotrl.workflows import correct as correcting
 

@@ -34,7 +34,7 @@ def doctor(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check the robot file, the link, the sensors and the battery, moving nothing."""
+    """Check the robot file, link, sensors and battery. Nothing moves."""
     from robotrl.body.description import load_body
     from robotrl.setup.doctor import check_file, check_robot
 

@@ -21,7 +21,7 @@ def export(
     format_name: Annotated[str, Option("--format", metavar="NAME", help=f"{', '.join(FORMATS)}.")],
     robot: GaitsRobot = None,
 ) -> None:
-    """Write a gait as a joint table, a C header with a sketch, or a Petoi skill."""
+    """Write a gait as a joint table, a sketch or a Petoi skill."""
     from robotrl.workflows import export as exporting
 
     product = exporting.export(gait, format_name, out, robot)

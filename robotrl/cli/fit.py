@@ -22,7 +22,7 @@ def fit(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Fit the twelve parameters to a joint table."""
+    """Turn a joint table that you have into a gait to tune."""
     from rich.console import Console
 
     from robotrl.body.description import load_body

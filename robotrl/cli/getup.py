@@ -24,7 +24,10 @@ def getup(
     seed: Annotated[int, Option(metavar="N", help="Fixes the twins and their falls.")] = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Learn to get up after a fall, by Q-learning in twins. Nothing moves."""
+    """Learn to get up after a fall.
+
+    It learns by Q-learning in twins. Nothing moves.
+    """
     from robotrl.workflows.getup.command import getup
 
     operator = output.operator(as_json, live=False)

@@ -14,7 +14,10 @@ def identify(
     out: Annotated[Path, Option(metavar="WORLD", help="The world file to write.")],
     as_json: options.Json = False,
 ) -> None:
-    """Fit the twin's servos, floor, mass and balance to a run's walks. Nothing moves."""
+    """Fit the twin to a run's walks, so that it is like your robot.
+
+    It fits the servos, floor, mass and balance. Nothing moves.
+    """
     from robotrl.journal.storage import run_folder
     from robotrl.workflows import identify as identifying
 

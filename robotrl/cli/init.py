@@ -20,15 +20,15 @@ _Written = tuple["Body", list[str], list[str]]
 
 
 def _word(use: str, metavar: str, description: str) -> Any:
-    return Option(metavar=metavar, help=f"{use}: {description}")
+    return Option(metavar=metavar, help=description, rich_help_panel=use)
 
 
 def _number(use: str, description: str) -> Any:
-    return Option(metavar="N", parser=options.number, help=f"{use}: {description}")
+    return Option(metavar="N", parser=options.number, help=description, rich_help_panel=use)
 
 
 def _switch(use: str, flag: str, description: str) -> Any:
-    return Option(flag, help=f"{use}: {description}")
+    return Option(flag, help=description, rich_help_panel=use)
 
 
 def init(
@@ -43,32 +43,32 @@ def init(
     layout: Annotated[
         str | None, _word(_RULER, "NAME", "dog12, dog8, spider12, spider8, hexapod18, hexapod12.")
     ] = None,
-    length_m: Annotated[float | None, _number(_RULER, "from front hip to back hip.")] = None,
-    width_m: Annotated[float | None, _number(_RULER, "from left hip to right hip.")] = None,
-    hip_m: Annotated[float | None, _number(_RULER, "out from the hip to the thigh.")] = None,
-    thigh_m: Annotated[float | None, _number(_RULER, "from shaft to shaft.")] = None,
+    length_m: Annotated[float | None, _number(_RULER, "From front hip to back hip.")] = None,
+    width_m: Annotated[float | None, _number(_RULER, "From left hip to right hip.")] = None,
+    hip_m: Annotated[float | None, _number(_RULER, "Out from the hip to the thigh.")] = None,
+    thigh_m: Annotated[float | None, _number(_RULER, "From shaft to shaft.")] = None,
     linkage: Annotated[
-        bool, _switch(_RULER, "--linkage", "knee servos set the shank against the torso.")
+        bool, _switch(_RULER, "--linkage", "Knee servos set the shank against the torso.")
     ] = False,
-    shank_m: Annotated[float | None, _number(_EITHER, "from the last shaft to the foot.")] = None,
-    mass_kg: Annotated[float | None, _number(_EITHER, "the whole robot, as weighed.")] = None,
+    shank_m: Annotated[float | None, _number(_EITHER, "From the last shaft to the foot.")] = None,
+    mass_kg: Annotated[float | None, _number(_EITHER, "The whole robot, as weighed.")] = None,
     servo: Annotated[str | None, _word(_EITHER, "NAME", "mg90s, mg996r, sts3215, ...")] = None,
-    stall_torque_n_m: Annotated[float | None, _number(_EITHER, "the servo's own.")] = None,
-    speed_rad_s: Annotated[float | None, _number(_EITHER, "the servo's, unloaded.")] = None,
+    stall_torque_n_m: Annotated[float | None, _number(_EITHER, "The servo's own.")] = None,
+    speed_rad_s: Annotated[float | None, _number(_EITHER, "The servo's, unloaded.")] = None,
     knees: Annotated[
         str | None, _word(_EITHER, "WAY", "backward, forward, inward, outward.")
     ] = None,
-    forward: Annotated[str | None, _word(_MODEL, "AXIS", "such as +x, -y or 1,1,0.")] = None,
-    up: Annotated[str | None, _word(_MODEL, "AXIS", "such as +z.")] = None,
-    legs: Annotated[str | None, _word(_MODEL, "A,B,...", "each leg's first joint.")] = None,
-    scale: Annotated[float | None, _number(_MODEL, "metres in one unit of length.")] = None,
-    height_m: Annotated[float | None, _number(_MODEL, "of the hips above the feet.")] = None,
+    forward: Annotated[str | None, _word(_MODEL, "AXIS", "Such as +x, -y or 1,1,0.")] = None,
+    up: Annotated[str | None, _word(_MODEL, "AXIS", "Such as +z.")] = None,
+    legs: Annotated[str | None, _word(_MODEL, "A,B,...", "Each leg's first joint.")] = None,
+    scale: Annotated[float | None, _number(_MODEL, "Metres in one unit of length.")] = None,
+    height_m: Annotated[float | None, _number(_MODEL, "Of the hips above the feet.")] = None,
     ignore_limits: Annotated[
-        bool, _switch(_MODEL, "--ignore-limits", "its joint limits are placeholders.")
+        bool, _switch(_MODEL, "--ignore-limits", "Its joint limits are placeholders.")
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write a robot file: from a few measurements, a similar robot or a URDF."""
+    """Write a robot file from measurements, a URDF or a shipped robot."""
     flags = {key: value for key, value in locals().items() if key not in ("out", "as_json")}
 
     from robotrl.assembly.options import one_of

@@ -8,49 +8,46 @@ from typing import Annotated
 
 import typer
 
+from robotrl.cli.help import GroupedCommands, GroupedFlags
 from robotrl.errors import RobotrlError, blaming_paths
 from robotrl.hal.signals import ending_as_interrupt
 from robotrl.ui.text import printable
 
-# Each is a function of that name in robotrl.cli.MODULE.
-COMMANDS = (
-    "tune:tune",
-    "tune:resume",
-    "correct:correct",
-    "watch:watch",
-    "walk:walk",
-    "walk:compare",
-    "identify:identify",
-    "fit:fit",
-    "steer:steer",
-    "drive:gaitset",
-    "drive:drive",
-    "getup:getup",
-    "report:report",
-    "export:export",
-    "firmware:firmware",
-    "twin:twin",
-    "bridge:bridge",
-    "init:init",
-    "doctor:ports",
-    "doctor:doctor",
-    "calibrate:calibrate",
-    "camera:markers",
-    "camera:camera",
-)
+# By job, as `--help` lists them. Each is MODULE:FUNCTION in this folder.
+COMMANDS = {
+    "Tune a gait": ("tune:tune", "tune:resume", "correct:correct", "watch:watch"),
+    "Measure and compare": ("walk:walk", "walk:compare", "report:report"),
+    "Use a gait": ("steer:steer", "drive:gaitset", "drive:drive", "getup:getup", "export:export"),
+    "Set up a robot": (
+        "init:init",
+        "firmware:firmware",
+        "bridge:bridge",
+        "doctor:ports",
+        "doctor:doctor",
+        "calibrate:calibrate",
+        "camera:markers",
+        "camera:camera",
+        "fit:fit",
+    ),
+    "Simulate": ("twin:twin", "identify:identify"),
+}
 
 app = typer.Typer(
+    cls=GroupedCommands,
     help="Make a small legged robot walk faster or better. Start with `robotrl tune`.",
+    epilog="`robotrl COMMAND --help` lists a command's flags.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in COMMANDS:
-    # A distance such as -5cm is no flag.
-    _settings = {"ignore_unknown_options": _command == "correct:correct"}
-    app.command(context_settings=_settings)(resolve_name(f"robotrl.cli.{_command}"))
+for _job, _commands in COMMANDS.items():
+    for _command in _commands:
+        # A distance such as -5cm is no flag.
+        _settings = {"ignore_unknown_options": _command == "correct:correct"}
+        _register = app.command(cls=GroupedFlags, context_settings=_settings, rich_help_panel=_job)
+        _register(resolve_name(f"robotrl.cli.{_command}"))
 
 
 def _print_version(asked: bool) -> None:

@@ -18,23 +18,35 @@ def number(text: str) -> float:
         raise BadParameter(str(error)) from error
 
 
+# Headings in `--help`
+BENCH, MEASURING, TWIN = "The bench", "Measuring", "The twin"
+
 Robot = Annotated[str, Option("--robot", metavar="NAME|FILE", help="A shipped robot, or yours.")]
 World = Annotated[
     str | None,
     Option(
-        "--world", metavar="NAME|FILE", help="The twin's: ideal, lab (default), worn, or yours."
+        "--world",
+        metavar="NAME|FILE",
+        help="ideal, lab (default), worn, or a world of yours.",
+        rich_help_panel=TWIN,
     ),
 ]
 Engine = Annotated[
     str | None,
     Option(
-        "--engine", metavar="NAME", help="The twin's: pybullet (default, if installed) or mujoco."
+        "--engine",
+        metavar="NAME",
+        help="pybullet (default, if installed) or mujoco.",
+        rich_help_panel=TWIN,
     ),
 ]
 Port = Annotated[
     str | None,
     Option(
-        "--port", metavar="URL", help="A serial port, or ssh://USER@PI. Without it, the twin walks."
+        "--port",
+        metavar="URL",
+        help="A serial port or ssh://USER@PI. Else the twin walks.",
+        rich_help_panel=BENCH,
     ),
 ]
 Runway = Annotated[
@@ -44,12 +56,19 @@ Runway = Annotated[
         metavar="METRES",
         parser=number,
         help="Clear floor ahead; keep 2/3 as much all round.",
+        rich_help_panel=BENCH,
     ),
 ]
-Seed = Annotated[int, Option("--seed", metavar="N", help="Fixes the search, and the twin's luck.")]
-Yes = Annotated[bool, Option("--yes", help="Do not wait for the go-ahead before each walk.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout, and nothing else.")]
-Gui = Annotated[bool, Option("--gui", help="Show the twin in a window, in real time.")]
+Seed = Annotated[
+    int, Option("--seed", metavar="N", help="Fixes all that is random.", rich_help_panel=BENCH)
+]
+Yes = Annotated[
+    bool, Option("--yes", help="Do not wait for a go-ahead before moving.", rich_help_panel=BENCH)
+]
+Json = Annotated[bool, Option("--json", help="Print only one JSON object on stdout.")]
+Gui = Annotated[
+    bool, Option("--gui", help="Show the twin in a window, in real time.", rich_help_panel=TWIN)
+]
 
 Label = Annotated[
     str | None,

@@ -4,7 +4,7 @@ from robotrl.cli import options, output
 
 
 def report(folder: options.RunFolder) -> None:
-    """Write a run's report.html and figures afresh. The run need not be finished."""
+    """Write a run's report.html afresh, finished or not."""
     from robotrl.bench.outputs import best_checked, kept_notice
     from robotrl.journal import storage
     from robotrl.workflows.report import FIGURES, write_report

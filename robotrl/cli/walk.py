@@ -39,7 +39,7 @@ def compare(
     label: options.Label = None,
     as_json: options.Json = False,
 ) -> None:
-    """Walk two gaits in turn, and say whether the second is faster, or better."""
+    """Walk two gaits in turn, and say whether the second is better."""
     from robotrl.assembly.goal import Goal
     from robotrl.assembly.options import describe_bench
     from robotrl.bench.results import check_summary

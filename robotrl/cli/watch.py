@@ -4,7 +4,7 @@ from robotrl.cli import options, output
 
 
 def watch(folder: options.RunFolder) -> None:
-    """Show a run's live view from another terminal, until the run ends."""
+    """Show a run's live view in another terminal."""
     import time
 
     from robotrl.bench.outputs import best_checked, kept_notice

@@ -9,7 +9,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from robotrl.cli.main import app
+from robotrl.cli.main import COMMANDS, app
 from robotrl.errors import InputError
 from robotrl.journal import storage
 from tests.support import short_run
@@ -114,3 +114,18 @@ def test_help_imports_nothing_heavy():
     script = "import sys, robotrl.cli.main; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pydantic", "pybullet", "mujoco", "rich", "serial"} & set(modules)
+
+
+def test_help_gives_each_command_one_whole_line_under_its_job(inline_cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    blocks = [block.splitlines() for block in inline_cli("--help").stdout.split("\n\n")]
+    for job, commands in COMMANDS.items():
+        (lines,) = [lines for heading, *lines in blocks if heading == f"{job}:"]
+        assert [line.split()[0] for line in lines] == [each.split(":")[1] for each in commands]
+        assert all(line.endswith(".") and "..." not in line for line in lines)
+
+
+def test_a_commands_own_flags_stand_apart_from_the_benchs(inline_cli):
+    own, bench = inline_cli("tune", "--help").stdout.split("The bench:")
+    assert "--trials" in own and "--port" not in own and "--port" in bench
+    assert "The twin:" not in inline_cli("twin", "--help").stdout  # it has few
