@@ -69,8 +69,11 @@ def ask_reading(
     furthest_m: float,
     expected_m: float | None = None,
     optional: bool = False,
+    travels: bool = True,
 ) -> Reading | None:
     """Asks until the answer makes sense. Raises `Fell` or `VoidTrial` if that is the answer.
+
+    Unless the gait `travels`, a distance of next to nothing is no surprise.
 
     Piped answers cannot react to a query: the next line is the next walk's. So a bad one ends
     the run, unless a `y` or `n` follows it.
@@ -96,7 +99,7 @@ def ask_reading(
         typed = f"{reading.ahead_m * 100:g} cm"
         if abs(reading.ahead_m) > furthest_m:
             doubt = f"{typed} is more than its steps could cover, about {furthest_m * 100:.0f} cm"
-        elif 0 < abs(reading.ahead_m) < 0.01 and answer[-1].isdigit():
+        elif travels and 0 < abs(reading.ahead_m) < 0.01 and answer[-1].isdigit():
             doubt = f"{typed} is very little. For metres, add m"
         elif expected_m is not None and _is_surprising(reading.ahead_m, expected_m):
             doubt = f"{typed} is far from the {expected_m * 100:.0f} cm or so that was expected"

@@ -53,6 +53,7 @@ class TapeSensor(SpeedSensor):
             question if self._has_heading else f"{question} ahead and aside, such as 42 left 5",
             furthest_m(self._feet.top_m_s, self._stride_time_s),
             steps_m * median(self._shares or [_USUAL_SHARE]) if travels else None,
+            travels=travels,
         )
         assert reading is not None
         if travels:

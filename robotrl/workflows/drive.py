@@ -1,6 +1,7 @@
 """`robotrl drive`: drive a gait set, or a plain gait, by hand or by a script."""
 
 import math
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -108,11 +109,14 @@ class Outing:
 
     def steer(self, ask: Callable[[], Command | None]) -> None:
         """Asks for a command each tick, until `ask` raises `Quit`."""
+        drive, began_s = self.drive, time.monotonic()
         with suppress(Quit):
             while True:
-                self.drive.step(ask())
-                self.odometry.observe(self.drive)
-        self.follow(self.drive.stop(None))
+                drive.step(ask())
+                self.odometry.observe(drive)
+                if drive.guard.robot.simulated:  # a twin served `--fast` would outrun the hand
+                    time.sleep(max(began_s + drive.driven_s - time.monotonic(), 0))
+        self.follow(drive.stop(None))
 
     def check(self, script: Script) -> None:
         """Refuses a script that this robot's firmware could not play."""

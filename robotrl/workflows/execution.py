@@ -78,8 +78,8 @@ def save(journal: Journal, operator: Operator, with_report: bool = True) -> None
     if isinstance(run.spec, SteerSpec) and run.spec.out and run.comparison:
         _write_out(best_checked(run), run.spec.out, folder, operator)
     if isinstance(run.spec, GaitSetSpec) and is_surveyed(run):
-        path = write_set(run, folder)
-        operator.say(f"The gait set is written. To drive it: {command('drive', path)}")
+        hint = command("drive", write_set(run, folder), port=run.config.port)
+        operator.say(f"The gait set is written. To drive it: {hint}")
 
 
 def keep_edits(journal: FileJournal, operator: Operator) -> None:

@@ -11,7 +11,7 @@ import robotrl
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.odometry import Odometry
 from robotrl.bench.operator import Operator
-from robotrl.control.driving import STILL, Drive, Held
+from robotrl.control.driving import STILL, Drive, Held, Quit
 from robotrl.control.governors import HeatWatch, WallWatch
 from robotrl.control.script import Row, Script
 from robotrl.control.stepwise import MOST_UPLOADS, StepwiseDrive
@@ -188,3 +188,18 @@ def test_on_a_port_it_stands_while_python_thinks_and_a_lost_link_is_an_error(set
         station.unplug()
         with pytest.raises(LinkLost):
             robot.command(0.08, 0, 5)
+
+
+def test_a_twin_that_is_served_fast_keeps_to_the_pace_of_the_hand(gait_set, tmp_path):
+    def hand():
+        if outing.drive.driven_s > 0.6:
+            moments_s.append(time.monotonic())
+            raise Quit
+
+    with Served("quad12", tmp_path) as station:
+        setup = describe_bench(port=station.port)
+        with open_outing(setup, gait_set, Operator()) as outing:
+            outing.drive.step(None)  # it stands up
+            moments_s = [time.monotonic()]
+            outing.steer(hand)
+    assert moments_s[1] - moments_s[0] >= 0.6

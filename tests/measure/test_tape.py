@@ -166,3 +166,11 @@ def test_a_backward_gait_is_expected_to_go_backwards(tmp_path):
     gait.write_text(gait_text(Gait("", space_of("quad12").start | {"forward": -1}), "quad12", ""))
     trial = measuring.walk(describe_bench(measure="tape"), str(gait), 1, person).trials[0]
     assert trial.speed_m_s < 0 and len(person.asked) == 2
+
+
+def test_a_turn_on_the_spot_may_end_next_to_where_it_began(tmp_path):
+    spin = space_of("quad12").start | {"forward": 0.0, "skew": 0.5}
+    (file := tmp_path / "spin.yaml").write_text(gait_text(Gait("", spin), "quad12", ""))
+    person = Typist(["0.2", "y"])
+    measuring.walk(describe_bench(measure="tape", walk_s=1), str(file), 1, person)
+    assert len(person.asked) == 1
