@@ -70,13 +70,14 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 def command(*words: object, **flags: object) -> str:
-    """A robotrl command that works when pasted. Flags that are None are left out."""
+    """A robotrl command that works when pasted. A flag of None is left out; a list repeats it."""
     line = ["robotrl"]
     for word in words:
         is_like_a_flag = isinstance(word, PurePath) and str(word).startswith("-")
         line.append(f"./{word}" if is_like_a_flag else str(word))
     for flag, value in flags.items():
-        line += [] if value is None else [f"--{flag.replace('_', '-')}", str(value)]
+        for each in value if isinstance(value, list | tuple) else [value]:
+            line += [] if each is None else [f"--{flag.replace('_', '-')}", str(each)]
     return list2cmdline(line) if sys.platform == "win32" else shlex.join(line)
 
 

@@ -1,87 +1,109 @@
 """Speed reached for each walk on hidden robots: the default method against general optimisers.
 
 pip install -r benchmarks/learning/requirements.txt
-python -m benchmarks.learning [NAME ...]
+python -m benchmarks.learning [--out FOLDER]
+
+Each case is a study, with its own page, so a stopped benchmark carries on.
 """
 
 from argparse import ArgumentParser
-from concurrent.futures import as_completed
-from contextlib import suppress
-from functools import cache, partial
+from dataclasses import replace
+from pathlib import Path
 
-from loky import ProcessPoolExecutor, cpu_count
+import numpy as np
 
-from benchmarks.learning import ours, peers, report, store
-from benchmarks.learning.cases import CASES, EVERY_CASE, SEEDS, scoring
-from robotrl.gait.family import Unwalkable
+from benchmarks.learning import peers, report
+from benchmarks.learning.cases import CASES, EVERY_CASE, SEEDS
+from robotrl.bench.operator import Operator
+from robotrl.bench.problem import problem_of
+from robotrl.bench.schedule import walks_in_search
+from robotrl.bench.scoring import Scorer
+from robotrl.files.sheet import csv_text
+from robotrl.gait.gait import Gait
 from robotrl.learn import DEFAULT_REHEARSAL
+from robotrl.ui.lines import LineOperator
+from robotrl.workflows.predictions import speed_m_s
+from robotrl.workflows.study.command import study
+from robotrl.workflows.study.dry_run import fresh_walks
+from robotrl.workflows.tune import TuneOptions, begin
 
+# Our method pays for its baseline and reference walks. The peers have no use for them, and do not.
+OUR_TRIALS = [max(n for n in range(w) if walks_in_search(n) <= w) for w in report.BUDGETS]
+PEER_TRIALS = report.BUDGETS[:2]
+_LONG_SEARCH = 600
 _BORROWED = 3  # gaits of other seeds' robots
 
-rehearsed_points = cache(ours.rehearsed_points)
 
-
-def best_known(case, seed, gaits):
-    """Gaits found on other robots of the case, with the veer that a trim would take out ignored."""
-    speeds_m_s = [0.0]
-    with scoring(case, seed) as score:
-        for gait in gaits:
-            with suppress(Unwalkable):
-                speeds_m_s.append(score(gait, ignoring_veer=True))
-    return {"speed_m_s": max(speeds_m_s)}
-
-
-def _fastest_gaits(name):
-    runs = [
-        run
-        for job in ("pooled", "rehearsed")
-        for run in store.load(job).values()
-        if run["case"] == name
+def our_recipes(case):
+    search = TuneOptions(trials=OUR_TRIALS[-1], check_pairs=0)
+    return [
+        case.recipe("rehearsed", replace(search, rehearse=DEFAULT_REHEARSAL), OUR_TRIALS),
+        case.recipe("pooled", search, OUR_TRIALS),
+        case.recipe("default", TuneOptions(rehearse=DEFAULT_REHEARSAL)),  # as on a port
     ]
-    runs.sort(key=lambda run: -run["speeds_m_s"]["60"])
-    return [run["gait"] for run in runs[:_BORROWED]] + store.load("long")[name, SEEDS[0]]["gaits"]
 
 
-def _from_rehearsed(run, name):
-    return partial(run, rehearsed=rehearsed_points(CASES[name]))
+def peer_recipes(case, rehearsed):
+    search = TuneOptions(peers.OptunaGp, PEER_TRIALS[-1], check_pairs=0)
+    return [
+        case.recipe("gp-rehearsed", replace(search, start=rehearsed), PEER_TRIALS),
+        case.recipe("gp", search, PEER_TRIALS),
+        case.recipe("cma-es", replace(search, method=peers.CmaEs), PEER_TRIALS),
+    ]
 
 
-# Each job's cases, its seeds, and what gives its function of a case and a seed.
-JOBS = {
-    "default": (CASES, SEEDS, lambda _: ours.default_run),
-    "rehearsed": (EVERY_CASE, SEEDS, lambda _: partial(ours.search, rehearse=DEFAULT_REHEARSAL)),
-    "pooled": (EVERY_CASE, SEEDS, lambda _: partial(ours.search, rehearse=0)),
-    "gp-rehearsed": (CASES, SEEDS, partial(_from_rehearsed, partial(peers.search, name="gp"))),
-    **{n: (CASES, SEEDS, lambda _, n=n: partial(peers.search, name=n)) for n in peers.PEERS},
-    "long": (CASES, SEEDS[:1], partial(_from_rehearsed, peers.long_search)),
-    "best": (CASES, SEEDS, lambda name: partial(best_known, gaits=_fastest_gaits(name))),
-}
+def rehearsed_gait(recipe):
+    """The rehearsal's fastest gait, by the mean of its twins, of those that fit the runway."""
+    with begin(recipe.setup(0), recipe.options, None, Operator()) as (bench, journal, _):
+        run = journal.run
+        twins, walkable = (
+            run.spec.prior["twins"],
+            problem_of(bench, Scorer.of(run), run.start).walkable,
+        )
+        order = np.argsort(-np.mean(twins["metrics"]["path_speed_m_s"], axis=1))
+        return run.space.gait(next(filter(walkable, np.array(twins["points"])[order])))
+
+
+def borrowed_speeds_m_s(case, variants, rehearsed, folder):
+    """For each seed, the fastest of some gaits found on other robots, with their veer forgiven."""
+    options = TuneOptions(peers.NarrowCmaEs, _LONG_SEARCH, rehearsed, check_pairs=0)
+    recipe = case.recipe("long", options)
+    recipe = replace(recipe, config=recipe.setup(0, measuring_sd=0.0, battery_fade=0.0).config)
+    [long] = study([recipe], SEEDS[:1], folder, LineOperator()).variants
+    results = sorted((r for each in variants for r in each.results), key=lambda r: -r.tuned)
+    gaits = [Gait("borrowed", each.gait) for each in (*results[:_BORROWED], *long.results)]
+    return [max(map(speed_m_s, fresh_walks(recipe, seed, gaits))) for seed in SEEDS]
+
+
+def rows(name, folder):
+    case = EVERY_CASE[name]
+    recipes = our_recipes(case)
+    if name in CASES:
+        rehearsed = rehearsed_gait(recipes[0])
+        recipes += peer_recipes(case, rehearsed)
+    else:
+        recipes.pop()
+    variants = study(recipes, SEEDS, folder / name, LineOperator()).variants
+    for variant in variants:
+        for run in variant.results:
+            start, *speeds = (round(value, 4) for value in run.curve.values())
+            budgets = ["own"] if variant.name == "default" else report.BUDGETS
+            facts = start, run.walks, run.falls, run.verdict, run.furthest_m
+            for budget, speed in zip(budgets, speeds, strict=False):
+                yield name, variant.name, run.seed, budget, speed, *facts
+    if name in CASES:
+        borrowed = borrowed_speeds_m_s(case, variants, rehearsed, folder / f"{name}-long")
+        for seed, speed in zip(SEEDS, borrowed, strict=True):
+            yield name, "borrowed", seed, "own", round(speed, 4)
 
 
 def main():
     parser = ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"only these: {', '.join(JOBS)}")
-    names = parser.parse_args().names
-    if unknown := set(names) - set(JOBS):
-        parser.error(f"unknown: {', '.join(sorted(unknown))}")
-    for case in CASES.values():
-        rehearsed_points(case)  # each rehearsal takes every core
-    with ProcessPoolExecutor(cpu_count(), env={"OMP_NUM_THREADS": "1"}) as workers:
-        for job in names or JOBS:
-            if outdated := store.drop_outdated(job):
-                print(f"{job}: the code has outdated {outdated} stored runs")
-            (cases, seeds, function_for), done = JOBS[job], store.load(job)
-            runs = {
-                workers.submit(function_for(name), case, seed): (name, seed)
-                for seed in seeds
-                for name, case in cases.items()
-                if (name, seed) not in done
-            }
-            for run in as_completed(runs):
-                store.add(job, *runs[run], run.result())
-                print(job, *runs[run], flush=True)
-    if not names:
-        report.main()
+    parser.add_argument("--out", type=Path, default=Path("runs", "learning-benchmark"))
+    folder = parser.parse_args().out
+    every = [row for name in EVERY_CASE for row in rows(name, folder)]
+    report.RESULTS.write_text(csv_text([report.COLUMNS, *every]))
+    report.main()
 
 
 if __name__ == "__main__":

@@ -26,7 +26,8 @@ def main():
     options = TuneOptions(trials=TRIALS, rehearse=DEFAULT_REHEARSAL, check_pairs=0)
     for name in sys.argv[1:] or CASES:
         with TemporaryDirectory() as folder:
-            tune(EVERY_CASE[name].setup(SEEDS[0]), options, Path(folder, "run"), Operator())
+            setup = EVERY_CASE[name].recipe(name, options).setup(SEEDS[0])
+            tune(setup, options, Path(folder, "run"), Operator())
             began_s = cpu_s()
             found = identify(
                 Path(folder, "run"), Path(folder, "world.yaml"), Operator()

@@ -1,111 +1,88 @@
-"""General optimisers at their recommended settings, on the same bench as our method."""
+"""General optimisers at their recommended settings, written as a user's own methods."""
 
+import math
 import warnings
-from functools import partial
 
 import numpy as np
 
-from benchmarks.learning.cases import scoring, walk
-from robotrl.assembly.bench import open_bench
-from robotrl.bench.operator import Operator
-from robotrl.gait.family import Unwalkable
-from robotrl.gait.gait import Gait
-from robotrl.gait.space import SearchSpace
-
-BUDGETS = (12, 30)
 _BISECTIONS = 5
-_CMA_SIGMA = 0.25  # of the range, as Hansen advises
-_LONG_SEARCH, _LONG_SIGMA = 600, 0.12
 
 
-def _optuna_gp(starts, seed, speed, walks):
-    import optuna
+class Peer:
+    """Walks the start first, and recommends its best walk.
 
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
-    names = [f"x{index:02}" for index in range(len(starts[0]))]
-    sampler = optuna.samplers.GPSampler(seed=seed)
-    study = optuna.create_study(direction="maximize", sampler=sampler)
-    for start in starts:
-        study.enqueue_trial(dict(zip(names, start.tolist(), strict=True)))
-    study.optimize(
-        lambda trial: speed(np.array([trial.suggest_float(n, 0, 1) for n in names])), walks
-    )
+    A gait that would be rejected is moved towards the start until it is walkable. So a rejection
+    costs no trial, and shows the peer no cliff.
+    """
 
+    def __init__(self, start, rng, walkable):
+        self.start, self.seed, self._walkable = start.clip(0, 1), int(rng.integers(2**31)), walkable
+        self._best, self._best_score = self.start, -math.inf
 
-def _cma_es(starts, seed, speed, walks, sigma=_CMA_SIGMA):
-    from cmaes import CMA
+    def ask(self):
+        inside, point = self.start, self.suggest()
+        if self._walkable(point):
+            return point
+        for _ in range(_BISECTIONS):
+            middle = (inside + point) / 2
+            inside, point = (middle, point) if self._walkable(middle) else (inside, middle)
+        return inside
 
-    start = starts[-1]
-    optimiser = CMA(start.copy(), sigma, np.tile([0.0, 1.0], (len(start), 1)), seed=seed)
-    speed(start)
-    generation = []
-    for _ in range(walks - 1):
-        point = optimiser.ask()
-        generation.append((point, -speed(point)))
-        if len(generation) == optimiser.population_size:
-            optimiser.tell(generation)
-            generation = []
+    def tell(self, point, score):
+        if score > self._best_score:
+            self._best, self._best_score = point, score
+        self.learn(score)
 
-
-PEERS = {
-    "gp": _optuna_gp,
-    "cma-es": _cma_es,
-}
+    def recommend(self):
+        return self._best
 
 
-def _walks(optimiser, setup, budget, rehearsed):
-    """The gaits that an optimiser walks, each with its trial. It seeks what our method seeks."""
-    walks = []
-    with open_bench(setup, Operator()) as bench:
-        space = SearchSpace(bench.family)
+class OptunaGp(Peer):
+    def __init__(self, start, rng, walkable):
+        import optuna
 
-        def walkable(point):
-            try:
-                bench.plan_walk(Gait("peer", space.gait(point)), 0.0)
-            except Unwalkable:
-                return False
-            return True
+        super().__init__(start, rng, walkable)
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+        self._names = [f"x{index:02}" for index in range(len(start))]
+        sampler = optuna.samplers.GPSampler(seed=self.seed)
+        self._study = optuna.create_study(direction="maximize", sampler=sampler)
+        self._study.enqueue_trial(dict(zip(self._names, self.start.tolist(), strict=True)))
 
-        starts = [space.point(space.start).clip(0, 1)]
-        starts += [next(filter(walkable, rehearsed))] if len(rehearsed) else []
+    def suggest(self):
+        self._trial = self._study.ask()
+        return np.array([self._trial.suggest_float(name, 0, 1) for name in self._names])
 
-        def speed(point):
-            gait = space.gait(_nearest(walkable, starts[-1], point))
-            walks.append((gait, walk(bench, gait, len(walks))))
-            return walks[-1][1].long_walk_m_s
-
-        optimiser(starts, setup.config.seed, speed, budget)
-    return walks
+    def learn(self, score):
+        self._study.tell(self._trial, score)
 
 
-def _nearest(walkable, inside, point):
-    """On the line back to the start. So a rejection costs no walk, and shows the peer no cliff."""
-    if walkable(point):
-        return point
-    for _ in range(_BISECTIONS):
-        middle = (inside + point) / 2
-        inside, point = (middle, point) if walkable(middle) else (inside, middle)
-    return inside
+class CmaEs(Peer):
+    sigma = 0.25  # of the range, as Hansen advises
+
+    def __init__(self, start, rng, walkable):
+        from cmaes import CMA
+
+        super().__init__(start, rng, walkable)
+        bounds = np.tile([0.0, 1.0], (len(start), 1))
+        self._optimiser = CMA(self.start.copy(), self.sigma, bounds, seed=self.seed)
+        self._asked = self._generation = None
+
+    def suggest(self):
+        self._asked = self.start if self._generation is None else self._optimiser.ask()
+        return self._asked
+
+    def learn(self, score):
+        if self._generation is None:  # that was the start, which is no sample of its distribution
+            self._generation = []
+            return
+        self._generation.append((self._asked, -score))
+        if len(self._generation) == self._optimiser.population_size:
+            self._optimiser.tell(self._generation)
+            self._generation = []
 
 
-def _fastest(walks):
-    return [gait for gait, _ in sorted(walks, key=lambda each: -each[1].long_walk_m_s)]
+class NarrowCmaEs(CmaEs):
+    """For a long search from a gait that is already good."""
 
-
-def search(case, seed, name, rehearsed=()):
-    """A peer recommends its best walk so far, so one search serves every budget."""
-    walks = _walks(PEERS[name], case.setup(seed), BUDGETS[-1], rehearsed)
-    with scoring(case, seed) as score:
-        return {
-            "speeds_m_s": {budget: score(_fastest(walks[:budget])[0]) for budget in BUDGETS},
-            "falls": sum(trial.fell for _, trial in walks),
-            "walks": len(walks),
-        }
-
-
-def long_search(case, seed, rehearsed):
-    """The fastest few gaits that CMA-ES finds from the rehearsed one, in many exact walks."""
-    setup = case.setup(seed, measuring_sd=0.0, battery_life_walks=None)
-    walks = _walks(partial(_cma_es, sigma=_LONG_SIGMA), setup, _LONG_SEARCH, rehearsed)
-    return {"gaits": _fastest(walks)[:3]}
+    sigma = 0.12

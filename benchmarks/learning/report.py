@@ -1,5 +1,6 @@
-"""The stored results as tables and curves: `python -m benchmarks.learning.report`."""
+"""The benchmark's last results as tables and curves: `python -m benchmarks.learning.report`."""
 
+import csv
 from functools import cache
 from pathlib import Path
 from statistics import fmean, median
@@ -7,31 +8,44 @@ from statistics import fmean, median
 import matplotlib
 from matplotlib.figure import Figure
 
-from benchmarks.learning import store
-from benchmarks.learning.cases import CASES, MISLED, SEEDS
+from benchmarks.learning.cases import CASES, MISLED
 
+RESULTS = Path(__file__).with_name("results.csv")
+COLUMNS = [
+    "case",
+    "method",
+    "seed",
+    "budget",
+    "speed_m_s",
+    "start_m_s",
+    "walks",
+    "falls",
+    "verdict",
+    "furthest_m",
+]
 CURVES = Path(__file__).parents[2] / "docs" / "learning-curves.svg"
+BUDGETS = (12, 30, 60)  # walks
 OURS, COLD_PEERS = ("rehearsed", "pooled"), ("gp", "cma-es")
 METHODS = (*OURS, "gp-rehearsed", *COLD_PEERS)
 
-stored = cache(store.load)
+
+@cache
+def _rows():
+    return list(csv.DictReader(RESULTS.read_text().splitlines()))
 
 
-def runs(name, case):
-    if missing := [seed for seed in SEEDS if (case, seed) not in stored(name)]:
-        raise SystemExit(
-            f"{name}, {case}: {len(missing)} runs are missing, or the code has outdated them. Run "
-            "`python -m benchmarks.learning`."
-        )
-    return [stored(name)[case, seed] for seed in SEEDS]
+def column(key, name, case, budget="own", kind=float):
+    """One value for each seed."""
+    wanted = name, case, str(budget)
+    return [kind(r[key]) for r in _rows() if (r["method"], r["case"], r["budget"]) == wanted]
 
 
-def speeds(name, case, walks):
-    return [run["speeds_m_s"][str(walks)] for run in runs(name, case)]
+def speeds(name, case, budget="own"):
+    return column("speed_m_s", name, case, budget)
 
 
 def budgets(name, case):
-    return list(map(int, runs(name, case)[0]["speeds_m_s"]))
+    return [each for each in BUDGETS if speeds(name, case, each)]
 
 
 def print_table():
@@ -40,7 +54,7 @@ def print_table():
         for name in METHODS if case in CASES else OURS:
             values = [speeds(name, case, walks) for walks in budgets(name, case)]
             cells = [f"{median(each):.2f} ({min(each):.2f})" for each in values] + [""]
-            falls = sum(run["falls"] for run in runs(name, case))
+            falls = sum(column("falls", name, case, BUDGETS[0], int))
             print(f"| {case * (name == METHODS[0])} | {name} | {' | '.join(cells[:3])} | {falls} |")
 
 
@@ -52,7 +66,7 @@ def print_ratio(what, ratio, cases=CASES):
 def worst_share_of_best(case):
     """The best gait known for a robot is any that any method, or a long search, has found."""
     found = [speeds(name, case, walks) for name in METHODS for walks in budgets(name, case)]
-    found += [[run["speed_m_s"] for run in runs(name, case)] for name in ("best", "default")]
+    found += [speeds(name, case) for name in ("borrowed", "default")]
     best = map(max, *found)
     return min(own / most for own, most in zip(speeds("rehearsed", case, 60), best, strict=True))
 
@@ -73,30 +87,31 @@ def print_comparisons():
 
 
 def print_default_runs():
+    def every(key, cases=CASES, kind=float):
+        return [value for case in cases for value in column(key, "default", case, kind=kind)]
+
     print("| Case | Walks | Start | Tuned | Faster | Falls |\n|---|---|---|---|---|---|")
     for case in CASES:
-        walks, start, tuned, verdicts, falls = (
-            [run[key] for run in runs("default", case)]
-            for key in ("walks", "start_m_s", "speed_m_s", "verdict", "falls")
+        walks, start, tuned, falls = (
+            every(key, [case]) for key in ("walks", "start_m_s", "speed_m_s", "falls")
         )
         print(
-            f"| {case} | {median(walks):g} ({max(walks)}) | {median(start):.2f} | "
-            f"{median(tuned):.2f} ({min(tuned):.2f}) | {verdicts.count('faster')} | {sum(falls)} |"
+            f"| {case} | {median(walks):g} ({max(walks):g}) | {median(start):.2f} | "
+            f"{median(tuned):.2f} ({min(tuned):.2f}) | "
+            f"{every('verdict', [case], str).count('faster')} | {sum(falls):g} |"
         )
-    every = [run for case in CASES for run in runs("default", case)]
-    walks = [run["walks"] for run in every]
-    falls = sum(run["falls"] for run in every)
-    print(f"a median of {median(walks)} walks, of which {falls} in {sum(walks)} fell")
+    walks, falls = every("walks"), sum(every("falls"))
+    print(f"a median of {median(walks):g} walks, of which {falls:g} in {sum(walks):g} fell")
     for budget in (30, 60):
         longer = [speed for case in CASES for speed in speeds("rehearsed", case, budget)]
-        gains = [more / run["speed_m_s"] - 1 for more, run in zip(longer, every, strict=True)]
+        gains = [more / own - 1 for more, own in zip(longer, every("speed_m_s"), strict=True)]
         print(
             f"searching on to {budget} walks gains a median {median(gains):+.1%}, and over 3% in "
             f"{sum(gain > 0.03 for gain in gains)} of {len(gains)} runs"
         )
     print_ratio(
         "the longest walk over the runway",
-        lambda case: max(r["furthest_m"] for r in runs("default", case)) / CASES[case].runway_m,
+        lambda case: max(every("furthest_m", [case])) / CASES[case].runway_m,
     )
 
 

@@ -66,13 +66,19 @@ def paired_interval(
     pairs: Array, has_zero: bool = True, risk: float = _ONLY_RISK
 ) -> tuple[float, float]:
     """Student's interval for the mean of the second column less the first."""
+    size = np.abs(pairs).mean() if has_zero else np.ptp(pairs)  # the user's own may lie anywhere
+    return mean_interval(pairs[:, 1] - pairs[:, 0], risk, _LEAST_SCATTER * float(size))
+
+
+def mean_interval(
+    values: Array | Sequence[float], risk: float = _ONLY_RISK, least_sd: float = 0.0
+) -> tuple[float, float]:
+    """Student's interval for the mean of two values or more."""
     from scipy.special import stdtrit  # slow to import
 
-    gains = pairs[:, 1] - pairs[:, 0]
-    size = np.abs(pairs).mean() if has_zero else np.ptp(pairs)  # the user's own may lie anywhere
-    sd = max(float(gains.std(ddof=1)), _LEAST_SCATTER * float(size))
-    half_width = float(stdtrit(len(gains) - 1, 1 - risk / 2)) * sd / math.sqrt(len(gains))
-    return float(gains.mean()) - half_width, float(gains.mean()) + half_width
+    mean, sd = float(np.mean(values)), max(float(np.std(values, ddof=1)), least_sd)
+    half_width = float(stdtrit(len(values) - 1, 1 - risk / 2)) * sd / math.sqrt(len(values))
+    return mean - half_width, mean + half_width
 
 
 def mean_metrics(trials: Sequence[Trial]) -> dict[str, float | None]:

@@ -29,7 +29,7 @@ COMMANDS = {
         "camera:camera",
         "fit:fit",
     ),
-    "Simulate": ("twin:twin", "identify:identify"),
+    "Simulate": ("study:study", "twin:twin", "identify:identify"),
 }
 
 app = typer.Typer(

@@ -1,5 +1,6 @@
 """Checked YAML files: pydantic models, with errors that name file, line, key and cause."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from unicodedata import category
@@ -116,7 +117,8 @@ def validate(tree: YamlTree, schema: type[SectionT]) -> SectionT:
 
 def dump(section: Section, comment: str) -> str:
     header = "".join(f"# {line}\n" for line in comment.splitlines())
-    return header + yaml.safe_dump(section.plain(), sort_keys=False, allow_unicode=True)
+    unfolded = yaml.safe_dump(section.plain(), sort_keys=False, allow_unicode=True, width=math.inf)
+    return header + unfolded
 
 
 def _explain(details: ErrorDetails) -> tuple[Place, str]:

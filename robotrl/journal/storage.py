@@ -20,6 +20,7 @@ from robotrl.journal.records import FORMAT_VERSION, Event, Header, Record, Upgra
 from robotrl.journal.run import Run
 
 NAME = "journal.jsonl"
+STUDY = "study.yaml"  # marks the folder of a study, which has no journal
 MAX_LINE_BYTES = 8 * 1024 * 1024
 _LOCK = ".lock"
 _SEAL_BYTES = len(',"crc":"01234567"}')
@@ -227,6 +228,11 @@ def is_being_written(folder: Path) -> bool:
 
 def run_folder(path: Path) -> Path:
     """The run's folder, given that or its journal."""
+    if (path / STUDY).is_file():
+        raise InputError(
+            f"{path}: is a study, not a run. To carry it on or draw it afresh, give its command "
+            f"again. That is in {path / STUDY}."
+        )
     return path.parent if path.name == NAME else path
 
 

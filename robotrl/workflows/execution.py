@@ -29,9 +29,9 @@ from robotrl.workflows.set_output import write_set
 MOST_TRIALS = 100_000
 
 
-def new_folder(body: Body) -> Path:
+def new_folder(body: Body, kind: str = "") -> Path:
     """The first unused folder under runs/."""
-    stem = "-".join(re.findall(r"\w+", body.name)) or "run"
+    stem = "-".join(re.findall(r"\w+", f"{body.name} {kind}")) or "run"
     folders = (Path("runs", f"{stem}-{number:03}") for number in count(1))
     return next(folder for folder in folders if not folder.exists())
 

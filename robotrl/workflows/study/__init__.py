@@ -1,0 +1,1 @@
+"""`robotrl study`: dry runs of several methods or settings, each on the same seeds."""

@@ -1,0 +1,86 @@
+"""A study's folder. It keeps each finished run, so that the same command carries the study on."""
+
+import hashlib
+import json
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from robotrl.assembly.goal import Named
+from robotrl.bench.study import Result
+from robotrl.errors import InputError
+from robotrl.files import schema
+from robotrl.files.folder import make_folder
+from robotrl.files.text import replace
+from robotrl.journal import storage
+from robotrl.journal.records import Header
+from robotrl.journal.specs import is_own
+from robotrl.user_code import UserCode
+from robotrl.workflows.study.design import Recipe
+
+_COMMENT = "A study. To carry it on, give its command again. You may add methods, seeds or worlds."
+
+
+class _Settings(schema.Section):
+    format_version: schema.FormatVersion = 1
+    command: str
+    shared: str  # the flags that may not change
+
+
+def require_usable(folder: Path, shared: str) -> None:
+    """Refuses a folder that holds anything but a study with these shared flags."""
+    if not (path := folder / storage.STUDY).is_file():
+        storage.require_unused(folder)
+    elif (earlier := schema.load(path, _Settings)).shared != shared:
+        raise InputError(
+            f"{folder}: holds a study with other flags, and is never overwritten. Choose another "
+            f"--out, or carry that study on with `{earlier.command}`."
+        )
+
+
+def claim(folder: Path, command: str, shared: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    replace(
+        folder / storage.STUDY, schema.dump(_Settings(command=command, shared=shared), _COMMENT)
+    )
+    make_folder(folder / "results")
+
+
+class ResultFiles:
+    """One variant's results. They are named by all that shapes them, so none is ever stale."""
+
+    def __init__(self, folder: Path, recipe: Recipe, header: Header) -> None:
+        unfelt = {"unix_time_s": True, "config": {"robot_file", "seed"}}
+        named = {"--method": recipe.options.method, "--objective": recipe.options.objective}
+        basis = (
+            header.model_dump(mode="json", exclude=unfelt),  # type: ignore[arg-type]
+            list(recipe.checkpoints),
+            [_own_source(flag, given) for flag, given in named.items()],
+            _package_digest(),
+        )
+        self._folder = folder / "results"
+        self._name = hashlib.sha256(json.dumps(basis).encode()).hexdigest()[:16]
+
+    def load(self, seed: int) -> Result | None:
+        with suppress(OSError, ValidationError):
+            return Result.model_validate_json(self._path(seed).read_bytes())
+        return None
+
+    def store(self, result: Result) -> None:
+        replace(self._path(result.seed), result.model_dump_json())
+
+    def _path(self, seed: int) -> Path:
+        return self._folder / f"{self._name}-{seed}.json"
+
+
+def _own_source(flag: str, given: Named) -> list[str]:
+    return UserCode.of(flag, given).source() if callable(given) or is_own(given) else []
+
+
+@cache
+def _package_digest() -> str:
+    sources = sorted(Path(str(files("robotrl"))).rglob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()

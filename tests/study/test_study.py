@@ -1,0 +1,187 @@
+import csv
+import json
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from robotrl.bench.objectives import OBJECTIVES, SPEED
+from robotrl.bench.operator import Operator
+from robotrl.bench.study import Result, Study, Variant
+from robotrl.errors import InputError
+from robotrl.ui.report.study import render_study
+from robotrl.ui.study_wording import study_lines
+from robotrl.workflows.study import command
+from robotrl.workflows.study.design import Design
+from robotrl.workflows.study.dry_run import dry_run
+from robotrl.workflows.tune import tune
+
+HILL = """
+class Hill:
+    def __init__(self, start, rng, walkable):
+        self.best, self.score, self.rng, self.walkable = start, -1, rng, walkable
+    def ask(self):
+        print("asked")
+        while not self.walkable(point := self.best + self.rng.normal(0, 0.2, len(self.best))):
+            pass
+        return point
+    def tell(self, point, score):
+        if score > self.score:
+            self.best, self.score = point, score
+    def recommend(self):
+        return self.best
+"""
+OWN = "study", "--method", "hill.py:Hill", "--trials", 2, "--out", "out"
+
+
+@pytest.fixture
+def hill(tmp_path):
+    (path := tmp_path / "hill.py").write_text(HILL)
+    return path
+
+
+def result(seed, tuned=0.2, **fields):
+    usual = {"trials": 2, "walks": 9, "falls": 0, "rejected": 0, "furthest_m": 1, "gait": {}}
+    usual |= {"verdict": "faster", "curve": {0: 0.1, 1: 0.1, 2: tuned}}
+    return Result(seed=seed, **usual | fields)
+
+
+@pytest.fixture
+def runs_made(monkeypatch):
+    """Puts an instant run in place of each dry run, and lists their seeds."""
+    seeds = []
+    monkeypatch.setattr(command, "worker_processes", lambda: ThreadPoolExecutor(1))
+    monkeypatch.setattr(command, "dry_run", lambda _, seed: seeds.append(seed) or result(seed))
+    monkeypatch.setattr(command, "render_study", lambda *_: "")
+    return seeds
+
+
+def study_of(objective=SPEED, **tuned):
+    variants = [
+        Variant(name, "lab", name, None, None, list(map(result, range(len(each)), each)), "tune")
+        for name, each in tuned.items()
+    ]
+    return Study("quad12", "mujoco", objective, variants)
+
+
+def test_a_study_has_a_row_for_each_run_and_its_page_can_repeat_the_worst(
+    hill, cli, inline_cli, no_report, tmp_path
+):
+    done = cli(*OWN, "--seeds", 2, "--seed", 7, "--json")
+    runs = json.loads(done.stdout)["runs"]
+    rows = list(csv.DictReader((tmp_path / "out/study.csv").read_text().splitlines()))
+    assert [(row["method"], row["seed"], row["rejected"]) for row in rows] == [
+        ("hill.py:Hill", seed, "0") for seed in "78"
+    ]
+    assert "2 of 2: hill.py:Hill in lab" in done.stderr
+    worst = min(runs, key=lambda run: run["tuned_m_s"])
+    line = (tmp_path / "out/study.html").read_text().split("<code>robotrl ")[1].split("<")[0]
+    assert line.endswith(f"--seed {worst['seed']}")
+    again = json.loads(inline_cli(*shlex.split(line), "--json").stdout)
+    [stored] = (tmp_path / "out/results").glob(f"*-{worst['seed']}.json")
+    assert again["gait"] == pytest.approx(json.loads(stored.read_text())["gait"])
+    assert worst["tuned_m_s"] == pytest.approx(again["values"][1], rel=0.15)
+
+
+@pytest.mark.parametrize("method", ["pooled", "lecture"])
+def test_noting_the_curve_does_not_change_the_run(method):
+    fixed = ("duty=0.6", "front_lift_m=0.02", "rear_lift_m=0.02") * (method == "lecture")
+    [recipe] = Design([method], trials=10 if fixed else 5, param=fixed).recipes()
+    recipe = replace(recipe, options=replace(recipe.options, check_pairs=0), checkpoints=[2, 3, 10])
+    found = dry_run(recipe, 3)
+    assert found.gait == tune(recipe.setup(3), recipe.options, None, Operator()).gait
+    assert list(found.curve) == [0, 2, 3, 10]
+
+
+def test_a_run_whose_start_falls_is_reported_and_not_dropped(tmp_path):
+    (world := tmp_path / "w.yaml").write_text("format_version: 1\nname: w\nbalance_left_m: 0.2")
+    [recipe] = Design(["pooled"], world=[str(world)], trials=2).recipes()
+    found = dry_run(recipe, 0)
+    assert (found.verdict, found.falls, found.tuned) == ("stopped", 3, 0)
+    assert "fell" in found.stopped_by
+
+
+def test_the_same_command_runs_only_what_is_missing_or_edited(
+    hill, inline_cli, runs_made, tmp_path
+):
+    inline_cli(*OWN, "--seeds", 2)
+    next((tmp_path / "out/results").glob("*-0.json")).write_text("{")
+    assert "to go: 2 of 3" in inline_cli(*OWN, "--seeds", 3).stdout
+    hill.write_text(HILL.replace("0.2", "0.3"))
+    inline_cli(*OWN, "--seeds", 1)
+    assert runs_made == [0, 1, 0, 2, 0]
+
+    table = (tmp_path / "out/study.csv").read_text()
+    assert "--seeds 1 --out out`" in inline_cli(*OWN, "--trials", 3).stderr
+    assert (tmp_path / "out/study.csv").read_text() == table
+    assert "is a study" in inline_cli("resume", "out").stderr
+
+
+def test_ctrl_c_keeps_the_finished_runs_and_says_how_to_go_on(
+    hill, inline_cli, runs_made, monkeypatch, tmp_path
+):
+    def interrupted(self, text):
+        if text.startswith("1 of"):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("robotrl.ui.lines.LineOperator.say", interrupted)
+    assert "To carry on: robotrl study --method hill.py:Hill" in inline_cli(*OWN).stderr
+    assert len(list((tmp_path / "out/results").iterdir())) == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (("--method", "lectur"), "Did you mean 'lecture'"),
+        (("--method", "lecture", "--trials", 5), "cannot finish one iteration"),
+        (("--method", "lecture", "--rehearse", 200), "cannot use a rehearsal"),
+        (("--method", "hill.py:Hill", "--step", "0,1"), "for the built-in methods"),
+        (("--epsilon", 3), "out of range"),
+        (("--world", "lab", "--world", "moon"), "no such world"),
+        ([f"--step=0.{n}1" for n in range(20)], "40 variants"),
+    ],
+)
+def test_bad_flags_are_refused_before_anything_is_written(hill, inline_cli, tmp_path, flags, cause):
+    assert cause in inline_cli("study", *flags, "--out", "out").stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_users_folder_is_left_alone(hill, tmp_path):
+    with pytest.raises(InputError, match="never overwritten"):
+        command.study(Design(["pooled"]).recipes(), [0], tmp_path, Operator())
+    assert list(tmp_path.iterdir()) == [hill]
+
+
+def test_each_method_gets_only_the_settings_that_it_can_use(hill):
+    own = f"{hill}:Hill"
+    design = Design(["pooled", "Lecture", "lecture", own], [0.1, 0.2, 0.1], rehearse=500)
+    assert [each.name for each in design.recipes()] == [
+        "pooled, rehearsed, epsilon 0.1",
+        "pooled, rehearsed, epsilon 0.2",
+        "lecture, epsilon 0.1",
+        "lecture, epsilon 0.2",
+        own,
+    ]
+
+
+def test_variants_are_compared_seed_by_seed():
+    study = study_of(a=[0.1, 0.2, 0.3], b=[0.12, 0.221, 0.319], c=[0.3, 0.1, 0.25])
+    mean, (low, high) = study.variants[0].curve()[2]
+    assert (low, mean, high) == pytest.approx((-0.0484, 0.2, 0.4484), abs=1e-4)  # t = 4.303
+    assert [lead.verdict for lead in study.leads("lab")] == ["faster", "not proven"]
+    assert study.variants[2].worst(SPEED).seed == 1
+
+
+def test_where_less_is_better_the_worst_seed_has_the_most():
+    study = study_of(OBJECTIVES["steadiness"], a=[3.0, 4.0], b=[1.0, 2.01])
+    text = "\n".join(study_lines(study))
+    assert "4.00 (1)" in text
+    assert '"b" ends better than "a": -2.' in text
+
+
+def test_one_seed_draws_a_page_on_which_names_stay_text():
+    page = render_study(study_of(**{"<i>$x$": [0.1], "b": [0.2]}), 3)
+    assert "<i>" not in page
+    assert "&lt;i&gt;$x$" in page
+    assert "One seed gives no interval" in page
