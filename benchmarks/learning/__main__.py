@@ -46,13 +46,15 @@ def our_recipes(case):
 def peer_recipes(case, rehearsed):
     search = TuneOptions(peers.OptunaGp, PEER_TRIALS[-1], check_pairs=0)
     return [
-        case.recipe("gp-rehearsed", replace(search, start=rehearsed), PEER_TRIALS),
+        case.recipe(
+            "gp-rehearsed", replace(search, method=peers.OptunaGp.given(rehearsed)), PEER_TRIALS
+        ),
         case.recipe("gp", search, PEER_TRIALS),
         case.recipe("cma-es", replace(search, method=peers.CmaEs), PEER_TRIALS),
     ]
 
 
-def rehearsed_gait(recipe):
+def rehearsed_point(recipe):
     """The rehearsal's fastest gait, by the mean of its twins, of those that fit the runway."""
     with begin(recipe.setup(0), recipe.options, None, Operator()) as (bench, journal, _):
         run = journal.run
@@ -61,12 +63,12 @@ def rehearsed_gait(recipe):
             problem_of(bench, Scorer.of(run), run.start).walkable,
         )
         order = np.argsort(-np.mean(twins["metrics"]["path_speed_m_s"], axis=1))
-        return run.space.gait(next(filter(walkable, np.array(twins["points"])[order])))
+        return next(filter(walkable, np.array(twins["points"])[order]))
 
 
 def borrowed_speeds_m_s(case, variants, rehearsed, folder):
     """For each seed, the fastest of some gaits found on other robots, with their veer forgiven."""
-    options = TuneOptions(peers.NarrowCmaEs, _LONG_SEARCH, rehearsed, check_pairs=0)
+    options = TuneOptions(peers.NarrowCmaEs.given(rehearsed), _LONG_SEARCH, check_pairs=0)
     recipe = case.recipe("long", options)
     recipe = replace(recipe, config=recipe.setup(0, measuring_sd=0.0, battery_fade=0.0).config)
     [long] = study([recipe], SEEDS[:1], folder, LineOperator()).variants
@@ -79,7 +81,7 @@ def rows(name, folder):
     case = EVERY_CASE[name]
     recipes = our_recipes(case)
     if name in CASES:
-        rehearsed = rehearsed_gait(recipes[0])
+        rehearsed = rehearsed_point(recipes[0])
         recipes += peer_recipes(case, rehearsed)
     else:
         recipes.pop()

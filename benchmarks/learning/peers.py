@@ -15,8 +15,16 @@ class Peer:
     costs no trial, and shows the peer no cliff.
     """
 
+    rehearsed = ()  # points to walk next. The last becomes its start
+
+    @classmethod
+    def given(cls, point):
+        """This peer, with a rehearsal's best gait as a second start."""
+        return type(f"Rehearsed{cls.__name__}", (cls,), {"rehearsed": (point,)})
+
     def __init__(self, start, rng, walkable):
-        self.start, self.seed, self._walkable = start.clip(0, 1), int(rng.integers(2**31)), walkable
+        self.starts = [start.clip(0, 1), *self.rehearsed]
+        self.start, self.seed, self._walkable = self.starts[-1], int(rng.integers(2**31)), walkable
         self._best, self._best_score = self.start, -math.inf
 
     def ask(self):
@@ -47,7 +55,8 @@ class OptunaGp(Peer):
         self._names = [f"x{index:02}" for index in range(len(start))]
         sampler = optuna.samplers.GPSampler(seed=self.seed)
         self._study = optuna.create_study(direction="maximize", sampler=sampler)
-        self._study.enqueue_trial(dict(zip(self._names, self.start.tolist(), strict=True)))
+        for point in self.starts:
+            self._study.enqueue_trial(dict(zip(self._names, point.tolist(), strict=True)))
 
     def suggest(self):
         self._trial = self._study.ask()
