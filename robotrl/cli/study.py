@@ -2,12 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from robotrl.cli import options, output
-from robotrl.cli.bench_flags import GaitsRobot
 from robotrl.errors import command
 from robotrl.learn import DEFAULT_TRIALS, METHODS
 from robotrl.ui.text import printable
@@ -15,44 +14,44 @@ from robotrl.ui.text import printable
 _MOST_SEEDS = 1000
 
 
+def _varied(metavar: str, what: str, **more: Any) -> Any:
+    return Option(metavar=metavar, help=what, rich_help_panel="To vary, each repeatable", **more)
+
+
+def _shared(metavar: str, what: str) -> Any:
+    return Option(metavar=metavar, help=what, rich_help_panel="For every run, as in `tune`")
+
+
 def study(
     method: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help=f"{', '.join(METHODS)}, or FILE.py:NAME. Repeatable."),
+        _varied("NAME", f"{', '.join(METHODS)}, or FILE.py:NAME. By default the first three."),
     ] = None,
     epsilon: Annotated[
-        list[float] | None,
-        Option(metavar="SHARE", parser=options.number, help="A perturbation to try. Repeatable."),
+        list[float] | None, _varied("SHARE", "A size of perturbation.", parser=options.number)
     ] = None,
     step: Annotated[
-        list[float] | None,
-        Option(metavar="SIZE", parser=options.number, help="A step size to try. Repeatable."),
+        list[float] | None, _varied("SIZE", "A size of step.", parser=options.number)
     ] = None,
     world: Annotated[
-        list[str] | None, Option(metavar="NAME|FILE", help="A world to try (lab). Repeatable.")
+        list[str] | None, _varied("NAME|FILE", "ideal, lab (default), worn, or yours.")
     ] = None,
-    seeds: Annotated[
-        int, Option(metavar="N", min=1, max=_MOST_SEEDS, help="Runs of each variant.")
-    ] = 5,
+    seeds: Annotated[int, Option(metavar="N", help="Runs of each variant.")] = 5,
     seed: Annotated[int, Option("--seed", metavar="N", help="The first seed.")] = 0,
-    trials: Annotated[
-        int | None, Option(metavar="N", help=f"Search trials in a run (up to {DEFAULT_TRIALS}).")
-    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="A new folder, or a study to carry on.")
     ] = None,
-    robot: GaitsRobot = None,
+    trials: Annotated[
+        int | None, _shared("N", f"Search trials. By default up to {DEFAULT_TRIALS}.")
+    ] = None,
+    robot: Annotated[str | None, _shared("NAME|FILE", "A shipped robot, or yours.")] = None,
+    start: Annotated[str | None, _shared("GAIT", "The gait to start from.")] = None,
+    rehearse: Annotated[int | None, _shared("N", "Walks in twins, for pooled alone.")] = None,
+    objective: Annotated[str | None, _shared("NAME", "What to seek. By default speed.")] = None,
+    require: Annotated[list[str] | None, _shared("'METRIC>=X'", "A limit on a metric.")] = None,
+    param: Annotated[list[str] | None, _shared("NAME=LOW:HIGH", "A parameter's bounds.")] = None,
     engine: options.Engine = None,
     runway: options.Runway = None,
-    start: Annotated[str | None, Option(metavar="GAIT", help="As in `tune`.")] = None,
-    rehearse: Annotated[int | None, Option(metavar="N", help="As in `tune`.")] = None,
-    objective: Annotated[str | None, Option(metavar="NAME", help="As in `tune`.")] = None,
-    require: Annotated[
-        list[str] | None, Option(metavar="'METRIC>=X'", help="As in `tune`.")
-    ] = None,
-    param: Annotated[
-        list[str] | None, Option(metavar="NAME=LOW:HIGH", help="As in `tune`.")
-    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Compare methods or settings over many dry runs."""
@@ -63,6 +62,7 @@ def study(
     from robotrl.workflows.study import command as studying
     from robotrl.workflows.study.design import Design
 
+    require_within("--seeds", seeds, 1, _MOST_SEEDS)
     require_within("--seed", seed, 0, 2**32 - seeds)
     design = Design(
         method or (), epsilon or (), step or (), world or (), robot, engine, runway, trials, start,
