@@ -20,6 +20,7 @@ from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait_set import Anchor, GaitSet, Weights
 from robotrl.gait.parameters import balancing_offset_m
+from robotrl.gait.set_order import keeping_pace, travel_sign
 
 _BACKWARD, _SLOWER = -0.6, (0.64, 0.36, 0.16)  # shares of the top speed
 _SPIN_RAD_S = math.radians(70)
@@ -36,7 +37,6 @@ _LONGEST_STRIDE = 0.8  # of the tuned one, to leave some reach for curves
 _EASINGS, _REPAIRS = (0.92, 0.84), 3
 _WIDEST_GAP = 0.65  # of the top speed: over more, blends are far from linear
 _LINEAR = 0.05  # the blending cost of a blend that is 10% from its speed
-_PACE = 0.1  # of the straight column's speed, that a column of curves must reach
 _TAMER = (0.85, 0.6)  # shares of the speed of a gait that no slower one blends with
 _WARM, _HEAT_COST = 0.87, 2.0  # a blend or a curve may run hotter than its straight anchors
 _STEP = 0.14  # of each parameter's range
@@ -265,8 +265,10 @@ class SetDesign:
                 if eased := self._best([{**bold.parameters, **strides}], Wish()):
                     repairs[eased] = repairs.get(bold, 0) + 1
                     break
-            moving = [anchor for anchor, _ in weights if _way(anchor)]
-            if not (eased or _way(bold) or any(anchor.parameters["skew"] for anchor in moving)):
+            moving = [anchor for anchor, _ in weights if travel_sign(anchor)]
+            if not (
+                eased or travel_sign(bold) or any(anchor.parameters["skew"] for anchor in moving)
+            ):
                 # A side's only turn is worth more than a straight gait that will not blend with it.
                 bold = max(moving, key=self._boldness, default=bold)
             swapped = ([eased if a is bold else a for a in each] for each in gait_set.columns)
@@ -388,56 +390,6 @@ class SetDesign:
             (motion.turn_rad_s - wanted.turn_rad_s) / _SPIN_RAD_S,
         )
         return miss + _POWER_COST * motion.power_w / self._top_w + _SWAY_COST * motion.sway_rad
-
-
-def ordered(columns: Sequence[Sequence[Anchor]]) -> GaitSet:
-    """The set of these anchors, less any that are out of order. Raises `Unwalkable`.
-
-    The straight column and the gentler anchors are kept first.
-    """
-    kept: list[list[Anchor]] = [[] for _ in columns]
-    places = [(place, anchor) for place, column in enumerate(columns) for anchor in column]
-    middle = next((place for place, anchor in places if anchor.parameters["skew"] == 0), None)
-    if middle is None:
-        raise Unwalkable("no straight gait is left")
-
-    def as_set(anchors: list[list[Anchor]]) -> GaitSet:
-        return GaitSet(tuple(tuple(column) for column in anchors if column))
-
-    def gentleness(entry: tuple[int, Anchor]) -> tuple[int, float]:
-        return abs(entry[0] - middle), abs(entry[1].forward_m_s)
-
-    for place, anchor in sorted(places, key=gentleness):
-        trial = [list(column) for column in kept]
-        trial[place] = [each for each in columns[place] if each is anchor or each in kept[place]]
-        if not as_set(trial).fault():
-            kept = trial
-    return as_set(kept)
-
-
-def keeping_pace(columns: Sequence[Sequence[Anchor]]) -> GaitSet:
-    """As `ordered`, less any inner column that hardly goes a way that the straight one goes.
-
-    Every curve and every trim of the heading would sink to such a column's speed, and that may be
-    a drift the wrong way. Without it, speed falls only as the turn rises.
-    """
-    kept = ordered(columns).columns
-    straight = next(column for column in kept if column[0].parameters["skew"] == 0)
-
-    def keeps_pace(column: Sequence[Anchor]) -> bool:
-        return all(
-            way * column[end].forward_m_s >= _PACE * way * straight[end].forward_m_s
-            for end, way in ((0, -1), (-1, 1))
-            if _way(straight[end]) == way
-        )
-
-    return ordered([each for each in kept if each in (kept[0], kept[-1]) or keeps_pace(each)])
-
-
-def _way(anchor: Anchor) -> int:
-    """1 if it strides forwards, -1 if backwards, and 0 if it stays on the spot."""
-    forward, skew = (anchor.parameters[name] for name in ("forward", "skew"))
-    return int(np.sign(forward)) if abs(forward) > abs(skew) / 2 else 0
 
 
 def _mixed(first: GaitParameters, second: GaitParameters, share: float) -> dict[str, float]:

@@ -7,11 +7,11 @@ from statistics import fmean
 import numpy as np
 
 from robotrl.bench.plan import Plan, Task
-from robotrl.bench.set_design import ordered
 from robotrl.body.kinematics import Array
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, Command, GaitSet
+from robotrl.gait.set_order import ordered
 from robotrl.hal.robot import RAMP_IN_S, RAMP_OUT_S
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run

@@ -7,7 +7,7 @@ with all joints at zero, so no joint has a rotated frame of its own.
 from collections import Counter
 from operator import itemgetter
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -178,6 +178,12 @@ class Playback(Section):
     max_frames: Annotated[int, Field(ge=8, le=10_000)]
 
 
+_NOT_MECHANICAL: dict[str, Any] = {
+    **dict.fromkeys(("name", "driver", "baud", "sensors", "battery", "imu_mounting"), True),
+    "legs": {"__all__": {"joints": {"__all__": {"wiring"}}}},
+}
+
+
 class Body(Section):
     format_version: FormatVersion
     name: Name
@@ -228,6 +234,11 @@ class Body(Section):
                 "imu_mounting", f"only the bridge driver uses it, not {self.driver}. Remove it."
             )
         return self
+
+    @property
+    def mechanics(self) -> dict[str, Any]:
+        """What its file says, less its name, wiring and sensors, which change no walk."""
+        return self.model_dump(mode="json", exclude=_NOT_MECHANICAL, exclude_none=True)
 
     @property
     def joints(self) -> list[Joint]:

@@ -2,7 +2,7 @@
 
 from copy import copy
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from robotrl.gait.cycle import Cycle, whole_frames
 from robotrl.gait.demand import Demand
 from robotrl.gait.domain import Domain
 from robotrl.gait.footpath import FootPaths, GaitParameters
+from robotrl.gait.hypercube import latin_hypercube
 from robotrl.gait.parameters import Parameter, scaled_parameters, with_bounds
 
 FRAMES = 48
@@ -20,10 +21,6 @@ _REACH_TOLERANCE_M = 0.0002
 _ROOMS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
 _PROBES = 60
 _WALKABLE_PROBES = 39
-_NO_BEARING_ON_GAITS: dict[str, Any] = {
-    **dict.fromkeys(("name", "battery", "sensors", "imu_mounting", "parameters"), True),
-    "legs": {"__all__": {"joints": {"__all__": {"wiring"}}}},
-}
 _known_rooms: dict[tuple[str, Playback | None], float] = {}
 
 
@@ -70,7 +67,7 @@ class GaitFamily:
 
     @cached_property
     def _room(self) -> float:
-        key = self.body.model_dump_json(exclude=_NO_BEARING_ON_GAITS), self.playback
+        key = repr(self.body.mechanics), self.playback
         if key not in _known_rooms:  # a command makes several families of one robot
             _known_rooms[key] = self._widest_room()
         return _known_rooms[key]
@@ -146,10 +143,8 @@ class GaitFamily:
         return {**gait, "period_s": round(whole_frames(period_s, self.playback) * frame_s, 6)}
 
     def _mostly_walkable(self, parameters: tuple[Parameter, ...]) -> bool:
-        # A Latin hypercube, so that few probes cover every parameter's whole range.
-        levels = np.tile((np.arange(_PROBES) + 0.5) / _PROBES, (len(parameters), 1))
         failures = 0
-        for probe in np.random.default_rng(0).permuted(levels, axis=1).T:
+        for probe in latin_hypercube(_PROBES, len(parameters), np.random.default_rng(0)):
             gait = {
                 each.name: each.at(place) for each, place in zip(parameters, probe, strict=True)
             }

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from robotrl.body.description import Body
+from robotrl.gait.hypercube import latin_hypercube
 from robotrl.twin.world import World
 
 Draw = Callable[[World, np.random.Generator], dict[str, float]]
@@ -57,8 +58,8 @@ def plausible_world(body: Body, places: Sequence[float]) -> World:
 
 def plausible_worlds(body: Body, count: int, rng: np.random.Generator) -> list[World]:
     """A Latin hypercube over all that the robot file leaves open."""
-    levels = np.tile((np.arange(count) + 0.5) / count, (len(DOUBTS), 1))
-    return [plausible_world(body, places) for places in rng.permuted(levels, axis=1).T.tolist()]
+    rows = latin_hypercube(count, len(DOUBTS), rng).tolist()
+    return [plausible_world(body, places) for places in rows]
 
 
 def _allowed(key: str, value: float) -> float:

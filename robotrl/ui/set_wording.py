@@ -23,12 +23,16 @@ def set_sentence(run: Run) -> str:
 
 def reach_sentence(gait_set: GaitSet) -> str:
     slowest, fastest = gait_set.forward_limits_m_s
-    right, left = (math.degrees(abs(turn)) for turn in gait_set.turn_limits_rad_s())
-    back = f"up to {-slowest:.3f} m/s backwards" if slowest < -0.05 * fastest else "NOT backwards"
-    return (
-        f"It goes up to {fastest:.3f} m/s forwards and {back}, and turns on the spot at up to "
-        f"{left:.0f} deg/s left and {right:.0f} deg/s right."
-    )
+    right, left = map(math.degrees, gait_set.turn_limits_rad_s())
+    goes_back = slowest < -0.05 * fastest
+    sentence = f"It goes up to {fastest:.3f} m/s forwards"
+    sentence += f" and up to {-slowest:.3f} m/s backwards" * goes_back
+    sides = {"left": left, "right": -right}
+    if turns := [f"{turn:.0f} deg/s {side}" for side, turn in sides.items() if turn >= 1]:
+        sentence += f", and turns on the spot at up to {' and '.join(turns)}"
+    lacks = ["go backwards"] * (not goes_back)
+    lacks += [f"turn {side}" for side, turn in sides.items() if turn < 1] if turns else ["turn"]
+    return f"{sentence}." + f" It cannot {' or '.join(lacks)}." * bool(lacks)
 
 
 def segment_lines(segments: Sequence[Segment]) -> list[str]:

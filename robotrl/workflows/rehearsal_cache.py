@@ -14,12 +14,6 @@ from robotrl.journal.records import Trial
 from robotrl.twin.world import load_world
 from robotrl.workflows.twin_pool import Individual, TwinPool
 
-# What a robot file says that changes no twin's walk.
-_UNFELT = {
-    **dict.fromkeys(("name", "driver", "baud", "sensors", "battery", "imu_mounting"), True),
-    "legs": {"__all__": {"joints": {"__all__": {"wiring"}}}},
-}
-
 
 class Rehearsed(BaseModel):
     """A rehearsal so far."""
@@ -35,7 +29,7 @@ class RehearsalCache:
     """
 
     def __init__(self, space: SearchSpace, purpose: object) -> None:
-        body = space.family.body.model_dump(mode="json", exclude=_UNFELT, exclude_none=True)  # type: ignore[arg-type]
+        body = space.family.body.mechanics
         flawless = Individual(load_world("ideal"), 0)
         [[probe]] = TwinPool(space.family.body).walk([(flawless, [space.start])])
         basis = body, repr(space.parameters), purpose, probe.speed_m_s, probe.power_w

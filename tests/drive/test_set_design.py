@@ -4,11 +4,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from robotrl.bench.set_design import Motion, SetDesign, keeping_pace
+from robotrl.bench.set_design import Motion, SetDesign
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.gait_set import GaitSet
+from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.gait.rough_set import rough_set
+from robotrl.gait.set_order import keeping_pace
+from robotrl.ui.set_wording import reach_sentence
 from tests.support import space_of
 
 
@@ -53,3 +55,28 @@ def test_a_gait_that_works_at_one_speed_only_leaves_no_gap_below_it():
     speeds = [a.forward_m_s for a in gait_set.anchors if not a.parameters["skew"]]
     assert speeds[-1] > 0.4 * robot.top_m_s
     assert max(high - low for low, high in pairwise(speeds)) < 0.65 * speeds[-1]
+
+
+@pytest.mark.parametrize(
+    ("slowest_m_s", "turns_rad_s", "ending"),
+    [
+        (0, [0], ". It cannot go backwards or turn."),
+        (
+            -0.1,
+            [0, 1],
+            " and up to 0.100 m/s backwards, and turns on the spot at up to 57 deg/s left. "
+            "It cannot turn right.",
+        ),
+        (
+            0,
+            [-0.5, 0, 1],
+            ", and turns on the spot at up to 57 deg/s left and 29 deg/s right. "
+            "It cannot go backwards.",
+        ),
+    ],
+)
+def test_what_a_set_cannot_do_is_said_in_words(slowest_m_s, turns_rad_s, ending):
+    columns = (
+        tuple(Anchor(speed, turn, {}, None) for speed in (slowest_m_s, 0.2)) for turn in turns_rad_s
+    )
+    assert reach_sentence(GaitSet(tuple(columns))) == f"It goes up to 0.200 m/s forwards{ending}"

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from contextlib import nullcontext
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -43,7 +44,8 @@ def rehearsed():
 
 def test_a_rehearsal_reports_progress_and_costs_no_robot_trial(rehearsed):
     run, heard = rehearsed
-    assert "Rehearsed 100%." in heard
+    announced = f"Rehearsing {rehearse.Size.of(100).walks} walks (100, rounded to whole stages)"
+    assert heard[0].startswith(announced) and "Rehearsed 100%." in heard
     assert len(run.trials) == 3 + 3
     assert np.shape(run.spec.prior["twins"]["metrics"]["path_speed_m_s"])[1] == 4
 
@@ -81,7 +83,7 @@ def test_an_interrupted_rehearsal_of_the_users_own_objective_carries_on(monkeypa
     monkeypatch.setattr(
         twin_pool, "on_every_core", lambda body: nullcontext(twin_pool.TwinPool(body))
     )
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt, match=r"1 of its 2 stages kept.*the same command"):
         tune(operator=Impatient(), objective=quiet, trials=2, rehearse=80)
     run = tune(operator=(operator := Listener()), objective=quiet, trials=2, rehearse=80)
     assert [text for text in operator.heard if "%" in text] == ["Rehearsed 100%."]
@@ -92,6 +94,13 @@ def test_an_interrupted_rehearsal_of_the_users_own_objective_carries_on(monkeypa
 
     with pytest.raises(KeyboardInterrupt):
         tune(operator=Impatient(), objective=quiet, trials=2, rehearse=80)
+
+
+def test_ctrl_c_in_a_rehearsal_says_how_to_go_on(inline_cli, monkeypatch):
+    monkeypatch.setattr(twin_pool, "on_every_core", Mock(side_effect=KeyboardInterrupt))
+    done = inline_cli("tune", "--rehearse", 100)
+    assert done.returncode == 130 and "0 of its 1 stages kept" in done.stderr
+    assert "--rehearse 0" in done.stderr and "resume" not in done.stderr
 
 
 def test_only_the_default_method_on_a_port_rehearses_unasked(monkeypatch):
