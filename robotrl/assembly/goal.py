@@ -13,6 +13,7 @@ from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
 from robotrl.gait.gait import Gait
+from robotrl.gait.nominal_speed import foot_motion
 from robotrl.journal.records import Trial
 from robotrl.journal.specs import Limit, is_own
 from robotrl.user_code import UserCode
@@ -73,8 +74,8 @@ class Goal:
                 raise InputError(
                     f"{flag}: nothing on this bench measures {metric}. It needs {_SENSORS[metric]}."
                 )
-        directions = [self.objective.fixes, *(gait.parameters for gait in gaits)]
-        forward, measure = min(each.get("forward", 1) for each in directions), bench.config.measure
+        ways = [self.objective.fixes.get("forward", 1), *(_forward(gait, bench) for gait in gaits)]
+        forward, measure = min(ways), bench.config.measure
         if measure in _BLIND_TO.get(float(np.sign(forward)), ()):
             raise InputError(
                 f"--measure {measure}: follows only a robot that goes forwards, and this one is to "
@@ -83,6 +84,14 @@ class Goal:
         if code := self.code:
             _try_without(code, unseen)
             bench.own_objective = own_objective(code)
+
+
+def _forward(gait: Gait, bench: Bench) -> float:
+    """The gait's `forward`. A joint table has none, so its feet tell which way it goes."""
+    if gait.table is None:
+        return gait.parameters.get("forward", 1)
+    feet = foot_motion(bench.family.kinematics, gait.table)
+    return 0 if feet.spins else -1 if feet.forward_m_s < 0 else 1
 
 
 def _limit(text: str) -> Limit:

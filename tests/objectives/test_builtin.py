@@ -18,7 +18,7 @@ from robotrl.journal.records import Trial
 from robotrl.journal.specs import Limit, TuneSpec
 from robotrl.ui.report.trial_figures import frontier
 from robotrl.workflows.walk import compare
-from tests.support import BRISK, space_of
+from tests.support import BRISK, space_of, table_text
 
 SPACE = space_of("quad12")
 QUICK = {"walk_s": 1, "check_pairs": 3, "seed": 7}
@@ -133,6 +133,17 @@ def test_what_cannot_be_observed_or_met_is_refused_before_anything_moves(asked, 
     with pytest.raises(robotrl.InputError, match=remedy):
         robotrl.tune(out=tmp_path / "run", **asked)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("stride", "words"), [((-0.8, 0), "go backwards"), ((0, 0.5), "turn on the spot")]
+)
+def test_a_table_is_refused_by_a_sensor_that_cannot_follow_it(tmp_path, stride, words):
+    (table := tmp_path / "t.csv").write_text(
+        table_text(SPACE, SPACE.family.cycle(SPACE.start, *stride))
+    )
+    with pytest.raises(robotrl.InputError, match=words):
+        compare(describe_bench(measure="range"), ("start", str(table)), 2, Operator())
 
 
 def test_every_walk_records_its_metrics_and_the_estimate_follows_the_twin():
