@@ -6,17 +6,16 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 from robotrl.cli import options, output
 from robotrl.errors import InputError, command
 
 if TYPE_CHECKING:
-    from robotrl.body.description import Body
+    from robotrl.workflows.init import NewRobot
 
 _RULER, _EITHER, _MODEL = "By ruler", "By ruler or with --urdf", "With --urdf"
 _SERVO_KEYS = ("servo", "stall_torque_n_m", "speed_rad_s")
-_Written = tuple["Body", list[str], list[str]]
 
 
 def _word(use: str, metavar: str, description: str) -> Any:
@@ -25,6 +24,19 @@ def _word(use: str, metavar: str, description: str) -> Any:
 
 def _number(use: str, description: str) -> Any:
     return Option(metavar="N", parser=options.number, help=description, rich_help_panel=use)
+
+
+def _size(use: str, description: str, bare_unit: str = "m") -> Any:
+    def size(text: str) -> float:
+        from robotrl.ui.measuring import parse_size
+
+        try:
+            return parse_size(text, bare_unit)
+        except ValueError as error:
+            raise BadParameter(str(error)) from error
+
+    metavar = "LENGTH" if bare_unit == "m" else "MASS"
+    return Option(metavar=metavar, parser=size, help=description, rich_help_panel=use)
 
 
 def _switch(use: str, flag: str, description: str) -> Any:
@@ -43,17 +55,17 @@ def init(
     layout: Annotated[
         str | None, _word(_RULER, "NAME", "dog12, dog8, spider12, spider8, hexapod18, hexapod12.")
     ] = None,
-    length_m: Annotated[float | None, _number(_RULER, "From front hip to back hip.")] = None,
-    width_m: Annotated[float | None, _number(_RULER, "From left hip to right hip.")] = None,
-    hip_m: Annotated[float | None, _number(_RULER, "Out from the hip to the thigh.")] = None,
-    thigh_m: Annotated[float | None, _number(_RULER, "From shaft to shaft.")] = None,
+    length_m: Annotated[float | None, _size(_RULER, "From front hip to back hip.")] = None,
+    width_m: Annotated[float | None, _size(_RULER, "From left hip to right hip.")] = None,
+    hip_m: Annotated[float | None, _size(_RULER, "Out from the hip to the thigh.")] = None,
+    thigh_m: Annotated[float | None, _size(_RULER, "From shaft to shaft.")] = None,
     linkage: Annotated[
         bool, _switch(_RULER, "--linkage", "Knee servos set the shank against the torso.")
     ] = False,
-    shank_m: Annotated[float | None, _number(_EITHER, "From the last shaft to the foot.")] = None,
-    mass_kg: Annotated[float | None, _number(_EITHER, "The whole robot, as weighed.")] = None,
+    shank_m: Annotated[float | None, _size(_EITHER, "From the last shaft to the foot.")] = None,
+    mass_kg: Annotated[float | None, _size(_EITHER, "The whole robot, as weighed.", "kg")] = None,
     servo: Annotated[str | None, _word(_EITHER, "NAME", "mg90s, mg996r, sts3215, ...")] = None,
-    stall_torque_n_m: Annotated[float | None, _number(_EITHER, "The servo's own.")] = None,
+    stall_torque_n_m: Annotated[float | None, _size(_EITHER, "The servo's own.")] = None,
     speed_rad_s: Annotated[float | None, _number(_EITHER, "The servo's, unloaded.")] = None,
     knees: Annotated[
         str | None, _word(_EITHER, "WAY", "backward, forward, inward, outward.")
@@ -62,20 +74,24 @@ def init(
     up: Annotated[str | None, _word(_MODEL, "AXIS", "Such as +z.")] = None,
     legs: Annotated[str | None, _word(_MODEL, "A,B,...", "Each leg's first joint.")] = None,
     scale: Annotated[float | None, _number(_MODEL, "Metres in one unit of length.")] = None,
-    height_m: Annotated[float | None, _number(_MODEL, "Of the hips above the feet.")] = None,
+    height_m: Annotated[float | None, _size(_MODEL, "Of the hips above the feet.")] = None,
     ignore_limits: Annotated[
         bool, _switch(_MODEL, "--ignore-limits", "Its joint limits are placeholders.")
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write a robot file from measurements, a URDF or a shipped robot."""
+    """Write a robot file from measurements, a URDF or a shipped robot.
+
+    With no flags, it asks for the measurements. Give a length as 13cm, 130mm, 5in or 0.13, and a
+    mass as 450g or 0.45.
+    """
     flags = {key: value for key, value in locals().items() if key not in ("out", "as_json")}
 
     from robotrl.assembly.options import one_of
     from robotrl.body.description import load_body
     from robotrl.body.ruler import KNEES
     from robotrl.ui.drawing import draw
-    from robotrl.workflows.init import write_like
+    from robotrl.workflows.init import NewRobot, write_like
 
     flags["knees"] = knees and one_of("--knees", knees, KNEES)
     if show is not None:
@@ -86,21 +102,26 @@ def init(
     next_step = "Try it on the twin"
     if like is not None:
         _allow(flags, ["like"], "--like takes no flag but --out. Edit the file that it writes.")
-        written: _Written = write_like(like, out), [], []
+        written = NewRobot(write_like(like, out), [], [])
         next_step = "Fill in your robot's sizes, masses and servo, then try it on the twin"
     elif urdf is not None:
         written = _from_model(urdf, flags, out)
     else:
         with output.guarding_stdout(as_json):
             written = _from_ruler(flags, out)
-    body, found, guessed = written
+    body, found, guessed, remedy = written
+    if remedy:
+        next_step = (
+            f"Its servos are too weak for its starting gait. {remedy}. If a figure was wrong, "
+            "delete the file and run init again. If not, see whether gentler steps will do"
+        )
     lines = [*found, *(f"Guess: {guess}" for guess in guessed), *draw(body)]
     lines.append(f"Wrote {out}. {next_step}: {command('tune', robot=out)}")
     facts = {"file": str(out), "joints": body.joint_names, "found": found, "guessed": guessed}
     output.print_result(as_json, facts, lines)
 
 
-def _from_model(urdf: Path, flags: dict[str, Any], out: Path) -> _Written:
+def _from_model(urdf: Path, flags: dict[str, Any], out: Path) -> "NewRobot":
     from robotrl.assembly.options import require_within
     from robotrl.body.urdf.overrides import Overrides
     from robotrl.workflows.import_model import write_from_urdf
@@ -119,7 +140,7 @@ def _from_model(urdf: Path, flags: dict[str, Any], out: Path) -> _Written:
     return write_from_urdf(urdf, servo, Overrides(**{key: flags[key] for key in keys}), out)
 
 
-def _from_ruler(flags: dict[str, Any], out: Path) -> _Written:
+def _from_ruler(flags: dict[str, Any], out: Path) -> "NewRobot":
     from robotrl.assembly.options import one_of, require_within
     from robotrl.body.ruler import LAYOUTS, Measurements
     from robotrl.files.text import require_new

@@ -9,7 +9,7 @@ from robotrl.measure.sensor import Person
 
 FELL_WORDS, REDO_WORDS = ("f", "fell"), ("r", "redo")  # typed in place of a distance
 
-_UNITS_M = {
+UNITS_M = {
     "": 0.01,
     "mm": 0.001,
     "cm": 0.01,
@@ -37,11 +37,11 @@ class Reading(NamedTuple):
 def parse_distance_m(text: str) -> float:
     """Reads a distance. A bare number is in centimetres."""
     match = _DISTANCE.fullmatch(_normalised(text))
-    if not match or match["unit"] not in _UNITS_M:
+    if not match or match["unit"] not in UNITS_M:
         raise ValueError(f"'{text.strip()[:40]}' is not a distance. Type one such as 42 cm")
     if match["unit"] == "mm" and may_be_thousands(match["number"]):
         raise ValueError(f"'{match['number']}' could be thousands or not. Leave out the separator")
-    return parse_number(match["number"], doubted="") * _UNITS_M[match["unit"]]
+    return parse_number(match["number"], doubted="") * UNITS_M[match["unit"]]
 
 
 def parse_sideways_m(text: str) -> float:

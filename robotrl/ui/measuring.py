@@ -1,12 +1,16 @@
 """The measurements that `init` needs: their ranges, and asking for those that no flag gave."""
 
 from functools import partial
+from string import ascii_letters
 from typing import Any, NamedTuple
 
 from robotrl.body.catalogue import CATALOGUE
 from robotrl.body.ruler import KNEES, LAYOUTS, Layout
 from robotrl.files.text import parse_number
+from robotrl.measure.distances import UNITS_M
 from robotrl.ui.guide import Questions
+
+_UNITS_KG = {"g": 0.001, "kg": 1.0, "oz": 0.02835, "lb": 0.4536}
 
 
 class Quantity(NamedTuple):
@@ -61,9 +65,22 @@ def ask_for_the_rest(given: dict[str, Any]) -> dict[str, Any]:
     return known
 
 
+def parse_size(text: str, bare_unit: str) -> float:
+    """Metres or kilograms, from a length or a mass. `bare_unit` is that of a number with none."""
+    is_mass = bare_unit in _UNITS_KG
+    units = _UNITS_KG if is_mass else UNITS_M
+    number = text.strip().rstrip(ascii_letters + '"')
+    unit = text.strip().removeprefix(number).lower() or bare_unit
+    if not any(map(str.isdigit, number)) or unit not in units:
+        kind, examples = ("mass", "450 g or 1.2 kg") if is_mass else ("length", "130 mm or 13 cm")
+        raise ValueError(f"'{text.strip()[:40]}' is not a {kind}. Give one such as {examples}")
+    return round(parse_number(number, ".," if unit in ("mm", "g") else ",") * units[unit], 9)
+
+
 def _measured(quantity: Quantity, answer: str) -> float:
-    value = parse_number(answer.removesuffix(quantity.unit), doubted=".,")
-    low, high = 1000 * quantity.low, 1000 * quantity.high
-    if not low <= value <= high:
-        raise ValueError(f"{value:g} is out of range. Give {low:g} to {high:g} {quantity.unit}")
-    return value / 1000
+    size = parse_size(answer, quantity.unit)
+    if not quantity.low <= size <= quantity.high:
+        given, low, high = (f"{1000 * each:g}" for each in (size, quantity.low, quantity.high))
+        unit = quantity.unit
+        raise ValueError(f"{given} {unit} is out of range. Give {low} to {high} {unit}")
+    return size

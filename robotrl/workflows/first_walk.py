@@ -19,6 +19,7 @@ _MOST_STANCES = 8
 _LEAST_SHARE = 0.25  # of its feet's speed; any less is shuffling, which a flaw can reverse
 _FLOOR = World(format_version=1, name="first walk", friction=0.7)
 _CYCLES = 2
+_SPARE = 1.15  # of torque, since the estimate of what would do is rough
 
 
 class FirstWalk(NamedTuple):
@@ -27,6 +28,7 @@ class FirstWalk(NamedTuple):
     body: Body
     outcome: str  # completes "The starting gait ..."
     merit: float  # 1 if all is well; else its share of the feet's speed, or far below that
+    remedy: str | None = None  # if the servos cannot sustain it
 
     @property
     def is_sound(self) -> bool:
@@ -53,7 +55,8 @@ def _first_walk(family: GaitFamily) -> FirstWalk:
     try:
         forecast.require_cool(cycle)
     except Unwalkable as error:
-        return FirstWalk(body, f"is too hard on the servos: {error}", -10)
+        remedy = _cooling(body, float(forecast.most_heats(cycle).max()))
+        return FirstWalk(body, f"is too hard on the servos: {error}", -10, remedy)
     with closing(Twin(body, _FLOOR, 0, engine=quickest_engine())) as twin:
         walk = quick_walk(twin, cycle, _CYCLES * cycle.period_s)
     if walk.fell:
@@ -64,4 +67,13 @@ def _first_walk(family: GaitFamily) -> FirstWalk:
         return FirstWalk(body, f"gets nowhere in the twin, at {speed_m_s:.3f} m/s forwards", share)
     return FirstWalk(
         body, f"walks at {speed_m_s:.3f} m/s in the twin, and keeps the servos cool", 1
+    )
+
+
+def _cooling(body: Body, heat: float) -> str:
+    """What would bring the heat within bounds. It goes with the square of the load."""
+    factor, stall_n_m = _SPARE * heat**0.5, body.servo.stall_torque_n_m
+    return (
+        f"It needs servos of about {factor * stall_n_m:.2g} N m, where these have {stall_n_m:g}, "
+        f"or a mass of about {body.mass_kg / factor:.2g} kg, or shorter legs"
     )

@@ -14,7 +14,7 @@ from robotrl.files.text import require_new, write_new
 from robotrl.gait.family import Unwalkable
 from robotrl.ui.text import printable
 from robotrl.workflows.first_walk import FirstWalk, choose_stance
-from robotrl.workflows.init import robot_name
+from robotrl.workflows.init import NewRobot, robot_name
 
 _LINKAGES = (
     "Each servo turns its own joint alone, since a URDF cannot show a linkage. If a knee is "
@@ -22,10 +22,8 @@ _LINKAGES = (
 )
 
 
-def write_from_urdf(
-    urdf: Path, servo: Servo, overrides: Overrides, out: Path
-) -> tuple[Body, list[str], list[str]]:
-    """Writes a robot file from a model. Returns the robot, what was found, and what was guessed."""
+def write_from_urdf(urdf: Path, servo: Servo, overrides: Overrides, out: Path) -> NewRobot:
+    """Writes a robot file from a model."""
     require_new(out)
     imported = import_urdf(urdf, robot_name(out), servo, overrides)
     walk, notes = _first_walk(urdf, imported), imported.notes
@@ -39,7 +37,7 @@ def write_from_urdf(
     remarks = [f"Worked out from {urdf.name} by `robotrl init`.", *[outcome] * (not walk.is_sound)]
     remarks += [f"Guess: {guess}" for guess in notes.guessed]
     write_new(out, robot_file(walk.body, [printable(remark) for remark in remarks]))
-    return walk.body, found, notes.guessed
+    return NewRobot(walk.body, found, notes.guessed, walk.remedy)
 
 
 def _first_walk(urdf: Path, imported: Imported) -> FirstWalk:

@@ -1,6 +1,7 @@
 """New robot files: a copy of another, and the name and servo that any new one needs."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -12,6 +13,15 @@ from robotrl.errors import InputError, suggest
 from robotrl.files.text import write_new
 from robotrl.hal.drivers import find_driver
 from robotrl.ui.text import printable
+
+
+class NewRobot(NamedTuple):
+    """The robot whose file was written, and what its user should know."""
+
+    body: Body
+    found: list[str]
+    guessed: list[str]
+    remedy: str | None = None  # if its servos cannot sustain its starting gait
 
 
 def write_like(like: str, out: Path) -> Body:

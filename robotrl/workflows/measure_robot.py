@@ -3,13 +3,12 @@
 from pathlib import Path
 
 from robotrl.body.catalogue import NO_DRIVER
-from robotrl.body.description import Body
 from robotrl.body.ruler import TORSO_SHARE, Measurements, stances
 from robotrl.body.urdf.writer import robot_file
 from robotrl.files.text import write_new
 from robotrl.gait.family import Unwalkable
 from robotrl.workflows.first_walk import choose_stance
-from robotrl.workflows.init import robot_name
+from robotrl.workflows.init import NewRobot, robot_name
 
 _GUESSES = (
     f"The torso has {TORSO_SHARE:.0%} of the mass, and balances midway between the legs. "
@@ -18,8 +17,8 @@ _GUESSES = (
 )
 
 
-def write_measured(sizes: Measurements, out: Path) -> tuple[Body, list[str], list[str]]:
-    """Writes a robot file. Returns the robot, what was found, and what was guessed."""
+def write_measured(sizes: Measurements, out: Path) -> NewRobot:
+    """Writes a robot file from measurements."""
     what = f"{sizes.layout.words}, {sizes.mass_kg:g} kg, on {sizes.servo.model} servos"
     try:
         walk = choose_stance(stances(robot_name(out), sizes))
@@ -36,4 +35,4 @@ def write_measured(sizes: Measurements, out: Path) -> tuple[Body, list[str], lis
     zero = "thighs level and shanks" if sizes.layout.sprawls else "the legs"
     remarks = [f"Worked out from measurements by `robotrl init`. Zero has {zero} straight down."]
     write_new(out, robot_file(walk.body, [*remarks, *(f"Guess: {each}" for each in _GUESSES)]))
-    return walk.body, found, list(_GUESSES)
+    return NewRobot(walk.body, found, list(_GUESSES), walk.remedy)

@@ -215,5 +215,6 @@ def _nearest_walkable(
         return unsteady
     raise InputError(
         f"{space.family.body.name} cannot walk even a gentle gait within these bounds: "
-        f"{objection}. Change --param, or `parameters` in the robot file."
+        f"{objection}. Widen any --param, or `parameters` in the robot file. If none is set, check "
+        "the file's servo and masses: as described, it needs stronger servos or less weight."
     )

@@ -1,4 +1,5 @@
 import io
+import re
 import sys
 
 import numpy as np
@@ -13,6 +14,7 @@ from robotrl.cli.init import init
 from robotrl.errors import InputError
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.ui.drawing import draw
+from robotrl.ui.measuring import parse_size
 
 SIZES = {"length_m": 0.14, "width_m": 0.07, "hip_m": 0.02, "thigh_m": 0.05, "shank_m": 0.07}
 FLAGS = SIZES | {"layout": "dog12", "mass_kg": 0.4, "servo": "mg90s"}
@@ -60,15 +62,15 @@ def test_knees_point_the_way_asked(knees, front, back):
         assert body.shafts.leads == {2: 1, 5: 4, 8: 7, 11: 10}
 
 
-def test_answers_in_millimetres_give_the_file_that_flags_do(tmp_path, monkeypatch, capsys):
+def test_answers_in_any_unit_give_the_file_that_flags_do(tmp_path, monkeypatch, capsys):
     (tmp_path / "flags").mkdir()
     init(out=tmp_path / "flags" / "r.yaml", linkage=True, **FLAGS)
     assert "The starting gait walks at 0.0" in capsys.readouterr().out
-    answers = "dog12\n\ny\n0.14\n140\n70 mm\n20\n50\n70\n400g\nMG90S\n"
+    answers = "dog12\n\ny\n0.14\n14cm\n70 mm\n20\n0,05 m\n70\n0.4 kg\nMG90S\n"
     monkeypatch.setattr(sys, "stdin", Keyboard(answers))
     monkeypatch.setattr("robotrl.ui.guide.flush_input", lambda: None)
     init(out=tmp_path / "r.yaml")
-    assert "0.14 is out of range. Give 20 to 1500 mm" in capsys.readouterr().out
+    assert "0.14 mm is out of range. Give 20 to 1500 mm" in capsys.readouterr().out
     assert load_body(tmp_path / "r.yaml") == load_body(tmp_path / "flags" / "r.yaml")
 
 
@@ -88,6 +90,44 @@ def test_bad_measurements_write_nothing(tmp_path, changes, words):
     with pytest.raises(InputError, match=words):
         init(out=tmp_path / "r.yaml", **FLAGS | changes)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "bare_unit", "size"),
+    [
+        ("13cm", "m", 0.13),
+        ("0,13", "m", 0.13),
+        ("1e-1", "m", 0.1),
+        ('5"', "mm", 0.127),
+        ("450 G", "kg", 0.45),
+    ],
+)
+def test_a_size_may_name_its_unit(text, bare_unit, size):
+    assert parse_size(text, bare_unit) == size
+
+
+@pytest.mark.parametrize(
+    ("flag", "text", "words"),
+    [
+        ("--length-m", "13kg", "such as 130 mm or 13 cm"),
+        ("--thigh-m", "long", "such as 130 mm or 13 cm"),
+        ("--mass-kg", "13cm", "such as 450 g or 1.2 kg"),
+        ("--mass-kg", "1,200g", "ambiguous"),
+    ],
+)
+def test_a_size_that_is_refused_gets_an_example_of_its_kind(inline_cli, flag, text, words):
+    done = inline_cli("init", flag, text)
+    assert done.returncode == 2 and flag in done.stderr and words in done.stderr
+
+
+def test_a_robot_too_heavy_for_its_servos_is_told_what_would_do(inline_cli):
+    flags = "--layout dog12 --length-m 14cm --width-m 7cm --hip-m 2cm --thigh-m 5cm --shank-m 7cm"
+    flags = "init", *flags.split(), "--servo", "mg90s"
+    ending = inline_cli(*flags, "--mass-kg", "850g").stdout.splitlines()[-1]
+    torque, mass = re.search(r"too weak.* about (\S+) N m.* about (\S+) kg", ending).groups()
+    stronger = "--mass-kg", "850g", "--stall-torque-n-m", torque, "--out", "stronger.yaml"
+    for change in (stronger, ("--mass-kg", mass, "--out", "lighter.yaml")):
+        assert "keeps the servos cool" in inline_cli(*flags, *change).stdout
 
 
 def test_a_wrong_sign_shows_as_a_fifth_leg_from_the_side():

@@ -23,7 +23,7 @@ def imported(out):
     def run(urdf, servo="mg90s", torque_n_m=1.0, **overrides):
         out.unlink(missing_ok=True)
         chosen = choose_servo(servo, torque_n_m, None)
-        body, found, guessed = write_from_urdf(urdf, chosen, Overrides(**overrides), out)
+        body, found, guessed, _ = write_from_urdf(urdf, chosen, Overrides(**overrides), out)
         assert load_body(out).legs[0].foot_m == body.legs[0].foot_m
         return load_body(out), "\n".join(found + guessed)
 
