@@ -42,4 +42,4 @@ def _quotient(table: IterationTable, row: Row) -> tuple[float | None, ...]:
 
 
 def _groups(table: IterationTable, row: Row) -> tuple[float | None, ...]:
-    return *row.means, row.adjustment, None if row.adjustment is None else table.norm
+    return *row.means, row.adjustment, table.norm

@@ -14,13 +14,17 @@ from robotrl.bench.scoring import Scorer
 from robotrl.gait.parameters import Parameter
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
-from robotrl.journal.specs import TuneSpec
+from robotrl.journal.specs import TuneSpec, is_own
 from robotrl.learn.iterations import IteratedMethod
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.lecture import Lecture
+from robotrl.learn.method import Observation
 from robotrl.learn.ranking import Iteration
 
 _RULES: dict[str, type[IteratedMethod]] = {"lecture": Lecture, "kohl-stone": KohlStone}
+# A row's notes that explain why it does not simply add up, or why its score is so low.
+HELD, CLIPPED = "held at the edge of what can be walked", "clipped by its bound"
+FELL, REJECTED = "the probe fell", "the probe was rejected"
 _ROUNDING = 2e-6  # of a point in the journal
 
 Working = Mapping[str, Any]  # as `IteratedMethod.estimate` gives it
@@ -108,10 +112,11 @@ def iteration_tables(run: Run) -> list[IterationTable]:
 
 
 def score_meaning(run: Run) -> str:
-    """What J is, such as `speed in m/s over a long walk`."""
+    """What J is, such as `minus sway in deg`."""
     objective = objective_of(run)
-    meaning = "minus " * (objective.sign < 0) + objective.quantity
-    meaning += f" in {objective.unit}" * bool(objective.unit)
+    meaning = f"{objective.quantity} in {objective.unit}"
+    meaning = meaning if objective.unit else f"the score from {objective.quantity}"
+    meaning = "minus " * (objective.sign < 0) + meaning
     meaning += ", allowing for veer" * (objective.name in ("speed", "backward", "efficiency"))
     return meaning + ", less a penalty for a broken limit" * bool(Scorer.of(run).limits)
 
@@ -133,9 +138,15 @@ class Iterations:
         later = [*own[1:], None, None]
         return [self._table(each, *later[at : at + 2]) for at, each in enumerate(own)]
 
+    def score(self, trial: Trial) -> float | None:
+        """What the rule now makes of a trial that walked or fell."""
+        self._catch_up()
+        seen = self._observations.get(trial.number)
+        return self._history.ranking().scores([seen])[0] if seen and not seen.rejected else None
+
     def _catch_up(self) -> None:
         run, scores = self._run, dict(self._run.scores)
-        baseline = [trial.number in run.unscored for trial in run.scored["baseline"]]
+        baseline = [trial.number in scores for trial in run.scored["baseline"]]
         basis = len(run.corrected), baseline, run.space
         if basis != self._basis or not self._scores.items() <= scores.items():
             self._basis, self._read, self._scorer = basis, 0, Scorer.of(run)
@@ -143,15 +154,21 @@ class Iterations:
             scale = float(score_scale(self._scorer)(start[None])[0])
             self._history = self._rule.new_history(start, scale)
             self._trials: dict[int, list[Trial]] = {}  # by iteration, void ones too
+            self._observations: dict[int, Observation] = {}  # by trial
         self._scores = scores
         for trial in run.trials[self._read :]:
-            if trial.number in run.unscored:
+            if (
+                is_own(run.spec.objective)
+                and trial.outcome == "walked"
+                and trial.number not in scores
+            ):
                 break
             self._read += 1
             if trial.proposal:
                 self._trials.setdefault(trial.proposal.iteration, []).append(trial)
             if trial.outcome != "void" and trial.phase != "check":
-                self._history.add(self._scorer.observation(trial))
+                self._observations[trial.number] = self._scorer.observation(trial)
+                self._history.add(self._observations[trial.number])
 
     def _table(
         self, own: Iteration, following: Iteration | None, after: Iteration | None
@@ -177,7 +194,7 @@ class Iterations:
             memory.get("alpha"),
             working.get("j"),
             working.get("walks"),
-            working.get("norm") if probes else None,
+            working.get("norm") if probes == self._history.probes else None,
             working.get("is_corrected", False),
         )
         table = replace(table, notes=tuple(_notes(table, working, today)))
@@ -212,8 +229,9 @@ class Iterations:
 
     def _is_open(self) -> bool:
         """Whether the search is still iterating, rather than choosing among its best gaits."""
-        latest = self._run.scored["search"][-1].proposal
-        return self._run.is_searching and not (latest and latest.memory.get("role") == "final")
+        latest = (trial.proposal for trial in self._run.scored["search"][-1:])
+        is_final = any(each and each.memory.get("role") == "final" for each in latest)
+        return self._run.is_searching and not is_final
 
     def _rows(
         self, working: Working, source: int, stepped: Iteration | None, is_whole: bool
@@ -246,16 +264,16 @@ class Iterations:
             index: trial.number
             for trial in self._trials.get(source, ())
             if trial.proposal and trial.number < end and trial.outcome != "void"
-            for index, place in enumerate(trial.proposal.point)
-            if place != trial.proposal.centre[index]
+            for index, move in enumerate(trial.proposal.moves)
+            if move
         }
 
 
 def _probe_note(row: Row, index: int, working: Working) -> str | None:
     if [index] in working.get("fell", ()):
-        return "the probe fell"
+        return FELL
     if [index] in working.get("rejected", ()):
-        return "the probe was rejected"
+        return REJECTED
     if row.nudge is None and row.direction is not None and "j" in working:
         return "no nudge could be walked"
     return "nudged inwards" if row.nudge and row.nudge < 0 else None
@@ -273,10 +291,10 @@ def _group_note(row: Row) -> str | None:
 
 def _step_note(row: Row, is_held: bool) -> str | None:
     if is_held:
-        return "held at the edge of what can be walked"
+        return HELD
     if row.step is None or row.new_theta is None:
         return None
-    return "clipped by its bound" if abs(row.theta + row.step - row.new_theta) > _ROUNDING else None
+    return CLIPPED if abs(row.theta + row.step - row.new_theta) > _ROUNDING else None
 
 
 def _notes(table: IterationTable, working: Working, today: Working) -> Iterator[str]:

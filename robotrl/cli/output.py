@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
-from robotrl.ui.text import printable
+from robotrl.ui.text import printable, wrapped
 
 if TYPE_CHECKING:
     from robotrl.bench.operator import Operator
@@ -32,6 +32,7 @@ def guarding_stdout(as_json: bool) -> AbstractContextManager[object]:
 
 
 def print_result(as_json: bool, facts: Mapping[str, Any], lines: Iterable[str]) -> None:
-    print(printable("\n".join(lines)), file=sys.stderr if as_json else sys.stdout)
+    stream = sys.stderr if as_json else sys.stdout
+    print(wrapped(printable("\n".join(lines)), stream), file=stream)
     if as_json:
         print(json.dumps(facts))

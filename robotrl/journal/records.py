@@ -90,6 +90,11 @@ class StoredProposal(Part):
     gradient_sd: list[float] | None = None
     memory: dict[str, Any] = Field(default_factory=dict)
 
+    @property
+    def moves(self) -> list[float]:
+        """How far each parameter is nudged from the centre."""
+        return [place - centre for place, centre in zip(self.point, self.centre, strict=True)]
+
 
 class Trial(Stamped):
     """One attempt to walk: what came of it, which gait it was, and why that one."""

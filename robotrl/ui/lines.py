@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
+from robotrl.bench.iteration_table import classic_rule
 from robotrl.bench.operator import Operator, Order
 from robotrl.errors import InputError
 from robotrl.journal.run import Run
 from robotrl.ui import wording
 from robotrl.ui.events import RunEvents
-from robotrl.ui.text import flush_input, printable
+from robotrl.ui.iteration_text import introduction
+from robotrl.ui.text import flush_input, printable, wrapped
 
 _MAX_LINE = 1000
 _ORDERS = {
@@ -32,8 +34,10 @@ class LineOperator(Operator):
     @contextmanager
     def attending(self, run: Run) -> Iterator[None]:
         self._quiet &= not run.config.by_hand
-        self._events = RunEvents(run)
+        self._events = RunEvents(run, with_working=True)
         self.say(f"{wording.title(run)} · {wording.where(run)}")
+        if classic_rule(run):
+            self.say(introduction(run))
         for notice in run.notices:
             self.say(notice)
         yield
@@ -43,7 +47,7 @@ class LineOperator(Operator):
             self.warn(text)
 
     def warn(self, text: str) -> None:
-        self._write(f"{printable(text)}\n")
+        self._write(f"{wrapped(printable(text), self._stream)}\n")
 
     def ask(self, question: str) -> str:
         self._write("\a" * self.can_help + f"{printable(question)}: ")

@@ -1,6 +1,9 @@
 """Users' text on its way to and from a terminal."""
 
+import os
 import sys
+import textwrap
+from typing import TextIO
 
 LONGEST_LABEL = 120  # of a run, in characters
 
@@ -8,6 +11,17 @@ LONGEST_LABEL = 120  # of a run, in characters
 def printable(text: str) -> str:
     """The text with control characters spelt out, so that a name cannot steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def wrapped(text: str, stream: TextIO) -> str:
+    """Breaks sentences between words, for a terminal. Commands and tables stay on their lines."""
+    try:
+        width = os.get_terminal_size(stream.fileno()).columns
+    except (AttributeError, OSError, ValueError):  # it is no terminal
+        return text
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    lines = text.split("\n")
+    return "\n".join(wrapper.fill(each) if width and each.endswith(".") else each for each in lines)
 
 
 def flush_input() -> None:

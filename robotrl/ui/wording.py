@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping
 
+from robotrl.bench.iteration_table import classic_rule
 from robotrl.bench.near_bounds import on_bounds, wider_bounds
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
@@ -83,7 +84,9 @@ def limit_sentence(run: Run, limit: CheckedLimit) -> str:
 
 
 def trial_line(run: Run, trial: Trial) -> str:
-    iteration = f", iteration {trial.proposal.iteration}" if trial.proposal else ""
+    # Another method's iteration is only a second count of its trials.
+    proposal = trial.proposal if classic_rule(run) else None
+    iteration = f", iteration {proposal.iteration}" if proposal else ""
     return f"Trial {trial.number} ({role(run, trial)}{iteration}): {outcome(run, trial)}"
 
 

@@ -1,7 +1,6 @@
 """The operator inside the live view, with one hand free for single keys."""
 
 import sys
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,6 +16,7 @@ from robotrl.journal.run import Run
 from robotrl.ui.events import RunEvents
 from robotrl.ui.lines import read_answer, typed_order
 from robotrl.ui.live.keys import BACKSPACE, ENTER, ESCAPE, reading_keys
+from robotrl.ui.live.parameters import nudge_line
 from robotrl.ui.live.view import Status, View
 from robotrl.ui.text import printable
 from robotrl.ui.wording import trial_line
@@ -35,7 +35,7 @@ _RUNNING_KEYS = (("space", "stop"), ("p", "pause"), *_AMENDING)
 _WAITING_KEYS = (("g", "go"), *_AMENDING, ("^C", "quit"))
 _TYPING_KEYS = (("Enter", "done"), ("Esc", "clear"), ("^C", "quit"))
 _LONGEST_ANSWER = 40
-_NEWS_S = 6.0  # after which the next trial clears it away
+_WILL_PAUSE = "It will pause before the next walk."
 # Python's default of 5 ms would let the drawing thread hold a pose back, each time it gets a turn.
 THREAD_TURN_S = 0.0002
 
@@ -50,16 +50,15 @@ class LiveOperator(Operator):
         self._keys: SimpleQueue[str] = SimpleQueue()
         self._orders: deque[Order] = deque()
         self._paused = self._marked = False
-        self._trial_line: str | None = None
-        self._said_s = 0.0
 
     @contextmanager
     def attending(self, run: Run) -> Iterator[None]:
-        self._events = RunEvents(run)
+        self._run, self._events = run, RunEvents(run)
         self._status.keys = _RUNNING_KEYS if self.has_keys else (("^C", "quit"),)
         if self.has_keys and run.config.measure == "stopwatch":
             self._status.keys = (("m", "line"), *_RUNNING_KEYS)
-        self._status.messages.extend(run.notices)
+        for notice in run.notices:
+            self._status.messages.say(notice)
         stack = ExitStack()
         try:
             stack.callback(sys.setswitchinterval, sys.getswitchinterval())
@@ -81,25 +80,18 @@ class LiveOperator(Operator):
 
     def say(self, text: str) -> None:
         if self._live:
-            self._status.messages.append(text)
-            self._said_s = time.monotonic()
+            self._status.messages.say(text)
         else:
             self._console.print(printable(text), markup=False, highlight=False, emoji=False)
 
     def show(self) -> None:
         self._status.telemetry = None
-        for line in self._events.lines():
-            messages = self._status.messages
-            # A trial's line replaces the last one's, so that other news stays in sight.
-            if messages and messages[-1] == self._trial_line:
-                messages.pop()
-            if line.is_routine and time.monotonic() - self._said_s > _NEWS_S:
-                messages.clear()
-            if line.is_routine:
-                messages.append(line.text)
+        self._status.messages.moved_on()
+        for text, trial in self._events.lines():
+            if trial:
+                self._status.messages.trial_ended(nudge_line(self._run, trial) or text)
             else:
-                self.say(line.text)
-            self._trial_line = line.text if line.is_routine else None
+                self.say(text)
 
     def ask(self, question: str) -> str:
         self._status.telemetry = None
@@ -139,14 +131,18 @@ class LiveOperator(Operator):
 
     def order(self, request: str | None) -> Order:
         if not self.has_keys:
-            return typed_order(self, request)
+            order = typed_order(self, request)
+            self._status.messages.moved_on()
+            return order
         # A go that was pressed early is dropped here: it must answer this request.
         while not self._keys.empty():
             self._note(self._keys.get().lower())
         if not self._orders and (request or self._paused):
+            self._status.messages.retract(_WILL_PAUSE)
             with self._prompting(f"{request or 'Paused.'} Press g to go on.", _WAITING_KEYS):
                 while not self._orders and (key := self._next_key().lower()) not in _GO:
                     self._note(key)
+            self._status.messages.moved_on()
         if self._orders:
             return self._orders.popleft()
         self._paused = False
@@ -157,7 +153,7 @@ class LiveOperator(Operator):
             self._marked = True
         elif key in ("p", *_STOP) and not self._paused:
             self._paused = True
-            self.say("It will pause before the next walk.")
+            self.say(_WILL_PAUSE)
         elif key in _ORDERS and _ORDERS[key] not in self._orders:
             self._orders.append(_ORDERS[key])
 
@@ -176,6 +172,7 @@ class LiveOperator(Operator):
             yield
         finally:
             status.keys, status.prompt = usual, None
+            status.messages.answered()
 
     def _redraw(self) -> None:
         if self._live:

@@ -1,4 +1,4 @@
-"""The twelve parameters: value, place in range, perturbation and gradient."""
+"""The gait's parameters: value, place in range, nudge and gradient."""
 
 import numpy as np
 from rich.table import Table
@@ -8,9 +8,10 @@ from robotrl.bench.near_bounds import on_bounds
 from robotrl.gait.parameters import Parameter
 from robotrl.journal.records import StoredProposal, Trial
 from robotrl.journal.run import Run
+from robotrl.ui.wording import outcome
 
-BEST = "magenta"
-_FIXED_COLUMNS = 28
+BEST, LATEST = "magenta", "bright_cyan"
+_FIXED_COLUMNS = 30
 _BOUNDS_FROM_WIDTH = 70
 
 
@@ -26,21 +27,41 @@ def quantity(parameter: Parameter, value: float) -> str:
     return f"{figure(parameter, value)} {_unit(parameter)}".strip()
 
 
+def nudged_trial(run: Run) -> Trial | None:
+    """The latest search trial, while the search goes on and if it moved any parameter."""
+    latest = run.scored["search"][-1:] if run.is_searching else []
+    return next((trial for trial in latest if trial.proposal and any(trial.proposal.moves)), None)
+
+
+def nudge_line(run: Run, trial: Trial) -> str | None:
+    """A trial that moved one parameter alone, and what came of it."""
+    if not (trial.proposal and trial.gait):
+        return None
+    each = zip(run.space.free, trial.proposal.centre, trial.proposal.moves, strict=True)
+    match [(parameter, centre) for parameter, centre, move in each if move]:
+        case [(parameter, centre)]:
+            before, after = parameter.at(centre), trial.gait[parameter.name]
+            nudge = f"{label(parameter)} {figure(parameter, before)} → {quantity(parameter, after)}"
+            return f"Trial {trial.number} ({nudge}): {outcome(run, trial)}"
+    return None
+
+
 def parameter_table(run: Run, best: Trial | None, width: int) -> Table:
     searches = run.scored["search"]
     proposal = searches[-1].proposal if searches else None
+    moves = proposal.moves if proposal and nudged_trial(run) else [0.0] * len(run.space.free)
     gait, with_bounds = run.gait, width >= _BOUNDS_FROM_WIDTH
     places, bounded = run.space.point(gait), on_bounds(run)
     best_places = run.space.point(best.gait) if best and best.gait else None
     room = max(width - _FIXED_COLUMNS - 12 * with_bounds, 6)
-    slope_width = (room // 2) | 1
+    slope_width = max(room // 2, min(len("gradient"), room - 2)) | 1
     gradients = _gradients(proposal, len(places), slope_width)
 
     table = Table(box=None, padding=(0, 0, 0, 1), pad_edge=False, header_style="dim")
     table.add_column("parameter", width=12, no_wrap=True)
-    table.add_column("  now", width=8, no_wrap=True)
+    table.add_column("   now", width=9, no_wrap=True)
     table.add_column("range".center(width - _FIXED_COLUMNS - slope_width), no_wrap=True)
-    table.add_column("try", width=4, justify="right", no_wrap=True)
+    table.add_column("nudge", width=5, justify="right", no_wrap=True)
     table.add_column("gradient".center(slope_width), no_wrap=True)
     for index, parameter in enumerate(run.space.free):
         best_place = None if best_places is None else best_places[index]
@@ -48,12 +69,12 @@ def parameter_table(run: Run, best: Trial | None, width: int) -> Table:
         if with_bounds:
             low, high = (figure(parameter, bound) for bound in (parameter.low, parameter.high))
             span = Text.assemble((f"{low:>5} ", "dim"), span, (f" {high:<5}", "dim"))
-        moved = proposal.point[index] - proposal.centre[index] if proposal else 0.0
+        moved = moves[index]
         table.add_row(
             Text(label(parameter)),
-            Text(f"{figure(parameter, gait[parameter.name]):>5} {_unit(parameter)}"),
+            Text(f"{figure(parameter, gait[parameter.name]):>6} {_unit(parameter)}"),
             span,
-            Text(f"{moved:+.0%}", "cyan") if abs(moved) >= 0.005 else Text("·", "dim"),
+            Text(f"{moved:+.0%}", LATEST) if abs(moved) >= 0.005 else Text("·", "dim"),
             gradients[index],
         )
     return table

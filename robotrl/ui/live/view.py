@@ -1,34 +1,25 @@
 """The whole screen. It is drawn on another thread, so it only ever reads."""
 
 import math
-from collections import deque
 from dataclasses import dataclass, field
 
-from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.progress_bar import ProgressBar
-from rich.rule import Rule
 from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
 from robotrl.bench import schedule
-from robotrl.bench.objectives import objective_of
-from robotrl.bench.scoring import Scorer
 from robotrl.hal.guard import tilt_rad
 from robotrl.hal.robot import Telemetry
-from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
-from robotrl.journal.specs import SteerSpec, TuneSpec
 from robotrl.ui import wording
-from robotrl.ui.live.parameters import BEST, label, parameter_table, quantity
-from robotrl.ui.live.plot import trial_plot
+from robotrl.ui.live.messages import Messages
+from robotrl.ui.live.records import Lines, Records, one_line
 from robotrl.ui.text import printable
 
-_TABLE_HEAD_ROWS = 2  # a heading, and the column names
-_BEST_ROWS = 3
-_MESSAGE_ROWS = 3
-_OTHER_ROWS = 4  # title, progress, health and keys
-_NARROWEST_WITH_PLOT = 78
+_MESSAGE_ROWS = 3  # as a rule. More are taken from the lines below the tables
+_OTHER_ROWS = 3  # progress, health and keys
 
 
 @dataclass
@@ -36,7 +27,7 @@ class Status:
     """What is happening now, which no record holds yet."""
 
     telemetry: Telemetry | None = None  # while walking
-    messages: deque[str] = field(default_factory=lambda: deque(maxlen=2))
+    messages: Messages = field(default_factory=Messages)
     prompt: str | None = None
     keys: tuple[tuple[str, str], ...] = ()
 
@@ -45,108 +36,73 @@ class View:
     """Draws a run and its status, to fit the terminal."""
 
     def __init__(self, run: Run, status: Status) -> None:
-        self._run, self._status = run, status
-        self._objective = objective_of(run)
+        self._run, self._status, self._records = run, status, Records(run)
         self._drawn_for: object = None
-        self._middle: list[list[Segment]] = []
+        self._blocks: list[Lines] = []
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         run, (width, height) = self._run, console.size
-        rows = max(height - _OTHER_ROWS - _MESSAGE_ROWS, 0)
-        state = len(run.trials), len(run.corrected), len(run.scores), run.budget, width, height
+        title = console.render_lines(self._title(), options.update(height=None))[: height // 6 + 1]
+        rows = max(height - len(title) - _OTHER_ROWS, 0)
+        counts = len(run.trials), schedule.walks_done(run), len(run.corrected), len(run.batteries)
+        state = counts, len(run.scores), run.budget, width, height
         if state != self._drawn_for:  # the costly part changes only once a trial
-            sized = options.update(width=width, height=None)
-            lines = console.render_lines(self._records(width, rows), sized)
-            self._middle, self._drawn_for = Segment.set_shape(lines[:rows], width, rows), state
-        yield self._title()
-        yield self._progress()
-        for line in self._middle:
+            self._blocks = self._records.blocks(console, width, rows - _MESSAGE_ROWS)
+            self._drawn_for = state
+        middle, *below = self._blocks
+        messages = self._messages(console, width, max(rows - len(middle), _MESSAGE_ROWS))
+        rows = max(rows - len(messages), 0)
+        for block in below:  # whole, or not at all
+            if len(middle + block) > rows:
+                break
+            middle = middle + block
+        for line in title:
             yield from (*line, Segment.line())
-        yield _line(self._health())
-        yield from self._messages(console, width)
+        yield self._progress()
+        for line in Segment.set_shape(middle, width, rows):
+            yield from (*line, Segment.line())
+        yield one_line(self._health())
+        yield from messages
         keys = (part for key, does in self._status.keys for part in ((key, "bold"), f" {does}  "))
-        yield _line(Text.assemble(*keys))
+        yield one_line(Text.assemble(*keys))
 
     def _title(self) -> RenderableType:
         run = self._run
         badge = "bold black on yellow" if run.header.simulated else "bold white on red"
-        return _spread(
-            Text.assemble((" robotrl ", "bold reverse"), f" {printable(wording.title(run))}"),
+        grid = Table.grid(expand=True, padding=(0, 1))
+        grid.add_column(no_wrap=True)
+        grid.add_column(ratio=1, overflow="fold")
+        grid.add_column(max_width=32, overflow="fold")
+        grid.add_row(
+            Text(" robotrl ", "bold reverse"),
+            Text(printable(wording.title(run))),
             Text(f" {printable(wording.where(run))} ", badge),
         )
+        return grid
 
     def _progress(self) -> RenderableType:
+        """Counts trials as their lines, the plot and `correct` number them."""
         run = self._run
-        done, left = schedule.walks_done(run), schedule.walks_left(run)
-        searches, checks = run.scored["search"], run.scored["check"]
-        if checks:
-            stage = f"check {len(checks)}/{2 * run.budget.check_pairs}"
-        elif searches:
-            iteration = f" · iteration {r.iteration}" if (r := searches[-1].proposal) else ""
-            stage = f"search trial {len(searches)}/{run.budget.trials}{iteration}"
+        done, left = len(run.trials), schedule.walks_left(run)
+        if run.budget.check_pairs and not (run.is_searching and run.budget.trials):
+            stage = "check"
+        elif run.spec.has_baseline:
+            is_early = len(run.scored["baseline"]) < schedule.BASELINE_WALKS
+            stage = "baseline" if is_early else "search"
         else:
-            stage = f"{'baseline' if run.spec.has_baseline else 'walk'} {done}"
-        time_left = f"{schedule.duration(schedule.seconds_left(run))} left" if left else "done"
-        time_left = "up to " * bool(left and schedule.may_end_sooner(run)) + time_left
+            stage = run.spec.role or "walk"
+        up_to = "up to " * bool(left and schedule.may_end_sooner(run))
+        time_left = (
+            f"{up_to}{schedule.duration(schedule.seconds_left(run))} left" if left else "done"
+        )
         grid = Table.grid(expand=True, padding=(0, 1))
         for ratio in (None, 1, None):
             grid.add_column(ratio=ratio, no_wrap=True)
         bar = ProgressBar(max(done + left, 1), done, complete_style="cyan")
-        grid.add_row(Text(stage, "bold"), bar, time_left)
-        return grid
-
-    def _records(self, width: int, rows: int) -> RenderableType:
-        run, trials, objective = self._run, list(self._run.trials), self._objective
-        scorer = Scorer.of(run)
-        walked = (trial for trial in trials if objective.value(trial) is not None)
-        best = max(walked, key=lambda trial: scorer.score(objective.metrics(trial)), default=None)
-        table_rows = _TABLE_HEAD_ROWS + len(run.space.names)
-        panel_rows = max(rows - _BEST_ROWS, table_rows)
-        right_width = width if width < _NARROWEST_WITH_PLOT else min(max(width // 2 + 6, 46), 96)
-        right: list[RenderableType] = []
-        if isinstance(run.spec, TuneSpec):
-            right += [_heading("gait"), parameter_table(run, best, right_width)]
-        if (spare := panel_rows - table_rows * bool(right) - 1) > 0:
-            right.append(_heading("latest trials"))
-            right += [_trial_line(run, trial) for trial in trials[-spare:]]
-        panels = Table.grid(padding=(0, 1))
-        cells: list[RenderableType] = [Group(*right)]
-        if (left_width := width - right_width - 1) > 0:
-            total = len(trials) + schedule.walks_left(run)
-            plot = trial_plot(trials, objective, run.spec.sides, total, left_width, panel_rows - 1)
-            heading = ", ".join(filter(None, (objective.quantity, objective.unit, "by trial")))
-            cells.insert(0, Group(_heading(heading), *map(_line, plot)))
-            panels.add_column(width=left_width)
-        panels.add_column(width=right_width)
-        panels.add_row(*cells)
-        below = self._reflex() if isinstance(run.spec, SteerSpec) else self._best(best)
-        return Group(panels, *below)
-
-    def _reflex(self) -> list[RenderableType]:
-        values, reflex = Text(), self._run.reflex
-        for name, weight in reflex.weights.items() if reflex else ():
-            values.append(f"  {name.split('_')[0]}\u00a0", "dim").append(f"{1000 * weight:+z.1f}")
-        return [_heading("reflex: mm of stride for each radian"), values[2:]]
-
-    def _best(self, best: Trial | None) -> list[RenderableType]:
-        if best is None:
-            return [_heading("best walk so far")]
-        heading = Text.assemble(
-            ("◆", BEST),
-            " best walk so far: ",
-            (self._objective.figure(self._objective.value(best) or 0), "bold"),
-            f", trial {best.number}",
+        grid.add_row(
+            Text(f"{stage} · {done} of {up_to}{done + left} trials", "bold"), bar, time_left
         )
-        values, pair = Text(), False
-        for parameter in self._run.space.parameters if best.gait else ():
-            name = label(parameter)
-            # The front and rear of a pair share one name: "lift 9.1 mm/8.0 mm".
-            values.append("/" if pair else f"  {name.removeprefix('front ')}\u00a0", "dim")
-            values.append(
-                quantity(parameter, (best.gait or {}).get(parameter.name, 1)).replace(" ", "")
-            )
-            pair = name.startswith("front ")
-        return [_heading(heading), values[2:]]
+        return grid
 
     def _health(self) -> Text:
         run, now = self._run, self._status.telemetry
@@ -171,40 +127,16 @@ class View:
             "robot": f"{run.robot_time_s / 60:.1f} min",
             "falls": str(run.falls),
         }
-        return Text.assemble(*(p for k, v in readings.items() for p in ((k, "dim"), f" {v}   ")))
+        return Text.assemble(*(p for k, v in readings.items() for p in ((k, "dim"), f" {v}  ")))
 
-    def _messages(self, console: Console, width: int) -> list[Text]:
+    def _messages(self, console: Console, width: int, room: int) -> list[Text]:
+        """The prompt, and above it the newest message and as many others as fit."""
         status = self._status
-        texts = [Text(printable(message)) for message in list(status.messages)]
-        if prompt := status.prompt:
-            texts.append(Text(printable(prompt), "bold yellow"))
-        lines = [line for text in texts for line in text.wrap(console, width)][-_MESSAGE_ROWS:]
-        return [_line(line) for line in [Text()] * (_MESSAGE_ROWS - len(lines)) + lines]
-
-
-def _trial_line(run: Run, trial: Trial) -> Text:
-    style = {"walked": "", "fell": "red"}.get(trial.outcome, "yellow")
-    return _line(
-        Text.assemble(
-            (f"{trial.number:4} {wording.role(run, trial):13}", "dim"),
-            (printable(wording.outcome(run, trial)), style),
-        )
-    )
-
-
-def _heading(title: str | Text) -> Rule:
-    return Rule(Text(title, "bold") if isinstance(title, str) else title, align="left", style="dim")
-
-
-def _line(text: Text) -> Text:
-    text.no_wrap, text.overflow, text.end = True, "ellipsis", "\n"
-    text.rstrip()
-    return text
-
-
-def _spread(left: Text, right: Text) -> Table:
-    grid = Table.grid(expand=True)
-    grid.add_column(ratio=1, no_wrap=True)
-    grid.add_column(no_wrap=True, max_width=48)
-    grid.add_row(left, right)
-    return grid
+        prompt = Text(printable(status.prompt or ""), "bold yellow")
+        lines = list(prompt.wrap(console, width)) if prompt else []
+        for age, message in enumerate(reversed(status.messages.texts)):
+            more = [*Text(printable(message)).wrap(console, width), *lines]
+            if age and len(more) > room:
+                break
+            lines = more
+        return [one_line(line) for line in [Text()] * (_MESSAGE_ROWS - 1 - len(lines)) + lines]

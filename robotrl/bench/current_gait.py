@@ -1,0 +1,39 @@
+"""How well a search's current gait was doing, trial by trial."""
+
+from collections import defaultdict, deque
+from statistics import fmean, median
+
+from robotrl.bench.objectives import objective_of
+from robotrl.journal.run import Run
+
+_RECENT = 7  # trials
+
+
+def current_gait_values(run: Run) -> dict[int, float]:
+    """The objective's value by trial number, from the walks up to that trial, falls aside.
+
+    A classic rule walks the gait that it would keep, so those walks are averaged. Other methods
+    only walk near theirs, so the median of their latest trials stands in for it.
+    """
+    objective, values = objective_of(run), {}
+    start = tuple(run.space.point(run.header.start).round(6))
+    walks: dict[tuple[float, ...], list[float]] = defaultdict(list)  # by point
+    recent: deque[float] = deque(maxlen=_RECENT)
+    kept: tuple[float, ...] | None = start
+    for trial in run.trials:
+        if trial.phase == "check":
+            continue
+        proposal = trial.proposal
+        if trial.phase == "search":
+            kept = (
+                tuple(proposal.memory["best"]) if proposal and "best" in proposal.memory else None
+            )
+        if (value := objective.value(trial)) is not None:
+            walks[tuple(proposal.point) if proposal else start].append(value)
+            if trial.phase != "reference":
+                recent.append(value)
+        if kept and walks[kept]:
+            values[trial.number] = fmean(walks[kept])
+        elif recent:
+            values[trial.number] = median(recent)
+    return values

@@ -1,0 +1,141 @@
+"""The middle of the screen: what the run's records show. It changes only once a trial."""
+
+from collections.abc import Iterable
+
+from rich.console import Console, Group, RenderableType
+from rich.rule import Rule
+from rich.segment import Segment
+from rich.text import Text
+
+from robotrl.bench import schedule
+from robotrl.bench.current_gait import current_gait_values
+from robotrl.bench.iteration_table import Iterations, classic_rule
+from robotrl.bench.objectives import objective_of
+from robotrl.bench.scoring import Scorer
+from robotrl.journal.records import Trial
+from robotrl.journal.run import Run
+from robotrl.journal.specs import SteerSpec, TuneSpec
+from robotrl.ui import wording
+from robotrl.ui.live.iteration import IterationPanel
+from robotrl.ui.live.parameters import BEST, label, nudged_trial, parameter_table, quantity
+from robotrl.ui.live.plot import trial_plot
+from robotrl.ui.text import printable
+
+Lines = list[list[Segment]]
+
+_FOOT_ROWS = 3
+_NARROWEST_WITH_PLOT, _NARROWEST_PLOT = 78, 22
+
+
+class Records:
+    """Draws the plot with the tables beside it, and then the lines that go below them."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._objective = run, objective_of(run)
+        self._iterations = Iterations(run) if classic_rule(run) else None
+
+    def blocks(self, console: Console, width: int, rows: int) -> list[Lines]:
+        """Blocks of whole lines, most needed first. Those after the first may not all fit."""
+        run, trials, objective = self._run, list(self._run.trials), self._objective
+
+        def drawn(renderable: RenderableType, columns: int = width) -> Lines:
+            return console.render_lines(renderable, console.options.update(width=columns))
+
+        scorer = Scorer.of(run)
+        walked = (trial for trial in trials if objective.value(trial) is not None)
+        best = max(walked, key=lambda trial: scorer.score(objective.metrics(trial)), default=None)
+        right_width = width if width < _NARROWEST_WITH_PLOT else min(max(width // 2 + 6, 46), 96)
+        tables, below = [], self._reflex() if isinstance(run.spec, SteerSpec) else self._best(best)
+        foot_rows = _FOOT_ROWS
+        if panel := self._iteration(width - 1 - _NARROWEST_PLOT):
+            right_width = max(right_width, panel.width)
+            right_width = right_width if width - right_width > _NARROWEST_PLOT else width
+            tables.append(Group(_heading(panel.heading()), *map(one_line, panel.lines())))
+            below, foot_rows = [*panel.footnotes(), *below], _FOOT_ROWS + 5
+        if isinstance(run.spec, TuneSpec):
+            heading = _heading(self._gait_heading(with_nudge=not panel))
+            tables.append(Group(heading, parameter_table(run, best, right_width)))
+        right: Lines = []
+        for table in tables:
+            lines = drawn(table, right_width)
+            right += lines if not right or len(right + lines) <= rows - foot_rows else []
+        height = max(rows - foot_rows, len(right))
+        latest: Lines = []
+        for trial in reversed(trials):
+            lines = drawn(_trial_line(run, trial), right_width)
+            if len(right + lines + latest) >= height:
+                break
+            latest = lines + latest
+        right += drawn(_heading("latest trials"), right_width) * bool(latest) + latest
+        panels = Segment.set_shape(right, right_width, height)
+        if (left_width := width - right_width - 1) > 0:
+            left = drawn(self._plot(trials, left_width, height), left_width)
+            left = Segment.set_shape(left, left_width + 1, height)
+            panels = [a + b for a, b in zip(left, panels, strict=True)]
+        return [panels, *map(drawn, below)]
+
+    def _iteration(self, width: int) -> IterationPanel | None:
+        run = self._run
+        tables = self._iterations.tables(latest=3) if self._iterations and run.is_searching else []
+        return IterationPanel(run, tables, width) if tables and run.scored["search"] else None
+
+    def _plot(self, trials: list[Trial], width: int, height: int) -> RenderableType:
+        run, objective = self._run, self._objective
+        current = current_gait_values(run) if isinstance(run.spec, TuneSpec) else {}
+        total = len(trials) + schedule.walks_left(run)
+        plot = trial_plot(trials, current, objective, run.spec.sides, total, (width, height - 1))
+        heading = printable(", ".join(filter(None, (objective.quantity, objective.unit))))
+        return Group(_heading(heading), *map(one_line, plot))
+
+    def _gait_heading(self, with_nudge: bool) -> str:
+        if not (with_nudge and (trial := nudged_trial(self._run))):
+            return "gait"
+        value = self._objective.value(trial)
+        result = trial.outcome if value is None else self._objective.figure(value)
+        return f"gait · trial {trial.number}'s nudge: {result}"
+
+    def _reflex(self) -> list[RenderableType]:
+        weights = self._run.reflex.weights.items() if self._run.reflex else ()
+        values = ((name.split("_")[0], f"{1000 * weight:+z.1f}") for name, weight in weights)
+        return [_heading("reflex: mm of stride for each radian"), _named(values)]
+
+    def _best(self, best: Trial | None) -> list[RenderableType]:
+        if best is None:
+            return [_heading("best walk so far")]
+        heading = Text.assemble(
+            ("◆", BEST),
+            " best walk so far: ",
+            (self._objective.figure(self._objective.value(best) or 0), "bold"),
+            f", trial {best.number}",
+        )
+        values: dict[str, list[str]] = {}
+        for parameter in self._run.space.parameters if best.gait else ():
+            # The front and rear of a pair share one name: "lift 9.1mm/8.0mm".
+            name, value = label(parameter), (best.gait or {}).get(parameter.name, 1)
+            name = name.removeprefix("front ")
+            name = name.removeprefix("rear ") if name.removeprefix("rear ") in values else name
+            values.setdefault(name, []).append(quantity(parameter, value).replace(" ", ""))
+        return [_heading(heading), _named((name, "/".join(each)) for name, each in values.items())]
+
+
+def one_line(text: Text) -> Text:
+    text.no_wrap, text.overflow, text.end = True, "ellipsis", "\n"
+    text.rstrip()
+    return text
+
+
+def _named(values: Iterable[tuple[str, str]]) -> Text:
+    parts = (Text.assemble((name.replace(" ", "_") + "=", "dim"), value) for name, value in values)
+    return Text("  ").join(parts)
+
+
+def _trial_line(run: Run, trial: Trial) -> Text:
+    style = {"walked": "", "fell": "red"}.get(trial.outcome, "yellow")
+    return Text.assemble(
+        (f"{trial.number:4} {wording.role(run, trial):13}", "dim"),
+        (printable(wording.outcome(run, trial)), style),
+    )
+
+
+def _heading(title: str | Text) -> Rule:
+    return Rule(Text(title, "bold") if isinstance(title, str) else title, align="left", style="dim")
