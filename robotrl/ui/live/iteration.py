@@ -67,14 +67,8 @@ class IterationPanel:
         table, latest = self._table, self._latest
         heading = Text(f"iteration {table.number} · ", "bold")
         if table.next_nudged:
-            now = (
-                "nudging"
-                if self._is_nudging
-                else "first to nudge:"
-                if not table.probes
-                else "next:"
-            )
-            return heading.append(f"{now} {label(table.next_nudged)}", _NUDGING)
+            when = "now nudging" if self._is_nudging else "next to nudge:"
+            return heading.append(f"{when} {label(table.next_nudged)}", _NUDGING)
         if not table.has_step:
             return heading.append(f"{table.probes} of {table.probes_needed} probes")
         if table.fate != "undecided":

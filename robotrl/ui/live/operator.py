@@ -12,6 +12,7 @@ from rich.live import Live
 from robotrl.bench.operator import Operator, Order
 from robotrl.errors import Fell, VoidTrial
 from robotrl.hal.robot import Progress
+from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
 from robotrl.ui.events import RunEvents
 from robotrl.ui.lines import read_answer, typed_order
@@ -57,6 +58,8 @@ class LiveOperator(Operator):
         self._status.keys = _RUNNING_KEYS if self.has_keys else (("^C", "quit"),)
         if self.has_keys and run.config.measure == "stopwatch":
             self._status.keys = (("m", "line"), *_RUNNING_KEYS)
+        for trial in run.trials[-1:]:
+            self._show_trial(trial)
         for notice in run.notices:
             self._status.messages.say(notice)
         stack = ExitStack()
@@ -89,7 +92,7 @@ class LiveOperator(Operator):
         self._status.messages.moved_on()
         for text, trial in self._events.lines():
             if trial:
-                self._status.messages.trial_ended(nudge_line(self._run, trial) or text)
+                self._show_trial(trial)
             else:
                 self.say(text)
 
@@ -147,6 +150,10 @@ class LiveOperator(Operator):
             return self._orders.popleft()
         self._paused = False
         return Order.GO
+
+    def _show_trial(self, trial: Trial) -> None:
+        line = nudge_line(self._run, trial) or trial_line(self._run, trial)
+        self._status.messages.trial_ended(line)
 
     def _note(self, key: str) -> None:
         if key == "m":

@@ -10,7 +10,7 @@ from robotrl.journal.records import StoredProposal, Trial
 from robotrl.journal.run import Run
 from robotrl.ui.wording import outcome
 
-BEST, LATEST = "magenta", "bright_cyan"
+BEST, LATEST = "magenta", "bold bright_cyan"
 _FIXED_COLUMNS = 30
 _BOUNDS_FROM_WIDTH = 70
 

@@ -1,5 +1,6 @@
 """The middle of the screen: what the run's records show. It changes only once a trial."""
 
+import textwrap
 from collections.abc import Iterable
 
 from rich.console import Console, Group, RenderableType
@@ -23,8 +24,9 @@ from robotrl.ui.text import printable
 
 Lines = list[list[Segment]]
 
-_FOOT_ROWS = 3
-_NARROWEST_WITH_PLOT, _NARROWEST_PLOT = 78, 22
+_FOOT_ROWS, _FOOTNOTE_ROWS = 3, 5
+_NARROWEST_WITH_PLOT = 78
+_WANTED_PLOT, _NARROWEST_PLOT = 22, 17  # columns, beside an iteration's table
 
 
 class Records:
@@ -47,11 +49,11 @@ class Records:
         right_width = width if width < _NARROWEST_WITH_PLOT else min(max(width // 2 + 6, 46), 96)
         tables, below = [], self._reflex() if isinstance(run.spec, SteerSpec) else self._best(best)
         foot_rows = _FOOT_ROWS
-        if panel := self._iteration(width - 1 - _NARROWEST_PLOT):
+        if panel := self._iteration(width - 1 - _WANTED_PLOT):
             right_width = max(right_width, panel.width)
             right_width = right_width if width - right_width > _NARROWEST_PLOT else width
             tables.append(Group(_heading(panel.heading()), *map(one_line, panel.lines())))
-            below, foot_rows = [*panel.footnotes(), *below], _FOOT_ROWS + 5
+            below, foot_rows = [*panel.footnotes(), *below], _FOOT_ROWS + _FOOTNOTE_ROWS
         if isinstance(run.spec, TuneSpec):
             heading = _heading(self._gait_heading(with_nudge=not panel))
             tables.append(Group(heading, parameter_table(run, best, right_width)))
@@ -83,9 +85,11 @@ class Records:
         run, objective = self._run, self._objective
         current = current_gait_values(run) if isinstance(run.spec, TuneSpec) else {}
         total = len(trials) + schedule.walks_left(run)
-        plot = trial_plot(trials, current, objective, run.spec.sides, total, (width, height - 1))
-        heading = printable(", ".join(filter(None, (objective.quantity, objective.unit))))
-        return Group(_heading(heading), *map(one_line, plot))
+        name = printable(", ".join(filter(None, (objective.quantity, objective.unit))))
+        *first, last = textwrap.wrap(name, width - 2)
+        size = width, height - 1 - len(first)
+        plot = trial_plot(trials, current, objective, run.spec.sides, total, size)
+        return Group(*(Text(each, "bold") for each in first), _heading(last), *map(one_line, plot))
 
     def _gait_heading(self, with_nudge: bool) -> str:
         if not (with_nudge and (trial := nudged_trial(self._run))):
