@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3.11 python3 python3.14 python3.13 python3
 BIN := .venv/bin
 PIP_FLAGS := --quiet --disable-pip-version-check --prefer-binary
 
-.PHONY: demo install test lint
+.PHONY: demo install test lint animation
 
 demo: .venv/installed
 	$(BIN)/robotrl tune
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+animation: .venv/installed-dev
+	$(BIN)/python -m benchmarks.animation
 
 $(BIN)/python:
 	$(or $(PYTHON),$(error No Python 3.11 or later was found. Name one: make PYTHON=PATH)) -m venv .venv
