@@ -1,11 +1,13 @@
 """Users' text on its way to and from a terminal."""
 
 import os
+import re
 import sys
 import textwrap
 from typing import TextIO
 
 LONGEST_LABEL = 120  # of a run, in characters
+_UNBROKEN = re.compile(r" .*|.*robotrl .*[^.]")  # a row of a table, or a command to copy
 
 
 def printable(text: str) -> str:
@@ -14,14 +16,16 @@ def printable(text: str) -> str:
 
 
 def wrapped(text: str, stream: TextIO) -> str:
-    """Breaks sentences between words, for a terminal. Commands and tables stay on their lines."""
+    """Breaks lines between words, since a terminal would break them in the middle of a number."""
     try:
         width = os.get_terminal_size(stream.fileno()).columns
     except (AttributeError, OSError, ValueError):  # it is no terminal
         return text
     wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
-    lines = text.split("\n")
-    return "\n".join(wrapper.fill(each) if width and each.endswith(".") else each for each in lines)
+    return "\n".join(
+        line if not width or _UNBROKEN.fullmatch(line) else wrapper.fill(line)
+        for line in text.split("\n")
+    )
 
 
 def flush_input() -> None:

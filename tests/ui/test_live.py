@@ -1,11 +1,14 @@
 import io
 import os
+import re
 import select
 import subprocess
 import sys
 import termios
 import time
+from contextlib import nullcontext
 
+import numpy as np
 import pytest
 from rich.console import Console
 
@@ -14,9 +17,13 @@ from robotrl.body.description import load_body
 from robotrl.errors import Fell, VoidTrial
 from robotrl.hal.robot import Progress, Stage, Telemetry
 from robotrl.journal import storage
+from robotrl.journal.run import Run
+from robotrl.measure.distances import ask_reading
 from robotrl.ui.live.operator import LiveOperator
 from robotrl.ui.live.view import Status, View
+from robotrl.ui.text import wrapped
 from tests.support import Script, short_run
+from tests.ui.classic import Hill
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +50,85 @@ def test_the_view_fills_the_window_and_shows_everything(run, size):
     assert "\x1b" not in text and "…" not in text
 
 
+def test_one_counter_numbers_the_trials_and_a_nudge_is_shown_with_its_own_result(run):
+    searching = Run(run.header)
+    for trial in run.trials[:8]:
+        searching.apply(trial)
+    text = screen(searching, 80, 24)
+    assert "8 of 13 trials" in text and "iteration" not in text
+    assert f"trial 8's nudge gave {run.trials[7].speed_m_s:.3f} m/s" in text
+    assert re.search(rf"stride .* {re.escape(f'{run.trials[7].proposal.moves[2]:+.0%}')}", text)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (100, 30), (160, 50)])
+@pytest.mark.parametrize(
+    ("method", "objective"),
+    [("lecture", "speed"), ("kohl-stone", "steadiness"), ("lecture", "a:b")],
+)
+def test_a_classic_runs_table_is_never_cut_off(size, method, objective):
+    hill = Hill(method, 40, objective, robot="hexapod", label="Monday's second group " * 3)
+    for trials in (2, 7, 8, 3, 15, 10):
+        text = screen(hill.walk(trials).run, *size)
+        lines = text.splitlines()
+        assert len(lines) == size[1] and max(map(len, lines)) == size[0] and "…" not in text
+        assert "lift bias" in text and method in text and "How far?" in text
+
+
+def test_the_lectures_table_fills_in_and_names_the_parameter_being_nudged():
+    hill = Hill().walk(9)
+    text = screen(hill.run, 80, 24)
+    name = re.search(r"now nudging ([a-z ]+) ", text)[1]
+    assert f"▸{name}" in text and len(re.findall(r"[+-]0\.150 0\.\d{5} +[+-]0\.\d{4}", text)) == 5
+    moves = hill.walk().run.trials[-1].proposal.moves
+    (nudged,) = (each for each, move in zip(hill.run.space.names, moves, strict=True) if move)
+    assert nudged.startswith(name.replace(" ", "_"))
+    text = screen(hill.walk(7).run, 80, 24)
+    new_theta = hill.run.trials[-1].proposal.centre[0]
+    assert re.search(rf"period .* {new_theta:.3f}", text) and "walking the new θ" in text
+
+
+@pytest.mark.parametrize("objective", ["speed", "steadiness", "a:b"])
+def test_ticks_are_round_and_the_current_gait_has_a_line(objective):
+    text = screen(Hill(objective=objective).walk(40).run, 100, 30)
+    steps = np.diff([float(tick) for tick in re.findall(r"^ *(\S+)┤", text, re.MULTILINE)])
+    assert steps == pytest.approx(steps[0]) and f"{-steps[0]:e}".startswith(("1.0", "2.0", "5.0"))
+    assert "─current" in text and re.search(r"^.{7,30}[╯╮]", text, re.MULTILINE)
+
+
+def test_an_error_clears_once_it_has_been_answered(monkeypatch):
+    monkeypatch.setattr("robotrl.ui.live.operator.reading_keys", lambda *_: nullcontext())
+    operator = LiveOperator(Console(file=io.StringIO()), has_keys=True)
+    messages, asked, ask = operator._status.messages, [], operator.ask
+    operator.ask = lambda question: asked.append(messages.texts) or ask(question)
+    for key in "abc\n900\n20\n":
+        operator._keys.put(key)
+    with operator.attending(Hill().run):
+        messages.say("The twin walked 20 cm.")
+        assert ask_reading(operator, "How far?", 1.0).ahead_m == 0.2
+        assert [[text[:8] for text in texts] for texts in asked] == [
+            ["The twin"],
+            ["The twin", "'abc' is"],
+            ["The twin", "900 cm i"],
+        ]
+        operator.show()
+        assert messages.texts == []
+
+
+def test_a_terminal_gets_sentences_broken_between_words_and_commands_whole():
+    sentence = "Verdict: not proven. The gain is -0.019 to +0.006 m/s."
+    command = "To carry on: robotrl resume runs/monday --port /dev/ttyUSB0"
+    keyboard, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 36))
+    with os.fdopen(keyboard), os.fdopen(terminal, "w") as stream:
+        lines = wrapped(f"{sentence}\n{command}", stream).splitlines()
+    assert lines == ["Verdict: not proven. The gain is", "-0.019 to +0.006 m/s.", command]
+    assert wrapped(sentence, io.StringIO()) == sentence
+
+
 @pytest.mark.parametrize("size", [(60, 20), (20, 8), (5, 2)])
 def test_a_small_window_is_cropped(run, size):
-    assert max(map(len, screen(run, *size).splitlines())) <= size[0]
+    for each in (run, Hill().walk(9).run):
+        assert max(map(len, screen(each, *size).splitlines())) <= size[0]
 
 
 @pytest.mark.parametrize(("key", "ending"), [(" ", VoidTrial), ("r", VoidTrial), ("F", Fell)])

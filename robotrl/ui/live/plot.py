@@ -14,6 +14,7 @@ Mark = tuple[str, str]  # a character and its style
 
 _TRIED, _START, _TUNED = ("•", "bold bright_cyan"), ("○", "yellow"), ("●", "bold green")
 _FELL, _CURRENT = ("×", "bold red"), ("─", "bold bright_white")
+_ON_LINE = "•", "bold bright_white strike"  # so that the line runs on through its points
 _LEAST_MARGIN = len("trial")
 _TICK_COLUMNS = 5  # at least, between two ticks
 _MOST_TICKS = 8
@@ -75,8 +76,7 @@ def trial_plot(
     on_line, worst = set(cells), 0 if objective.sign > 0 else rows - 1
     for number, mark in sorted(marks.items(), key=lambda pair: [*names].index(pair[1])):
         cell = scale.row(values[number]) if number in values else worst, column(number)
-        # A point that hides the line takes its colour, so that the line can still be followed.
-        cells[cell] = (mark[0], _CURRENT[1]) if mark is _TRIED and cell in on_line else mark
+        cells[cell] = _ON_LINE if mark is _TRIED and cell in on_line else mark
     lines = [
         Text.assemble(
             (f"{labels[row]:>{margin}}{'┤' if labels[row] else '│'}", "dim"),

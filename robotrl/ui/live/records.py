@@ -11,7 +11,7 @@ from rich.text import Text
 from robotrl.bench import schedule
 from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.iteration_table import Iterations, classic_rule
-from robotrl.bench.objectives import objective_of
+from robotrl.bench.objectives import SPEED, objective_of
 from robotrl.bench.scoring import Scorer
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
@@ -58,9 +58,9 @@ class Records:
             heading = _heading(self._gait_heading(with_nudge=not panel))
             tables.append(Group(heading, parameter_table(run, best, right_width)))
         right: Lines = []
-        for table in tables:
-            lines = drawn(table, right_width)
-            right += lines if not right or len(right + lines) <= rows - foot_rows else []
+        for table in tables:  # they are equally tall
+            if not right or 2 * len(right) <= rows - foot_rows:
+                right += drawn(table, right_width)
         height = max(rows - foot_rows, len(right))
         latest: Lines = []
         for trial in reversed(trials):
@@ -94,9 +94,11 @@ class Records:
     def _gait_heading(self, with_nudge: bool) -> str:
         if not (with_nudge and (trial := nudged_trial(self._run))):
             return "gait"
-        value = self._objective.value(trial)
-        result = trial.outcome if value is None else self._objective.figure(value)
-        return f"gait · trial {trial.number}'s nudge: {result}"
+        objective = self._objective
+        if (value := objective.value(trial)) is None:
+            return f"gait · trial {trial.number}'s nudge: {trial.outcome}"
+        value = trial.speed_m_s if objective is SPEED else value  # as the trial's own line has it
+        return f"gait · trial {trial.number}'s nudge gave {objective.figure(value)}"
 
     def _reflex(self) -> list[RenderableType]:
         weights = self._run.reflex.weights.items() if self._run.reflex else ()

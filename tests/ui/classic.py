@@ -1,0 +1,64 @@
+"""Runs of the classic rules on a made-up hill, by the real plan and with no walking."""
+
+from types import SimpleNamespace
+
+import numpy as np
+
+from robotrl.bench.scoring import score_own_objective
+from robotrl.bench.search import Search
+from robotrl.journal.records import BatteryChange
+from robotrl.journal.run import Run
+from robotrl.journal.specs import TuneSpec, is_own
+from robotrl.journal.storage import Journal
+from robotrl.learn.kohl_stone import KohlStone
+from robotrl.learn.lecture import Lecture
+from tests.report.runs import add_trial, made_up_header
+
+
+class Hill:
+    """A search whose second battery is weak, and whose robot falls if it steps too quickly."""
+
+    def __init__(self, method="lecture", trials=60, objective="speed", **header):
+        spec = TuneSpec(method=method, objective=objective, label=header.pop("label", None))
+        self.run = Run(made_up_header(spec=spec, trials=trials, **header))
+        self.journal, self._rng = Journal(self.run), np.random.default_rng(0)
+        self.resume()
+
+    def resume(self):
+        """Starts a new plan, which knows only the journal."""
+        family = self.run.space.family
+        bench = SimpleNamespace(
+            family=family,
+            config=self.run.config,
+            fit_walk=lambda gait, _: SimpleNamespace(cycle=gait.parameters),
+            forecast=SimpleNamespace(most_heats=lambda gait: np.array([gait["stride_m"] / 0.058])),
+        )
+        rule = Lecture if self.run.spec.method == "lecture" else KohlStone
+        self._plan = Search(bench, self.run.spec, rule)
+
+    def walk(self, trials=1, **facts):
+        run = self.run
+        for _ in range(trials):
+            if len(run.trials) == 25:
+                run.apply(BatteryChange(cause="swap"))
+            task = self._plan.next_task(self.journal)
+            gait = dict(task.gait.parameters)
+            speed_m_s = 2 * gait["stride_m"] / gait["period_s"] + gait["rear_lift_m"]
+            speed_m_s *= self._rng.normal(0.7 if run.batteries else 1, 0.005)
+            walk = {"speed_m_s": speed_m_s, "sway_rad": 0.003 / speed_m_s, "stride_time_s": 3}
+            if gait["period_s"] < 0.5:
+                walk = {"outcome": "fell", "reason": "tilted by 40 deg", "stride_time_s": 1}
+            place = {"proposal": task.proposal, "side": task.side}
+            add_trial(run, task.phase, gait, **place | walk | facts)
+            if is_own(run.spec.objective):
+                score_own_objective(self.journal, _far_from_zero, sorted(run.unscored))
+        return self
+
+    def search(self):
+        while self.run.is_searching:
+            self.walk()
+        return self
+
+
+def _far_from_zero(trial):
+    return 100 * trial.speed_m_s - 1000
