@@ -31,7 +31,7 @@ class Hill:
             family=family,
             config=self.run.config,
             fit_walk=lambda gait, _: SimpleNamespace(cycle=gait.parameters),
-            forecast=SimpleNamespace(most_heats=lambda gait: np.array([gait["stride_m"] / 0.058])),
+            forecast=SimpleNamespace(most_heats=lambda gait: np.array([gait["stride_m"] / 0.065])),
         )
         rule = Lecture if self.run.spec.method == "lecture" else KohlStone
         self._plan = Search(bench, self.run.spec, rule)
