@@ -66,9 +66,10 @@ def test_steps_add_up_through_falls_a_weak_battery_and_bounds(method):
     run = Hill(method, 90).walk(8).walk(outcome="fell", reason="it tripped").search().run
     rows = checked_steps(sheet(run))
     notes = " ".join(f"{row['note']} {row['iteration_note']} {row['outcome']}" for row in rows)
-    for words in ("battery's drift", "A fall scores", "clipped", "kept"):
+    for words in ("battery's drift", "A fall scores", "kept"):
         assert words in notes
-    assert "held" in notes or method == "kohl-stone"  # which does not get as far as the edge
+    if method == "lecture":  # the other does not get as far as an edge
+        assert "held" in notes and "clipped" in notes
     centres = {t.proposal.iteration: t.proposal.centre for t in run.trials[::-1] if t.proposal}
     for table in iteration_tables(run):
         if table.has_step:

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from rich.console import Console
 
+from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.operator import Order
 from robotrl.body.description import load_body
 from robotrl.errors import Fell, VoidTrial
@@ -92,7 +93,14 @@ def test_ticks_are_round_and_the_current_gait_has_a_line(objective):
     text = screen(Hill(objective=objective).walk(40).run, 100, 30)
     steps = np.diff([float(tick) for tick in re.findall(r"^ *(\S+)┤", text, re.MULTILINE)])
     assert steps == pytest.approx(steps[0]) and f"{-steps[0]:e}".startswith(("1.0", "2.0", "5.0"))
-    assert "─current" in text and re.search(r"^.{7,30}[╯╮]", text, re.MULTILINE)
+    assert "─current" in text and re.search(r"^.{5}[│┤].{,24}[─╯╮╭╰]", text, re.MULTILINE)
+
+
+def test_the_current_gaits_line_is_the_mean_of_that_gaits_own_walks():
+    run = Hill().walk(23).run
+    walks = [trial.speed_m_s for trial in run.trials if trial.gait == run.gait]
+    assert run.gait != run.header.start and len(walks) > 1
+    assert current_gait_values(run)[23] == pytest.approx(np.mean(walks))
 
 
 def test_an_error_clears_once_it_has_been_answered(monkeypatch):
