@@ -16,6 +16,7 @@ from robotrl.gait.space import SearchSpace
 from robotrl.gait.table import read_table
 from robotrl.journal import storage
 from robotrl.journal.run import Run
+from robotrl.journal.specs import MeasuringSpec
 
 _SKILL = "skill:"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -28,6 +29,7 @@ class GaitSource:
         self.name, self.path = str(name), Path(name)
         self.folder = storage.run_folder(self.path)  # if it is a run
         self.is_start = self.name.lower() == "start"
+        self.is_skill = self.name.lower().startswith(_SKILL)
         self.is_table = self.path.suffix.lower() in _TABLE_SUFFIXES
 
     @cached_property
@@ -49,7 +51,7 @@ class GaitSource:
         name = self.name
         if self.is_start:
             return Gait("start", family.start)
-        if name.lower().startswith(_SKILL):
+        if self.is_skill:
             return Gait(name, family.start, skill=name[len(_SKILL) :])
         if not self.path.exists():
             raise InputError(
@@ -64,6 +66,8 @@ class GaitSource:
 
 
 def _gait_of_run(name: str, run: Run, folder: Path, family: GaitFamily) -> Gait:
+    if isinstance(run.spec, MeasuringSpec):
+        _require_one_gait(name, run.spec)
     if (kept := run_if_unedited(run, file := folder / GAIT)) is None:
         note = f"{file} was edited, and is used as it is now. No check vouches for it."
         return replace(read_gait(file, family), name=name, notes=(note,))
@@ -76,6 +80,17 @@ def _gait_of_run(name: str, run: Run, folder: Path, family: GaitFamily) -> Gait:
     if kept.comparison and not all(limit.met for limit in kept.comparison.limits):
         notes += (f"{name}: {gait_status(kept)}",)
     return Gait(name, kept.gait, reflex=kept.reflex, made_for=made_for, notes=notes)
+
+
+def _require_one_gait(name: str, spec: MeasuringSpec) -> None:
+    measured = " and ".join(gait.name for gait in spec.gaits)
+    if len(spec.gaits) > 1:
+        raise InputError(f"{name}: is a comparison of two gaits, {measured}. Name one of those.")
+    if any(gait.parameters is None for gait in spec.gaits):
+        raise InputError(
+            f"{name}: holds walks of {measured}, but no copy of that table or skill. Name "
+            f"{measured} itself."
+        )
 
 
 def require_walkable(gait: Gait, family: GaitFamily) -> Gait:

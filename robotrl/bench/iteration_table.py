@@ -121,6 +121,14 @@ def score_meaning(run: Run) -> str:
     return meaning + ", less a penalty for a broken limit" * bool(Scorer.of(run).limits)
 
 
+def usual_alpha(run: Run) -> float:
+    """The step size, unless an iteration's notes say why it is less."""
+    rule = classic_rule(run)
+    assert rule and isinstance(run.spec, TuneSpec)
+    step, start = run.spec.step or rule.default_step, run.space.point(run.header.start)
+    return step / float(score_scale(Scorer.of(run))(start[None])[0]) if rule is Lecture else step
+
+
 class Iterations:
     """Follows a classic run as it grows. Each trial is read once, unless a correction follows."""
 

@@ -1,7 +1,6 @@
 """Chooses the gait that a run hands over, and writes its files without losing a user's edit."""
 
 import zlib
-from itertools import chain, count
 from pathlib import Path
 
 from robotrl.bench.check import verdict_due
@@ -11,7 +10,7 @@ from robotrl.bench.objectives import objective_of
 from robotrl.bench.results import gait_status
 from robotrl.bench.trial_table import trial_rows
 from robotrl.files.sheet import csv_text
-from robotrl.files.text import replace
+from robotrl.files.text import replace, unused_path
 from robotrl.gait.file import gait_text
 from robotrl.journal.run import Run
 
@@ -47,13 +46,15 @@ def kept_notice(run: Run, folder: Path) -> str | None:
 
 def write_results(run: Run, folder: Path) -> None:
     """Writes the gait files and the tables. Call `set_edits_aside` first."""
+    replace(folder / "trials.csv", csv_text(trial_rows(run)))
+    if run.spec.only_measures:
+        return
     kept = best_checked(run)
     replace(folder / GAIT, _gait_file(kept, GAIT))
     if kept is run:
         (folder / LATEST).unlink(missing_ok=True)
     else:
         replace(folder / LATEST, _gait_file(run, LATEST))
-    replace(folder / "trials.csv", csv_text(trial_rows(run)))
     if classic_rule(run):
         replace(folder / ITERATIONS, csv_text(iteration_rows(run)))
 
@@ -72,11 +73,9 @@ def run_if_unedited(run: Run, path: Path) -> Run | None:
 def set_edits_aside(run: Run, folder: Path) -> list[str]:
     """Renames each gait file that was edited, and says so."""
     notices = []
-    for path in (folder / GAIT, folder / LATEST):
+    for path in () if run.spec.only_measures else (folder / GAIT, folder / LATEST):
         if run_if_unedited(run, path) is None:
-            endings = chain(["edited"], (f"edited-{number}" for number in count(2)))
-            places = (path.with_stem(f"{path.stem}-{ending}") for ending in endings)
-            place = path.rename(next(place for place in places if not place.exists()))
+            place = path.rename(unused_path(path.with_stem(f"{path.stem}-edited")))
             notices.append(
                 f"{path} was edited. The run carries on from its own trials, so your version is "
                 f"kept as {place}."

@@ -11,7 +11,7 @@ from robotrl.bench.set_survey import measured_set
 from robotrl.bench.verdict import NOT_PROVEN, mean_metrics
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
-from robotrl.journal.specs import GaitSetSpec, SteerSpec
+from robotrl.journal.specs import CompareSpec, GaitSetSpec, SteerSpec, WalkSpec
 
 
 def check_summary(run: Run) -> dict[str, Any]:
@@ -40,7 +40,9 @@ def estimated(trials: Sequence[Trial]) -> list[str]:
 
 
 def summary(run: Run) -> dict[str, Any]:
-    """A tuning or steering run, as `--json` prints it."""
+    """Any run, as `--json` prints it."""
+    if isinstance(run.spec, WalkSpec):
+        return walk_summary(run)
     check = run.comparison
     facts = check_summary(run) | {
         "trials": len(run.scored["search"]),
@@ -48,6 +50,14 @@ def summary(run: Run) -> dict[str, Any]:
         "simulated": run.header.simulated,
         "engine": run.config.engine,
     }
+    if isinstance(run.spec, CompareSpec):
+        return check_summary(run) | {
+            "pairs": check and check.pairs,
+            "falls": check and check.falls,
+            "speeds_m_s": check and check.speeds_m_s,
+            "robot": run.header.body.name,
+            "simulated": run.header.simulated,
+        }
     if isinstance(run.spec, GaitSetSpec):
         gait_set = measured_set(run)
         return {name: facts[name] for name in ("trials", "falls", "simulated", "engine")} | {
@@ -78,7 +88,7 @@ def walk_summary(run: Run) -> dict[str, Any]:
     drifts = [abs(t.heading_drift_rad) for t in trials if t.heading_drift_rad is not None]
     return {
         "label": run.spec.label,
-        "speed_m_s": fmean(trial.speed_m_s for trial in trials),
+        "speed_m_s": fmean(trial.speed_m_s for trial in trials) if trials else None,
         "speeds_m_s": [trial.speed_m_s for trial in trials],
         "speed_sd_m_s": stdev(trial.speed_m_s for trial in trials) if trials[1:] else None,
         "falls": run.falls,

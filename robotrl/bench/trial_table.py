@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 
 from robotrl.bench.objectives import objective_of
 from robotrl.journal.run import Run
@@ -11,7 +12,9 @@ _MORE_METRICS = ("turn_deg_s", "sway_deg", "power_w", "servo_heat")
 
 def trial_rows(run: Run) -> Iterator[list[object]]:
     """Yields the headings, then a row for each trial."""
-    names, objective = list(run.header.start), objective_of(run)
+    gaits = run.header.start, *(trial.gait or {} for trial in run.scored["check"])
+    names, objective = list(dict.fromkeys(chain(*gaits))), objective_of(run)
+    sides = run.spec.sides if run.spec.only_measures else ("start", "tuned")
     yield [
         *("trial", "phase", "gait", "iteration", "outcome", "speed_m_s", "heading_drift_deg"),
         *("robot_time_s", "battery", "battery_v", *names, "reason"),
@@ -22,7 +25,7 @@ def trial_rows(run: Run) -> Iterator[list[object]]:
         yield [
             trial.number,
             trial.phase,
-            "candidate" if trial.phase == "search" else ("start", "tuned")[trial.side],
+            "candidate" if trial.phase == "search" else sides[trial.side],
             trial.proposal and trial.proposal.iteration,
             trial.outcome,
             None if trial.outcome == "void" else trial.speed_m_s,

@@ -1,17 +1,51 @@
 """`robotrl report`."""
 
-from robotrl.cli import options, output
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from robotrl.cli import output
 
 
-def report(folder: options.RunFolder) -> None:
-    """Write a run's report.html afresh, finished or not."""
-    from robotrl.bench.outputs import best_checked, kept_notice
+def report(
+    folders: Annotated[list[Path], Argument(metavar="RUN...", help="One run's folder, or more.")],
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="The page. By default a run's own report.html, or for several an unused name.",
+        ),
+    ] = None,
+) -> None:
+    """Write a run's report afresh, or set several runs side by side."""
+    from robotrl.journal.storage import run_folder
+
+    folders = list(map(run_folder, folders))
+    output.print_result(False, {}, _several(folders, out) if folders[1:] else _one(folders[0], out))
+
+
+def _one(folder: Path, out: Path | None) -> list[str]:
+    from robotrl.bench.outputs import kept_notice
     from robotrl.journal import storage
-    from robotrl.workflows.report import FIGURES, write_report
+    from robotrl.workflows.report import FIGURES, PAGE, write_copy, write_report
 
-    folder = storage.run_folder(folder)
     run = storage.Reader(folder).run
-    wrote = (
-        f"Wrote {write_report(best_checked(run), folder)}, and its figures in {folder / FIGURES}."
-    )
-    output.print_result(False, {}, filter(None, (wrote, kept_notice(run, folder))))
+    if out and out.parent.resolve() / out.name != folder.resolve() / PAGE:
+        wrote = f"Wrote {write_copy(run, folder, out)}."
+    else:
+        wrote = f"Wrote {write_report(run, folder)}, and its figures in {folder / FIGURES}."
+    return list(filter(None, (wrote, kept_notice(run, folder))))
+
+
+def _several(folders: list[Path], out: Path | None) -> list[str]:
+    from robotrl.workflows.overlay import write_overlay
+
+    overlay = write_overlay(folders, out)
+    return [
+        *(f"Warning: {warning}" for warning in overlay.warnings),
+        *overlay.notices,
+        f"Wrote {overlay.path}.",
+        "Only walks taken in turn can say which gait is better.",
+        *(f"{step.purpose}\n  {step.command}" for step in overlay.steps),
+    ]

@@ -1,11 +1,26 @@
 """`robotrl walk` and `robotrl compare`."""
 
-from typing import Annotated
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from robotrl.cli import options, output
 from robotrl.cli.bench_flags import BenchFlags, with_bench_flags
+from robotrl.cli.tune import print_run
+from robotrl.errors import RobotrlError, command
+from robotrl.ui.text import printable
+
+if TYPE_CHECKING:
+    from robotrl.journal.run import Run
+
+Out = Annotated[
+    Path | None,
+    Option(metavar="RUN", help="A new folder, to keep the walks and their report in."),
+]
 
 
 @with_bench_flags
@@ -13,19 +28,19 @@ def walk(
     flags: BenchFlags,
     gait: options.Gait,
     repeats: Annotated[int, Option(metavar="N", help="How many walks.")] = 1,
+    out: Out = None,
     label: options.Label = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure one gait."""
     from robotrl.assembly.options import describe_bench
-    from robotrl.bench.results import walk_summary
-    from robotrl.ui.wording import walk_lines
     from robotrl.workflows import walk as measuring
 
     setup = describe_bench(**flags, gaits=[gait])
     operator = output.operator(as_json, live=setup.config.is_attended)
-    run = measuring.walk(setup, gait, repeats, operator, label=label)
-    output.print_result(as_json, walk_summary(run), walk_lines(run))
+    with _telling_what_is_kept(out):
+        run = measuring.walk(setup, gait, repeats, operator, folder=out, label=label)
+    _print(run, out, as_json)
 
 
 @with_bench_flags
@@ -36,25 +51,47 @@ def compare(
     repeats: Annotated[int, Option(metavar="N", help="Walks of each.")] = 6,
     objective: options.Objective = "speed",
     require: options.Require = None,
+    out: Out = None,
     label: options.Label = None,
     as_json: options.Json = False,
 ) -> None:
     """Walk two gaits in turn, and say whether the second is better."""
     from robotrl.assembly.goal import Goal
     from robotrl.assembly.options import describe_bench
-    from robotrl.bench.results import check_summary
-    from robotrl.ui.wording import title, verdict_lines, where
     from robotrl.workflows import walk as measuring
 
     setup = describe_bench(**flags, gaits=[first, second])
     operator = output.operator(as_json, live=setup.config.is_attended)
-    with output.guarding_stdout(as_json):
-        goal = Goal.of(objective, require or ())
-        run = measuring.compare(setup, (first, second), repeats, operator, goal, label=label)
-    assert run.comparison
-    facts = check_summary(run) | run.comparison.model_dump(include={"pairs", "falls", "speeds_m_s"})
-    output.print_result(
-        as_json,
-        facts | {"robot": run.header.body.name, "simulated": run.header.simulated},
-        [*verdict_lines(run, first, second), f"{title(run)} · {where(run)}"],
-    )
+    with _telling_what_is_kept(out), output.guarding_stdout(as_json):
+        goal, names = Goal.of(objective, require or ()), (first, second)
+        run = measuring.compare(setup, names, repeats, operator, goal, folder=out, label=label)
+    _print(run, out, as_json)
+
+
+@contextmanager
+def _telling_what_is_kept(folder: Path | None) -> Iterator[None]:
+    """Says where the walks so far are, if the command stops after it has begun a journal."""
+    from robotrl.journal.storage import NAME
+
+    def has_journal() -> bool:
+        return folder is not None and (folder / NAME).is_file()
+
+    is_new = not has_journal()
+    try:
+        yield
+    except (KeyboardInterrupt, RobotrlError):
+        with suppress(OSError):  # the terminal may be gone
+            if is_new and has_journal():
+                hint = f"The walks so far are kept. For their report: {command('report', folder)}"
+                print(printable(f"\nStopped. {hint}"), file=sys.stderr)
+        raise
+
+
+def _print(run: "Run", folder: Path | None, as_json: bool) -> None:
+    from robotrl.bench.results import summary
+    from robotrl.ui.wording import run_lines
+
+    if folder:
+        print_run(run, folder, as_json)
+    else:
+        output.print_result(as_json, summary(run), run_lines(run))

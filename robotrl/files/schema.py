@@ -1,6 +1,7 @@
 """Checked YAML files: pydantic models, with errors that name file, line, key and cause."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from unicodedata import category
@@ -90,6 +91,18 @@ class Section(BaseModel):
 
 
 SectionT = TypeVar("SectionT", bound=Section)
+
+
+def flat(content: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Yields each value of a file's plain content, under a key such as `torso.mass_kg`."""
+    if isinstance(content, dict):
+        for name, value in content.items():
+            yield from flat(value, f"{key}.{name}".lstrip("."))
+    elif isinstance(content, list) and content and isinstance(content[0], dict):
+        for item in content:
+            yield from flat(item, item["name"])
+    else:
+        yield key, content
 
 
 def load(path: Path, schema: type[SectionT]) -> SectionT:

@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 from importlib.resources import files
+from itertools import chain, count
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -72,6 +73,12 @@ def require_new(path: Path) -> None:
         raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
 
 
+def unused_path(path: Path) -> Path:
+    """The path or, if that is taken, the first free one with -2, -3 and so on in its name."""
+    others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(each for each in chain([path], others) if not os.path.lexists(each))
+
+
 def write_new(path: Path, content: str | bytes) -> None:
     require_new(path)
     replace(path, content)
@@ -101,9 +108,13 @@ def shipped_folder(name: str) -> Path:
     return (package / "_data" if (package / "_data").is_dir() else package.parent) / name
 
 
+def shipped_files(folder: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped_folder(folder).glob("*.yaml"))}
+
+
 def find_file(name_or_path: str | Path, folder: str, kind: str) -> Path:
     """The shipped file of this name, or else the user's own."""
-    shipped = {path.stem: path for path in sorted(shipped_folder(folder).glob("*.yaml"))}
+    shipped = shipped_files(folder)
     if str(name_or_path).lower() in shipped:
         return shipped[str(name_or_path).lower()]
     if not Path(name_or_path).exists():

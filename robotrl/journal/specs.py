@@ -4,6 +4,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from robotrl.gait.reflex import Reflex
+
 
 class Part(BaseModel):
     """A part of a journal's record: frozen, finite, and with no unknown fields."""
@@ -33,7 +35,8 @@ class _Spec(Part):
     sides: ClassVar[tuple[str, str]] = ("start", "tuned")  # names of the gaits in its check
     role: ClassVar[str | None] = None  # what its other walks are called, if not by their phase
     has_baseline: ClassVar[bool] = False  # its start is walked first, and now and then again
-    has_journal: ClassVar[bool] = True
+    learns: ClassVar[bool] = False  # its search trials should get better as they go
+    only_measures: ClassVar[bool] = False  # its walks are its result, and it makes no gait
     is_resumable: ClassVar[bool] = False
 
     objective: str = "speed"
@@ -51,6 +54,7 @@ class TuneSpec(_Spec):
     """A search for a better gait, and a check of it."""
 
     has_baseline = True
+    learns = True
     is_resumable = True
 
     command: Literal["tune"] = "tune"
@@ -66,6 +70,7 @@ class SteerSpec(_Spec):
 
     sides = ("plain", "reflex")
     role = "training"
+    learns = True
     is_resumable = True
 
     command: Literal["steer"] = "steer"
@@ -97,20 +102,35 @@ class GaitSetSpec(_Spec):
     out: str  # the set's file, written when the run ends
 
 
-class WalkSpec(_Spec):
+class NamedGait(Part):
+    """A gait that was measured, under the name that the user gave."""
+
+    name: str
+    parameters: dict[str, float] | None = None  # None for a joint table or a built-in skill
+    reflex: Reflex | None = None
+
+
+class MeasuringSpec(_Spec):
+    """Walks of gaits that the user named."""
+
+    only_measures = True
+
+    gaits: tuple[NamedGait, ...] = ()  # one for each side
+
+
+class WalkSpec(MeasuringSpec):
     """Walks of one gait."""
 
+    sides = ("walked", "")
     role = "walk"
-    has_journal = False
 
     command: Literal["walk"] = "walk"
 
 
-class CompareSpec(_Spec):
+class CompareSpec(MeasuringSpec):
     """Walks of two gaits in turn, and a verdict on the second."""
 
     sides = ("first", "second")
-    has_journal = False
 
     command: Literal["compare"] = "compare"
 

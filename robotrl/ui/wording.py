@@ -9,7 +9,7 @@ from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, ob
 from robotrl.bench.results import estimated, walk_summary
 from robotrl.journal.records import BenchConfig, CheckedLimit, Comparison, Predictions, Trial
 from robotrl.journal.run import Run
-from robotrl.journal.specs import GaitSetSpec, TuneSpec, is_own
+from robotrl.journal.specs import CompareSpec, GaitSetSpec, TuneSpec, WalkSpec, is_own
 from robotrl.measure.turning import LONG_WALK_S
 from robotrl.ui.set_wording import set_sentence
 
@@ -179,7 +179,12 @@ def prediction_sentences(predictions: Predictions) -> list[str]:
 
 
 def run_lines(run: Run) -> list[str]:
-    """How a tuning or steering run ended."""
+    """How a run ended."""
+    if isinstance(run.spec, WalkSpec):
+        return walk_lines(run)
+    if isinstance(run.spec, CompareSpec):
+        names = (gait.name for gait in run.spec.gaits)
+        return [*verdict_lines(run, *names), f"{title(run)} · {where(run)}"]
     lines = [
         f"{title(run)} · {where(run)}",
         f"{(run.spec.role or 'search').capitalize()} trials: "
@@ -201,6 +206,8 @@ def run_lines(run: Run) -> list[str]:
 
 
 def walk_lines(run: Run) -> list[str]:
+    if not run.scored["baseline"]:
+        return ["No walk was measured.", f"{title(run)} · {where(run)}"]
     facts = walk_summary(run)
     speeds_m_s, drift_deg = facts["speeds_m_s"], facts["heading_drift_deg"]
     sd_m_s = facts["speed_sd_m_s"]

@@ -1,12 +1,11 @@
 """What has changed between a stored run and the bench that it is to carry on with."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from robotrl.assembly.robots import ResolvedRobot, places
 from robotrl.body.description import Body
 from robotrl.errors import InputError, command
+from robotrl.files.schema import flat
 from robotrl.hal.marker import served_twin
 from robotrl.journal.records import BenchConfig
 from robotrl.journal.run import Run
@@ -56,7 +55,7 @@ def changed_robot(
     run: Run, folder: Path, own: ResolvedRobot, config: BenchConfig
 ) -> tuple[Body | None, str | None]:
     """The robot to carry on with if it has changed, and what to say. A twin stays as it was."""
-    then, now = (dict(_flat(body.plain())) for body in (run.header.body, own.body))
+    then, now = (dict(flat(body.plain())) for body in (run.header.body, own.body))
     keys = [key for key in then | now if then.get(key) != now.get(key)]
     if not keys:
         return None, None
@@ -75,14 +74,3 @@ def changed_robot(
             f"Undo the change, or {begin_anew(folder, config)}"
         )
     return own.body, changed
-
-
-def _flat(content: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(content, dict):
-        for name, value in content.items():
-            yield from _flat(value, f"{key}.{name}".lstrip("."))
-    elif isinstance(content, list) and content and isinstance(content[0], dict):
-        for item in content:
-            yield from _flat(item, item["name"])
-    else:
-        yield key, content

@@ -49,7 +49,8 @@ def correct(
                 f"That is more than its steps could cover, about {100 * furthest_m:.0f} cm at "
                 "most. If it is a slip, correct it again."
             )
-        if not run.is_searching and check.next_task(journal) is None:
+        # A comparison cannot be carried on, so the pairs that are left give its verdict.
+        if run.spec.only_measures or (not run.is_searching and check.next_task(journal) is None):
             check.conclude(journal)
         save(journal, operator, with_report=bool(run.comparison) or (folder / PAGE).exists())
     if not run.spec.is_resumable or (isinstance(run.spec, GaitSetSpec) and is_surveyed(run)):

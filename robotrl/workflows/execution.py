@@ -72,7 +72,7 @@ def save(journal: Journal, operator: Operator, with_report: bool = True) -> None
         from robotrl.workflows.report import write_report  # imports matplotlib
 
         add_outlook(journal, best_checked(run))
-        write_report(best_checked(run), folder)
+        write_report(run, folder)
     if notice := kept_notice(run, folder):
         operator.warn(notice)
     if isinstance(run.spec, SteerSpec) and run.spec.out and run.comparison:

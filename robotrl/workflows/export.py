@@ -110,7 +110,10 @@ def _caveats(run: Run) -> Iterator[str]:
     """Yields warnings, since an export carries no verdict and its player may not notice a fall."""
     if run.header.simulated:
         yield "This gait has walked only in the twin."
-    if (check := run.comparison) is None:
+    if run.spec.only_measures:
+        if run.falls:
+            yield f"It fell in {run.falls} of its {len(run.scored['baseline'])} walks."
+    elif (check := run.comparison) is None:
         yield "Its run is unfinished, so this gait is unchecked."
     elif falls := check.falls[1]:
         yield f"It fell in {falls} of its {check.pairs} check walks."

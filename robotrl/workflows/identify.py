@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from robotrl.bench.operator import Operator
-from robotrl.bench.outputs import best_checked
 from robotrl.errors import InputError
 from robotrl.files import schema
 from robotrl.files.text import require_new, write_new
@@ -48,6 +47,11 @@ def identify(folder: Path, out: Path, operator: Operator) -> Identified:
     require_new(plot)
     with storage.reopen(folder) as journal:
         run = journal.run
+        if run.spec.only_measures:
+            raise InputError(
+                f"{folder}: needs walks of {FEWEST_GAITS} different gaits, and `robotrl "
+                f"{run.spec.command}` keeps one or two. Give a run of `robotrl tune`."
+            )
         if len(gaits := walks_by_gait(run)) < FEWEST_GAITS:
             more = len(run.scored["search"]) + FEWEST_GAITS - len(gaits)
             step = f"`{storage.resume_command(folder, run, more)}`" if run.spec.is_resumable else ""
@@ -80,7 +84,7 @@ def identify(folder: Path, out: Path, operator: Operator) -> Identified:
             write_new(plot, predicted_against_measured(predictions))
         journal.append(predictions)
         if (folder / PAGE).exists():
-            write_report(best_checked(run), folder)
+            write_report(run, folder)
     return found
 
 

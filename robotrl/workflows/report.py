@@ -6,8 +6,10 @@ import numpy as np
 
 from robotrl.assembly.bench import BenchSetup, open_bench
 from robotrl.bench.operator import Operator
+from robotrl.bench.outputs import best_checked
 from robotrl.bench.trial import Bench
 from robotrl.files.folder import make_folder
+from robotrl.files.sealed_page import require_replaceable, write_sealed
 from robotrl.files.text import replace
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
@@ -15,52 +17,74 @@ from robotrl.hal.robot import Progress
 from robotrl.hal.streaming import TICK_S
 from robotrl.journal.records import BenchConfig
 from robotrl.journal.run import Run
-from robotrl.journal.specs import GaitSetSpec
+from robotrl.journal.specs import GaitSetSpec, NamedGait
 from robotrl.twin.engines import NoEngine, engine_like
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.ui.report.page import render
+from robotrl.ui.report.facts import gaits
+from robotrl.ui.report.page import Report, render
 from robotrl.ui.report.replay import Animation, Replay, ReplayFrame
+from robotrl.workflows.next_steps import next_steps
 from robotrl.workflows.predictions import predictions
 
 PAGE = "report.html"
 FIGURES = "figures"
+_FIGURES_THAT_LAPSE = {"influence", "check"}  # more trials, or a correction, can undo them
 _TICKS_PER_FRAME = 2
 _STEPPING_S = 4.0  # for both gaits, whatever their periods; the ramp out follows
 
 
 def write_report(run: Run, folder: Path) -> Path:
     """Writes the report over any earlier one, each file whole or not at all."""
-    if isinstance(run.spec, GaitSetSpec):  # whose page replays nothing
-        report = render(run, Animation("", TICK_S, []))
-    else:
-        report = render(run, animate(run), predictions(run))
-    replace(folder / PAGE, report.html)
+    report = _report(run, folder)
+    replace(folder / PAGE, report.html.encode(errors="replace"))  # a path may not be text
     make_folder(folder / FIGURES)
     for name, drawing in report.figures.items():
         replace(folder / FIGURES / f"{name}.svg", drawing)
+    for name in _FIGURES_THAT_LAPSE - report.figures.keys():
+        (folder / FIGURES / f"{name}.svg").unlink(missing_ok=True)
     return folder / PAGE
 
 
+def write_copy(run: Run, folder: Path, out: Path) -> Path:
+    """Writes the page alone, and changes nothing in the run's folder."""
+    require_replaceable(out)
+    write_sealed(out, _report(run, folder).html)
+    return out
+
+
+def _report(run: Run, folder: Path) -> Report:
+    """The report of the run as of its best check."""
+    kept = best_checked(run)
+    steps = next_steps(run, kept, folder)
+    if isinstance(run.spec, GaitSetSpec):  # whose page replays nothing
+        return render(kept, Animation("", TICK_S, []), steps=steps)
+    # One or two gaits are too few to judge the twin by.
+    return render(kept, animate(kept), None if run.spec.only_measures else predictions(kept), steps)
+
+
 def animate(run: Run) -> Animation:
-    """Replays both gaits in a dry run's own twin, or for a robot on a port in the flawless one."""
+    """Replays its gaits in a dry run's own twin, or for a robot on a port in the flawless one."""
     header, world = run.header, run.config.world or load_world("ideal").plain()
     engine = engine_like(run.config.engine)
     config = BenchConfig(world=world, engine=engine, seed=run.config.seed, walk_s=2 * _STEPPING_S)
     setup = BenchSetup(run.space.family, config, yes=True, playback=header.playback)
     try:
         with open_bench(setup, onlooker := _Onlooker()) as bench:
-            replays = [onlooker.film(bench, gait) for gait in run.compared_gaits]
+            replays = [onlooker.film(bench, gait) for gait in gaits(run)]
     except NoEngine as missing:
-        replays = [Replay([], f"cannot be shown. {missing}")] * 2
+        replays = [Replay([], f"cannot be shown. {missing}")] * len(gaits(run))
     return Animation(world["name"], _TICKS_PER_FRAME * TICK_S, replays)
 
 
 class _Onlooker(Operator):
     """An operator who records the twin's poses as it walks."""
 
-    def film(self, bench: Bench, gait: Gait) -> Replay:
+    def film(self, bench: Bench, named: NamedGait) -> Replay:
+        if named.parameters is None:
+            return Replay([], "is a joint table or a skill, of which the run keeps no copy.")
+        gait = Gait(named.name, named.parameters, reflex=named.reflex)
         robot = bench.guard.robot
         assert isinstance(robot, TwinRobot)
         try:

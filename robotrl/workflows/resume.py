@@ -20,7 +20,7 @@ from robotrl.gait.gait import Gait
 from robotrl.journal import storage
 from robotrl.journal.records import BatteryChange, Budget, Notice, Reconfiguration
 from robotrl.journal.run import Run
-from robotrl.journal.specs import GaitSetSpec, SteerSpec, TuneSpec
+from robotrl.journal.specs import GaitSetSpec, MeasuringSpec, SteerSpec, TuneSpec
 from robotrl.journal.storage import Journal
 from robotrl.learn import METHODS
 from robotrl.user_code import UserCode
@@ -51,6 +51,12 @@ def resume(
     require_within("--runway", runway_m, *RUNWAY_LIMITS_M, "m")
     with storage.reopen(folder) as journal:
         run, spec = journal.run, journal.run.spec
+        if isinstance(spec, MeasuringSpec):
+            again = command(spec.command, *(gait.name for gait in spec.gaits))
+            raise InputError(
+                f"{folder}: holds measurements, and only a search can be carried on. To measure "
+                f"again, run `{again}` with the same flags and a new --out."
+            )
         if not spec.is_resumable:
             raise InputError(f"{folder}: a script chose its gaits, so only that can carry on.")
         if trials is not None and trials != run.budget.trials:

@@ -1,4 +1,7 @@
-"""`robotrl walk` and `robotrl compare`: measure one gait, or two in turn. Nothing is written."""
+"""`robotrl walk` and `robotrl compare`: measure one gait, or two in turn."""
+
+from contextlib import suppress
+from pathlib import Path
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
 from robotrl.assembly.gaits import GaitSource, require_playable
@@ -8,25 +11,37 @@ from robotrl.bench.check import FEWEST_PAIRS, Check
 from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Operator
 from robotrl.bench.plan import Repeats
-from robotrl.bench.session import run_plan
+from robotrl.errors import InputError, RobotrlError
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
+from robotrl.journal import storage
 from robotrl.journal.run import Run
-from robotrl.journal.specs import CompareSpec, TuneSpec, WalkSpec
-from robotrl.journal.storage import Journal
+from robotrl.journal.specs import CompareSpec, NamedGait, TuneSpec, WalkSpec
+from robotrl.workflows.execution import execute, new_journal
 
-_MOST_REPEATS = 1000
+MOST_REPEATS = 1000
 
 
 def walk(
-    setup: BenchSetup, name: str, repeats: int, operator: Operator, *, label: str | None = None
+    setup: BenchSetup,
+    name: str,
+    repeats: int,
+    operator: Operator,
+    *,
+    folder: Path | None = None,
+    label: str | None = None,
 ) -> Run:
-    require_within("--repeats", repeats, 1, _MOST_REPEATS)
-    spec = WalkSpec(label=checked_label(label))
+    """Walks one gait. With no folder, nothing is written."""
+    require_within("--repeats", repeats, 1, MOST_REPEATS)
+    label = checked_label(label)
+    if folder:
+        storage.require_unused(folder)
     gait = GaitSource(name).load(setup.family)
     with open_bench(setup.for_gaits(gait), operator) as bench:
         require_playable(gait, bench)
-        journal = Journal(Run(header(bench, spec, gait, repeats)))
-        run_plan(bench, journal, Repeats(gait))
-    return journal.run
+        spec = WalkSpec(label=label, gaits=(_named(name, gait, bench.family),))
+        with new_journal(folder, header(bench, spec, gait, repeats)) as journal:
+            return execute(bench, journal, Repeats(gait))
 
 
 def compare(
@@ -36,11 +51,15 @@ def compare(
     operator: Operator,
     goal: Goal | None = None,
     *,
+    folder: Path | None = None,
     label: str | None = None,
 ) -> Run:
+    """Walks two gaits in pairs, and judges the second. With no folder, nothing is written."""
     goal = goal or Goal(SPEED)
-    require_within("--repeats", pairs, FEWEST_PAIRS, _MOST_REPEATS)
-    spec = CompareSpec(label=checked_label(label), **goal.spec_fields)
+    require_within("--repeats", pairs, FEWEST_PAIRS, MOST_REPEATS)
+    label = checked_label(label)
+    if folder:
+        storage.require_unused(folder)
     sources = [GaitSource(name) for name in names]
     for run in (source.run for source in sources if source.run):
         if isinstance(run.spec, TuneSpec) and run.spec.objective != goal.objective.name:
@@ -53,6 +72,23 @@ def compare(
         goal.install(bench, first, second)
         require_playable(first, bench)
         require_playable(second, bench)
-        journal = Journal(Run(header(bench, spec, first, 0, pairs)))
-        run_plan(bench, journal, Check(first, second))
-    return journal.run
+        gaits = _named(names[0], first, bench.family), _named(names[1], second, bench.family)
+        spec, check = (
+            CompareSpec(label=label, gaits=gaits, **goal.spec_fields),
+            Check(first, second),
+        )
+        with new_journal(folder, header(bench, spec, first, 0, pairs)) as journal:
+            try:
+                return execute(bench, journal, check)
+            except (KeyboardInterrupt, RobotrlError):
+                # It cannot be resumed, so the pairs that were walked give the verdict.
+                with suppress(InputError):
+                    check.conclude(journal)
+                raise
+
+
+def _named(name: str | Path, gait: Gait, family: GaitFamily) -> NamedGait:
+    parameters = family.as_played(gait.parameters) if gait.has_parameters else None
+    # A file's name may hold bytes that are not text, and no page could show those.
+    shown = str(name).encode(errors="replace").decode()
+    return NamedGait(name=shown, parameters=parameters, reflex=gait.reflex)

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from robotrl.bench.objectives import METRICS
 from robotrl.body.description import load_body
 from robotrl.errors import InputError
 from robotrl.gait.reflex import Reflex
@@ -98,6 +99,25 @@ def test_the_page_says(report, expected):
     assert expected in words(report.html)
 
 
+def test_one_figure_shows_the_trials_and_their_progress(report):
+    assert "progress" in labels(report.figures["trials"])
+    assert "robot minutes</text>" not in report.html
+
+
+def test_only_parameters_that_mattered_are_named(report):
+    assert set(labels(report.figures["influence"])) & START.keys() == {"stride_m"}
+    assert "cannot tell" not in words(report.html)
+
+
+def test_the_tuned_speed_is_one_number():
+    run = eventful_run(searches=2)
+    metrics = dict.fromkeys(METRICS, 0.171)  # as measured, before the allowance for veer
+    run.apply(run.comparison.model_copy(update={"metrics": (metrics, metrics)}))
+    text = words(render(run, NO_ANIMATION).html)
+    assert "0.170 m/s" in text and "sway 0.17 deg" in text
+    assert "0.171 m/s" not in text
+
+
 def test_a_real_robot_is_not_called_simulated(report):
     assert "SIMULATED" not in report.html
 
@@ -108,7 +128,8 @@ def test_figures_mark_what_happened_and_keep_names_as_text(report):
     assert {"<b>x</b>", "[red]", "=1+1", "$x$"} <= set(labels(report.figures["footfall"]))
     assert {"*/", "</script>", "膝"} <= set(labels(report.figures["tracking"]))
     assert "<b>x" not in report.html
-    assert all(drawing in report.html for drawing in report.figures.values())
+    apart = [name for name, drawing in report.figures.items() if drawing not in report.html]
+    assert apart == ["robot-minutes"]
 
 
 def test_the_page_refers_to_nothing_outside_itself(report):
@@ -132,7 +153,7 @@ def test_a_finished_run_leaves_its_report_and_figures(tmp_path):
     text = words((tmp_path / "run" / "report.html").read_text("utf-8"))
     assert f"Verdict: {run.comparison.verdict}" in text
     assert "SIMULATED" in text
-    assert "at least 15 walked search trials" in text
+    assert "mattered" not in text
     figures = {path.stem: path for path in (tmp_path / "run" / "figures").glob("*.svg")}
     assert figures.keys() == {"check", "trials", "robot-minutes", "foot-paths", "footfall", "power"}
     assert all(labels(path.read_text("utf-8")) for path in figures.values())

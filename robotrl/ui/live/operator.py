@@ -75,7 +75,7 @@ class LiveOperator(Operator):
             self._live = None
             with suppress(Exception):  # a terminal that has been closed cannot be restored
                 stack.close()
-                if not run.spec.has_journal:  # the screen that has just gone was its only record
+                if run.spec.only_measures:  # the screen that has just gone held its result
                     for trial in run.trials:
                         self.say(trial_line(run, trial))
                 for notice in run.notices:

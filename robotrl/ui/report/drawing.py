@@ -18,7 +18,7 @@ START, TUNED, SEARCH, ALARM, FAINT, INK = (
 SIDES = START, TUNED
 SERIES = "#0b6e75", "#d98a1f", "#5b3fa8", "#56b4e9", "#c22f3e", "#6b8e23", "#cc79a7", "#1d2630"
 
-_WIDTH_IN = 5.0  # half a page, or the whole of a phone
+WIDTH_IN = 5.0  # half a page, or the whole of a phone
 _LONGEST_LABEL = 24
 _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",
@@ -54,8 +54,8 @@ def house_style() -> Iterator[None]:
 
 def new_axes(height_in: float = 3.5, left_in: float = 0.7, top_in: float = 0.35) -> Axes:
     """Makes axes with fixed margins, since a layout engine would double the time to draw."""
-    figure = Figure(figsize=(_WIDTH_IN, height_in))
-    figure.subplots_adjust(left_in / _WIDTH_IN, 0.55 / height_in, 0.97, 1 - top_in / height_in)
+    figure = Figure(figsize=(WIDTH_IN, height_in))
+    figure.subplots_adjust(left_in / WIDTH_IN, 0.55 / height_in, 0.97, 1 - top_in / height_in)
     axes = figure.add_subplot()
     axes.locator_params(nbins=6)
     return axes

@@ -1,6 +1,6 @@
 """The report's words and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -12,8 +12,21 @@ from robotrl.bench.near_bounds import on_bounds
 from robotrl.body.servo import model_names
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
-from robotrl.journal.specs import SteerSpec, TuneSpec
+from robotrl.journal.specs import MeasuringSpec, NamedGait, SteerSpec, TuneSpec
 from robotrl.ui.wording import OLD_TWIN
+
+UNITS = (
+    "A name ends in its unit. Duty and phase are shares of a cycle, skew is a share of the stride, "
+    "and lift bias is a share of the lift."
+)
+KINDS = {
+    "tune": "Gait tuning",
+    "steer": "Steering",
+    "gaitset": "Gait set",
+    "walk": "Walk",
+    "compare": "Comparison",
+    "script": "Script",
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +34,6 @@ class Change:
     """One parameter, before and after."""
 
     name: str
-    unit: str
     values: tuple[float, float]
     bounds: tuple[float, float]
     places: tuple[float, float]  # from 0 to 1 between the bounds
@@ -33,7 +45,6 @@ def changes(run: Run) -> list[Change]:
     return [
         Change(
             p.name,
-            p.unit,
             (start[p.name], gait[p.name]),
             (p.low, p.high),
             (before, after),
@@ -41,6 +52,34 @@ def changes(run: Run) -> list[Change]:
         )
         for p, before, after in zip(space.free, space.point(start), space.point(gait), strict=True)
     ]
+
+
+def gaits(run: Run) -> Sequence[NamedGait]:
+    """The gait of each side: the two of the check, or those that the user had measured."""
+    if isinstance(run.spec, MeasuringSpec):
+        return run.spec.gaits
+    return [
+        NamedGait(name=gait.name, parameters=dict(gait.parameters), reflex=gait.reflex)
+        for gait in run.compared_gaits
+    ]
+
+
+def gait_columns(run: Run) -> list[tuple[str, dict[str, float] | None]]:
+    return [(gait.name, gait.parameters) for gait in gaits(run)]
+
+
+def parameter_value(name: str, value: float) -> str:
+    return f"{value:z.{4 if name.endswith('_m') else 3}f}"
+
+
+def parameter_rows(columns: Sequence[Mapping[str, float] | None]) -> dict[str, list[str]]:
+    """Each parameter's value in each gait. A joint table or a skill has none."""
+    names = dict.fromkeys(name for gait in columns for name in gait or ())
+    # A gait that does not say goes forwards.
+    return {
+        name: [parameter_value(name, gait.get(name, 1)) if gait else "none" for gait in columns]
+        for name in names
+    }
 
 
 def clear_influences(run: Run, influence: Influence) -> list[tuple[str, float, float]]:
@@ -91,6 +130,7 @@ def settings(run: Run) -> dict[str, str]:
 
 def _settings(run: Run) -> Iterator[tuple[str, object]]:
     header, config, body = run.header, run.config, run.header.body
+    yield "Label", run.spec.label
     yield "Walked by", "the twin (simulated)" if header.simulated else "a real robot"
     yield "Engine", None if config.port else config.engine or OLD_TWIN
     yield "Robot", f"{body.name}: {len(body.legs)} legs, {len(body.joints)} joints"
@@ -100,7 +140,6 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
     yield "Robot file", config.robot_file
     yield "Port", config.port
     yield "World", config.world and config.world["name"]
-    yield "Engine", config.engine
     yield "Measured by", config.measure
     yield "Longest walk", f"{config.walk_s:g} s, between the ramps"
     yield "Runway", config.runway_m and f"{config.runway_m:g} m"
@@ -114,14 +153,16 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
     yield "Fixed", ", ".join(fixed) or None
     if isinstance(search := run.spec, TuneSpec):
         yield "Method", search.method
-        yield "Perturbation", search.epsilon or "the method's default"
-        yield "Step", search.step or "the method's default"
+        yield "--epsilon", search.epsilon
+        yield "--step", search.step
         yield "Rehearsed", f"about {search.rehearsed} walks in twins" if search.rehearsed else None
         yield "Prior", "carried over" if "warm_starts" in (search.prior or ()) else None
     if isinstance(steering := run.spec, SteerSpec):
         yield "Trained on", "randomised twins" if steering.randomised else "this robot alone"
-    yield "Steering reflex", "in the gait file" if run.reflex else None
-    yield "Budget", f"{run.budget.trials} trials and {run.budget.check_pairs} pairs to check"
+    steered = [gait.name for gait in gaits(run) if gait.reflex]
+    yield "Steering reflex", f"in {' and '.join(steered)}" if steered else None
+    if not run.spec.only_measures:
+        yield "Budget", f"{run.budget.trials} trials and {run.budget.check_pairs} pairs to check"
     yield "Seed", config.seed
     yield "Begun", date(header.unix_time_s)
     yield "Last trial", date(run.trials[-1].unix_time_s) if run.trials else None

@@ -1,36 +1,40 @@
-"""Figures of the two gaits, as they are commanded."""
+"""Figures of a run's gaits, as they are commanded."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from robotrl.journal.run import Run
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.footpath import GaitParameters
 from robotrl.ui.report.drawing import SIDES, named_rows, new_axes, svg
 
 _POINTS = 96
 
+Gaits = Mapping[int, GaitParameters]  # by side
 
-def foot_paths(run: Run, sides: tuple[str, str]) -> str:
+
+def foot_paths(family: GaitFamily, gaits: Gaits, sides: tuple[str, str]) -> str:
     """Draws the left feet's paths from the side, to scale."""
-    space, axes = run.space, new_axes(2.3)
-    standing = space.family.kinematics.standing_feet
+    axes = new_axes(2.3)
+    standing = family.kinematics.standing_feet
     left = standing[:, 1] > standing[:, 1].mean()
-    for gait, name, colour in zip((run.header.start, run.gait), sides, SIDES, strict=True):
-        feet_mm = 1000 * space.family.paths.feet(gait, np.linspace(0, 1, _POINTS + 1))[:, left]
-        lines = axes.plot(feet_mm[..., 0], feet_mm[..., 2], color=colour, lw=2)
-        lines[0].set_label(name)
+    for side, gait in gaits.items():
+        feet_mm = 1000 * family.paths.feet(gait, np.linspace(0, 1, _POINTS + 1))[:, left]
+        lines = axes.plot(feet_mm[..., 0], feet_mm[..., 2], color=SIDES[side], lw=2)
+        lines[0].set_label(sides[side])
     axes.set_aspect("equal", "datalim")
     axes.locator_params(axis="y", nbins=4)
     axes.set(xlabel="forward of the torso's centre (mm)", ylabel="up (mm)")
     return svg(axes)
 
 
-def footfall(run: Run, sides: tuple[str, str]) -> str:
+def footfall(family: GaitFamily, gaits: Gaits, sides: tuple[str, str]) -> str:
     """Draws when each foot is down, on one clock, so that a quicker gait shows more steps."""
-    gaits = run.header.start, run.gait
-    span_s = 2 * max(gait["period_s"] for gait in gaits)
-    axes = named_rows([leg.name for leg in run.header.body.legs], 0.35)
-    for side, gait in enumerate(gaits):
+    span_s = 2 * max(gait["period_s"] for gait in gaits.values())
+    axes = named_rows([leg.name for leg in family.body.legs], 0.35)
+    for side, gait in gaits.items():
         period_s = gait["period_s"]
-        for leg, phase in enumerate(run.space.family.paths.leg_phases(gait, np.zeros(1))[0]):
+        for leg, phase in enumerate(family.paths.leg_phases(gait, np.zeros(1))[0]):
             landings_s = np.arange(-phase * period_s, span_s, period_s)
             axes.broken_barh(
                 [(time_s, gait["duty"] * period_s) for time_s in landings_s],

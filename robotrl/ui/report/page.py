@@ -1,25 +1,34 @@
-"""Puts the page together."""
+"""Puts a run's page together."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from operator import itemgetter
 
 import yaml
 
 from robotrl.bench.check import paired
-from robotrl.bench.influence import FEWEST_TRIALS, Influence, influence
-from robotrl.bench.objectives import Objective, objective_of
-from robotrl.bench.results import estimated
+from robotrl.bench.influence import influence
+from robotrl.bench.iteration_table import classic_rule
+from robotrl.bench.learning_curve import LearningCurve, learning_curve
+from robotrl.bench.objectives import SPEED, Objective, objective_of
+from robotrl.bench.results import estimated, walk_summary
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.journal.records import Predictions
 from robotrl.journal.run import Run
-from robotrl.journal.specs import GaitSetSpec, SteerSpec
+from robotrl.journal.specs import GaitSetSpec, SteerSpec, WalkSpec
 from robotrl.ui import wording
 from robotrl.ui.report import facts, gait_figures, gait_set, trial_figures
 from robotrl.ui.report.drawing import SIDES, house_style
 from robotrl.ui.report.frame import fill
+from robotrl.ui.report.gradient import Gradient, number, parameter_paths
+from robotrl.ui.report.next_step import NextStep
 from robotrl.ui.report.replay import Animation
 
 MOST_ROWS = 400  # of a table; trials.csv has them all
+_AS_MEASURED = replace(
+    SPEED, name="measured", formula=itemgetter("speed_m_s")
+)  # as `walk` gives it
 
 
 @dataclass(frozen=True)
@@ -28,36 +37,57 @@ class Report:
     figures: dict[str, str]  # SVG, by name
 
 
-def render(run: Run, animation: Animation, predictions: Predictions | None = None) -> Report:
-    body, objective, parts = run.header.body, objective_of(run), influence(run)
-    first, second = run.spec.sides
-    sides = first, second if run.scored["check"] else "so far"
-    rows = gait_set.set_rows(run) if isinstance(run.spec, GaitSetSpec) else []
+def render(
+    run: Run,
+    animation: Animation,
+    predictions: Predictions | None = None,
+    steps: Sequence[NextStep] = (),
+) -> Report:
+    spec, body = run.spec, run.header.body
+    is_walk = isinstance(spec, WalkSpec)
+    objective = _AS_MEASURED if is_walk else objective_of(run)
+    first, second = spec.sides
+    sides = first, second if run.scored["check"] or spec.only_measures else "so far"
+    rows = gait_set.set_rows(run) if isinstance(spec, GaitSetSpec) else []
+    curve = learning_curve(run, objective) if spec.learns else None
+    mattered = facts.clear_influences(run, parts) if (parts := influence(run)) else []
+    gradient = Gradient.of(run) if classic_rule(run) else None
     with house_style():
         figures = (
-            {"motions": gait_set.motions(rows)} if rows else _figures(run, sides, parts, objective)
+            {"motions": gait_set.motions(rows)} if rows else _figures(run, sides, objective, curve)
         )
+        if mattered:
+            figures["influence"] = trial_figures.influences(mattered, objective.unit)
+        if gradient and gradient.tables:
+            figures["paths"] = parameter_paths(run, gradient.tables, sides[1])
         if predictions:
             figures["predictions"] = trial_figures.predicted_against_measured(predictions)
     resolved = {"robot": body.plain(), "world": run.config.world}
     html = fill(
         "page.html",
         run=run,
+        body=body,
         set_rows=rows,
         wording=wording,
         facts=facts,
         sides=sides,
-        is_steering=isinstance(run.spec, SteerSpec),
+        gaits=facts.gaits(run),
+        is_steering=isinstance(spec, SteerSpec),
+        walked=walk_summary(run) if is_walk else None,
         objective=objective,
         estimated=estimated(run.trials),
         verdict=run.comparison.verdict if run.comparison else NOT_PROVEN,
         outcomes=Counter(trial.outcome for trial in run.trials),
+        curve=curve,
         influence=parts,
-        fewest_trials=FEWEST_TRIALS,
+        mattered=mattered,
+        gradient=gradient,
+        number=number,
         most_rows=MOST_ROWS,
         figures=figures,
         animation=animation,
         predictions=predictions,
+        steps=steps,
         scene=asdict(animation) | {"torso": body.torso.plain(), "colours": SIDES},
         resolved=yaml.safe_dump(
             resolved, sort_keys=False, allow_unicode=True, default_flow_style=None
@@ -67,21 +97,21 @@ def render(run: Run, animation: Animation, predictions: Predictions | None = Non
 
 
 def _figures(
-    run: Run, sides: tuple[str, str], parts: Influence | None, objective: Objective
+    run: Run, sides: tuple[str, str], objective: Objective, curve: LearningCurve | None
 ) -> dict[str, str]:
-    figures = {
-        "foot-paths": gait_figures.foot_paths(run, sides),
-        "footfall": gait_figures.footfall(run, sides),
-    }
+    figures, family = {}, run.space.family
+    gaits = {side: each.parameters for side, each in enumerate(facts.gaits(run)) if each.parameters}
+    if gaits:
+        figures["foot-paths"] = gait_figures.foot_paths(family, gaits, sides)
+        figures["footfall"] = gait_figures.footfall(family, gaits, sides)
     if run.trials:
-        figures["trials"] = trial_figures.history(run, sides, objective, by_minutes=False)
-        figures["robot-minutes"] = trial_figures.history(run, sides, objective, by_minutes=True)
+        figures["trials"] = trial_figures.history(run, sides, objective, curve, by_minutes=False)
+    if run.trials and not run.spec.only_measures:  # a file of its own, with no place on the page
+        figures["robot-minutes"] = trial_figures.history(run, sides, objective, curve, True)
     if paired(run.scored["check"])[0]:
         figures["check"] = trial_figures.check(run, sides, objective)
-    if drawing := trial_figures.speed_against_power(run, sides):
+    if not run.spec.only_measures and (drawing := trial_figures.speed_against_power(run, sides)):
         figures["power"] = drawing
-    if parts:
-        figures["influence"] = trial_figures.influences(run.space.names, parts, objective.unit)
     if errors_deg := facts.tracking_deg(run):
         figures["tracking"] = trial_figures.tracking(run.header.body.joint_names, errors_deg, sides)
     return figures

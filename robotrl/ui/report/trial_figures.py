@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from robotrl.bench.check import paired
-from robotrl.bench.influence import Influence
+from robotrl.bench.learning_curve import LearningCurve
 from robotrl.bench.objectives import Objective
 from robotrl.bench.results import estimated
 from robotrl.journal.records import Predictions
@@ -41,7 +41,13 @@ def _floor(run: Run, objective: Objective) -> float:
     return objective.fall_score(list(run.scores.values())) if run.scores else 0.0
 
 
-def history(run: Run, sides: tuple[str, str], objective: Objective, by_minutes: bool) -> str:
+def history(
+    run: Run,
+    sides: tuple[str, str],
+    objective: Objective,
+    curve: LearningCurve | None,
+    by_minutes: bool,
+) -> str:
     """Draws every attempt. Those with no value sit on the floor line, marked by kind."""
     minutes = np.cumsum([0, *(trial.robot_time_s / 60 for trial in run.trials)])
     places = minutes if by_minutes else np.arange(len(minutes))
@@ -68,6 +74,8 @@ def history(run: Run, sides: tuple[str, str], objective: Objective, by_minutes: 
             size = (3 if crowded else 5) + 3 * (kind == "fell")
             x, y = np.transpose(groups[kind])
             axes.plot(x, y, ls="", ms=size, label=kind, rasterized=crowded, **mark)
+    if curve:
+        axes.plot(places[curve.trials], curve.medians, color=INK, lw=1.8, label="progress")
     for cause, name, dashes in (("swap", "battery swap", "--"), ("resume", "resumed", ":")):
         after = [number for number, battery in run.batteries if battery.cause == cause]
         if after:
@@ -133,21 +141,12 @@ def speed_against_power(run: Run, sides: tuple[str, str]) -> str | None:
     return svg(axes)
 
 
-def influences(names: list[str], influence: Influence, unit: str) -> str:
-    order = np.argsort(-influence.gains, kind="stable")
-    gains, margins = influence.gains[order], influence.margins[order]
-    is_clear, rows = np.array(influence.is_clear)[order], np.arange(len(order))
-    axes = named_rows([names[index] for index in order], 0.28)
+def influences(parts: list[tuple[str, float, float]], unit: str) -> str:
+    """Draws each name's gain and margin."""
+    axes = named_rows([name for name, _, _ in parts], 0.34)
     axes.axvline(0, color=INK, lw=0.8)
-    for chosen, name, colour in (
-        (is_clear & (gains > 0), "helped", TUNED),
-        (is_clear & (gains < 0), "hurt", ALARM),
-        (~is_clear, "cannot tell", FAINT),
-    ):
-        if chosen.any():
-            axes.errorbar(
-                gains[chosen], rows[chosen], None, margins[chosen], "o", color=colour, label=name
-            )
+    for row, (_, gain, margin) in enumerate(parts):
+        axes.errorbar(gain, row, None, margin, "o", color=TUNED if gain > 0 else ALARM)
     axes.set_xlabel(f"part of the gain{f' ({unit})' * bool(unit)}, with 95% interval")
     return svg(axes)
 

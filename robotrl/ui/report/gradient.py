@@ -1,0 +1,117 @@
+"""The part of a report that shows a classic rule at work: its tables and each parameter's path."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from robotrl.bench.iteration_table import (
+    IterationTable,
+    Row,
+    iteration_tables,
+    score_meaning,
+    usual_alpha,
+)
+from robotrl.journal.run import Run
+from robotrl.ui.report.drawing import ALARM, FAINT, INK, TUNED, WIDTH_IN, svg
+
+_FIRST_SHOWN, _LAST_SHOWN = 30, 10  # iterations; iterations.csv has them all
+_DIGITS = 5  # of a score, so that a calculator gets the table's quotient from it
+_COLUMNS, _PANEL_IN = 3, 1.1
+_MOST_MARKS = 30
+_LEAST_SPAN = 0.2  # of a range
+
+
+@dataclass(frozen=True)
+class Gradient:
+    """A classic run's iterations, ready to be shown."""
+
+    tables: list[IterationTable]
+    meaning: str  # of J
+    usual_alpha: float
+    decimals: int  # of a score
+
+    @classmethod
+    def of(cls, run: Run) -> "Gradient":
+        tables = iteration_tables(run)
+        rows = (row for table in tables for row in table.rows)
+        size = max((abs(j) for row in rows for j in (row.j_nudged, *row.means) if j), default=0.1)
+        decimals = max(_DIGITS - 1 - math.floor(math.log10(size)), 1)
+        return cls(tables, score_meaning(run), usual_alpha(run), decimals)
+
+    @property
+    def shown(self) -> list[IterationTable]:
+        return self.tables[:_FIRST_SHOWN] + self.tables[_FIRST_SHOWN:][-_LAST_SHOWN:]
+
+    @property
+    def epsilon(self) -> str:
+        return _span(table.epsilon for table in self.tables)
+
+    @property
+    def alpha(self) -> str:
+        return _span(table.alpha for table in self.tables)
+
+    @property
+    def example(self) -> tuple[IterationTable, Row] | None:
+        """The largest move of the first step whose scores were recorded."""
+        for table in self.tables:
+            rows = [
+                row
+                for row in table.rows
+                if row.step and (row.j_nudged is not None or row.adjustment)
+            ]
+            if rows:
+                return table, max(rows, key=lambda row: (not row.note, abs(row.step or 0)))
+        return None
+
+    def score(self, value: float | None, sign: str = "") -> str:
+        return number(value, self.decimals, sign)
+
+
+def number(value: float | None, decimals: int = 4, sign: str = "") -> str:
+    """A table's cell, which is empty while its value is unknown."""
+    return "" if value is None else f"{value:{sign}z.{decimals}f}"
+
+
+def _span(values: Iterable[float | None]) -> str:
+    known = sorted(filter(None, values))
+    return " to ".join(dict.fromkeys(f"{end:.4g}" for end in known[:1] + known[-1:]))
+
+
+def parameter_paths(run: Run, tables: list[IterationTable], kept: str) -> str:
+    """Draws each parameter against the iteration, all to one scale in shares of their ranges."""
+    free, last = run.space.free, tables[-1]
+    columns = min(_COLUMNS, len(free))
+    rows = math.ceil(len(free) / columns)
+    figure = Figure(figsize=(WIDTH_IN, height_in := 1.0 + _PANEL_IN * rows))
+    figure.subplots_adjust(0.13, 0.55 / height_in, 0.98, 1 - 0.6 / height_in, 0.66, 0.5)
+    # An iteration with no probe and no step only walked a gait that lost.
+    steps = [table for table in tables if table.probes or table.has_step or table is last]
+    is_sparse = len(steps) <= _MOST_MARKS
+    lost = [table for table in steps if table.fate in ("retried", "lost") and is_sparse]
+    thetas = np.array([[row.theta for row in table.rows] for table in steps])
+    tried = np.reshape([row.new_theta or 0 for t in lost for row in t.rows], (-1, len(free)))
+    shown = np.vstack([thetas, tried, run.space.point(run.gait)])
+    reach = 0.6 * max(float(np.ptp(shown, axis=0).max()), _LEAST_SPAN)
+    middles = (shown.min(axis=0) + shown.max(axis=0)) / 2
+    for index, parameter in enumerate(free):
+        axes = figure.add_subplot(rows, columns, index + 1)
+        numbers, path = [table.number for table in steps], list(map(parameter.at, thetas[:, index]))
+        axes.plot(numbers, path, "o-" if is_sparse else "-", color=INK, lw=1.2, ms=3, label="θ")
+        if lost:
+            after, values = [t.number + 1 for t in lost], list(map(parameter.at, tried[:, index]))
+            axes.plot(after, values, "x", color=ALARM, ms=5, label="a step that lost")
+        axes.axhline(run.gait[parameter.name], color=TUNED, lw=1, ls="--", label=kept, zorder=1)
+        axes.set_xlim(0.6, last.number + 0.4)
+        axes.set_ylim(parameter.at(middles[index] - reach), parameter.at(middles[index] + reach))
+        axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5]))
+        is_lowest = index + columns >= len(free)
+        axes.set_xticks(sorted({1, (last.number + 1) // 2, last.number}) if is_lowest else [])
+        axes.set_xlabel("iteration" * is_lowest)
+        axes.grid(False, axis="x")
+        axes.tick_params(labelsize=9.5, color=FAINT, pad=1.5)
+        axes.set_title(parameter.name, fontsize=10.5, pad=3, y=1)
+    return svg(axes)
