@@ -3,19 +3,19 @@
 from collections import defaultdict, deque
 from statistics import fmean, median
 
-from robotrl.bench.objectives import objective_of
+from robotrl.bench.objectives import Objective, objective_of
 from robotrl.journal.run import Run
 
 _RECENT = 7  # trials
 
 
-def current_gait_values(run: Run) -> dict[int, float]:
+def current_gait_values(run: Run, objective: Objective | None = None) -> dict[int, float]:
     """The objective's value by trial number, from the walks up to that trial, falls aside.
 
     A classic rule walks the gait that it would keep, so those walks are averaged. Other methods
     only walk near theirs, so the median of their latest trials stands in for it.
     """
-    objective, values = objective_of(run), {}
+    objective, values = objective or objective_of(run), {}
     start = tuple(run.space.point(run.header.start).round(6))
     walks: dict[tuple[float, ...], list[float]] = defaultdict(list)  # by point
     recent: deque[float] = deque(maxlen=_RECENT)

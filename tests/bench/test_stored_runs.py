@@ -22,6 +22,7 @@ from robotrl.gait.gait import Gait
 from robotrl.journal import storage
 from robotrl.measure.sensor import Measurement
 from robotrl.twin.motion_capture import MotionCapture
+from robotrl.ui.report.page import Report
 from robotrl.workflows import resume as resuming
 from robotrl.workflows import tune as tuning
 from robotrl.workflows.correct import correct
@@ -54,11 +55,13 @@ def correct_to(folder, speeds_m_s):
 def quick_report():
     """Drawing takes seconds, so the page only says what it would have been drawn from."""
 
-    def write_report(run, folder):
-        (folder / "report.html").write_text(json.dumps([run.gait, bool(run.comparison)]))
+    def render(run, *_):
+        return Report(json.dumps([run.gait, bool(run.comparison)]), {})
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("robotrl.workflows.report.write_report", write_report)
+        patch.setattr("robotrl.workflows.report.render", render)
+        for slow in ("animate", "predictions"):
+            patch.setattr(f"robotrl.workflows.report.{slow}", lambda _: None)
         yield
 
 

@@ -6,8 +6,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from robotrl.bench.learning_curve import learning_curve
-from robotrl.bench.objectives import SPEED
 from robotrl.bench.start_walks import shifted_starts
 from robotrl.gait.parameters import with_bounds
 from robotrl.journal import storage
@@ -91,16 +89,6 @@ def test_baselines_warn_of_a_shift_and_seldom_of_noise():
     assert '0.100 m/s in "a"; 0.080 m/s in "b". That suggests another floor or battery' in told
 
 
-def test_one_lucky_walk_does_not_lift_the_curve_and_falls_lower_it():
-    run = Run(made_up_header())
-    for speed_m_s in [0.1] * 5 + [0.9] + [0.1] * 6:
-        add_trial(run, "search", speed_m_s=speed_m_s)
-    for _ in range(5):
-        add_trial(run, "search", outcome="fell")
-    medians = learning_curve(run, SPEED).medians
-    assert (medians[0], max(medians), medians[-1]) == (0.1, 0.1, 0)
-
-
 def test_every_kind_of_run_goes_on_one_page_that_fits_a_phone(inline_cli, tmp_path):
     table, gait = NamedGait(name="old.csv"), NamedGait(name="new.yaml", parameters=START)
     store(eventful_run(spec=TuneSpec(method="pooled", label=AWKWARD)), tmp_path / "my run")
@@ -117,6 +105,7 @@ def test_every_kind_of_run_goes_on_one_page_that_fits_a_phone(inline_cli, tmp_pa
     assert "pooled 39 1 0.085 m/s 0.170 m/s faster The gain is +0.068 to +0.102 m/s" in text
     assert "walk 2 0 0.300 m/s old.csv" in text
     assert "straighter The cut in drift is +5.7 to +12.1 deg" in text
+    assert 'id="curves"' in page and "so all are drawn by their speed" in text
     assert "The robots differ" in text and "Warning: The robots differ" in done.stdout
     assert "robotrl compare 'my run' old.csv --robot quad12" in done.stdout
     assert text.endswith("robotrl compare 'my run' bittle --robot quad12")

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from robotrl.bench.learning_curve import learning_curve
+from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.objectives import SPEED, Objective, objective_named, objective_of
 from robotrl.bench.results import walk_summary
 from robotrl.bench.start_walks import start_walks
@@ -120,7 +121,7 @@ def _curves(shown: list[Entry], objectives: list[Objective]) -> str | None:
     axes = new_axes(top_in=0.15)
     is_sparse = sum(len(each.run.scored["search"]) for each in shown) <= _MOST_WITH_TRIALS
     for each, objective in zip(shown, objectives, strict=True):
-        if not (each.run.spec.learns and (curve := learning_curve(each.run, objective))):
+        if not (curve := _curve(each.run, objective)):
             continue
         if is_sparse:
             values = [objective.value(trial) for trial in each.run.scored["search"]]
@@ -128,14 +129,23 @@ def _curves(shown: list[Entry], objectives: list[Objective]) -> str | None:
             known = [value for value in values if value is not None]
             axes.plot(counts, known, "o", color=each.colour, ms=3.5, mew=0, alpha=0.3)
         dashes = _DASHES[(each.number - 1) // len(SERIES) % len(_DASHES)]
-        axes.plot(curve.searches, curve.medians, color=each.colour, lw=2, ls=dashes, zorder=3)
-        end = curve.searches[-1], curve.medians[-1]
-        axes.text(*end, f" {each.number}", color=each.colour, weight="bold", va="center")
+        line: dict[str, Any] = {"color": each.colour, "ls": dashes, "rasterized": not is_sparse}
+        axes.plot(*zip(*curve, strict=True), lw=2 if is_sparse else 1, zorder=3, **line)
+        axes.text(*curve[-1], f" {each.number}", color=each.colour, weight="bold", va="center")
     if not axes.lines:
         return None
     axes.set(xlabel="search trial", ylabel=label(objectives[0]))
     axes.locator_params(axis="x", integer=True)
     return svg(axes)
+
+
+def _curve(run: Run, objective: Objective) -> list[tuple[int, float]]:
+    """The current gait's value by search trials so far, from the baseline at 0."""
+    if not (run.spec.learns and run.scored["search"]):
+        return []
+    current = current_gait_values(run, objective)
+    numbers = [run.scored["search"][0].number - 1, *(t.number for t in run.scored["search"])]
+    return [(count, current[number]) for count, number in enumerate(numbers) if number in current]
 
 
 def _walks(shown: list[Entry], objectives: list[Objective]) -> str | None:

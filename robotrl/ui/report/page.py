@@ -10,7 +10,6 @@ import yaml
 from robotrl.bench.check import paired
 from robotrl.bench.influence import influence
 from robotrl.bench.iteration_table import classic_rule
-from robotrl.bench.learning_curve import LearningCurve, learning_curve
 from robotrl.bench.objectives import SPEED, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
 from robotrl.bench.verdict import NOT_PROVEN
@@ -49,13 +48,10 @@ def render(
     first, second = spec.sides
     sides = first, second if run.scored["check"] or spec.only_measures else "so far"
     rows = gait_set.set_rows(run) if isinstance(spec, GaitSetSpec) else []
-    curve = learning_curve(run, objective) if spec.learns else None
     mattered = facts.clear_influences(run, parts) if (parts := influence(run)) else []
     gradient = Gradient.of(run) if classic_rule(run) else None
     with house_style():
-        figures = (
-            {"motions": gait_set.motions(rows)} if rows else _figures(run, sides, objective, curve)
-        )
+        figures = {"motions": gait_set.motions(rows)} if rows else _figures(run, sides, objective)
         if mattered:
             figures["influence"] = trial_figures.influences(mattered, objective.unit)
         if gradient and gradient.tables:
@@ -78,7 +74,6 @@ def render(
         estimated=estimated(run.trials),
         verdict=run.comparison.verdict if run.comparison else NOT_PROVEN,
         outcomes=Counter(trial.outcome for trial in run.trials),
-        curve=curve,
         influence=parts,
         mattered=mattered,
         gradient=gradient,
@@ -96,18 +91,16 @@ def render(
     return Report(html, figures)
 
 
-def _figures(
-    run: Run, sides: tuple[str, str], objective: Objective, curve: LearningCurve | None
-) -> dict[str, str]:
+def _figures(run: Run, sides: tuple[str, str], objective: Objective) -> dict[str, str]:
     figures, family = {}, run.space.family
     gaits = {side: each.parameters for side, each in enumerate(facts.gaits(run)) if each.parameters}
     if gaits:
         figures["foot-paths"] = gait_figures.foot_paths(family, gaits, sides)
         figures["footfall"] = gait_figures.footfall(family, gaits, sides)
     if run.trials:
-        figures["trials"] = trial_figures.history(run, sides, objective, curve, by_minutes=False)
+        figures["trials"] = trial_figures.history(run, sides, objective, by_minutes=False)
     if run.trials and not run.spec.only_measures:  # a file of its own, with no place on the page
-        figures["robot-minutes"] = trial_figures.history(run, sides, objective, curve, True)
+        figures["robot-minutes"] = trial_figures.history(run, sides, objective, by_minutes=True)
     if paired(run.scored["check"])[0]:
         figures["check"] = trial_figures.check(run, sides, objective)
     if not run.spec.only_measures and (drawing := trial_figures.speed_against_power(run, sides)):

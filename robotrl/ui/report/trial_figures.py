@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from robotrl.bench.check import paired
-from robotrl.bench.learning_curve import LearningCurve
+from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.objectives import Objective
 from robotrl.bench.results import estimated
 from robotrl.journal.records import Predictions
@@ -45,7 +45,6 @@ def history(
     run: Run,
     sides: tuple[str, str],
     objective: Objective,
-    curve: LearningCurve | None,
     by_minutes: bool,
 ) -> str:
     """Draws every attempt. Those with no value sit on the floor line, marked by kind."""
@@ -74,8 +73,9 @@ def history(
             size = (3 if crowded else 5) + 3 * (kind == "fell")
             x, y = np.transpose(groups[kind])
             axes.plot(x, y, ls="", ms=size, label=kind, rasterized=crowded, **mark)
-    if curve:
-        axes.plot(places[curve.trials], curve.medians, color=INK, lw=1.8, label="progress")
+    if run.spec.learns and run.scored["search"] and (current := current_gait_values(run)):
+        x, y = places[list(current)], np.array(list(current.values()))
+        axes.plot(x, y, color=INK, lw=0.8 if crowded else 1.8, label="progress", rasterized=crowded)
     for cause, name, dashes in (("swap", "battery swap", "--"), ("resume", "resumed", ":")):
         after = [number for number, battery in run.batteries if battery.cause == cause]
         if after:
