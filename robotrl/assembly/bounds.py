@@ -1,14 +1,16 @@
 """Turns `--param` into a search space."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from robotrl.bench.objectives import SPEED, Objective
 from robotrl.errors import InputError
 from robotrl.files.text import parse_number
 from robotrl.gait.family import GaitFamily
+from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.parameters import with_bounds
 from robotrl.gait.space import SearchSpace
+from robotrl.gait.traits import PEAK_HALF_WIDTHS
 
 Params = Sequence[str] | Mapping[str, Any]  # as flags give them, or as a script does
 
@@ -21,8 +23,7 @@ def search_space(
     bounds = {
         name: (value, value) for name, value in (objective.fixes if objective else {}).items()
     }
-    given = params.items() if isinstance(params, Mapping) else map(_param, params)
-    for name, value in given:
+    for name, value in _given(params):
         ends = tuple(value) if isinstance(value, tuple | list) else (value, value)
         if len(ends) != 2:
             raise InputError(f"--param {name}: give one number, or a low and a high bound.")
@@ -39,6 +40,27 @@ def search_space(
             "backward, left or right."
         )
     return SearchSpace(family, with_bounds(family.level_parameters, bounds))
+
+
+def narrowed_to_peaks(space: SearchSpace, start: GaitParameters, params: Params) -> SearchSpace:
+    """Draws the bounds of sharply peaked parameters in around the start, unless the user set them.
+
+    A nudge down one side of a peak would swamp the gradient, and every step would then overshoot.
+    """
+    chosen = {*space.family.body.bounds, *(name for name, _ in _given(params))}
+    bounds = {
+        each.name: (
+            max(each.low, round(start[each.name] - half, 4)),
+            min(each.high, round(start[each.name] + half, 4)),
+        )
+        for each in space.free
+        if each.name not in chosen and (half := PEAK_HALF_WIDTHS.get(each.name))
+    }
+    return SearchSpace(space.family, with_bounds(space.parameters, bounds))
+
+
+def _given(params: Params) -> Iterable[tuple[str, Any]]:
+    return params.items() if isinstance(params, Mapping) else map(_param, params)
 
 
 def _param(text: str) -> tuple[str, list[float | None]]:

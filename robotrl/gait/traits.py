@@ -17,6 +17,9 @@ USUAL_LENGTHS = {
     "forward": 0.7,
 }
 
+# Parameters that a gait sits on a sharp peak of, and how far the peak reaches to either side.
+PEAK_HALF_WIDTHS = {"rear_phase": 0.1}
+
 # What its whole range adds to the log-odds of a fall. Long, high steps on feet that stand close
 # together tip a robot over, often with no warning from the gaits around them.
 USUAL_FALL_LOG_ODDS = {

@@ -38,6 +38,7 @@ class IteratedMethod(Method):
     `working` too, since a later battery or correction would change the scores that it used.
     """
 
+    overshoots_peaks = True
     walks_centre: ClassVar[bool]  # whether the rule itself needs a walk of the unmoved gait
 
     def __init__(self, problem: Problem) -> None:

@@ -85,6 +85,7 @@ class Method(ABC):
     default_epsilon: ClassVar[float]
     default_step: ClassVar[float]
     uses_prior: ClassVar[bool] = False
+    overshoots_peaks: ClassVar[bool] = False  # it moves every parameter on one scale
     difference_sd: ClassVar[float] = math.sqrt(2)  # of what it compares, over one walk's
 
     @classmethod

@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
-from robotrl.assembly.bounds import Params, search_space
+from robotrl.assembly.bounds import Params, narrowed_to_peaks, search_space
 from robotrl.assembly.gaits import GaitSource, require_playable
 from robotrl.assembly.goal import Goal, Named, name_and_code
 from robotrl.assembly.options import checked_label, require_within
@@ -96,6 +96,8 @@ def begin(
     trials = options.trials or DEFAULT_TRIALS
     require_enough_trials(spec, trials, space)
     start, earlier, notice = _start(options.start, space, setup.forecast)
+    if not own_method and resolve_name(METHODS[method]).overshoots_peaks:
+        space = narrowed_to_peaks(space, start.parameters, options.params)
     _require_usable(spec, own_method, space.point(start.parameters))
     if folder:
         storage.require_unused(folder)

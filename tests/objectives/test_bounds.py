@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 import robotrl
+from robotrl.assembly.bounds import narrowed_to_peaks
 from robotrl.files.text import shipped_folder
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.file import gait_text
@@ -21,6 +22,19 @@ def test_fixed_and_bounded_parameters_hold_in_every_trial(method, trials):
     assert {gait["duty"] for gait in gaits} == {0.5}
     assert all(0.5 <= gait["period_s"] <= 0.7 and gait["front_lift_m"] >= 0.018 for gait in gaits)
     assert len({(gait["period_s"], gait["front_lift_m"]) for gait in gaits}) > 1
+
+
+def test_the_lectures_rule_gains_at_once_though_the_trot_is_a_sharp_peak():
+    tuned = robotrl.tune(method="lecture", trials=18, check_pairs=2, walk_s=1.5)
+    assert all(0.4 <= trial.gait["rear_phase"] <= 0.6 for trial in tuned.trials)
+    assert tuned.check.values[1] > 1.3 * tuned.check.values[0]
+
+
+def test_bounds_that_the_user_gave_are_not_narrowed():
+    space = space_of("quad12")
+    for params, ends in (((), (0, 0.15)), (["Rear_Phase=0:1"], (0, 1))):
+        narrowed = narrowed_to_peaks(space, space.start | {"rear_phase": 0.05}, params)
+        assert [(p.low, p.high) for p in narrowed.free if p.name == "rear_phase"] == [ends]
 
 
 def test_a_robot_file_sets_bounds_and_a_flag_overrules_it(tmp_path):

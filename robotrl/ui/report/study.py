@@ -53,7 +53,9 @@ def _curves(variants: Sequence[Variant], objective: Objective) -> str:
 
 
 def _seeds(variants: Sequence[Variant], objective: Objective) -> str:
-    axes = named_rows([each.name.replace("epsilon", "ε") for each in variants], row_in=0.4)
+    names = [each.name.replace("epsilon", "ε").partition(", ") for each in variants]
+    axes = named_rows([max(method, settings, key=len) for method, _, settings in names], 0.45)
+    axes.set_yticklabels(f"{method[-24:]}\n{settings}".strip() for method, _, settings in names)
     for row, (variant, colour, marker) in enumerate(_styled(variants)):
         values = [each.tuned for each in variant.results]
         axes.scatter(values, [row] * len(values), color=colour, marker=marker, alpha=0.6)
