@@ -80,6 +80,8 @@ def _ask_trial(operator: Operator, run: Run) -> Trial:
 
 def _walked(trial: Trial, reading: Reading) -> Correction:
     ahead_m, left_m, time_s = *reading, trial.stride_time_s
+    if trial.gait and abs(trial.gait.get("forward", 1)) < abs(trial.gait["skew"]):
+        left_m = None  # where a spin ends says nothing of how far it turned
     return Correction(
         number=trial.number,
         outcome="walked",

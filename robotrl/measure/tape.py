@@ -44,13 +44,15 @@ class TapeSensor(SpeedSensor):
         self._stride_time_s, self._walk = progress.stride_time_s, walk
 
     def finish(self) -> Measurement:
+        # Where a robot ends up shows its turn only if it walked an arc.
+        self._needs_aside = not (self._has_heading or self._feet.spins)
         self._read_out_twin()
         steps_m = self._feet.forward_m_s * self._stride_time_s
         travels = abs(steps_m) > _SLACK_M and not self._feet.spins
         question = "Measure, put it back on the line, then type the distance"
         reading = ask_reading(
             self._person,
-            question if self._has_heading else f"{question} ahead and aside, such as 42 left 5",
+            f"{question} ahead and aside, such as 42 left 5" if self._needs_aside else question,
             furthest_m(self._feet.top_m_s, self._stride_time_s),
             steps_m * median(self._shares or [_USUAL_SHARE]) if travels else None,
             travels=travels,
@@ -69,12 +71,12 @@ class TapeSensor(SpeedSensor):
             return
         ahead_m, left_m = self._twin_m()
         aside = f", {'left' if left_m > 0 else 'right'} {abs(left_m) * 100:.1f}"
-        aside *= not self._has_heading
+        aside *= self._needs_aside
         self._person.say(f"The twin walked {ahead_m * 100:.1f} cm{aside}.")
 
     def _measurement(self, speed_m_s: float, left_m: float | None) -> Measurement:
         """Adds the turn that the sideways distance shows, asking for it if someone is there."""
-        if self._has_heading:
+        if not self._needs_aside:
             return Measurement(speed_m_s)
         if left_m is None and self._person.can_help:
             left_m = ask_sideways_m(

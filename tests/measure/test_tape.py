@@ -3,6 +3,7 @@ import re
 import pytest
 
 from robotrl.assembly.options import describe_bench
+from robotrl.bench.corrections import typed_correction
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
@@ -174,3 +175,12 @@ def test_a_turn_on_the_spot_may_end_next_to_where_it_began(tmp_path):
     person = Typist(["0.2", "y"])
     measuring.walk(describe_bench(measure="tape", walk_s=1), str(file), 1, person)
     assert len(person.asked) == 1
+
+
+def test_where_a_spin_ends_is_not_taken_for_its_turn(tmp_path):
+    spin = space_of("quad12-feetech").start | {"forward": 0.0, "skew": 0.3}
+    (file := tmp_path / "spin.yaml").write_text(gait_text(Gait("", spin), "any", ""))
+    setup = describe_bench("quad12-feetech", measure="tape", walk_s=1)
+    [trial] = measuring.walk(setup, str(file), 1, Typist(["2 right 3"])).trials
+    assert (trial.outcome, trial.turn_rad_s) == ("walked", None)
+    assert typed_correction(trial, "2 right 3").turn_rad_s is None

@@ -15,7 +15,7 @@ from robotrl.bench.objectives import SPEED, objective_of
 from robotrl.bench.scoring import Scorer
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
-from robotrl.journal.specs import SteerSpec, TuneSpec
+from robotrl.journal.specs import GaitSetSpec, SteerSpec, TuneSpec
 from robotrl.ui import wording
 from robotrl.ui.live.iteration import IterationPanel
 from robotrl.ui.live.parameters import BEST, label, nudged_trial, parameter_table, quantity
@@ -48,6 +48,8 @@ class Records:
         best = max(walked, key=lambda trial: scorer.score(objective.metrics(trial)), default=None)
         right_width = width if width < _NARROWEST_WITH_PLOT else min(max(width // 2 + 6, 46), 96)
         tables, below = [], self._reflex() if isinstance(run.spec, SteerSpec) else self._best(best)
+        if isinstance(run.spec, GaitSetSpec):  # its gaits are meant to differ, so none is best
+            below = []
         foot_rows = _FOOT_ROWS
         if panel := self._iteration(width - 1 - _WANTED_PLOT):
             right_width = max(right_width, panel.width)
