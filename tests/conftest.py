@@ -1,5 +1,6 @@
 import io
 import os
+import signal
 import subprocess
 import sys
 from contextlib import chdir
@@ -15,8 +16,15 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # MuJoCo is three times as quick. Tests of what an engine can affect name both.
 os.environ.setdefault("ROBOTRL_ENGINE", "mujoco")
 os.environ["ROBOTRL_REHEARSE"] = "0"  # it takes minutes, so tests of it ask for a small one
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile robotrl anew
 _cache = TemporaryDirectory(prefix="robotrl-cache-")
 os.environ["XDG_CACHE_HOME"] = _cache.name
+
+# A suite that is run in the background, or by nohup, inherits these as ignored. Tests send them.
+for _name in ("SIGINT", "SIGHUP"):
+    if hasattr(signal, _name) and signal.getsignal(getattr(signal, _name)) == signal.SIG_IGN:
+        _handler = signal.default_int_handler if _name == "SIGINT" else lambda *_: None
+        signal.signal(getattr(signal, _name), _handler)
 
 settings.register_profile(
     "quick",
@@ -27,6 +35,23 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait on a serial port in real time."""
+    from loky import cpu_count
+
+    return cpu_count() + 1
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _remembering():
+    from tests.remembering import remember
+
+    with pytest.MonkeyPatch.context() as patch:
+        remember(patch)
+        yield
 
 
 @pytest.fixture(scope="session")

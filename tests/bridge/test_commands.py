@@ -6,15 +6,19 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
-from types import SimpleNamespace
 
 import pytest
 from pytest import approx
 
 import robotrl
+from robotrl.assembly.options import describe_bench
+from robotrl.bench.operator import Operator
+from robotrl.gait.file import gait_text
+from robotrl.gait.gait import Gait
 from robotrl.hal.bridge.protocol import Kind
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
+from robotrl.workflows.walk import compare
 from tests.bridge.bench import Cable, leave_alone
 from tests.bridge.terminal import Terminal
 from tests.firmware.device import FirmwareDevice
@@ -66,31 +70,19 @@ def test_the_served_twin_prints_the_distance_that_the_host_measures(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_short_run_through_the_compiled_firmware_ends_faster_than_it_began(
-    rig, tmp_path, monkeypatch
-):
+def test_a_faster_gait_is_proven_through_the_compiled_firmware(rig, tmp_path, monkeypatch):
+    """The emulator is too slow for a search, which is tested elsewhere."""
     monkeypatch.setattr("robotrl.bench.session.REST_S", 0)  # an emulator needs no rest
-    brisk = space_of("quad12").point(space_of("quad12").start | BRISK)
-
-    def knowing(start, rng):  # the emulator is too slow for a search, which is tested elsewhere
-        return SimpleNamespace(ask=lambda: brisk, tell=lambda *_: None, recommend=lambda: brisk)
-
+    brisk = tmp_path / "brisk.yaml"
+    brisk.write_text(gait_text(Gait("", space_of("quad12").start | BRISK), "quad12", ""))
     with serve_in_background(FirmwareDevice(rig, lock_step=True), tmp_path / "link") as port:
-        run = robotrl.tune(
-            port=port,
-            measure="range",
-            yes=True,
-            method=knowing,
-            trials=1,
-            check_pairs=2,
-            walk_s=1,
-        )
-    assert run.simulated and {trial.outcome for trial in run.trials} == {"walked"}
-    assert run.check.verdict == "faster"
+        setup = describe_bench(port=port, measure="range", yes=True, walk_s=1)
+        run = compare(setup, ("start", str(brisk)), 2, Operator())
+    assert run.header.simulated and {trial.outcome for trial in run.trials} == {"walked"}
+    assert run.comparison.verdict == "faster"
     true_speeds = {
         trial.side: walk.distance_m / trial.stride_time_s
         for trial, walk in zip(run.trials, rig.walks, strict=True)
-        if trial.phase == "check"
     }
     assert true_speeds[1] > 1.2 * true_speeds[0]
 

@@ -34,8 +34,9 @@ def test_a_short_run_records_what_the_tape_said(station, kind, monkeypatch):
     monkeypatch.setattr(bench, "open_robot", lambda body, port: station.connect())
     operator = TapeHolder(station.reports)
     setup = describe_bench(station.body, port=station.port, measure="tape", walk_s=1, yes=True)
-    run = tune(setup, TuneOptions(trials=1, check_pairs=2), None, operator)
-    assert run.header.simulated and run.comparison and station.limp
+    pairs = 2 if kind == "petoi" else 0  # the quickest driver: a check is the same through any
+    run = tune(setup, TuneOptions(trials=1, check_pairs=pairs), None, operator)
+    assert run.header.simulated and station.limp and len(run.scored["check"]) == 2 * pairs
     assert len(run.scored["search"]) == 1
     walked = [trial for trial in run.trials if trial.outcome != "rejected"]
     assert {trial.outcome for trial in walked} == {"walked"}

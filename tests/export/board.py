@@ -128,15 +128,15 @@ class Untethered(FirmwareDevice):
                 self.emulator.send(f"{line}\n".encode())
             self.said += self.run_tick()
 
-    def drive_square(self, forward_mm_s, turn_deg_s):
-        """Stands up, and drives a metre and a quarter turn four times. Gives the sides and gap."""
+    def drive_square(self, forward_mm_s, turn_deg_s, side_m=1.0):
+        """Stands up, and drives a side and a quarter turn four times. Gives the sides and gap."""
         twin = self.rig.twin
         while b"standing" not in self.said:
             assert self.emulator.time_s < _LONGEST_S, self.said
             self.keep_sending("u", 0.2)
         corners_m = [twin.position_m[:2]]
         for _ in range(4):
-            self.keep_sending(f"d {forward_mm_s} 0", 1000 / forward_mm_s)
+            self.keep_sending(f"d {forward_mm_s} 0", 1000 * side_m / forward_mm_s)
             self.keep_sending(f"d 0 {turn_deg_s}", 90 / turn_deg_s)
             corners_m.append(twin.position_m[:2])
         self.keep_sending("", 1)

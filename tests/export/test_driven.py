@@ -45,9 +45,9 @@ def uno(robot, built):
 
 def test_it_fits_a_nano_and_drives_a_square_that_closes(built, uno):
     assert not built.warnings and built.flash_bytes <= NANO_FLASH_BYTES
-    sides_m, gap_m = uno.drive_square(160, 45)
-    assert sides_m == pytest.approx([1] * 4, abs=0.25)
-    assert gap_m < 0.25
+    sides_m, gap_m = uno.drive_square(160, 45, side_m=0.5)
+    assert sides_m == pytest.approx([0.5] * 4, rel=0.25)
+    assert gap_m < 0.125
     assert uno.emulator.untouched_ram_bytes() >= RAM_BYTES / 6
 
 

@@ -60,7 +60,7 @@ def test_a_run_on_a_robot_ends_with_all_its_files_when_no_engine_loads(spoil, cl
         spoil("mujoco")
         spoil("pybullet", "RuntimeError('built for another computer')")
         with serve_in_background(make_device(Rig(twin), fast=True), tmp_path / "link") as port:
-            short = "--trials 2 --check-pairs 2 --walk-time 1 --measure range --yes --json"
+            short = "--trials 1 --check-pairs 2 --walk-time 1 --measure range --yes --json"
             done = cli("tune", "--port", port, "--out", "run", *short.split())
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["verdict"]

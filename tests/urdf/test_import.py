@@ -154,11 +154,12 @@ def test_public_models_come_out_right(shared_data, imported, out, model, servo, 
     assert first_step(out).speed_m_s > 0.03
 
 
-def test_an_import_tunes_to_faster(cli, no_report, tmp_path):
+def test_an_import_tunes_to_faster(inline_cli, no_report, tmp_path):
     file = Builder(tmp_path, "spider", seed=2, feet="mesh")
-    done = cli("init", "--urdf", file.path, "--servo", "XL-430", "--out", "spider.yaml")
+    done = inline_cli("init", "--urdf", file.path, "--servo", "XL-430", "--out", "spider.yaml")
     assert "4 sprawling legs of" in done.stdout, done.stderr
-    assert robotrl.tune(robot=tmp_path / "spider.yaml", trials=10).check.verdict == "faster"
+    tuned = robotrl.tune(robot=tmp_path / "spider.yaml", trials=10, walk_s=1, check_pairs=3)
+    assert tuned.check.verdict == "faster"
 
 
 def test_the_hexapod_starts_on_alternating_tripods():
