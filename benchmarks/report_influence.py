@@ -10,7 +10,7 @@ import numpy as np
 
 from robotrl.assembly.bench import BenchSetup, open_bench
 from robotrl.assembly.options import describe_bench
-from robotrl.bench.influence import influence, probes
+from robotrl.bench.influence import has_proven_change, influence, probes
 from robotrl.bench.operator import Operator
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
@@ -32,7 +32,7 @@ def walked_parts_m_s(run):
                 return np.nan
             bench.guard.robot.begin_trial(0, 0)
             result, _ = bench.attempt(walk)
-            return result.speed_m_s if result.outcome == "walked" else np.nan
+            return result.long_walk_m_s if result.outcome == "walked" else np.nan
 
         points = probes(space.point(run.header.start), space.point(run.gait))
         changed, unchanged = np.split(np.array([speed_m_s(point) for point in points]), 2)
@@ -47,7 +47,10 @@ def main():
     for seed, (_, world, method) in zip(count(FIRST_SEED), cases):
         setup = describe_bench(world=world, seed=seed)
         run = tuning.tune(setup, tuning.TuneOptions(method), None, Operator())
-        found, true = influence(run), walked_parts_m_s(run)
+        if not (has_proven_change(run) and (found := influence(run))):
+            print(f"{world} {method} seed {seed}: the report says nothing", flush=True)
+            continue
+        true = walked_parts_m_s(run)
         known = np.isfinite(true) & (found.margins > 0)
         held = np.abs(found.gains - true) <= found.margins
         named = known & found.is_clear

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from robotrl.bench.scoring import Scorer
+from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.body.kinematics import Array
 from robotrl.gait.space import SearchSpace
 from robotrl.journal.run import Run
@@ -34,6 +35,11 @@ class Influence:
     @property
     def is_clear(self) -> list[bool]:
         return [bool(clear) for clear in np.abs(self.gains) > self.margins]
+
+
+def has_proven_change(run: Run) -> bool:
+    """Whether there is a gain or a loss to share out among the parameters."""
+    return run.comparison is not None and run.comparison.verdict != NOT_PROVEN
 
 
 def influence(run: Run) -> Influence | None:

@@ -9,7 +9,7 @@ from robotrl.cli import output
 
 
 def report(
-    folders: Annotated[list[Path], Argument(metavar="RUN...", help="One run's folder, or more.")],
+    folders: Annotated[list[Path], Argument(metavar="RUN", help="One run's folder, or more.")],
     out: Annotated[
         Path | None,
         Option(

@@ -109,6 +109,12 @@ def test_only_parameters_that_mattered_are_named(report):
     assert "cannot tell" not in words(report.html)
 
 
+def test_a_gain_that_is_not_proven_is_not_shared_out():
+    run = eventful_run()
+    run.apply(run.comparison.model_copy(update={"verdict": "not proven"}))
+    assert "mattered" not in words(render(run, NO_ANIMATION).html)
+
+
 def test_the_tuned_speed_is_one_number():
     run = eventful_run(searches=2)
     metrics = dict.fromkeys(METRICS, 0.171)  # as measured, before the allowance for veer

@@ -20,6 +20,7 @@ SERIES = "#0b6e75", "#d98a1f", "#5b3fa8", "#56b4e9", "#c22f3e", "#6b8e23", "#cc7
 
 WIDTH_IN = 5.0  # half a page, or the whole of a phone
 _LONGEST_LABEL = 24
+_SHORT_LEGEND = 34  # characters, which fit on one line
 _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "robotrl",  # the same run gives the same bytes
@@ -37,7 +38,7 @@ _STYLE: dict[str, Any] = {
     "xtick.color": "#55606b",
     "ytick.color": "#55606b",
     "legend.frameon": False,
-    "legend.fontsize": 9.5,
+    "legend.fontsize": 10,
     "legend.handletextpad": 0.3,
     "legend.handlelength": 1.3,
     "legend.columnspacing": 1.0,
@@ -78,7 +79,8 @@ def svg(axes: Axes) -> str:
     assert isinstance(figure, Figure)
     handles, labels = axes.get_legend_handles_labels()
     if handles:
-        figure.legend(handles, labels, loc="upper center", ncols=4, borderaxespad=0.1)
+        columns = 5 if len(labels) == 5 and len("".join(labels)) <= _SHORT_LEGEND else 4
+        figure.legend(handles, labels, loc="upper center", ncols=columns, borderaxespad=0.1)
     no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
     figure.savefig(text, format="svg", dpi=150, metadata=no_metadata)
     drawing = text.getvalue()

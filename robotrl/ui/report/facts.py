@@ -12,7 +12,7 @@ from robotrl.bench.near_bounds import on_bounds
 from robotrl.body.servo import model_names
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
-from robotrl.journal.specs import MeasuringSpec, NamedGait, SteerSpec, TuneSpec
+from robotrl.journal.specs import MeasuringSpec, NamedGait, SteerSpec, TuneSpec, WalkSpec
 from robotrl.ui.wording import OLD_TWIN
 
 UNITS = (
@@ -147,7 +147,7 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
     yield "Camera file", config.camera_file
     yield "After a fall", config.getup and "it gets up by itself"
     yield "Command", f"robotrl {header.spec.command}"
-    yield "Objective", run.spec.objective
+    yield "Objective", None if isinstance(run.spec, WalkSpec) else run.spec.objective
     yield "Limits", ", ".join(map(str, run.spec.limits)) or None
     fixed = (f"{each.name} = {each.low:g}" for each in header.parameters if each.low == each.high)
     yield "Fixed", ", ".join(fixed) or None
@@ -159,9 +159,10 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
         yield "Prior", "carried over" if "warm_starts" in (search.prior or ()) else None
     if isinstance(steering := run.spec, SteerSpec):
         yield "Trained on", "randomised twins" if steering.randomised else "this robot alone"
-    steered = [gait.name for gait in gaits(run) if gait.reflex]
-    yield "Steering reflex", f"in {' and '.join(steered)}" if steered else None
-    if not run.spec.only_measures:
+    if run.spec.only_measures:
+        yield "With a reflex", " and ".join(gait.name for gait in gaits(run) if gait.reflex) or None
+    else:
+        yield "Steering reflex", "in the gait file" if run.reflex else None
         yield "Budget", f"{run.budget.trials} trials and {run.budget.check_pairs} pairs to check"
     yield "Seed", config.seed
     yield "Begun", date(header.unix_time_s)

@@ -72,14 +72,15 @@ def _edited(runs: Runs, heading: str, content: Callable[[Run], Any]) -> Iterator
         groups.setdefault(values["name"], {})[name] = values
     for thing, group in groups.items():
         (first, then), *others = group.items()
-        edits = []
+        edits: dict[str, list[str]] = {}  # each with the runs that have it
         for other, now in others:
             if keys := [key for key in then | now if then.get(key) != now.get(key)]:
                 told = [f"{k} is {now.get(k, 'unset')}, not {then.get(k, 'unset')}" for k in keys]
                 more = f"; and {len(told) - _MOST_KEYS} more" * (len(told) > _MOST_KEYS)
-                edits.append(f"In {other}, against {first}: {'; '.join(told[:_MOST_KEYS])}{more}.")
+                edits.setdefault("; ".join(told[:_MOST_KEYS]) + more, []).append(other)
         if edits:
-            yield " ".join([f"{heading.format(thing)}.", *edits])
+            said = (f"In {_listed(who)}, against {first}: {edit}." for edit, who in edits.items())
+            yield " ".join([f"{heading.format(thing)}.", *said])
 
 
 def _is_old(run: Run) -> bool:

@@ -8,7 +8,7 @@ from operator import itemgetter
 import yaml
 
 from robotrl.bench.check import paired
-from robotrl.bench.influence import influence
+from robotrl.bench.influence import has_proven_change, influence
 from robotrl.bench.iteration_table import classic_rule
 from robotrl.bench.objectives import SPEED, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
@@ -48,7 +48,8 @@ def render(
     first, second = spec.sides
     sides = first, second if run.scored["check"] or spec.only_measures else "so far"
     rows = gait_set.set_rows(run) if isinstance(spec, GaitSetSpec) else []
-    mattered = facts.clear_influences(run, parts) if (parts := influence(run)) else []
+    parts = influence(run) if has_proven_change(run) else None
+    mattered = facts.clear_influences(run, parts) if parts else []
     gradient = Gradient.of(run) if classic_rule(run) else None
     with house_style():
         figures = {"motions": gait_set.motions(rows)} if rows else _figures(run, sides, objective)
@@ -97,11 +98,12 @@ def _figures(run: Run, sides: tuple[str, str], objective: Objective) -> dict[str
     if gaits:
         figures["foot-paths"] = gait_figures.foot_paths(family, gaits, sides)
         figures["footfall"] = gait_figures.footfall(family, gaits, sides)
-    if run.trials:
+    has_pairs = bool(paired(run.scored["check"])[0])
+    if run.trials and not (run.spec.only_measures and has_pairs):  # the pairs show the same walks
         figures["trials"] = trial_figures.history(run, sides, objective, by_minutes=False)
     if run.trials and not run.spec.only_measures:  # a file of its own, with no place on the page
         figures["robot-minutes"] = trial_figures.history(run, sides, objective, by_minutes=True)
-    if paired(run.scored["check"])[0]:
+    if has_pairs:
         figures["check"] = trial_figures.check(run, sides, objective)
     if not run.spec.only_measures and (drawing := trial_figures.speed_against_power(run, sides)):
         figures["power"] = drawing

@@ -84,7 +84,7 @@ def history(
             foot = 0 if len(after) <= _MOST_FULL_LINES else 0.97
             axes.vlines(between, foot, 1, label=name, transform=axes.get_xaxis_transform(), **line)
     axes.set(xlabel="robot minutes" if by_minutes else "trial", ylabel=label(objective))
-    axes.locator_params(axis="x", integer=not by_minutes)
+    axes.locator_params(axis="x", integer=not by_minutes, min_n_ticks=2 if by_minutes else 1)
     return svg(axes)
 
 
