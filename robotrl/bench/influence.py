@@ -21,6 +21,8 @@ _BEND_LENGTHS = (0.35, 0.7, 1.4)  # in parameter ranges
 _BEND_TO_SLOPE = (0.3, 1.0, 3.0)
 _POWERS = (0, 1)  # 1 takes the score as a share of the feet's own speed, as a speed mostly is
 _NOISE_TO_SLOPE = np.geomspace(0.01, 3, 9)
+# A part is named only if its 99% interval excludes zero, since a dozen are looked at.
+_CLEAR_MARGINS = 2.576 / 1.96
 _LEVEL_SD = 3.0  # of the mean: wide enough to leave it to the trials
 
 
@@ -34,7 +36,7 @@ class Influence:
 
     @property
     def is_clear(self) -> list[bool]:
-        return [bool(clear) for clear in np.abs(self.gains) > self.margins]
+        return [bool(clear) for clear in np.abs(self.gains) > _CLEAR_MARGINS * self.margins]
 
 
 def has_proven_change(run: Run) -> bool:

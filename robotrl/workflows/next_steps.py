@@ -25,7 +25,7 @@ _WORLD, _ROBOT, _PORT = "WORLD.yaml", "ROBOT.yaml", "PORT"
 _PLACEHOLDERS = {
     _WORLD: f"Replace {_WORLD} with your world's file.",
     _ROBOT: f"Replace {_ROBOT} with your own robot's file.",
-    _PORT: f"Replace {_PORT} with your robot's port, and the runway with your metres of clear floor.",
+    _PORT: f"Replace {_PORT} with your robot's port, and give your own length of runway.",
 }
 
 
