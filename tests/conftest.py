@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import signal
@@ -37,12 +38,23 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keeps the garbage collector from searching what is imported, which lasts to the end."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since many tests wait on a serial port in real time."""
     from loky import cpu_count
 
-    return cpu_count() + 1
+    return None if "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ else cpu_count() + 1
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -11,6 +11,7 @@ from robotrl.files import schema
 from robotrl.files.text import shipped_folder
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.twin import forecast
+from robotrl.workflows import init
 
 _known = {}  # for each robot, and each twin of it, what has been worked out
 _owners = WeakKeyDictionary()
@@ -22,13 +23,18 @@ def _memory_of(owner, *traits):
     return _owners[owner]
 
 
+def _once_if_shipped(function):
+    once, shipped = cache(function), (shipped_folder("calibrations"), shipped_folder("sims"))
+
+    def called(path, *others, **keywords):
+        return (once if path.parent in shipped else function)(path, *others, **keywords)
+
+    return called
+
+
 def remember(patch):
     """Reads each shipped file once, and has like robots share their cycles and forecasts."""
-    read, work_out, walk = schema.load, GaitFamily.cycle, forecast.quick_walk
-    read_once, shipped = cache(read), (shipped_folder("calibrations"), shipped_folder("sims"))
-
-    def load(path, kind):
-        return (read_once if path.parent in shipped else read)(path, kind)
+    work_out, walk = GaitFamily.cycle, forecast.quick_walk
 
     def cycle(family, gait, forward=1.0, turn=0.0):
         cycles, key = _memory_of(family), (family.playback, *gait.items(), forward, turn)
@@ -47,6 +53,7 @@ def remember(patch):
             walks[key] = walk(twin, cycle, least_s)
         return walks[key]
 
-    patch.setattr(schema, "load", load)
+    patch.setattr(schema, "load", _once_if_shipped(schema.load))
+    patch.setattr(init, "copy_of", _once_if_shipped(init.copy_of))
     patch.setattr(GaitFamily, "cycle", cycle)
     patch.setattr(forecast, "quick_walk", quick_walk)

@@ -113,12 +113,20 @@ def test_a_board_that_is_greeted_again_reports_the_imus_own_attitude(electronics
 def test_calibrate_finds_every_mounting_with_no_servo_on(mounting, robot, tmp_path, monkeypatch):
     monkeypatch.setattr(imu_survey, "_HELD_S", 0.1)
     monkeypatch.setattr(imu_survey, "_PUT_DOWN_S", 0.1)
-    before = robot.read_text().splitlines()
+    found = []
+    monkeypatch.setattr(RobotFile, "set_imu", lambda _, each: found.append(each))  # slow to write
     with plugged_in(quad12(mounting), tmp_path, world="worn") as (cable, port):
         calibrate(str(robot), port, imu=True, yes=True)
-    added = f"imu_mounting: {{forward: {mounting.forward}, up: {mounting.up}, practised: true}}"
-    assert robot.read_text().splitlines() == [*before[:4], added, *before[4:]]
+    assert found == [mounting]
     assert Kind.ARM not in {frame.kind for frame in cable.requests}
+
+
+def test_the_mounting_is_one_new_line_of_the_robot_file(robot, tmp_path):
+    before = robot.read_text().splitlines()
+    with plugged_in(quad12(ON_END), tmp_path) as (_, port):
+        calibrate(str(robot), port, imu=True, yes=True)
+    added = "imu_mounting: {forward: -z, up: +x, practised: true}"
+    assert robot.read_text().splitlines() == [*before[:4], added, *before[4:]]
 
 
 @BOTH

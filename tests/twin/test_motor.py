@@ -14,7 +14,7 @@ from robotrl.twin.world import load_world
 from tests.support import both_engines, hold
 
 pytestmark = both_engines
-SHOULDER, KNEE = 1, 2
+KNEE = 2
 STALL_N_M, SPEED_RAD_S, BAND_RAD, SPIN_UP_S, STALL_W = 0.2, 8.0, math.radians(20), 0.08, 4.0
 SERVO = {
     "model": "made-up",
