@@ -84,7 +84,7 @@ def report(run, animation):
         "REAL ROBOT Measured by tape, on <i>COM3",
         "47 attempts took 4.7 robot minutes: 44 walked, 1 fell, 1 rejected without moving, 1 void",
         f"stride_m {START['stride_m']:.4f} {START['stride_m'] + 0.0154:.4f}",
-        "stride_m gave 0.08",
+        "stride_m gave about 0.08",
         "The worst was left_back_knee, at 5.7°",
         "The baseline is <i>noisy</i>.",
         "Trial 9 Fell: tilted by 40 deg",

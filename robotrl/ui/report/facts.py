@@ -82,9 +82,12 @@ def parameter_rows(columns: Sequence[Mapping[str, float] | None]) -> dict[str, l
     }
 
 
-def clear_influences(run: Run, influence: Influence) -> list[tuple[str, float, float]]:
-    """The name, gain and margin of each parameter with a clear effect, the largest first."""
-    parts = zip(run.space.names, influence.gains, influence.margins, strict=True)
+def clear_influences(run: Run, influence: Influence) -> list[tuple[str, float]]:
+    """The name and gain of each parameter with a clear effect, the largest first.
+
+    Their intervals are not shown: against walks in the twin, they hold too seldom.
+    """
+    parts = zip(run.space.names, influence.gains, strict=True)
     clear = (part for part, is_clear in zip(parts, influence.is_clear, strict=True) if is_clear)
     return sorted(clear, key=lambda part: -abs(part[1]))
 

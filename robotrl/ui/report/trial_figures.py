@@ -141,13 +141,13 @@ def speed_against_power(run: Run, sides: tuple[str, str]) -> str | None:
     return svg(axes)
 
 
-def influences(parts: list[tuple[str, float, float]], unit: str) -> str:
-    """Draws each name's gain and margin."""
-    axes = named_rows([name for name, _, _ in parts], 0.34)
+def influences(parts: list[tuple[str, float]], unit: str) -> str:
+    """Draws each name's gain."""
+    axes = named_rows([name for name, _ in parts], 0.34)
     axes.axvline(0, color=INK, lw=0.8)
-    for row, (_, gain, margin) in enumerate(parts):
-        axes.errorbar(gain, row, None, margin, "o", color=TUNED if gain > 0 else ALARM)
-    axes.set_xlabel(f"part of the gain{f' ({unit})' * bool(unit)}, with 95% interval")
+    for row, (_, gain) in enumerate(parts):
+        axes.barh(row, gain, 0.6, color=TUNED if gain > 0 else ALARM)
+    axes.set_xlabel(f"estimated part of the gain{f' ({unit})' * bool(unit)}")
     return svg(axes)
 
 
