@@ -44,8 +44,6 @@ class TapeSensor(SpeedSensor):
         self._stride_time_s, self._walk = progress.stride_time_s, walk
 
     def finish(self) -> Measurement:
-        # Where a robot ends up shows its turn only if it walked an arc.
-        self._needs_aside = not (self._has_heading or self._feet.spins)
         self._read_out_twin()
         steps_m = self._feet.forward_m_s * self._stride_time_s
         travels = abs(steps_m) > _SLACK_M and not self._feet.spins
@@ -65,6 +63,11 @@ class TapeSensor(SpeedSensor):
     @property
     def _feet(self) -> FootMotion:
         return foot_motion(self._kinematics, None if self._walk.skill else self._walk.cycle)
+
+    @property
+    def _needs_aside(self) -> bool:
+        """Where a robot ends up shows its turn, but only if it walked an arc."""
+        return not (self._has_heading or self._feet.spins)
 
     def _read_out_twin(self) -> None:
         if self._twin_m is None:
