@@ -15,6 +15,7 @@ from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.gait.gait import Gait
 from robotrl.journal import storage
+from robotrl.learn import DEFAULT_REHEARSAL
 from robotrl.twin.engines import ENGINES
 
 ROBOTRL = str(Path(sys.executable).with_name("robotrl"))
@@ -61,6 +62,9 @@ def main() -> None:
         for engine in ENGINES:
             seconds, megabytes = command("tune", "--engine", engine, "--out", Path(name, engine))
             print(f"default dry run in {engine}: {seconds:.0f} s, {megabytes:.0f} MB")
+        os.environ["XDG_CACHE_HOME"] = name  # so that no earlier rehearsal is used
+        flags = "--rehearse", DEFAULT_REHEARSAL, "--trials", 1, "--out", Path(name, "rehearsed")
+        print(f"a rehearsal and one trial, on every core: {command('tune', *flags)[0]:.0f} s")
         for trials in (1000, 10_000):
             lengthened(Path(name, engine), folder := Path(name, str(trials)), trials)
             seconds, megabytes = command("resume", folder)

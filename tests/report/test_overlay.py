@@ -76,6 +76,14 @@ def test_another_method_seed_or_label_is_no_mismatch():
     assert mismatches(dict(zip("ab", runs, strict=True))) == []
 
 
+def test_the_bounds_that_a_classic_rule_sets_for_itself_are_no_mismatch():
+    narrow = with_bounds(space_of("quad12").parameters, {"rear_phase": (0.4, 0.6)})
+    lecture, pooled = (TuneSpec(method=name) for name in ("lecture", "pooled"))
+    narrowed = Run(made_up_header(spec=lecture, parameters=narrow))
+    assert not mismatches({"a": narrowed, "b": Run(made_up_header(spec=pooled))})
+    assert mismatches({"a": narrowed, "b": Run(made_up_header(spec=lecture))})
+
+
 def test_baselines_warn_of_a_shift_and_seldom_of_noise():
     rng = np.random.default_rng(0)
 

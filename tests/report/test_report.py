@@ -101,7 +101,6 @@ def test_the_page_says(report, expected):
 
 def test_one_figure_shows_the_trials_and_their_progress(report):
     assert "progress" in labels(report.figures["trials"])
-    assert "robot minutes</text>" not in report.html
 
 
 def test_only_parameters_that_mattered_are_named(report):
@@ -129,13 +128,12 @@ def test_a_real_robot_is_not_called_simulated(report):
 
 
 def test_figures_mark_what_happened_and_keep_names_as_text(report):
-    for name in ("trials", "robot-minutes"):
-        assert {"fell", "void", "rejected", "battery swap"} <= set(labels(report.figures[name]))
+    assert {"fell", "void", "rejected", "battery swap"} <= set(labels(report.figures["trials"]))
     assert {"<b>x</b>", "[red]", "=1+1", "$x$"} <= set(labels(report.figures["footfall"]))
     assert {"*/", "</script>", "膝"} <= set(labels(report.figures["tracking"]))
     assert "<b>x" not in report.html
     apart = [name for name, drawing in report.figures.items() if drawing not in report.html]
-    assert apart == ["robot-minutes"]
+    assert not apart
 
 
 def test_the_page_refers_to_nothing_outside_itself(report):
@@ -161,7 +159,7 @@ def test_a_finished_run_leaves_its_report_and_figures(tmp_path):
     assert "SIMULATED" in text
     assert "mattered" not in text
     figures = {path.stem: path for path in (tmp_path / "run" / "figures").glob("*.svg")}
-    assert figures.keys() == {"check", "trials", "robot-minutes", "foot-paths", "footfall", "power"}
+    assert figures.keys() == {"check", "trials", "foot-paths", "footfall", "power"}
     assert all(labels(path.read_text("utf-8")) for path in figures.values())
 
 

@@ -69,6 +69,7 @@ def test_petois_walk_covers_what_was_taped_on_a_real_bittle(shared_data, engine)
         for tick in range(round(10 * cycle.period_s / TICK_S)):
             twin.step(cycle.at(tick * TICK_S / cycle.period_s))
             rolls_deg.append(np.degrees(twin.roll_rad))
+    print(f"{engine}: {twin.position_m[0]:.3f} m, rolling {np.std(rolls_deg):.1f} deg")
     assert twin.position_m[0] == approx(1.237, rel=0.1)
     assert 1 < np.std(rolls_deg) < 4.6  # the real one, which rolls more
 

@@ -1,10 +1,12 @@
 """Warnings about the ways in which runs were not made alike."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from robotrl.bench.iteration_table import classic_rule
 from robotrl.bench.start_walks import shifted_starts
 from robotrl.files.schema import flat
+from robotrl.gait.traits import PEAK_HALF_WIDTHS
 from robotrl.journal.run import Run
 from robotrl.journal.specs import SteerSpec, TuneSpec, WalkSpec
 from robotrl.ui.wording import OLD_TWIN
@@ -29,6 +31,9 @@ def mismatches(runs: Runs) -> list[str]:
         lambda run: "simulated" if run.header.simulated else "real",
     )
     worlds = _differing(twins, "The worlds differ", lambda run: (run.config.world or {})["name"])
+    # The classic rules narrow some bounds, which is a part of those methods.
+    is_mixed = len({classic_rule(run) is None for run in searches.values()}) > 1
+    set_by_method = PEAK_HALF_WIDTHS if is_mixed else ()
     found = [
         origins,
         robots,
@@ -46,7 +51,7 @@ def mismatches(runs: Runs) -> list[str]:
         _differing(runs, "The walk times differ", lambda run: f"{run.config.walk_s:g} s"),
         # Another robot has another start and other bounds, which need no saying.
         *_edited(learners, "The starting gaits differ", _start),
-        *_edited(searches, "The bounds differ", _bounds),
+        *_edited(searches, "The bounds differ", lambda run: _bounds(run, set_by_method)),
         _baselines(runs, is_explained=bool(origins or worlds)),
     ]
     return list(filter(None, found))
@@ -100,9 +105,9 @@ def _start(run: Run) -> dict[str, object]:
     }
 
 
-def _bounds(run: Run) -> dict[str, object]:
-    bounds = {each.name: f"{each.low:g}:{each.high:g}" for each in run.header.parameters}
-    return {"name": run.header.body.name, **bounds}
+def _bounds(run: Run, left_out: Collection[str]) -> dict[str, object]:
+    kept = (each for each in run.header.parameters if each.name not in left_out)
+    return {"name": run.header.body.name} | {p.name: f"{p.low:g}:{p.high:g}" for p in kept}
 
 
 def _baselines(runs: Runs, is_explained: bool) -> str | None:

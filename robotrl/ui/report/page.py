@@ -100,9 +100,7 @@ def _figures(run: Run, sides: tuple[str, str], objective: Objective) -> dict[str
         figures["footfall"] = gait_figures.footfall(family, gaits, sides)
     has_pairs = bool(paired(run.scored["check"])[0])
     if run.trials and not (run.spec.only_measures and has_pairs):  # the pairs show the same walks
-        figures["trials"] = trial_figures.history(run, sides, objective, by_minutes=False)
-    if run.trials and not run.spec.only_measures:  # a file of its own, with no place on the page
-        figures["robot-minutes"] = trial_figures.history(run, sides, objective, by_minutes=True)
+        figures["trials"] = trial_figures.history(run, sides, objective)
     if has_pairs:
         figures["check"] = trial_figures.check(run, sides, objective)
     if not run.spec.only_measures and (drawing := trial_figures.speed_against_power(run, sides)):

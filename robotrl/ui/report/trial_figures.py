@@ -41,15 +41,8 @@ def _floor(run: Run, objective: Objective) -> float:
     return objective.fall_score(list(run.scores.values())) if run.scores else 0.0
 
 
-def history(
-    run: Run,
-    sides: tuple[str, str],
-    objective: Objective,
-    by_minutes: bool,
-) -> str:
+def history(run: Run, sides: tuple[str, str], objective: Objective) -> str:
     """Draws every attempt. Those with no value sit on the floor line, marked by kind."""
-    minutes = np.cumsum([0, *(trial.robot_time_s / 60 for trial in run.trials)])
-    places = minutes if by_minutes else np.arange(len(minutes))
     marks: dict[str, dict[str, Any]] = {
         "search": {"marker": "o", "color": SEARCH, "mew": 0},
         sides[0]: {"marker": "s", "color": START, "mew": 0},
@@ -59,7 +52,7 @@ def history(
         "fell": {"marker": "X", "color": ALARM, "mew": 0},
     }
     groups, floor = defaultdict(list), _floor(run, objective)
-    for place, trial in zip(places[1:], run.trials, strict=True):
+    for place, trial in enumerate(run.trials, 1):
         if (value := objective.value(trial)) is not None:
             groups["search" if trial.phase == "search" else sides[trial.side]].append(
                 (place, value)
@@ -74,17 +67,17 @@ def history(
             x, y = np.transpose(groups[kind])
             axes.plot(x, y, ls="", ms=size, label=kind, rasterized=crowded, **mark)
     if run.spec.learns and run.scored["search"] and (current := current_gait_values(run)):
-        x, y = places[list(current)], np.array(list(current.values()))
+        x, y = np.transpose(list(current.items()))
         axes.plot(x, y, color=INK, lw=0.8 if crowded else 1.8, label="progress", rasterized=crowded)
     for cause, name, dashes in (("swap", "battery swap", "--"), ("resume", "resumed", ":")):
         after = [number for number, battery in run.batteries if battery.cause == cause]
         if after:
-            between = np.interp(np.add(after, 0.5), np.arange(len(places)), places)
+            between = np.add(after, 0.5)
             line: dict[str, Any] = {"colors": FAINT, "linestyles": dashes, "lw": 0.9, "zorder": 1}
             foot = 0 if len(after) <= _MOST_FULL_LINES else 0.97
             axes.vlines(between, foot, 1, label=name, transform=axes.get_xaxis_transform(), **line)
-    axes.set(xlabel="robot minutes" if by_minutes else "trial", ylabel=label(objective))
-    axes.locator_params(axis="x", integer=not by_minutes, min_n_ticks=2 if by_minutes else 1)
+    axes.set(xlabel="trial", ylabel=label(objective))
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     return svg(axes)
 
 
