@@ -5,6 +5,7 @@ Set ROBOTRL_TEST_FULL_GUIDES=1 to shrink nothing. The guides then take many minu
 
 import os
 import re
+from functools import reduce
 from pkgutil import resolve_name
 
 from typer.main import get_command
@@ -25,13 +26,14 @@ NOT_RUN = {
 # Given to each command that has the flag, in place of the page's value or the default.
 SMALL = {
     "--trials": 4,
-    "--seeds": 2,
+    "--seeds": 1,
     "--repeats": 2,
     "--check-pairs": 2,
     "--walk-time": 1,
     "--rehearse": 0,
     "--joint": "left_front_knee",
 }
+FIRST_ONLY = ("--epsilon", "--step")  # of the values that a study varies
 GAIT_SET_TRIES = 2  # in each search of a set's design, for which there is no flag
 _PARAMETERS = 12
 
@@ -70,6 +72,11 @@ def with_value(arguments, flag, value):
     return [*arguments[:at], str(value), *arguments[at + 1 :]]
 
 
+def without_repeats(arguments, flag):
+    repeats = [at for at, word in enumerate(arguments) if word == flag][1:]
+    return [word for at, word in enumerate(arguments) if not {at, at - 1} & set(repeats)]
+
+
 def adapted(arguments):
     """A robotrl command's arguments, as the tests give them. The port is swapped later."""
     name = arguments[0]
@@ -81,6 +88,7 @@ def adapted(arguments):
     if name == "resume":  # whose --trials must be more than the run has had
         more = 2 * max(map(_fewest_trials, METHODS))
         return with_value(arguments, "--trials", more) if "--trials" in arguments else arguments
+    arguments = reduce(without_repeats, FIRST_ONLY, arguments)
     flags = [flag for parameter in _COMMANDS[name].params for flag in parameter.opts]
     trials = max(SMALL["--trials"], *map(_fewest_trials, arguments))
     for flag, value in (SMALL | {"--trials": trials}).items():
