@@ -39,6 +39,7 @@ _KINDS: dict[str, tuple[str, tuple[Any, ...]]] = {
         ("objective", "method"), ("a name, or your own function or class", (str, Callable))
     ),
     "require": ("a limit such as 'power_w<=4', or a list of them", (str, list, tuple)),
+    "only": ("a parameter's name, or a list of them", (str, list, tuple)),
     "params": ("a dict of values, or of (low, high) pairs", (Mapping,)),
     "robot": ("a name or a path", (str, Body)),
     "world": ("a name or a path", (str, World)),
@@ -78,6 +79,6 @@ def _plain(name: str, given: Any) -> Any:
     wanted, types = kind
     if not isinstance(value, types) or (isinstance(value, str) and "\0" in value):
         raise InputError(f"{name}: {given!r:.40} will not do. Give {wanted}.")
-    if name == "require":
+    if name in ("require", "only"):
         return [value] if isinstance(value, str) else list(map(str, value))
     return value

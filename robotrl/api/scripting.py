@@ -140,6 +140,7 @@ def tune(
     objective: Named = "speed",
     require: str | Sequence[str] = (),
     params: Mapping[str, Any] | None = None,
+    only: str | Sequence[str] = (),
     method: Named = DEFAULT_METHOD,
     trials: int | None = None,
     start: str | Path | GaitParameters = "start",

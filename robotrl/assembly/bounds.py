@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from robotrl.bench.objectives import SPEED, Objective
-from robotrl.errors import InputError
+from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.footpath import GaitParameters
@@ -57,6 +57,18 @@ def narrowed_to_peaks(space: SearchSpace, start: GaitParameters, params: Params)
         if each.name not in chosen and (half := PEAK_HALF_WIDTHS.get(each.name))
     }
     return SearchSpace(space.family, with_bounds(space.parameters, bounds))
+
+
+def fixed_but_for(space: SearchSpace, start: GaitParameters, only: Sequence[str]) -> SearchSpace:
+    """Fixes every parameter at its starting value, except those named. With none, all stay free."""
+    free = {name.strip().lower() for name in only} or set(space.names)
+    if unknown := sorted(free - set(space.names)):
+        raise InputError(
+            f"--only {unknown[0]}: is not a parameter that this run can change. "
+            f"{suggest(unknown[0], space.names)}"
+        )
+    fixed = {name: (start[name], start[name]) for name in space.names if name not in free}
+    return SearchSpace(space.family, with_bounds(space.parameters, fixed))
 
 
 def _given(params: Params) -> Iterable[tuple[str, Any]]:

@@ -9,7 +9,7 @@ from robotrl.learn.lecture import Lecture
 
 
 def iteration_rows(run: Run) -> Iterator[list[object]]:
-    """Yields the headings, then a row for each parameter of each iteration."""
+    """Yields the headings, then a row for each parameter of each iteration that probed."""
     unit = objective_of(run).unit.lower().replace("/", "_")
     unit = f"_{unit}" * bool(unit)  # the user's own objective has none
     is_lecture = classic_rule(run) is Lecture
@@ -24,7 +24,7 @@ def iteration_rows(run: Run) -> Iterator[list[object]]:
         *("value", "new_value", "unit", "probes_from", "outcome", "note", "iteration_note"),
     ]
     for table in iteration_tables(run):
-        for row in table.rows:
+        for row in table.rows if table.probes or table.has_step else ():
             parameter = row.parameter
             yield [
                 *(table.number, parameter.name, row.theta, table.epsilon),

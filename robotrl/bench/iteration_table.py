@@ -15,7 +15,7 @@ from robotrl.gait.parameters import Parameter
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import TuneSpec, is_own
-from robotrl.learn.iterations import IteratedMethod
+from robotrl.learn.iterations import IteratedMethod, sized
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.lecture import Lecture
 from robotrl.learn.method import Observation
@@ -32,8 +32,8 @@ Working = Mapping[str, Any]  # as `IteratedMethod.estimate` gives it
 Fate = Literal[
     "under way",  # there is no step yet
     "no step",  # nor will there be: the search ended, or it went back to measure a gradient again
-    "undecided",  # the new theta is being walked, or the search ended on it
-    "kept",  # the next iteration probes around the new theta
+    "undecided",  # the new theta is being walked
+    "kept",  # the next iteration probes around the new theta, or the search ended on it
     "retried",  # it lost, and the next iteration goes half as far along the same gradient
     "lost",  # and the search went back to its best gait
 ]
@@ -49,7 +49,7 @@ class Row:
     parameter: Parameter
     theta: float
     trial: int | None = None  # lecture: the number of its probe
-    nudge: float | None = None  # lecture: as played, so it is negative if it turned inwards
+    nudge: float | None = None  # lecture: as played, so it is negative if the way up was blocked
     j_nudged: float | None = None  # lecture: J(theta + nudge)
     means: tuple[float | None, ...] = (None, None, None)  # kohl-stone: of the groups -, 0 and +
     adjustment: float | None = None  # kohl-stone: A_k
@@ -121,12 +121,13 @@ def score_meaning(run: Run) -> str:
     return meaning + ", less a penalty for a broken limit" * bool(Scorer.of(run).limits)
 
 
-def usual_alpha(run: Run) -> float:
-    """The step size, unless an iteration's notes say why it is less."""
+def step_caps(run: Run) -> tuple[float, float]:
+    """The usual step size, and the longest step."""
     rule = classic_rule(run)
     assert rule and isinstance(run.spec, TuneSpec)
-    step, start = run.spec.step or rule.default_step, run.space.point(run.header.start)
-    return step / float(score_scale(Scorer.of(run))(start[None])[0]) if rule is Lecture else step
+    start = run.space.point(run.header.start)
+    scale = float(score_scale(Scorer.of(run))(start[None])[0])
+    return rule.step_caps(run.spec.step or rule.default_step, scale)
 
 
 class Iterations:
@@ -187,9 +188,12 @@ class Iterations:
         source = memory.get("from", number)
         origin = self._history.iterations.get(source, own)
         epsilon = origin.opening.memory.get("epsilon")
-        today = self._rule.estimate(origin, self._history.ranking(), epsilon or 1).working
+        estimate = self._rule.estimate(origin, self._history.ranking(), epsilon or 1)
+        today, alpha = estimate.working, memory.get("alpha")
         working = self._recorded(stepped, today) if stepped else today
         probes = self._history.probes if stepped else len(own.probes)
+        if not stepped and probes == self._history.probes:  # the step is known, but not yet taken
+            alpha, working = sized(own, estimate, *step_caps(self._run))
         table = IterationTable(
             number,
             self._method,
@@ -199,7 +203,7 @@ class Iterations:
             source,
             probes,
             self._history.probes,
-            memory.get("alpha"),
+            alpha,
             working.get("j"),
             working.get("walks"),
             working.get("norm") if probes == self._history.probes else None,
@@ -233,7 +237,11 @@ class Iterations:
         next_source = after.opening.memory.get("from") if after else None
         if following.probes or next_source == following.opening.iteration:
             return "kept"
-        return "undecided" if after is None else "retried" if next_source == source else "lost"
+        if after:
+            return "retried" if next_source == source else "lost"
+        if self._run.is_searching:
+            return "undecided"
+        return "kept" if following.iterate is self._history.ranking().best else "lost"
 
     def _is_open(self) -> bool:
         """Whether the search is still iterating, rather than choosing among its best gaits."""
@@ -284,7 +292,7 @@ def _probe_note(row: Row, index: int, working: Working) -> str | None:
         return REJECTED
     if row.nudge is None and row.direction is not None and "j" in working:
         return "no nudge could be walked"
-    return "nudged inwards" if row.nudge and row.nudge < 0 else None
+    return "nudged down, as up is blocked" if row.nudge and row.nudge < 0 else None
 
 
 def _group_note(row: Row) -> str | None:

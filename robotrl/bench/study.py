@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations, product
 from statistics import fmean
 
 import numpy as np
@@ -11,6 +12,7 @@ from robotrl.bench.verdict import NOT_PROVEN, mean_interval, paired_interval
 from robotrl.journal.specs import Part
 
 STOPPED = "stopped"  # in place of a verdict
+_FEW = 4  # variants, whose six pairs can still be read
 
 
 class Result(Part):
@@ -100,9 +102,10 @@ class Study:
         }
 
     def leads(self, world: str) -> list[Lead]:
-        """Each variant against the first of its world. A seed gives both the same robot."""
-        first, *others = self.worlds[world]
-        return [self._lead(each, first) for each in others if len(self.seeds) > 1]
+        """Pairs of variants: all of a few, or else each with the first. A seed is one robot."""
+        first, *others = variants = self.worlds[world]
+        pairs = combinations(variants, 2) if len(variants) <= _FEW else product([first], others)
+        return [self._lead(each, rival) for rival, each in pairs if len(self.seeds) > 1]
 
     def _lead(self, variant: Variant, rival: Variant) -> Lead:
         tuned = np.array([[each.tuned for each in side.results] for side in (rival, variant)])

@@ -50,6 +50,7 @@ def study(
     objective: Annotated[str | None, _shared("NAME", "What to seek. By default speed.")] = None,
     require: Annotated[list[str] | None, _shared("'METRIC>=X'", "A limit on a metric.")] = None,
     param: Annotated[list[str] | None, _shared("NAME=LOW:HIGH", "A parameter's bounds.")] = None,
+    only: Annotated[list[str] | None, _shared("NAME", "Search this, and fix the rest.")] = None,
     engine: options.Engine = None,
     runway: options.Runway = None,
     as_json: options.Json = False,
@@ -66,7 +67,7 @@ def study(
     require_within("--seed", seed, 0, 2**32 - seeds)
     design = Design(
         method or (), epsilon or (), step or (), world or (), robot, engine, runway, trials, start,
-        rehearse, objective, require or (), param or (),
+        rehearse, objective, require or (), param or (), only or (),
     )  # fmt: skip
     with output.guarding_stdout(as_json):
         recipes = design.recipes()

@@ -27,6 +27,10 @@ def tune(
         list[str] | None,
         Option(metavar="NAME=LOW:HIGH", help="Bound a parameter, or fix it: NAME=X. Repeatable."),
     ] = None,
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Search this parameter, and fix the rest. Repeatable."),
+    ] = None,
     method: Annotated[
         str, Option("--method", metavar="NAME", help=f"{', '.join(METHODS)}, or FILE.py:NAME.")
     ] = DEFAULT_METHOD,
@@ -89,6 +93,7 @@ def tune(
         objective=objective,
         require=require or (),
         params=param or (),
+        only=only or (),
         label=label,
     )
     setup = describe_bench(**flags, gaits=[start])

@@ -95,8 +95,9 @@ class IteratedMethod(Method):
     ) -> Estimate:
         """The rule itself. In its working, NaN stands for what was not measured."""
 
+    @staticmethod
     @abstractmethod
-    def _step_caps(self) -> tuple[float, float]:
+    def step_caps(step: float, score_scale: float) -> tuple[float, float]:
         """The largest alpha, and the longest step."""
 
     def tell(self, observation: Observation) -> None:
@@ -185,22 +186,20 @@ class IteratedMethod(Method):
 
     def _step(self, origin: Iteration, number: int, ranking: Ranking) -> Proposal:
         centre = origin.opening.centre
-        gradient, direction, working = self.estimate(origin, ranking, self.epsilon)
-        alpha = self._alpha(origin, float(np.linalg.norm(without_outward(centre, direction))))
+        estimate = self.estimate(origin, ranking, self.epsilon)
+        alpha, working = sized(
+            origin, estimate, *self.step_caps(self.step, self.problem.score_scale)
+        )
+        gradient, direction, _ = estimate
         wanted = np.clip(centre + alpha * direction, 0, 1)
         point = wanted if self.problem.walkable(wanted) else self._along_edge(centre, wanted)
         held = np.flatnonzero(point != wanted).tolist()
-        usual, longest = self._step_caps()
-        working |= _as_json(
-            {
-                "step": alpha * direction,
-                "usual_alpha": usual,
-                "longest_step": longest,
-                "halvings": _halvings(origin),
-            }
-        )
-        memory = {"alpha": alpha, "from": origin.opening.iteration, "held": held}
-        memory["working"] = working
+        memory = {
+            "alpha": alpha,
+            "from": origin.opening.iteration,
+            "held": held,
+            "working": working,
+        }
         return Proposal(point, point, number, gradient, memory=memory)
 
     def _along_edge(self, centre: Array, wanted: Array) -> Array:
@@ -215,14 +214,6 @@ class IteratedMethod(Method):
             point = next(filter(self.problem.walkable, tries), point) if move.any() else point
         return point
 
-    def _alpha(self, origin: Iteration, slope: float) -> float:
-        """The step size: half the last along this gradient, or what the longest step allows."""
-        if origin.alphas:
-            return origin.alphas[-1] / 2
-        alpha, longest = self._step_caps()
-        capped = min(alpha, longest / slope) if slope else alpha
-        return capped * 0.5 ** _halvings(origin)
-
     def _perturbed(self, centre: Array, offset: Array) -> Array:
         """The probe, turned inwards at a bound and away from gaits that would be rejected."""
         for wanted in (offset, -offset):
@@ -233,8 +224,21 @@ class IteratedMethod(Method):
         return next(filter(self.problem.walkable, shorter), centre)
 
 
-def _halvings(origin: Iteration) -> int:
-    return origin.iterate.steps // _STEPS_PER_HALVING
+def sized(
+    origin: Iteration, estimate: Estimate, usual: float, longest: float
+) -> tuple[float, dict[str, Any]]:
+    """Chooses alpha: half the last along this gradient, or what the longest step allows.
+
+    Returns it, and the estimate's working with the step added.
+    """
+    slope = float(np.linalg.norm(without_outward(origin.opening.centre, estimate.direction)))
+    halvings = origin.iterate.steps // _STEPS_PER_HALVING
+    capped = min(usual, longest / slope) if slope else usual
+    alpha = origin.alphas[-1] / 2 if origin.alphas else capped * 0.5**halvings
+    step = {"step": alpha * estimate.direction, "halvings": halvings}
+    return alpha, estimate.working | _as_json(
+        step | {"usual_alpha": usual, "longest_step": longest}
+    )
 
 
 def _offset(probe: Observation) -> Array:

@@ -44,8 +44,9 @@ class KohlStone(IteratedMethod):
         }
         return Estimate(adjustment / (2 * epsilon), free / (norm or 1), working)
 
-    def _step_caps(self) -> tuple[float, float]:
-        return self.step, self.step
+    @staticmethod
+    def step_caps(step: float, score_scale: float) -> tuple[float, float]:
+        return step, step
 
 
 def _group_means(signs: Array, scores: Array) -> dict[float, float]:

@@ -46,5 +46,6 @@ class Lecture(IteratedMethod):
         working = {"j": here, "walks": len(unmoved), "nudge": nudges, "j_nudged": probed}
         return Estimate(gradient, gradient, working)
 
-    def _step_caps(self) -> tuple[float, float]:
-        return self.step / self.problem.score_scale, _LONGEST_STEP
+    @staticmethod
+    def step_caps(step: float, score_scale: float) -> tuple[float, float]:
+        return step / score_scale, _LONGEST_STEP

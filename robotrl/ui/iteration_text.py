@@ -112,6 +112,8 @@ def trial_working(run: Run, table: IterationTable, trial: Trial, score: float | 
     corrected = " (corrected for the battery)" * (table.is_corrected and score is not None)
     if trial.proposal.memory.get("role") == "final":
         return f"one of the best gaits again{scored}{corrected}"
+    if not any(moves) and trial.proposal.memory.get("role") == "probe":
+        return f"theta again, as no nudge could be walked{scored}{corrected}"
     if not any(moves):
         is_new = "from" in trial.proposal.memory
         return f"{'the new theta' if is_new else 'theta itself'}{scored}{corrected}"

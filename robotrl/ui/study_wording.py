@@ -30,10 +30,9 @@ def findings(study: Study, world: str) -> Iterator[str]:
     for lead in study.leads(world):
         low, high = sorted(objective.sign * end for end in lead.interval)
         span = f"{low:+z.{objective.decimals}f} to {high:+z.{objective.decimals}f} {objective.unit}"
-        verdict = (
-            "not clearly different from" if lead.verdict == NOT_PROVEN else f"{lead.verdict} than"
-        )
-        yield f'"{lead.variant.name}" ends {verdict} "{lead.rival.name}": {span.strip()} (95%).'
+        verdict = "no clear difference" if lead.verdict == NOT_PROVEN else lead.verdict
+        pair = f'"{lead.variant.name}" against "{lead.rival.name}"'
+        yield f"{pair}: {verdict}, {span.strip()} (95% interval)."
     if len(study.seeds) == 1:
         yield "One seed gives no interval. Give more --seeds to compare."
     for variant in variants:

@@ -211,7 +211,7 @@ def walk_lines(run: Run) -> list[str]:
     facts = walk_summary(run)
     speeds_m_s, drift_deg = facts["speeds_m_s"], facts["heading_drift_deg"]
     sd_m_s = facts["speed_sd_m_s"]
-    scatter = "" if sd_m_s is None else f" (s.d. {sd_m_s:.3f} over {len(speeds_m_s)} walks)"
+    scatter = "" if sd_m_s is None else f" (s.d. {sd_m_s:.4f} over {len(speeds_m_s)} walks)"
     drift = "" if drift_deg is None else f" Heading drift: {drift_deg:.1f} deg."
     line = metrics_line(facts["metrics"], facts["estimated"])
     return [

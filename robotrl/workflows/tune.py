@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
-from robotrl.assembly.bounds import Params, narrowed_to_peaks, search_space
+from robotrl.assembly.bounds import Params, fixed_but_for, narrowed_to_peaks, search_space
 from robotrl.assembly.gaits import GaitSource, require_playable
 from robotrl.assembly.goal import Goal, Named, name_and_code
 from robotrl.assembly.options import checked_label, require_within
@@ -60,6 +60,7 @@ class TuneOptions:
     objective: Named = "speed"
     require: Sequence[str] = ()
     params: Params = ()
+    only: Sequence[str] = ()  # the parameters to search, if not all
     label: str | None = None
 
     def __post_init__(self) -> None:
@@ -94,8 +95,9 @@ def begin(
         **goal.spec_fields,
     )
     trials = options.trials or DEFAULT_TRIALS
-    require_enough_trials(spec, trials, space)
     start, earlier, notice = _start(options.start, space, setup.forecast)
+    space = fixed_but_for(space, start.parameters, options.only)
+    require_enough_trials(spec, trials, space)
     if not own_method and resolve_name(METHODS[method]).overshoots_peaks:
         space = narrowed_to_peaks(space, start.parameters, options.params)
     _require_usable(spec, own_method, space.point(start.parameters))

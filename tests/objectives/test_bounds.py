@@ -1,3 +1,4 @@
+import csv
 import re
 import shlex
 
@@ -35,6 +36,20 @@ def test_bounds_that_the_user_gave_are_not_narrowed():
     for params, ends in (((), (0, 0.15)), (["Rear_Phase=0:1"], (0, 1))):
         narrowed = narrowed_to_peaks(space, space.start | {"rear_phase": 0.05}, params)
         assert [(p.low, p.high) for p in narrowed.free if p.name == "rear_phase"] == [ends]
+
+
+def test_only_searches_what_it_names_and_the_last_step_is_worked_out(no_report, tmp_path):
+    only, start = ["Duty", "period_s"], space_of("quad12").start | {"skew": 0.02}
+    run = robotrl.tune(method="lecture", only=only, start=start, trials=3, out=tmp_path, **QUICK)
+    moved = {name for trial in run.trials for name in start if trial.gait[name] != start[name]}
+    assert moved == {"duty", "period_s"}
+    rows = list(csv.DictReader((tmp_path / "iterations.csv").read_text().splitlines()))
+    assert [float(row["step"]) for row in rows] == pytest.approx(
+        [float(row["alpha"]) * float(row["quotient_m_s"]) for row in rows]
+    )
+    assert [(row["outcome"], row["new_theta"]) for row in rows] == [("no step", "")] * 2
+    with pytest.raises(robotrl.InputError, match="Did you mean 'stride_m'"):
+        robotrl.tune(only="stride")
 
 
 def test_a_robot_file_sets_bounds_and_a_flag_overrules_it(tmp_path):

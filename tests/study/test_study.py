@@ -169,7 +169,7 @@ def test_variants_are_compared_seed_by_seed():
     study = study_of(a=[0.1, 0.2, 0.3], b=[0.12, 0.221, 0.319], c=[0.3, 0.1, 0.25])
     mean, (low, high) = study.variants[0].curve()[2]
     assert (low, mean, high) == pytest.approx((-0.0484, 0.2, 0.4484), abs=1e-4)  # t = 4.303
-    assert [lead.verdict for lead in study.leads("lab")] == ["faster", "not proven"]
+    assert [lead.verdict for lead in study.leads("lab")] == ["faster", *["not proven"] * 2]
     assert study.variants[2].worst(SPEED).seed == 1
 
 
@@ -177,7 +177,7 @@ def test_where_less_is_better_the_worst_seed_has_the_most():
     study = study_of(OBJECTIVES["steadiness"], a=[3.0, 4.0], b=[1.0, 2.01])
     text = "\n".join(study_lines(study))
     assert "4.00 (1)" in text
-    assert '"b" ends better than "a": -2.' in text
+    assert '"b" against "a": better, -2.' in text
 
 
 def test_one_seed_draws_a_page_on_which_names_stay_text():

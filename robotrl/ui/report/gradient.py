@@ -13,7 +13,7 @@ from robotrl.bench.iteration_table import (
     Row,
     iteration_tables,
     score_meaning,
-    usual_alpha,
+    step_caps,
 )
 from robotrl.journal.run import Run
 from robotrl.ui.report.drawing import ALARM, FAINT, INK, TUNED, WIDTH_IN, svg
@@ -40,7 +40,7 @@ class Gradient:
         rows = (row for table in tables for row in table.rows)
         size = max((abs(j) for row in rows for j in (row.j_nudged, *row.means) if j), default=0.1)
         decimals = max(_DIGITS - 1 - math.floor(math.log10(size)), 1)
-        return cls(tables, score_meaning(run), usual_alpha(run), decimals)
+        return cls(tables, score_meaning(run), step_caps(run)[0], decimals)
 
     @property
     def shown(self) -> list[IterationTable]:

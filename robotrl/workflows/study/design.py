@@ -55,6 +55,7 @@ class Design:
     objective: str | None = None
     require: Sequence[str] = ()
     param: Sequence[str] = ()
+    only: Sequence[str] = ()
 
     @property
     def shared(self) -> dict[str, Any]:
@@ -101,6 +102,7 @@ class Design:
             objective=self.objective or "speed",
             require=tuple(self.require),
             params=tuple(self.param),
+            only=tuple(self.only),
         )
         searches: list[TuneOptions] = []
         for method in methods:
