@@ -10,8 +10,7 @@ from robotrl.learn.lecture import Lecture
 
 def iteration_rows(run: Run) -> Iterator[list[object]]:
     """Yields the headings, then a row for each parameter of each iteration that probed."""
-    unit = objective_of(run).unit.lower().replace("/", "_")
-    unit = f"_{unit}" * bool(unit)  # the user's own objective has none
+    unit = objective_of(run).key_suffix
     is_lecture = classic_rule(run) is Lecture
     if is_lecture:
         terms = ["trial", "nudge", f"j_theta{unit}", "j_theta_walks", f"j_nudged{unit}"]

@@ -72,6 +72,15 @@ class Objective:
             return self.sign * self.fall_value
         return lowest - (max(highest - lowest, 0.1 * abs(lowest)) or 1.0)
 
+    @property
+    def heading(self) -> str:
+        return ", ".join(filter(None, (self.quantity, self.unit)))
+
+    @property
+    def key_suffix(self) -> str:
+        """The unit as a file's key ends in it, such as `_m_s`. The user's own has none."""
+        return f"_{self.unit.lower().replace('/', '_')}" if self.unit else ""
+
     def figure(self, value: float) -> str:
         return f"{value:z.{self.decimals}f} {self.unit}".strip()
 

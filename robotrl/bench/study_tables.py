@@ -41,4 +41,4 @@ def _identity(variant: Variant, result: Result) -> dict[str, Any]:
 
 
 def _key(study: Study, gait: str) -> str:
-    return f"{gait}_{study.objective.unit.replace('/', '_').lower() or 'score'}"
+    return gait + (study.objective.key_suffix or "_score")

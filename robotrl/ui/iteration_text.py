@@ -29,7 +29,8 @@ class Digits(NamedTuple):
         return cls(3 + more, max(_OWN_DIGITS - 1 - math.floor(math.log10(size)), 3) + more)
 
 
-def figure(value: float | None, decimals: int, sign: str = "-") -> str:
+def cell(value: float | None, decimals: int = 4, sign: str = "-") -> str:
+    """A table's number, which is empty while its value is unknown."""
     return "" if value is None else f"{value:{sign}z.{decimals}f}"
 
 
@@ -37,7 +38,7 @@ def columns(table: IterationTable, digits: Digits) -> dict[str, list[str]]:
     """The cells of the rule's table, under each heading."""
 
     def column(values: Iterable[float | None], decimals: int, sign: str = "-") -> list[str]:
-        return [figure(value, decimals, sign) for value in values]
+        return [cell(value, decimals, sign) for value in values]
 
     rows = table.rows
     if table.method == "lecture":
@@ -64,8 +65,8 @@ def constants(table: IterationTable, digits: Digits) -> list[str]:
     """The numbers that all the rows share, as far as they are known."""
     walks = "1 walk" if table.walks == 1 else f"mean of {table.walks}"
     known = (
-        (table.j, f"J(theta) = {figure(table.j, digits.score)} ({walks})"),
-        (table.norm, f"|A| = {figure(table.norm, digits.score - 1)}"),
+        (table.j, f"J(theta) = {cell(table.j, digits.score)} ({walks})"),
+        (table.norm, f"|A| = {cell(table.norm, digits.score - 1)}"),
         (table.epsilon, f"epsilon = {table.epsilon or 0:g}"),
         (table.alpha, f"{table.alpha_name} = {table.alpha or 0:.{digits.theta + 1}g}"),
     )
@@ -108,7 +109,7 @@ def trial_working(run: Run, table: IterationTable, trial: Trial, score: float | 
     """What a trial of this iteration added to its table, given the rule's score for it."""
     assert trial.proposal
     digits, moves = Digits.of(objective_of(run), more=1), trial.proposal.moves
-    scored = "" if score is None else f", J = {figure(score, digits.score)}"
+    scored = "" if score is None else f", J = {cell(score, digits.score)}"
     corrected = " (corrected for the battery)" * (table.is_corrected and score is not None)
     if trial.proposal.memory.get("role") == "final":
         return f"one of the best gaits again{scored}{corrected}"
@@ -126,8 +127,8 @@ def trial_working(run: Run, table: IterationTable, trial: Trial, score: float | 
     if row.trial != trial.number or None in (row.j_nudged, table.j):
         return nudged
     return (
-        f"{nudged}, nudge = {figure(row.nudge, digits.theta, '+')}, "
-        f"J(theta) = {figure(table.j, digits.score)}, "
-        f"J(theta+epsilon) = {figure(row.j_nudged, digits.score)}{corrected}, "
-        f"quotient = {figure(row.direction, digits.score - 1, '+')}"
+        f"{nudged}, nudge = {cell(row.nudge, digits.theta, '+')}, "
+        f"J(theta) = {cell(table.j, digits.score)}, "
+        f"J(theta+epsilon) = {cell(row.j_nudged, digits.score)}{corrected}, "
+        f"quotient = {cell(row.direction, digits.score - 1, '+')}"
     )

@@ -13,14 +13,10 @@ def title(study: Study) -> str:
     return f"{study.robot} · {study.objective.quantity} · {which}"
 
 
-def heading(objective: Objective) -> str:
-    return ", ".join(filter(None, (objective.quantity, objective.unit)))
-
-
 def table(study: Study, world: str) -> list[list[str]]:
     """A row of headings, and a row for each variant."""
     objective = study.objective
-    headings = [heading(objective), "Mean", "Worst (seed)", "Proven", "Falls", "Walks"]
+    headings = [objective.heading, "Mean", "Worst (seed)", "Proven", "Falls", "Walks"]
     return [headings, *(_row(variant, objective) for variant in study.worlds[world])]
 
 

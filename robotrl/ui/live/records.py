@@ -87,8 +87,7 @@ class Records:
         run, objective = self._run, self._objective
         current = current_gait_values(run) if isinstance(run.spec, TuneSpec) else {}
         total = len(trials) + schedule.walks_left(run)
-        name = printable(", ".join(filter(None, (objective.quantity, objective.unit))))
-        *first, last = textwrap.wrap(name, width - 2)
+        *first, last = textwrap.wrap(printable(objective.heading), width - 2)
         size = width, height - 1 - len(first)
         plot = trial_plot(trials, current, objective, run.spec.sides, total, size)
         return Group(*(Text(each, "bold") for each in first), _heading(last), *map(one_line, plot))

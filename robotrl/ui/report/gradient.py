@@ -16,6 +16,7 @@ from robotrl.bench.iteration_table import (
     step_caps,
 )
 from robotrl.journal.run import Run
+from robotrl.ui.iteration_text import cell
 from robotrl.ui.report.drawing import ALARM, FAINT, INK, TUNED, WIDTH_IN, svg
 
 _FIRST_SHOWN, _LAST_SHOWN = 30, 10  # iterations; iterations.csv has them all
@@ -68,12 +69,7 @@ class Gradient:
         return None
 
     def score(self, value: float | None, sign: str = "") -> str:
-        return number(value, self.decimals, sign)
-
-
-def number(value: float | None, decimals: int = 4, sign: str = "") -> str:
-    """A table's cell, which is empty while its value is unknown."""
-    return "" if value is None else f"{value:{sign}z.{decimals}f}"
+        return cell(value, self.decimals, sign)
 
 
 def _span(values: Iterable[float | None]) -> str:

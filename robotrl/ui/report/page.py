@@ -17,17 +17,17 @@ from robotrl.journal.records import Predictions
 from robotrl.journal.run import Run
 from robotrl.journal.specs import GaitSetSpec, SteerSpec, WalkSpec
 from robotrl.ui import wording
+from robotrl.ui.iteration_text import cell
 from robotrl.ui.report import facts, gait_figures, gait_set, trial_figures
 from robotrl.ui.report.drawing import SIDES, house_style
 from robotrl.ui.report.frame import fill
-from robotrl.ui.report.gradient import Gradient, number, parameter_paths
+from robotrl.ui.report.gradient import Gradient, parameter_paths
 from robotrl.ui.report.next_step import NextStep
 from robotrl.ui.report.replay import Animation
 
 MOST_ROWS = 400  # of a table; trials.csv has them all
-_AS_MEASURED = replace(
-    SPEED, name="measured", formula=itemgetter("speed_m_s")
-)  # as `walk` gives it
+# `walk` gives the speed with no allowance for veer.
+_AS_MEASURED = replace(SPEED, name="measured", formula=itemgetter("speed_m_s"))
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def render(
         influence=parts,
         mattered=mattered,
         gradient=gradient,
-        number=number,
+        number=cell,
         most_rows=MOST_ROWS,
         figures=figures,
         animation=animation,

@@ -10,6 +10,7 @@ from robotrl.bench.study import Study, Variant
 from robotrl.ui import study_wording
 from robotrl.ui.report.drawing import INK, house_style, named_rows, new_axes, svg
 from robotrl.ui.report.frame import fill
+from robotrl.ui.report.trial_figures import label
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"
@@ -48,7 +49,7 @@ def _curves(variants: Sequence[Variant], objective: Objective) -> str:
             lows, highs = zip(*intervals, strict=True)
             axes.fill_between(list(curve), lows, highs, color=colour, alpha=0.13, linewidth=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
-    axes.set(xlabel="search trials", ylabel=study_wording.heading(objective), xlim=(0, None))
+    axes.set(xlabel="search trials", ylabel=label(objective), xlim=(0, None))
     return svg(axes)
 
 
@@ -60,5 +61,5 @@ def _seeds(variants: Sequence[Variant], objective: Objective) -> str:
         values = [each.tuned for each in variant.results]
         axes.scatter(values, [row] * len(values), color=colour, marker=marker, alpha=0.6)
     axes.axvline(variants[0].mean("start"), color=INK, linestyle=":", linewidth=1)
-    axes.set_xlabel(study_wording.heading(objective))
+    axes.set_xlabel(label(objective))
     return svg(axes)
