@@ -42,15 +42,15 @@ class UserCode:
             raise InputError(f"{flag} {given}: {file} has no function or class '{name}'. {hint}")
         return cls(flag, given, names[name])
 
-    def source(self) -> list[str]:
-        """The text of its file, and of the modules from that folder which are loaded."""
+    def files(self) -> dict[Path, bytes]:
+        """The content of its file, and of the modules from that folder which are loaded."""
         file = Path(_source(self.target)[0]).resolve()
         loaded = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
         paths = {
             file,
             *(Path(path) for path in loaded if path and Path(path).parent == file.parent),
         }
-        return [path.read_text("latin-1") for path in sorted(paths) if path.is_file()]
+        return {path: path.read_bytes() for path in sorted(paths) if path.is_file()}
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Calls the target or one of its methods. Whatever that raises becomes an `InputError`."""

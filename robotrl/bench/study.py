@@ -1,7 +1,7 @@
 """A study's results, and the statistics that compare its variants over seeds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 from statistics import fmean
 
@@ -30,6 +30,7 @@ class Result(Part):
     verdict: str
     limits_met: bool | None = None  # None if no limit was checked
     stopped_by: str | None = None
+    always_fell: bool = False  # on its fresh walks, so it has no walk to set a fall below
 
     @property
     def start(self) -> float:
@@ -69,6 +70,19 @@ class Variant:
 
     def worst(self, objective: Objective) -> Result:
         return min(self.results, key=lambda each: objective.sign * each.tuned)
+
+
+def with_falls_last(variants: Sequence[Variant], objective: Objective) -> list[Variant]:
+    """Values each run that always fell below all that walked, whatever the objective's zero."""
+    walked = (each for variant in variants for each in variant.results if not each.always_fell)
+    scores = [objective.sign * value for each in walked for value in each.curve.values()]
+    fall = objective.sign * objective.fall_score(scores)
+
+    def valued(result: Result) -> Result:
+        fallen = result.model_copy(update={"curve": dict.fromkeys(result.curve, fall)})
+        return fallen if result.always_fell else result
+
+    return [replace(each, results=[*map(valued, each.results)]) for each in variants]
 
 
 @dataclass(frozen=True)

@@ -86,11 +86,13 @@ def write_new(path: Path, content: str | bytes) -> None:
 
 def replace(path: Path, content: str | bytes) -> None:
     """Write a file whole or not at all."""
+    if isinstance(content, str):
+        content = content.encode(errors="replace")  # it may quote a path that is not text
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         try:
             with draft.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+                file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)

@@ -5,7 +5,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -200,7 +200,7 @@ def create(folder: Path, header: Header) -> Iterator[FileJournal]:
     require_unused(folder)
     config = header.config.model_copy(update={"run_folder": str(folder.resolve())})
     header = header.model_copy(update={"config": config})
-    with _locked(folder):
+    with _writing(folder):
         require_unused(folder)  # another process may have had the lock first
         replace(folder / NAME, _sealed(_content(header), 0)[0] + b"\n")
         with (folder / NAME).open("r+b") as file:
@@ -212,7 +212,7 @@ def reopen(folder: Path) -> Iterator[FileJournal]:
     if not (folder / NAME).is_file():
         cause = f"holds no {NAME}" if folder.is_dir() else "no such folder"
         raise InputError(f"{folder}: {cause}. Name the folder of a run.")
-    with _locked(folder), (folder / NAME).open("r+b") as file:
+    with _writing(folder), (folder / NAME).open("r+b") as file:
         yield FileJournal(Reader(folder), file)
 
 
@@ -236,17 +236,19 @@ def run_folder(path: Path) -> Path:
     return path.parent if path.name == NAME else path
 
 
+def _writing(folder: Path) -> AbstractContextManager[None]:
+    return locked(folder, f"this run. Stop it first, or look on with `{command('watch', folder)}`")
+
+
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, what_and_advice: str) -> Iterator[None]:
+    """Makes the folder if need be, and keeps any other robotrl from writing in it."""
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(folder / _LOCK, timeout=0.2))
         except Timeout as error:
-            raise InputError(
-                f"{folder}: another robotrl is writing this run. Stop it first, or look on with "
-                f"`{command('watch', folder)}`."
-            ) from error
+            raise InputError(f"{folder}: another robotrl is writing {what_and_advice}.") from error
         except OSError as error:
             raise _unwritable(folder, error) from error
         yield

@@ -14,12 +14,14 @@ _VERBS = ("ask", "tell", "recommend")
 _SAME = 1e-5  # a journal rounds its points
 
 
-def instantiate(code: UserCode, start: Array, seed: int, walkable: Callable[[Array], bool]) -> Any:
+def instantiate(
+    code: UserCode, start: Array, rng: np.random.Generator, walkable: Callable[[Array], bool]
+) -> Any:
     """Builds an instance of the user's class, and refuses one that is not a method."""
     build = code.target
     if "walkable" in code.call(signature, build).parameters:
         build = partial(build, walkable=lambda point: bool(walkable(np.clip(point, 0.0, 1.0))))
-    instance = code.call(build, start.copy(), np.random.default_rng(seed))
+    instance = code.call(build, start.copy(), rng)
     if missing := [verb for verb in _VERBS if not callable(getattr(instance, verb, None))]:
         raise code.wrong(code.target, f"lacks {' and '.join(missing)}. Add that method")
     return instance
@@ -32,8 +34,8 @@ class OwnMethod(Method):
 
     def __init__(self, code: UserCode, problem: Problem) -> None:
         super().__init__(problem)
-        self._code = code
-        self._inner = instantiate(code, problem.start, problem.seed, problem.walkable)
+        self._code, self._rng = code, np.random.default_rng(problem.seed)
+        self._inner = instantiate(code, problem.start, self._rng, problem.walkable)
         self._asked: Array | None = None
         self._recommended: Array | None = None
         self._best: Observation | None = None
@@ -59,7 +61,10 @@ class OwnMethod(Method):
     def recommend(self) -> Array:
         """The user's method's choice or, if that cannot be walked, the best gait that it tried."""
         if self._recommended is None:
+            # A study asks along the way, which must not change the luck of the later trials.
+            luck = self._rng.bit_generator.state
             self._recommended = self._point(self._inner.recommend)
+            self._rng.bit_generator.state = luck
         return self._recommended if self.problem.walkable(self._recommended) else self._best_point
 
     @property

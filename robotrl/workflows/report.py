@@ -38,7 +38,7 @@ _STEPPING_S = 4.0  # for both gaits, whatever their periods; the ramp out follow
 def write_report(run: Run, folder: Path) -> Path:
     """Writes the report over any earlier one, each file whole or not at all."""
     report = _report(run, folder)
-    replace(folder / PAGE, report.html.encode(errors="replace"))  # a path may not be text
+    replace(folder / PAGE, report.html)
     make_folder(folder / FIGURES)
     for name, drawing in report.figures.items():
         replace(folder / FIGURES / f"{name}.svg", drawing)

@@ -156,7 +156,7 @@ def _require_usable(spec: TuneSpec, own_method: UserCode | None, start: Array) -
     if own_method and (spec.epsilon or spec.step):
         raise InputError("--epsilon and --step are for the built-in methods. Leave them out.")
     if own_method:
-        instantiate(own_method, start, seed=0, walkable=lambda _: True)
+        instantiate(own_method, start, np.random.default_rng(0), walkable=lambda _: True)
     if spec.rehearsed and not uses_prior(spec.method):
         raise InputError(
             f"--rehearse: {spec.method} cannot use a rehearsal's trials. Tune in the twin first, "

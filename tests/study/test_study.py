@@ -1,6 +1,7 @@
 import csv
 import json
 import shlex
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from robotrl.ui.study_wording import study_lines
 from robotrl.workflows.study import command
 from robotrl.workflows.study.design import Design
 from robotrl.workflows.study.dry_run import dry_run
+from robotrl.workflows.study.folder import claimed
 from robotrl.workflows.tune import tune
 
 HILL = """
@@ -98,8 +100,26 @@ def test_a_run_whose_start_falls_is_reported_and_not_dropped(tmp_path):
     (world := tmp_path / "w.yaml").write_text("format_version: 1\nname: w\nbalance_left_m: 0.2")
     [recipe] = Design(["pooled"], world=[str(world)], trials=2).recipes()
     found = dry_run(recipe, 0)
-    assert (found.verdict, found.falls, found.tuned) == ("stopped", 3, 0)
+    assert (found.verdict, found.falls, found.tuned, found.always_fell) == ("stopped", 3, 0, True)
     assert "fell" in found.stopped_by
+
+
+def test_a_run_that_always_fell_is_the_worst_even_if_every_score_is_negative(
+    inline_cli, runs_made, monkeypatch, tmp_path
+):
+    (tmp_path / "own.py").write_text("def thrift(metrics): return -metrics['power_w']")
+    runs = [result(0, curve={0: -3, 2: -2}), result(1, curve={0: -1, 2: -1}, always_fell=True)]
+    monkeypatch.setattr(command, "dry_run", lambda _, seed: runs[seed])
+    done = inline_cli("study", "--method", "pooled", "--objective", "own.py:thrift", "--seeds", 2)
+    assert "seed 1, fell." in done.stdout
+    assert "-4.0000 (1)" in done.stdout
+
+
+def test_asking_for_the_gait_so_far_leaves_an_own_methods_luck_alone(hill):
+    hill.write_text(HILL.replace("return self.best", "return self.best + self.rng.normal(0, 0.01)"))
+    [recipe] = Design([f"{hill}:Hill"], trials=2).recipes()
+    recipe = replace(recipe, options=replace(recipe.options, check_pairs=0))
+    assert dry_run(recipe, 3).gait == tune(recipe.setup(3), recipe.options, None, Operator()).gait
 
 
 def test_the_same_command_runs_only_what_is_missing_or_edited(
@@ -116,6 +136,46 @@ def test_the_same_command_runs_only_what_is_missing_or_edited(
     assert "--seeds 1 --out out`" in inline_cli(*OWN, "--trials", 3).stderr
     assert (tmp_path / "out/study.csv").read_text() == table
     assert "is a study" in inline_cli("resume", "out").stderr
+
+
+def test_runs_that_a_new_command_leaves_out_do_not_vanish_unsaid(hill, inline_cli, runs_made):
+    inline_cli(*OWN, "--seeds", 1)
+    assert "leave them out" not in inline_cli(*OWN, "--seeds", 2).stdout
+    said = inline_cli("study", "--method", "pooled", *OWN[3:]).stdout
+    assert "leave them out" in said
+    assert "robotrl study --method hill.py:Hill --trials 2 --seeds 2 --out out" in said
+
+
+def test_a_second_study_cannot_take_a_folder_that_the_first_is_preparing_or_running(
+    hill, runs_made, tmp_path, monkeypatch
+):
+    out, recipes = tmp_path / "out", Design([f"{hill}:Hill"], trials=2).recipes()
+    with claimed(out, "first", ""), pytest.raises(InputError, match="another robotrl is writing"):
+        command.study(recipes, [0], out, Operator(), "second")
+
+    def prepared_too_late(*arguments, prepared=command._prepared):
+        with claimed(tmp_path / "new", "first", "other flags"):
+            return prepared(*arguments)
+
+    monkeypatch.setattr(command, "_prepared", prepared_too_late)
+    with pytest.raises(InputError, match="on with `first`"):
+        command.study(recipes, [0], tmp_path / "new", Operator(), "second")
+    assert not runs_made
+
+
+def test_code_that_is_edited_during_a_study_stops_it_and_is_not_stored_as_the_old(
+    hill, inline_cli, runs_made, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(command, "dry_run", lambda _, seed: hill.write_text("#") and result(seed))
+    assert "hill.py: was edited during the study" in inline_cli(*OWN, "--seeds", 1).stderr
+    assert not list((tmp_path / "out/results").iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_text_does_not_cost_the_tables(inline_cli, runs_made, tmp_path):
+    (tmp_path / "l\udce9b.yaml").write_text("format_version: 1\nname: w")
+    inline_cli("study", "--method", "pooled", "--world", "l\udce9b.yaml", "--out", "out")
+    assert ",l?b.yaml," in (tmp_path / "out/study.csv").read_text()
 
 
 def test_ctrl_c_keeps_the_finished_runs_and_says_how_to_go_on(

@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 
 import robotrl
@@ -5,12 +7,24 @@ from robotrl.errors import InputError
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
 from robotrl.twin.forecast import Forecast
+from robotrl.twin.quick_walk import quick_walk
+from robotrl.twin.simulation import Twin
+from robotrl.twin.world import load_world
 from robotrl.workflows.export import export
 from tests.support import BRISK, both_engines, space_of
 
 FAMILY = space_of("quad12").family
 # Its legs push against each other, which only a walk in the twin shows.
 HOT = FAMILY.start | {"period_s": 0.5, "duty": 0.6, "front_lift_m": 0.016, "rear_lift_m": 0.018}
+
+
+@both_engines
+def test_a_quick_walk_owes_nothing_to_the_one_before(engine):
+    """Forecasts are remembered on this ground, by the suite too, which would hide the fault."""
+    twin, cycle = Twin(FAMILY.body, load_world("ideal"), 0, engine=engine), FAMILY.cycle(HOT)
+    with closing(twin):
+        first, again = (quick_walk(twin, cycle, 0.2) for _ in range(2))
+    assert (again.speed_m_s, again.power_w) == (first.speed_m_s, first.power_w)
 
 
 def test_a_hot_gait_that_the_rough_check_passes_is_rejected_without_a_step():

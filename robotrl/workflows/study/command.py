@@ -9,7 +9,7 @@ from pathlib import Path
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.operator import Operator
 from robotrl.bench.schedule import duration
-from robotrl.bench.study import Result, Study, Variant
+from robotrl.bench.study import Result, Study, Variant, with_falls_last
 from robotrl.bench.study_tables import curve_rows, run_rows
 from robotrl.errors import InputError
 from robotrl.files.sheet import csv_text
@@ -18,7 +18,7 @@ from robotrl.journal.run import Run
 from robotrl.ui.report.study import render_study
 from robotrl.workflows.study.design import Recipe
 from robotrl.workflows.study.dry_run import FRESH_WALKS, dry_run
-from robotrl.workflows.study.folder import ResultFiles, claim, require_usable
+from robotrl.workflows.study.folder import ResultFiles, claimed, count_results, earlier_command
 from robotrl.workflows.tune import begin
 from robotrl.workflows.workers import worker_processes
 
@@ -56,16 +56,23 @@ def study(
     shared: str = "",
 ) -> Study:
     """Runs each recipe on each seed. The folder keeps the command, and refuses other `shared`."""
-    require_usable(folder, shared)
-    variants = [_prepared(recipe, seeds, folder, operator) for recipe in recipes]
-    claim(folder, command, shared)
-    _run_missing(variants, seeds, operator)
-    run = variants[0].blank
-    engine, robot = run.config.engine or "", run.header.body.name
-    found = Study(robot, engine, objective_of(run), [each.variant() for each in variants])
-    replace(folder / RUNS, csv_text(run_rows(found)))
-    replace(folder / CURVES, csv_text(curve_rows(found)))
-    replace(folder / PAGE, render_study(found, FRESH_WALKS))
+    earlier_command(folder, shared)  # refuses a folder before any rehearsal, or lock in it
+    prepared = [_prepared(recipe, seeds, folder, operator) for recipe in recipes]
+    run = prepared[0].blank
+    objective = objective_of(run)
+    with claimed(folder, command, shared) as earlier:
+        reused = sum(len(each.results) for each in prepared)
+        if earlier and earlier != command and count_results(folder) > reused:
+            operator.warn(
+                f"{folder} holds runs that this command does not name, so its page and tables will "
+                f"leave them out. They are kept. The last command there was:\n  {earlier}"
+            )
+        _run_missing(prepared, seeds, operator)
+        variants = with_falls_last([each.variant() for each in prepared], objective)
+        found = Study(run.header.body.name, run.config.engine or "", objective, variants)
+        replace(folder / RUNS, csv_text(run_rows(found)))
+        replace(folder / CURVES, csv_text(curve_rows(found)))
+        replace(folder / PAGE, render_study(found, FRESH_WALKS))
     return found
 
 
@@ -97,9 +104,9 @@ def _run_missing(variants: Sequence[_Progress], seeds: Sequence[int], operator: 
                     "crashes. The finished runs are kept. Give the same command to carry on."
                 ) from error
             each.files.store(result)
-            figure = objective_of(each.blank).figure
+            ending = "fell" if result.always_fell else objective_of(each.blank).figure(result.tuned)
             left_s = (time.monotonic() - began_s) / done * (len(missing) - done)
             operator.say(
-                f"{kept + done} of {total}: {which}, {figure(result.tuned)}."
+                f"{kept + done} of {total}: {which}, {ending}."
                 + f" About {duration(left_s)} to go." * bool(left_s)
             )

@@ -37,7 +37,8 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
                 stopped_by = str(fault)
         last = run.compared_gaits[1]
         gaits = [run.start, *(noting.gaits.get(n, last) for n in recipe.checkpoints[:-1]), last]
-        values = _values(recipe, fresh_walks(recipe, seed, gaits))
+        walks = fresh_walks(recipe, seed, gaits)
+        values = _values(recipe, walks)
     check = run.comparison
     return Result(
         seed=seed,
@@ -51,6 +52,7 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
         verdict=STOPPED if stopped_by else check.verdict if check else NOT_PROVEN,
         limits_met=all(each.met for each in check.limits) if check and check.limits else None,
         stopped_by=stopped_by,
+        always_fell=all(walk.fell for row in walks for walk in row),
     )
 
 

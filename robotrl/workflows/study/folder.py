@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from robotrl.assembly.goal import Named
 from robotrl.bench.study import Result
 from robotrl.errors import InputError
 from robotrl.files import schema
@@ -21,6 +21,7 @@ from robotrl.journal.specs import is_own
 from robotrl.user_code import UserCode
 from robotrl.workflows.study.design import Recipe
 
+_RESULTS = "results"
 _COMMENT = "A study. To carry it on, give its command again. You may add methods, seeds or worlds."
 
 
@@ -30,23 +31,32 @@ class _Settings(schema.Section):
     shared: str  # the flags that may not change
 
 
-def require_usable(folder: Path, shared: str) -> None:
-    """Refuses a folder that holds anything but a study with these shared flags."""
+def earlier_command(folder: Path, shared: str) -> str | None:
+    """That of the study in the folder. Refuses anything but a study with these shared flags."""
     if not (path := folder / storage.STUDY).is_file():
         storage.require_unused(folder)
-    elif (earlier := schema.load(path, _Settings)).shared != shared:
+        return None
+    if (earlier := schema.load(path, _Settings)).shared != shared:
         raise InputError(
             f"{folder}: holds a study with other flags, and is never overwritten. Choose another "
             f"--out, or carry that study on with `{earlier.command}`."
         )
+    return earlier.command
 
 
-def claim(folder: Path, command: str, shared: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    replace(
-        folder / storage.STUDY, schema.dump(_Settings(command=command, shared=shared), _COMMENT)
-    )
-    make_folder(folder / "results")
+@contextmanager
+def claimed(folder: Path, command: str, shared: str) -> Iterator[str | None]:
+    """Holds the folder for this study alone. Yields the command that it held before, if any."""
+    with storage.locked(folder, "there. Wait for it, or choose another --out"):
+        earlier = earlier_command(folder, shared)
+        settings = _Settings(command=command, shared=shared)
+        replace(folder / storage.STUDY, schema.dump(settings, _COMMENT))
+        make_folder(folder / _RESULTS)
+        yield earlier
+
+
+def count_results(folder: Path) -> int:
+    return len(list((folder / _RESULTS).glob("*.json")))
 
 
 class ResultFiles:
@@ -55,13 +65,17 @@ class ResultFiles:
     def __init__(self, folder: Path, recipe: Recipe, header: Header) -> None:
         unfelt = {"unix_time_s": True, "config": {"robot_file", "seed"}}
         named = {"--method": recipe.options.method, "--objective": recipe.options.objective}
+        self._own_files: dict[Path, bytes] = {}
+        for flag, given in named.items():
+            if callable(given) or is_own(given):
+                self._own_files |= UserCode.of(flag, given).files()
         basis = (
             header.model_dump(mode="json", exclude=unfelt),  # type: ignore[arg-type]
             list(recipe.checkpoints),
-            [_own_source(flag, given) for flag, given in named.items()],
+            [content.hex() for content in self._own_files.values()],
             _package_digest(),
         )
-        self._folder = folder / "results"
+        self._folder = folder / _RESULTS
         self._name = hashlib.sha256(json.dumps(basis).encode()).hexdigest()[:16]
 
     def load(self, seed: int) -> Result | None:
@@ -70,14 +84,16 @@ class ResultFiles:
         return None
 
     def store(self, result: Result) -> None:
+        for path, content in self._own_files.items():  # each run loads them anew
+            if path.read_bytes() != content:
+                raise InputError(
+                    f"{path}: was edited during the study, which would mix two versions of it. "
+                    "Give the same command again."
+                )
         replace(self._path(result.seed), result.model_dump_json())
 
     def _path(self, seed: int) -> Path:
         return self._folder / f"{self._name}-{seed}.json"
-
-
-def _own_source(flag: str, given: Named) -> list[str]:
-    return UserCode.of(flag, given).source() if callable(given) or is_own(given) else []
 
 
 @cache
