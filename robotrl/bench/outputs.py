@@ -4,8 +4,8 @@ import zlib
 from pathlib import Path
 
 from robotrl.bench.check import verdict_due
+from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.iteration_sheet import iteration_rows
-from robotrl.bench.iteration_table import classic_rule
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.results import gait_status
 from robotrl.bench.trial_table import trial_rows

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from robotrl.bench.iteration_table import Iterations, IterationTable, classic_rule
+from robotrl.bench.classic_rule import classic_rule
+from robotrl.bench.iteration_table import IterationTable
+from robotrl.bench.iterations import Iterations
 from robotrl.bench.schedule import may_end_sooner, walks_left
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run

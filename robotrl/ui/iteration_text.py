@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from robotrl.bench.iteration_table import IterationTable, score_meaning
+from robotrl.bench.classic_rule import score_meaning
+from robotrl.bench.iteration_table import IterationTable
 from robotrl.bench.objectives import Objective, objective_of
 from robotrl.bench.schedule import BASELINE_WALKS
 from robotrl.journal.records import Trial

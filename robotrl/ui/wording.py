@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Mapping
 
-from robotrl.bench.iteration_table import classic_rule
+from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.near_bounds import on_bounds, wider_bounds
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary

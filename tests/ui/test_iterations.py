@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from robotrl.bench.iteration_sheet import iteration_rows
-from robotrl.bench.iteration_table import Iterations, iteration_tables
+from robotrl.bench.iterations import Iterations, iteration_tables
 from robotrl.files.sheet import csv_text
 from robotrl.gait.parameters import with_bounds
 from robotrl.journal import storage

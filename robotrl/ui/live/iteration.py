@@ -4,14 +4,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from robotrl.bench.iteration_table import (
-    CLIPPED,
-    FELL,
-    HELD,
-    REJECTED,
-    IterationTable,
-    score_meaning,
-)
+from robotrl.bench.classic_rule import score_meaning
+from robotrl.bench.iteration_table import CLIPPED, FELL, HELD, REJECTED, IterationTable
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.search import reference_is_due
 from robotrl.journal.run import Run

@@ -9,8 +9,9 @@ from rich.segment import Segment
 from rich.text import Text
 
 from robotrl.bench import schedule
+from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.current_gait import current_gait_values
-from robotrl.bench.iteration_table import Iterations, classic_rule
+from robotrl.bench.iterations import Iterations
 from robotrl.bench.objectives import SPEED, objective_of
 from robotrl.bench.scoring import Scorer
 from robotrl.journal.records import Trial

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from robotrl.bench.iteration_table import classic_rule
+from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.start_walks import shifted_starts
 from robotrl.files.schema import flat
 from robotrl.gait.traits import PEAK_HALF_WIDTHS

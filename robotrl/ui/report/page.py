@@ -8,8 +8,8 @@ from operator import itemgetter
 import yaml
 
 from robotrl.bench.check import paired
+from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.influence import has_proven_change, influence
-from robotrl.bench.iteration_table import classic_rule
 from robotrl.bench.objectives import SPEED, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
 from robotrl.bench.verdict import NOT_PROVEN

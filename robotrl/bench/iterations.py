@@ -1,0 +1,189 @@
+"""Reads a classic run's trials into a table for each iteration.
+
+No arithmetic of the rules is repeated here. A step's numbers are those that the rule recorded as it
+took the step. Until then, they are what the rule's own estimate makes of the walks so far.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from robotrl.bench.classic_rule import classic_rule, step_caps
+from robotrl.bench.iteration_table import (
+    Fate,
+    IterationTable,
+    Row,
+    Working,
+    group_note,
+    probe_note,
+    step_note,
+    table_notes,
+)
+from robotrl.bench.problem import score_scale
+from robotrl.bench.scoring import Scorer
+from robotrl.journal.records import Trial
+from robotrl.journal.run import Run
+from robotrl.journal.specs import TuneSpec, is_own
+from robotrl.learn.iterations import sized
+from robotrl.learn.lecture import Lecture
+from robotrl.learn.method import Observation
+from robotrl.learn.ranking import Iteration
+
+
+def iteration_tables(run: Run) -> list[IterationTable]:
+    """Every iteration of a classic run, the one under way included. Other runs have none."""
+    return Iterations(run).tables() if classic_rule(run) else []
+
+
+class Iterations:
+    """Follows a classic run as it grows. Each trial is read once, unless a correction follows."""
+
+    def __init__(self, run: Run) -> None:
+        rule = classic_rule(run)
+        assert rule and isinstance(run.spec, TuneSpec)
+        self._run, self._rule, self._method = run, rule, run.spec.method
+        self._basis: object = None
+        self._scores: dict[int, float] = {}  # of the user's own objective, as they were read
+
+    def tables(self, latest: int | None = None) -> list[IterationTable]:
+        """The iterations in order: all of them, or only the latest few."""
+        self._catch_up()
+        own = list(self._history.iterations.values())[-latest if latest else 0 :]
+        later = [*own[1:], None, None]
+        return [self._table(each, *later[at : at + 2]) for at, each in enumerate(own)]
+
+    def score(self, trial: Trial) -> float | None:
+        """What the rule now makes of a trial that walked or fell."""
+        self._catch_up()
+        seen = self._observations.get(trial.number)
+        return self._history.ranking().scores([seen])[0] if seen and not seen.rejected else None
+
+    def _catch_up(self) -> None:
+        run, scores = self._run, dict(self._run.scores)
+        baseline = [trial.number in scores for trial in run.scored["baseline"]]
+        basis = len(run.corrected), baseline, run.space
+        if basis != self._basis or not self._scores.items() <= scores.items():
+            self._basis, self._read, self._scorer = basis, 0, Scorer.of(run)
+            start = run.space.point(run.header.start)
+            scale = float(score_scale(self._scorer)(start[None])[0])
+            self._history = self._rule.new_history(start, scale)
+            self._trials: dict[int, list[Trial]] = {}  # by iteration, void ones too
+            self._observations: dict[int, Observation] = {}  # by trial
+        self._scores = scores
+        for trial in run.trials[self._read :]:
+            if (
+                is_own(run.spec.objective)
+                and trial.outcome == "walked"
+                and trial.number not in scores
+            ):
+                break
+            self._read += 1
+            if trial.proposal:
+                self._trials.setdefault(trial.proposal.iteration, []).append(trial)
+            if trial.outcome != "void" and trial.phase != "check":
+                self._observations[trial.number] = self._scorer.observation(trial)
+                self._history.add(self._observations[trial.number])
+
+    def _table(
+        self, own: Iteration, following: Iteration | None, after: Iteration | None
+    ) -> IterationTable:
+        stepped = following if following and following.opening.gradient is not None else None
+        memory = stepped.opening.memory if stepped else {}
+        number = own.opening.iteration
+        source = memory.get("from", number)
+        origin = self._history.iterations.get(source, own)
+        epsilon = origin.opening.memory.get("epsilon")
+        estimate = self._rule.estimate(origin, self._history.ranking(), epsilon or 1)
+        today, alpha = estimate.working, memory.get("alpha")
+        working = self._recorded(stepped, today) if stepped else today
+        probes = self._history.probes if stepped else len(own.probes)
+        if not stepped and probes == self._history.probes:  # the step is known, but not yet taken
+            alpha, working = sized(own, estimate, *step_caps(self._run))
+        table = IterationTable(
+            number,
+            self._method,
+            epsilon,
+            tuple(self._rows(working, source, stepped, probes == self._history.probes)),
+            self._fate(source, following, after),
+            source,
+            probes,
+            self._history.probes,
+            alpha,
+            working.get("j"),
+            working.get("walks"),
+            working.get("norm") if probes == self._history.probes else None,
+            working.get("is_corrected", False),
+        )
+        table = replace(table, notes=tuple(table_notes(table, working, today)))
+        if table.fate == "under way" and self._rule is Lecture and probes < table.probes_needed:
+            signs = self._rule.next_signs(own, self._run.config.seed)
+            return replace(table, next_nudged=self._run.space.free[int(signs.argmax())])
+        return table
+
+    def _recorded(self, stepped: Iteration, today: Working) -> Working:
+        """The working of the step that opened this iteration. Its first trial may now be void."""
+        opening = stepped.opening
+        for trial in reversed(self._trials[opening.iteration]):
+            assert trial.proposal
+            working: Working | None = trial.proposal.memory.get("working")
+            if working and trial.proposal.centre == opening.centre.tolist():
+                return working
+        # Older runs kept the gradient, but not the scores that it came from.
+        if self._rule is not Lecture or opening.gradient is None:
+            return {"theta": today["theta"]}
+        kept = {key: today[key] for key in ("theta", "nudge")}
+        return kept | {"direction": opening.gradient.tolist()}
+
+    def _fate(self, source: int, following: Iteration | None, after: Iteration | None) -> Fate:
+        if following is None:
+            return "under way" if self._is_open() else "no step"
+        if following.opening.gradient is None:
+            return "no step"
+        next_source = after.opening.memory.get("from") if after else None
+        if following.probes or next_source == following.opening.iteration:
+            return "kept"
+        if after:
+            return "retried" if next_source == source else "lost"
+        if self._run.is_searching:
+            return "undecided"
+        return "kept" if following.iterate is self._history.ranking().best else "lost"
+
+    def _is_open(self) -> bool:
+        """Whether the search is still iterating, rather than choosing among its best gaits."""
+        latest = (trial.proposal for trial in self._run.scored["search"][-1:])
+        is_final = any(each and each.memory.get("role") == "final" for each in latest)
+        return self._run.is_searching and not is_final
+
+    def _rows(
+        self, working: Working, source: int, stepped: Iteration | None, is_whole: bool
+    ) -> Iterator[Row]:
+        probes = self._probe_numbers(source, stepped) if self._rule is Lecture else {}
+        for index, parameter in enumerate(self._run.space.free):
+            cell = {
+                key: working[key][index]
+                for key in ("nudge", "j_nudged", "adjustment", "direction", "step")
+                if key in working
+            }
+            row = Row(parameter, working["theta"][index], probes.get(index), **cell)
+            if "means" in working:
+                row = replace(row, means=tuple(working["means"][index]))
+            if not (is_whole or row.trial):  # the estimate takes what it does not know as 0
+                row = replace(row, adjustment=None, direction=None)
+            if stepped:
+                row = replace(row, new_theta=float(stepped.opening.centre[index]))
+            is_held = stepped is not None and index in stepped.opening.memory.get("held", ())
+            notes = (
+                probe_note(row, index, working) if self._rule is Lecture else group_note(row),
+                step_note(row, is_held),
+            )
+            yield replace(row, note="; ".join(filter(None, notes)))
+
+    def _probe_numbers(self, source: int, stepped: Iteration | None) -> dict[int, int]:
+        """The trial that nudged each parameter, by the parameter's place."""
+        end = self._trials[stepped.opening.iteration][0].number if stepped else self._read + 1
+        return {
+            index: trial.number
+            for trial in self._trials.get(source, ())
+            if trial.proposal and trial.number < end and trial.outcome != "void"
+            for index, move in enumerate(trial.proposal.moves)
+            if move
+        }
