@@ -133,6 +133,8 @@ def table_notes(table: IterationTable, working: Working, today: Working) -> Iter
             f"Alpha is cut from {working['usual_alpha']:.4g}, so that the step is no longer than "
             f"{working['longest_step']:g}."
         )
+    if table.probes and table.walks == 0:
+        yield "No walk of theta counts, so J(theta) is unknown and each quotient is taken as 0."
     if table.is_corrected:
         yield "Scores are corrected for the battery's drift."
     if working["fall_score"] is not None:

@@ -129,6 +129,15 @@ def test_a_step_keeps_its_numbers_after_corrections_and_a_resume(method):
     checked_steps(sheet(hill.run))
 
 
+def test_quotients_of_zero_are_explained_when_the_walk_of_theta_is_voided():
+    run = Hill().walk(6).run
+    assert not iteration_tables(run)[0].notes
+    run.apply(Correction(number=4, outcome="void"))
+    [table] = iteration_tables(run)
+    assert [row.direction for row in table.rows if row.trial] == [0, 0]
+    assert "J(theta) is unknown" in table.notes[0]
+
+
 def test_the_iteration_under_way_shows_what_the_rule_will_use_and_nudge_next():
     hill = Hill().walk(4)
     for probes in range(12):
