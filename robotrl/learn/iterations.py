@@ -151,7 +151,7 @@ class IteratedMethod(Method):
         """Whether to walk the centre again, as it is not yet clearly ahead of the best other."""
         iterate, walks = iteration.iterate, len(iteration.walks)
         if iteration.probes:
-            return False
+            return self.walks_centre and not walks  # they have been voided since
         if iteration.opening.iteration == 1:  # the baseline has walked it
             return walks < self.walks_centre or len(iterate.walks) < FEWEST_WALKS
         if walks < FEWEST_WALKS:
@@ -174,7 +174,7 @@ class IteratedMethod(Method):
             return Iteration(Proposal(self.problem.start, self.problem.start, 1), self._start)
         last = self._iterations[max(self._iterations)]
         number = last.opening.iteration + 1
-        if last.iterate.measured is last:
+        if last.iterate.measured is last and not self._owes_a_walk(last, ranking):
             opening = self._step(last, number, ranking)
         elif not self._is_lost(last, ranking):
             return last

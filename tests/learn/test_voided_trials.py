@@ -38,6 +38,13 @@ def test_a_voided_probe_is_the_next_to_be_walked(name):
     assert told(name, walks).ask().point == pytest.approx(voided.point)
 
 
+@pytest.mark.parametrize("trials", [5, 13])
+def test_the_lectures_rule_walks_theta_again_if_its_only_walk_is_voided(trials):
+    method = told("lecture", search(told("lecture", []), trials).searches[1:])
+    assert method.ask().point == pytest.approx(BRIEF.start)
+    assert search(method, 14 - trials).ask().gradient == pytest.approx(SLOPES)
+
+
 @pytest.mark.parametrize(("name", "trials"), [("lecture", 30), ("kohl-stone", 34), ("pooled", 6)])
 def test_a_method_climbs_on_without_its_first_trials(name, trials):
     walks = search(told(name, []), trials).searches
