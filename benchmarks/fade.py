@@ -44,10 +44,8 @@ def tuning() -> None:
 
 
 def checking() -> None:
-    # Quick enough for the servos to limit it, so that fade shows.
-    with robotrl.connect() as bench:
-        quick = {p.name: p.start for p in bench.parameters} | {"period_s": 0.3, "stride_m": 0.07}
-    slower = quick | {"stride_m": 0.06}
+    quick = robotrl.tune(method="lecture", trials=32, check_pairs=0).gait
+    slower = quick | {"period_s": 1.1 * quick["period_s"]}
     with robotrl.connect(world=fading(13).model_copy(update={"measuring_sd": 0.0})) as bench:
         speeds = [bench.trial(quick).speed_m_s for _ in range(12)]
     print(f"over 12 walks the quick gait fades from {speeds[0]:.3f} to {speeds[-1]:.3f} m/s")

@@ -17,7 +17,7 @@ from robotrl.gait.gait import Gait
 from robotrl.learn import METHODS
 from robotrl.workflows import tune as tuning
 
-FIRST_SEED = 200
+FIRST_SEED = 300  # the thresholds were chosen on 200 to 223
 
 
 def walked_parts_m_s(run):

@@ -1,6 +1,6 @@
 """Heading drift and speed with a learnt reflex, a tuned proportional controller, and neither.
 
-python -m benchmarks.steering [--robot NAME] [--gait start|fast|FILE] [--robots N] [--seed N]
+python -m benchmarks.steering [--robot NAME] [--gait GAIT] [--robots N] [--seed N]
 """
 
 import argparse
@@ -17,7 +17,6 @@ from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
-from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
 from robotrl.twin.world import load_world
 from robotrl.workflows.steer import steer
@@ -29,13 +28,6 @@ CASES = {  # the world, and seconds between the ramps
     "weak leg": (WORN.model_copy(update={"weak_leg_scale": 0.6}), 3),
     "5 deg slope": (WORN.model_copy(update={"side_slope_deg": 5}), 3),
     "worn, 13 s": (WORN, 13),
-}
-# What 45 trials of tuning made of quad12's start in worn.
-FAST = {
-    **{"period_s": 0.51, "duty": 0.518, "stride_m": 0.075, "rear_phase": 0.533},
-    **{"front_lift_m": 0.0115, "rear_lift_m": 0.01, "lift_bias": -0.043, "skew": 0.003},
-    **{"front_height_m": 0.0836, "rear_height_m": 0.0828},
-    **{"front_offset_m": -0.0013, "rear_offset_m": -0.0077},
 }
 LOOP_GAINS = (0.3, 0.5, 0.75, 1.0, 1.3, 1.7)  # the share of the error to turn away in one step
 TUNING_SEEDS = range(100, 105)
@@ -88,8 +80,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="of the training")
     options = parser.parse_args()
     family = GaitFamily(load_body(options.robot))
-    plain = Gait("fast", FAST) if options.gait == "fast" else GaitSource(options.gait).load(family)
-    plain = replace(plain, reflex=None)
+    plain = replace(GaitSource(options.gait).load(family), reflex=None)
     gaits = [plain, learnt(family, plain, options.seed), proportional(family, plain)]
     print("case: no reflex | REINFORCE | proportional, as drift (cut), speed (change), falls")
     for name, case in CASES.items():

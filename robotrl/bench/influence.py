@@ -23,6 +23,7 @@ _POWERS = (0, 1)  # 1 takes the score as a share of the feet's own speed, as a s
 _NOISE_TO_SLOPE = np.geomspace(0.01, 3, 9)
 # A part is named only if its 99% interval excludes zero, since a dozen are looked at.
 _CLEAR_MARGINS = 2.576 / 1.96
+_LEAST_SHARE = 0.1  # of the gain. A smaller part is within the model's own error
 _LEVEL_SD = 3.0  # of the mean: wide enough to leave it to the trials
 
 
@@ -36,7 +37,8 @@ class Influence:
 
     @property
     def is_clear(self) -> list[bool]:
-        return [bool(clear) for clear in np.abs(self.gains) > _CLEAR_MARGINS * self.margins]
+        least = np.maximum(_CLEAR_MARGINS * self.margins, _LEAST_SHARE * abs(self.gains.sum()))
+        return [bool(clear) for clear in np.abs(self.gains) > least]
 
 
 def has_proven_change(run: Run) -> bool:

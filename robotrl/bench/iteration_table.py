@@ -120,7 +120,7 @@ def table_notes(table: IterationTable, working: Working, today: Working) -> Iter
         return
     if table.is_retry:
         yield (
-            f"The gait of iteration {table.number} lost, so this goes back to the probes of "
+            "The last step lost, so this goes back to the probes of "
             f"iteration {table.probes_from}, with half of their last {table.alpha_name}."
         )
     elif table.alpha is not None and working["halvings"]:

@@ -64,7 +64,9 @@ def tune(
     step: Annotated[
         float | None,
         Option(
-            metavar="SIZE", parser=options.number, help="Step size: the lecture's alpha, or eta."
+            metavar="SIZE",
+            parser=options.number,
+            help="Step size: eta, or for lecture, alpha times the start's nominal speed.",
         ),
     ] = None,
     check_pairs: Annotated[

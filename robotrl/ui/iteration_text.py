@@ -100,6 +100,8 @@ def table_lines(run: Run, table: IterationTable) -> Iterator[str]:
     yield from (f"  {note}" for note in table.notes)
     if not table.has_step:
         yield "  The search ended before it could take this step."
+        if table.number == 1:
+            yield "  If a nudged gait clearly beat the start, that is the tuned gait."
 
 
 def fate_line(table: IterationTable) -> str:

@@ -151,8 +151,8 @@ def outlook_sentence(run: Run) -> str:
     falls = f", and {outlook.falls} of them fell" * bool(outlook.falls)
     return (
         f"On real servos, expect {objective.quantity} of {low:z.{objective.decimals}f} to "
-        f"{objective.figure(high)}. That is nine in ten of {outlook.twins} twins, drawn across "
-        f"what is not known of the servos and the floor{falls}."
+        f"{objective.figure(high)}. That covers 90% of {outlook.twins} simulations with varied "
+        f"servos and floors{falls}."
     )
 
 

@@ -16,7 +16,7 @@ from robotrl.ui.iteration_text import cell
 from robotrl.ui.report.drawing import ALARM, FAINT, INK, TUNED, WIDTH_IN, svg
 
 _FIRST_SHOWN, _LAST_SHOWN = 30, 10  # iterations; iterations.csv has them all
-_DIGITS = 5  # of a score, so that a calculator gets the table's quotient from it
+_DIGITS = 6  # of a score, so that a calculator gets the table's quotient from it
 _COLUMNS, _PANEL_IN = 3, 1.1
 _MOST_MARKS = 30
 _LEAST_SPAN = 0.2  # of a range
@@ -66,6 +66,10 @@ class Gradient:
 
     def score(self, value: float | None, sign: str = "") -> str:
         return cell(value, self.decimals, sign)
+
+    def quotient(self, value: float | None, sign: str = "") -> str:
+        """Has fewer decimals than a score, since dividing by the nudge magnifies its rounding."""
+        return cell(value, max(self.decimals - 2, 1), sign)
 
 
 def _span(values: Iterable[float | None]) -> str:

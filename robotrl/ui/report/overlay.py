@@ -127,7 +127,7 @@ def _curves(shown: list[Entry], objectives: list[Objective]) -> str | None:
             values = [objective.value(trial) for trial in each.run.scored["search"]]
             counts = [count for count, value in enumerate(values, 1) if value is not None]
             known = [value for value in values if value is not None]
-            axes.plot(counts, known, "o", color=each.colour, ms=3.5, mew=0, alpha=0.3)
+            axes.plot(counts, known, "o", color=each.colour, ms=3.5, mew=0, alpha=0.55)
         dashes = _DASHES[(each.number - 1) // len(SERIES) % len(_DASHES)]
         line: dict[str, Any] = {"color": each.colour, "ls": dashes, "rasterized": not is_sparse}
         axes.plot(*zip(*curve, strict=True), lw=2 if is_sparse else 1, zorder=3, **line)
