@@ -129,7 +129,7 @@ def require_playable(gait: Gait, bench: Bench) -> None:
     if gait.made_for not in (None, name):
         bench.operator.say(
             f"{gait.name} was made for {gait.made_for}, and is walked here by {name}. "
-            "If that is not meant, give --robot."
+            "If that is not meant, check --robot."
         )
     try:
         walk = bench.fit_walk(gait, 0.0)

@@ -20,11 +20,15 @@ def current_gait_values(run: Run, objective: Objective | None = None) -> dict[in
     walks: dict[tuple[float, ...], list[float]] = defaultdict(list)  # by point
     recent: deque[float] = deque(maxlen=_RECENT)
     kept: tuple[float, ...] | None = start
+    has_searched = False
     for trial in run.trials:
         if trial.phase == "check":
             continue
         proposal = trial.proposal
         if trial.phase == "search":
+            if not has_searched:  # a rehearsed search leaves the start far behind at once
+                recent.clear()
+            has_searched = True
             kept = (
                 tuple(proposal.memory["best"]) if proposal and "best" in proposal.memory else None
             )

@@ -11,7 +11,7 @@ import typer
 from robotrl.cli.help import GroupedCommands, GroupedFlags
 from robotrl.errors import RobotrlError, blaming_paths
 from robotrl.hal.signals import ending_as_interrupt
-from robotrl.ui.text import printable
+from robotrl.ui.text import printable, wrapped
 
 # By job, as `--help` lists them. Each is MODULE:FUNCTION in this folder.
 COMMANDS = {
@@ -91,4 +91,4 @@ def _notes(ending: BaseException | None) -> list[str]:
 def _tell(messages: list[str]) -> None:
     with suppress(OSError):  # the terminal may be gone
         for message in dict.fromkeys(messages):
-            print(f"robotrl: {printable(message)}", file=sys.stderr)
+            print(wrapped(f"robotrl: {printable(message)}", sys.stderr), file=sys.stderr)

@@ -78,7 +78,8 @@ def _abilities(body: Body, steering: Steering) -> Iterator[str]:
             f"To drive it, keep sending lines of `d MM_S DEG_S` at 115200 baud: {back} to "
             f"{forward} mm/s, and {right} to {left} deg/s. It stops half a second after the last."
         )
-    yield f"It needs an IMU to {'steer, and to ' if steering else ''}stop on a fall."
+    needs = "uses the IMU" if body.sensors.imu else "needs an IMU"
+    yield f"It {needs} to {'steer, and to ' if steering else ''}stop on a fall."
     if body.battery is None:
         yield "The robot file sets no battery limit, so it will not stop on a low battery."
 

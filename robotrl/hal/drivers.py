@@ -55,8 +55,8 @@ def calibration_advice(body: Body) -> str:
         return f"{elsewhere} Then write `calibrated: true` in each joint's wiring."
     like = _SHIPPED_ROBOTS.get(body.driver, "ROBOT")
     return (
-        f"Run `robotrl init --like {like} --out robot.yaml` if you have no robot file, then "
-        "`robotrl calibrate --robot robot.yaml --port PORT`."
+        "Run `robotrl calibrate --robot robot.yaml --port PORT` on your own robot file. "
+        f"To copy a shipped one, run `robotrl init --like {like} --out robot.yaml`."
     )
 
 

@@ -23,7 +23,7 @@ UNITS_M = {
 _LONGEST_ANSWER = 80
 _DISTANCE = re.compile(r'(?P<number>.*?[\d.,])\s*(?P<unit>[a-z"]*)\.?')
 _SIDE = re.compile(r"[,;]?\s*(left|right|(?<![a-z])[lr](?![a-z]))\s*")
-_SURPRISING = (0.25, 1.6)  # times the distance that earlier walks lead one to expect
+_SURPRISING = (0.4, 1.6)  # times the distance that earlier walks lead one to expect
 _SLACK_M = 0.05
 
 

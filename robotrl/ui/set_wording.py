@@ -24,7 +24,7 @@ def set_sentence(run: Run) -> str:
 def reach_sentence(gait_set: GaitSet) -> str:
     slowest, fastest = gait_set.forward_limits_m_s
     right, left = map(math.degrees, gait_set.turn_limits_rad_s())
-    goes_back = slowest < -0.05 * fastest
+    goes_back = slowest < -0.1 * fastest
     sentence = f"It goes up to {fastest:.3f} m/s forwards"
     sentence += f" and up to {-slowest:.3f} m/s backwards" * goes_back
     sides = {"left": left, "right": -right}

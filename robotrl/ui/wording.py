@@ -134,10 +134,12 @@ def basis_sentences(run: Run, first: str, second: str) -> list[str]:
         speed_m_s, walk_s = comparison.measured_m_s[side], comparison.walks_s[side]
         sentence = f"The walks of {name} averaged {speed_m_s * walk_s:.2f} m in {walk_s:.1f} s"
         if comparison.veers_rad_s:
-            sentence += f", veering {math.degrees(comparison.veers_rad_s[side]):.1f} deg/s"
+            sentence += (
+                f", veering {math.degrees(comparison.veers_rad_s[side]):.1f} deg/s either way"
+            )
         sentences.append(f"{sentence}." if walk_s else f"Every walk of {name} fell.")
     allowance = (
-        f"The speeds allow for that veer over {LONG_WALK_S:g} s."
+        f"The speeds are reduced by what that veer would cost in {LONG_WALK_S:g} s."
         if comparison.veers_rad_s
         else "No veer was measured, so the speeds hold only for walks of that length."
     )

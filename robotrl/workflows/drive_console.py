@@ -61,8 +61,9 @@ def drive(
         if script or by_gamepad:
             pad = [("left stick", "drive"), ("B", "quit")] * by_gamepad
             return [*pad, ("space" if has_keys else "^C", "quit")]
+        held = ("arrows, wasd", "hold to drive"), (", .", "curve")
         gear = f"speed {keys.gear}/{GEARS}"
-        return [("arrows, wasd", "hold to drive"), ("1-5", gear), ("space", "stop"), ("q", "quit")]
+        return [*held, ("1-5", gear), ("space", "stop"), ("q", "quit")]
 
     def pad_command() -> Command | None:
         keys.watch()

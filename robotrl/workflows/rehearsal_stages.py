@@ -53,10 +53,10 @@ def rehearsed(
     if done.stages == stages:
         say(f"Using this robot's earlier rehearsal in {size.twins} twins.")
         return summarised(_observations(bench, space, spec, done.library), model)
-    rounding = f" ({spec.rehearsed}, rounded to whole stages)" * (size.walks != spec.rehearsed)
     say(
-        f"Rehearsing {size.walks} walks{rounding} in {size.twins} twins of this robot, once. It "
-        "stays limp meanwhile. Ctrl-C keeps each finished stage, and --rehearse 0 skips it."
+        f"Rehearsing in {size.twins} simulated twins of this robot, which takes a few minutes the "
+        "first time. The robot stays limp. Ctrl-C keeps each finished stage, and --rehearse 0 "
+        "skips it."
     )
     began_s, before = time.monotonic(), done.stages
     with _telling_what_is_kept(cache, stages), twin_pool.on_every_core(space.family.body) as pool:

@@ -30,8 +30,9 @@ def test_held_keys_drive_and_it_stands_within_a_second_of_the_last(gait_set):
     ahead = after(0.1, "5", "W")
     assert ahead == (gait_set.forward_limits_m_s[1], 0)
     assert after(0.66) == ahead  # a terminal may wait this long before it repeats
-    curve = after(0, LEFT)
+    curve = after(0, ",")
     assert curve.forward_m_s == ahead.forward_m_s and curve.turn_rad_s > 0
+    assert after(0.1, LEFT).forward_m_s == 0  # the earlier key may have been released
     assert after(0.98 - QUICK_STOP_S) is None
     assert after(0, "d").forward_m_s == 0 and after(0, " ") is None
     with pytest.raises(Quit):

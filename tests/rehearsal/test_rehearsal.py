@@ -44,7 +44,7 @@ def rehearsed():
 
 def test_a_rehearsal_reports_progress_and_costs_no_robot_trial(rehearsed):
     run, heard = rehearsed
-    announced = f"Rehearsing {rehearse.Size.of(100).walks} walks (100, rounded to whole stages)"
+    announced = "Rehearsing in 4 simulated twins"
     assert heard[0].startswith(announced) and "Rehearsed 100%." in heard
     assert len(run.trials) == 3 + 3
     assert np.shape(run.spec.prior["twins"]["metrics"]["path_speed_m_s"])[1] == 4

@@ -11,13 +11,20 @@ from robotrl.ui.live.keys import DOWN, ESCAPE, LEFT, RIGHT, UP
 
 HOLD_S = 0.7  # X11, the slowest by default, begins to repeat a key after 0.66 s
 GEARS = 5
-_FORWARD = {UP: 1, "w": 1, DOWN: -1, "s": -1}
-_TURN = {LEFT: 1, "a": 1, RIGHT: -1, "d": -1}
+# Each key's directions: forwards, and to the left.
+_DIRECTIONS = {
+    **dict.fromkeys((UP, "w"), (1, 0)),
+    **dict.fromkeys((DOWN, "s"), (-1, 0)),
+    **dict.fromkeys((LEFT, "a"), (0, 1)),
+    **dict.fromkeys((RIGHT, "d"), (0, -1)),
+    ",": (1, 1),
+    ".": (1, -1),
+}
 _STOP = (" ", ESCAPE)
 
 
 class Keys:
-    """Left or right, pressed while it walks, bends the path. From a stand it turns on the spot."""
+    """Obeys the last key alone, since an earlier one may have been released."""
 
     def __init__(
         self, keys: SimpleQueue[str], gait_set: GaitSet, clock: Callable[[], float] = time.monotonic
@@ -42,8 +49,8 @@ class Keys:
                 self._forward = self._turn = 0
             elif key in map(str, range(1, GEARS + 1)):
                 self.gear = int(key)
-            elif not is_stale and (key in _FORWARD or key in _TURN):
-                self._forward, self._turn = _FORWARD.get(key, self._forward), _TURN.get(key, 0)
+            elif not is_stale and key in _DIRECTIONS:
+                self._forward, self._turn = _DIRECTIONS[key]
                 self._pressed_s = now_s
         if not (self._forward or self._turn):
             return None

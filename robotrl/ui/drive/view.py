@@ -87,8 +87,8 @@ class DriveView:
         battery, volts = drive.guard.body.battery, drive.telemetry.battery_v
         state = ("walking", "bold green") if drive.is_walking else ("standing", "bold")
         facts = {
-            "forward": f"{forward_m_s:+z.3f} m/s",
-            "turn": f"{math.degrees(turn_rad_s):+z.0f} deg/s",
+            "forward": f"{forward_m_s:+z.3f} m/s asked",
+            "turn": f"{math.degrees(turn_rad_s):+z.0f} deg/s asked",
             "heading": "unknown"
             if heading_rad is None
             else f"{math.degrees(math.remainder(heading_rad, math.tau)):+z.0f} deg",
