@@ -1,4 +1,4 @@
-"""The records of a journal. docs/files.md describes them."""
+"""The records of a journal. docs/formats.md describes them."""
 
 import math
 import time

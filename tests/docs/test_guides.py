@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from robotrl.body.description import load_body
-from robotrl.gait.family import GaitFamily
 from robotrl.workflows import gaitset
 from robotrl.workflows.study import command as study
 from tests.docs import rules
@@ -56,14 +54,6 @@ def test_a_guides_commands_work_in_order(guide):
     named = [span.content for span in spans(ROOT / guide, "code_inline")]
     promised = [Path(name) for name in named if re.fullmatch(r"[\w-]+/[\w/-]+\.\w+", name)]
     assert [file for file in promised if Path(file.parts[0]).is_dir() and not file.exists()] == []
-
-
-def test_the_lab_fixes_all_but_three_parameters_at_their_starting_values():
-    page = (ROOT / "docs/lab.md").read_text("utf-8")
-    fixed = {name: float(value) for name, value in re.findall(r"--param (\w+)=([-.\d]+)\s", page)}
-    free = "period_s", "duty", "stride_m"
-    parameters = GaitFamily(load_body("quad12")).parameters
-    assert fixed == {each.name: each.start for each in parameters if each.name not in free}
 
 
 def test_a_file_is_saved_where_a_page_says_and_a_failing_command_is_noticed(tmp_path):

@@ -167,7 +167,7 @@ def test_a_journal_without_memory_keeps_its_progress(kind):
     signs = run(kind, np.sum, kind.fewest_trials(12)).searches
     for number, centre in enumerate((LOW, LOW + 0.2, LOW + 0.1), 1):
         for seen in signs:
-            point = centre + seen.point - MIDDLE
+            point = centre + (seen.point - MIDDLE)
             method.tell(Observation(point, point.sum(), proposal=Proposal(point, centre, number)))
     assert method.recommend() == pytest.approx(LOW + 0.2)
     assert method.ask().iteration == 4
