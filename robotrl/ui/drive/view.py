@@ -1,7 +1,6 @@
 """The screen of a drive. It is drawn on another thread, so it only ever reads."""
 
 import math
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,7 +15,7 @@ from rich.text import Text
 
 from robotrl.bench.odometry import Odometry
 from robotrl.control.driving import Drive, Held
-from robotrl.ui.live.operator import THREAD_TURN_S
+from robotrl.ui.live.background import sparing_poses
 from robotrl.ui.text import printable
 
 _FACTS_COLUMNS = 33
@@ -50,8 +49,7 @@ class DriveView:
     def shown(self, console: Console) -> Iterator[None]:
         stack = ExitStack()
         try:
-            stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-            sys.setswitchinterval(THREAD_TURN_S)
+            stack.enter_context(sparing_poses())
             stack.enter_context(Live(self, console=console, screen=True, refresh_per_second=5))
             yield
         finally:

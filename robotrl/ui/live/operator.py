@@ -1,6 +1,5 @@
 """The operator inside the live view, with one hand free for single keys."""
 
-import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,6 +15,7 @@ from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
 from robotrl.ui.events import RunEvents
 from robotrl.ui.lines import read_answer, typed_order
+from robotrl.ui.live.background import sparing_poses
 from robotrl.ui.live.keys import BACKSPACE, ENTER, ESCAPE, reading_keys
 from robotrl.ui.live.parameters import nudge_line
 from robotrl.ui.live.view import Status, View
@@ -38,7 +38,6 @@ _TYPING_KEYS = (("Enter", "done"), ("Esc", "clear"), ("^C", "quit"))
 _LONGEST_ANSWER = 40
 _WILL_PAUSE = "It will pause before the next walk."
 # Python's default of 5 ms would let the drawing thread hold a pose back, each time it gets a turn.
-THREAD_TURN_S = 0.0002
 
 
 class LiveOperator(Operator):
@@ -64,8 +63,7 @@ class LiveOperator(Operator):
             self._status.messages.say(notice)
         stack = ExitStack()
         try:
-            stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-            sys.setswitchinterval(THREAD_TURN_S)
+            stack.enter_context(sparing_poses())
             if self.has_keys:
                 stack.enter_context(reading_keys(self._console.file, self._keys))
             view = View(run, self._status)
