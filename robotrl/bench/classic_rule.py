@@ -1,7 +1,7 @@
 """Which classic rule a run follows, what its J means, and how far it may step."""
 
 from robotrl.bench.objectives import objective_of
-from robotrl.bench.problem import score_scale
+from robotrl.bench.problem import score_scale_at
 from robotrl.bench.scoring import Scorer
 from robotrl.journal.run import Run
 from robotrl.journal.specs import TuneSpec
@@ -30,6 +30,5 @@ def step_caps(run: Run) -> tuple[float, float]:
     """The usual step size, and the longest step."""
     rule = classic_rule(run)
     assert rule and isinstance(run.spec, TuneSpec)
-    start = run.space.point(run.header.start)
-    scale = float(score_scale(Scorer.of(run))(start[None])[0])
+    scale = score_scale_at(Scorer.of(run), run.header.start)
     return rule.step_caps(run.spec.step or rule.default_step, scale)

@@ -25,7 +25,7 @@ def iteration_rows(run: Run) -> Iterator[list[object]]:
         *("value", "new_value", "unit", "probes_from", "outcome", "note", "iteration_note"),
     ]
     for table in iteration_tables(run):
-        for row in table.rows if table.probes or table.has_step else ():
+        for row in table.rows if table.has_probes else ():
             parameter = row.parameter
             yield [
                 *(table.number, parameter.name, row.theta, table.epsilon),

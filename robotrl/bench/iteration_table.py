@@ -70,6 +70,11 @@ class IterationTable:
         return self.probes_from != self.number
 
     @property
+    def has_probes(self) -> bool:
+        """Whether it did more than walk its own theta."""
+        return bool(self.probes) or self.has_step
+
+    @property
     def has_step(self) -> bool:
         return self.fate not in ("under way", "no step")
 

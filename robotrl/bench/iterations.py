@@ -18,7 +18,7 @@ from robotrl.bench.iteration_table import (
     step_note,
     table_notes,
 )
-from robotrl.bench.problem import score_scale
+from robotrl.bench.problem import score_scale_at
 from robotrl.bench.scoring import Scorer
 from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
@@ -64,7 +64,7 @@ class Iterations:
         if basis != self._basis or not self._scores.items() <= scores.items():
             self._basis, self._read, self._scorer = basis, 0, Scorer.of(run)
             start = run.space.point(run.header.start)
-            scale = float(score_scale(self._scorer)(start[None])[0])
+            scale = score_scale_at(self._scorer, run.header.start)
             self._history = self._rule.new_history(start, scale)
             self._trials: dict[int, list[Trial]] = {}  # by iteration, void ones too
             self._observations: dict[int, Observation] = {}  # by trial

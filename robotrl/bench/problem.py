@@ -11,6 +11,7 @@ from robotrl.bench.scoring import Scorer
 from robotrl.bench.trial import Bench
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
+from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
 from robotrl.gait.traits import USUAL_FALL_LOG_ODDS, USUAL_LENGTHS
 from robotrl.learn.method import Array, Problem
@@ -21,7 +22,7 @@ def problem_of(bench: Bench, scorer: Scorer, start: Gait) -> Problem:
     """Builds a method's problem from the bench, the objective and the start. It has no budget."""
     space, objective = scorer.space, scorer.objective
     metrics = [*(objective.needs or ["speed_m_s"]), *(limit.metric for limit in scorer.limits)]
-    scale, point = score_scale(scorer), space.point(start.parameters)
+    scale, point = _score_scale(scorer), space.point(start.parameters)
 
     @lru_cache(64)
     def cycle(gait: tuple[tuple[str, float], ...]) -> Cycle | None:
@@ -42,7 +43,7 @@ def problem_of(bench: Bench, scorer: Scorer, start: Gait) -> Problem:
         start=point,
         trials=0,
         seed=bench.config.seed,
-        score_scale=float(scale(point[None])[0]),
+        score_scale=score_scale_at(scorer, start.parameters),
         fits=lambda point: cycle_at(point) is not None,
         heat=heat,
         nominal_speeds=space.nominal_speeds_m_s,
@@ -52,7 +53,12 @@ def problem_of(bench: Bench, scorer: Scorer, start: Gait) -> Problem:
     )
 
 
-def score_scale(scorer: Scorer) -> PointFunction:
+def score_scale_at(scorer: Scorer, gait: GaitParameters) -> float:
+    """The score's usual size for one gait."""
+    return float(_score_scale(scorer)(scorer.space.point(gait)[None])[0])
+
+
+def _score_scale(scorer: Scorer) -> PointFunction:
     """The score's usual size at each point."""
     space, needs = scorer.space, scorer.objective.needs
     if not needs:

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout, suppress
 from typing import TYPE_CHECKING, Any
 
 from robotrl.ui.text import printable, wrapped
@@ -29,6 +29,11 @@ def operator(as_json: bool, live: bool = True, has_keys: bool = True) -> "Operat
 def guarding_stdout(as_json: bool) -> AbstractContextManager[object]:
     """Sends what the user's own code prints to stderr, if stdout is kept for JSON."""
     return redirect_stdout(sys.stderr) if as_json else nullcontext()
+
+
+def print_stopped(hint: str) -> None:
+    with suppress(OSError):  # the terminal may be gone
+        print(printable(f"\nStopped. {hint}"), file=sys.stderr)
 
 
 def print_result(as_json: bool, facts: Mapping[str, Any], lines: Iterable[str]) -> None:

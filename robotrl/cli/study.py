@@ -1,6 +1,5 @@
 """`robotrl study`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +8,6 @@ from typer import Option
 from robotrl.cli import options, output
 from robotrl.errors import command
 from robotrl.learn import DEFAULT_TRIALS, METHODS
-from robotrl.ui.text import printable
 
 _MOST_SEEDS = 1000
 
@@ -66,9 +64,21 @@ def study(
     require_within("--seeds", seeds, 1, _MOST_SEEDS)
     require_within("--seed", seed, 0, 2**32 - seeds)
     design = Design(
-        method or (), epsilon or (), step or (), world or (), robot, engine, runway, trials, start,
-        rehearse, objective, require or (), param or (), only or (),
-    )  # fmt: skip
+        method=method or (),
+        epsilon=epsilon or (),
+        step=step or (),
+        world=world or (),
+        robot=robot,
+        engine=engine,
+        runway=runway,
+        trials=trials,
+        start=start,
+        rehearse=rehearse,
+        objective=objective,
+        require=require or (),
+        param=param or (),
+        only=only or (),
+    )
     with output.guarding_stdout(as_json):
         recipes = design.recipes()
         folder = out or new_folder(recipes[0].body, "study")
@@ -83,7 +93,7 @@ def study(
                 command("study", **design.shared),
             )
         except KeyboardInterrupt:
-            print(printable(f"\nStopped. To carry on: {again}"), file=sys.stderr)
+            output.print_stopped(f"To carry on: {again}")
             raise
     saved = f"\nSaved in {folder}: {studying.PAGE}, {studying.RUNS} and {studying.CURVES}."
     facts = {"study": str(folder), "simulated": True, "runs": run_records(found)}

@@ -1,8 +1,7 @@
 """`robotrl tune` and `robotrl resume`."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +11,6 @@ from robotrl.cli import options, output
 from robotrl.cli.bench_flags import BenchFlags, with_bench_flags
 from robotrl.errors import RobotrlError, command
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
-from robotrl.ui.text import printable
 
 if TYPE_CHECKING:
     from robotrl.journal.run import Run
@@ -165,8 +163,7 @@ def telling_how_to_resume(folder: Path, port: str | None, **code: str | None) ->
         if getattr(ending, "resumable", True) and size() > (0 if interrupted else before):
             own = {flag: name for flag, name in code.items() if name and is_own(name)}
             hint = command("resume", folder, port=port, **own)
-            with suppress(OSError):  # the terminal may be gone
-                print(printable(f"\nStopped. To carry on: {hint}"), file=sys.stderr)
+            output.print_stopped(f"To carry on: {hint}")
         raise
 
 

@@ -1,6 +1,5 @@
 """`robotrl walk` and `robotrl compare`."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,7 +11,6 @@ from robotrl.cli import options, output
 from robotrl.cli.bench_flags import BenchFlags, with_bench_flags
 from robotrl.cli.tune import print_run
 from robotrl.errors import RobotrlError, command
-from robotrl.ui.text import printable
 
 if TYPE_CHECKING:
     from robotrl.journal.run import Run
@@ -80,10 +78,10 @@ def _telling_what_is_kept(folder: Path | None) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, RobotrlError):
-        with suppress(OSError):  # the terminal may be gone
+        with suppress(OSError):  # the folder may be out of reach
             if is_new and has_journal():
-                hint = f"The walks so far are kept. For their report: {command('report', folder)}"
-                print(printable(f"\nStopped. {hint}"), file=sys.stderr)
+                report = command("report", folder)
+                output.print_stopped(f"The walks so far are kept. For their report: {report}")
         raise
 
 

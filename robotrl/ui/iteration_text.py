@@ -86,7 +86,7 @@ def introduction(run: Run) -> str:
 
 def table_lines(run: Run, table: IterationTable) -> Iterator[str]:
     """A finished iteration."""
-    if not (table.probes or table.has_step):
+    if not table.has_probes:
         return
     digits = Digits.of(objective_of(run), more=1)
     name = f"Iteration {table.number}" + ", a retry" * table.is_retry

@@ -30,7 +30,7 @@ class IterationPanel:
 
     def __init__(self, run: Run, tables: Sequence[IterationTable], width: int) -> None:
         self._run, self._latest = run, tables[-1]
-        filled = (table for table in reversed(tables) if table.probes or table.has_step)
+        filled = (table for table in reversed(tables) if table.has_probes)
         self._table = table = next(filled, tables[-1])
         self._digits = Digits.of(objective_of(run))
         self._columns = {

@@ -85,7 +85,7 @@ def parameter_paths(run: Run, tables: list[IterationTable], kept: str) -> str:
     figure = Figure(figsize=(WIDTH_IN, height_in := 1.0 + _PANEL_IN * rows))
     figure.subplots_adjust(0.13, 0.55 / height_in, 0.98, 1 - 0.6 / height_in, 0.66, 0.5)
     # An iteration with no probe and no step only walked a gait that lost.
-    steps = [table for table in tables if table.probes or table.has_step or table is last]
+    steps = [table for table in tables if table.has_probes or table is last]
     is_sparse = len(steps) <= _MOST_MARKS
     lost = [table for table in steps if table.fate in ("retried", "lost") and is_sparse]
     thetas = np.array([[row.theta for row in table.rows] for table in steps])
