@@ -8,6 +8,7 @@ joint back. The twin steps this model against a physics engine, and the guard ag
 of the loads.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -21,6 +22,7 @@ Array = NDArray[np.float64]
 
 # Heat goes with the square of the current: this allows a quarter of a stalled servo's.
 MAX_RMS_CURRENT = 0.5
+THERMAL_S = 120.0  # assumed: a small servo's time constant
 SUPPLY_SAG = 0.25  # assumed: the share of the voltage lost if every servo drew its stall current
 _IDLE_POWER = 0.015  # assumed: the electronics' share of the stall power
 
@@ -29,6 +31,18 @@ def servo_heat(currents: Array) -> Array:
     """Each servo's heating, where 1 is what it can sustain. Rows of `currents` are moments."""
     heat: Array = np.square(currents).mean(axis=0) / MAX_RMS_CURRENT**2
     return heat
+
+
+def warmed(warmth: Array, heat: Array | float, duration_s: float) -> Array:
+    """Each servo's warmth after working at a heat. It is 0 when cold, and at 1 it must rest."""
+    return warmth + (heat - warmth) * -math.expm1(-duration_s / THERMAL_S)
+
+
+def bearable_s(heat: float, warmth: float = 0.0) -> float:
+    """How long a servo can work at a heat before its warmth reaches 1."""
+    if heat <= 1:
+        return math.inf
+    return max(THERMAL_S * math.log((heat - min(warmth, 1)) / (heat - 1)), 0.0)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from robotrl.body.kinematics import Array
-from robotrl.body.motor import MAX_RMS_CURRENT
+from robotrl.body.motor import MAX_RMS_CURRENT, warmed
 from robotrl.hal.guard import COOL_TEMPERATURE_C, MAX_TEMPERATURE_C
 from robotrl.hal.robot import Telemetry
 
@@ -16,7 +16,6 @@ _ECHOES = 5  # of which the nearest is ignored, as it may be a stray
 _ECHO_LIFE_S = 1.0
 _TURNED_AWAY_RAD = math.radians(30)
 
-_THERMAL_S = 120.0  # assumed: a small servo's time constant
 SLOW_HEAT, REST_HEAT, RESTED_HEAT = 0.85, 1.0, 0.6
 _SLOW_C, _REST_C = COOL_TEMPERATURE_C + 2, MAX_TEMPERATURE_C - 2
 _SLOWEST = 0.5  # of the command
@@ -71,7 +70,7 @@ class HeatWatch:
     def observe(self, telemetry: Telemetry, expected_heat: float, step_s: float) -> None:
         loads = telemetry.servo_loads
         heating = expected_heat if loads is None else np.square(loads / MAX_RMS_CURRENT)
-        self._heats = self._heats + (heating - self._heats) * -math.expm1(-step_s / _THERMAL_S)
+        self._heats = warmed(self._heats, heating, step_s)
         self.heat = float(self._heats.max())
         if telemetry.temperature_c is not None:
             self.temperature_c = telemetry.temperature_c
