@@ -1,4 +1,4 @@
-"""Whether a robot can play a cycle for minutes on end."""
+"""Whether a robot can play a cycle, and what that costs its servos."""
 
 import math
 from typing import NamedTuple
@@ -65,12 +65,17 @@ class Demand:
                 f"{joints[effort.drive.argmax()].name} would need, on average, "
                 f"{effort.drive.max():.0%} of the speed and torque that its servo has"
             )
-        if effort.heat.max() > 1:
-            return (
-                f"{joints[effort.heat.argmax()].name} would heat its servo by "
-                f"{effort.heat.max():.0%} of what that can sustain"
-            )
         return None
+
+    def overheating(self, cycle: Cycle) -> str | None:
+        """Why the cycle cannot be played for minutes on end, if there is a reason."""
+        heat = self.effort(cycle).heat
+        if heat.max() <= 1:
+            return None
+        return (
+            f"{self._body.joint_names[heat.argmax()]} would heat its servo by {heat.max():.0%} of "
+            "what that can sustain"
+        )
 
     def estimates(self, cycle: Cycle) -> dict[str, float]:
         """A cycle's `power_w` and `servo_heat`, for a robot that senses neither."""

@@ -25,7 +25,7 @@ _known_rooms: dict[tuple[str, Playback | None], float] = {}
 
 
 class Unwalkable(InputError):
-    """The gait is beyond the legs' reach or the servos' endurance."""
+    """The gait is beyond the legs' reach or the servos' speed and strength."""
 
 
 class GaitFamily:
@@ -126,12 +126,11 @@ class GaitFamily:
         return played
 
     def objection(self, gait: GaitParameters) -> str | None:
-        """Says why the robot cannot walk the gait, if there is a reason."""
+        """Says why the robot cannot walk the gait for minutes on end, if there is a reason."""
         try:
-            self.cycle(gait)
+            return self.demand.overheating(self.cycle(gait))
         except Unwalkable as error:
             return str(error)
-        return None
 
     def as_played(self, gait: GaitParameters, period: Parameter | None = None) -> dict[str, float]:
         """Rounds the period to whole frames, keeping it within `period`'s bounds if it was."""
