@@ -1,7 +1,6 @@
 """Loads and calls the user's own objective or method, and points errors at the user's line."""
 
 import inspect
-import math
 import runpy
 import sys
 import traceback
@@ -13,6 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from robotrl.errors import InputError, suggest
+from robotrl.user_sources import Sources
+
+_LARGEST = 1e60  # so that the powers which statistics take of a score stay finite
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,12 @@ class UserCode:
             raise InputError(f"{flag} {given}: {file} has no function or class '{name}'. {hint}")
         return cls(flag, given, names[name])
 
-    def files(self) -> dict[Path, bytes]:
-        """The content of its file, and of the modules from that folder which are loaded."""
+    def sources(self) -> Sources:
+        """Its file, the modules from that folder which are loaded, and all that they draw on."""
         file = Path(_source(self.target)[0]).resolve()
         loaded = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
-        paths = {
-            file,
-            *(Path(path) for path in loaded if path and Path(path).parent == file.parent),
-        }
-        return {path: path.read_bytes() for path in sorted(paths) if path.is_file()}
+        beside = (Path(path) for path in loaded if path and Path(path).parent == file.parent)
+        return Sources.of([Path(self.label.rpartition(":")[0]), file, *beside])
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Calls the target or one of its methods. Whatever that raises becomes an `InputError`."""
@@ -61,8 +60,11 @@ class UserCode:
         """Calls the target, which must return one finite number."""
         value = self.call(self.target, *arguments)
         number = value.item() if getattr(value, "shape", None) == () else value
-        if not isinstance(number, Real) or not math.isfinite(number):
-            raise self.wrong(self.target, f"returned {value!r:.60}. Return one finite number")
+        if not isinstance(number, Real) or not abs(number) <= _LARGEST:  # type: ignore[operator]
+            raise self.wrong(
+                self.target,
+                f"returned {value!r:.60}. Return one finite number, within ±{_LARGEST:g}",
+            )
         return float(number)
 
     def wrong(self, function: Callable[..., Any], cause: str) -> InputError:

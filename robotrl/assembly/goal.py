@@ -8,13 +8,19 @@ from typing import Any
 import numpy as np
 
 from robotrl.assembly.options import one_of
-from robotrl.bench.objectives import LONG_WALK, METRICS, OBJECTIVES, Objective, objective_named
+from robotrl.bench.objectives import (
+    LONG_WALK,
+    METRICS,
+    OBJECTIVES,
+    Objective,
+    OwnObjective,
+    objective_named,
+)
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
 from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import foot_motion
-from robotrl.journal.records import Trial
 from robotrl.journal.specs import Limit, is_own
 from robotrl.user_code import UserCode
 
@@ -83,7 +89,7 @@ class Goal:
             )
         if code := self.code:
             _try_without(code, unseen)
-            bench.own_objective = own_objective(code)
+            bench.own_objective = OwnObjective(code)
 
 
 def _forward(gait: Gait, bench: Bench) -> float:
@@ -113,11 +119,6 @@ def _unobservable(bench: Bench) -> list[str]:
     robot, config = bench.guard.robot, bench.config
     has_heading = robot.senses_heading or config.watches_arena or config.measure == "twin"
     return ["turn_deg_s"] * (not has_heading) + ["sway_deg"] * (not bench.has_imu)
-
-
-def own_objective(code: UserCode) -> Callable[[Trial], float]:
-    """The user's function of a walk's metrics, as a function of its trial."""
-    return lambda trial: code.number(trial.metrics | {LONG_WALK: trial.long_walk_m_s})
 
 
 def _try_without(code: UserCode, unseen: Sequence[str]) -> None:

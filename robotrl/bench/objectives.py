@@ -10,6 +10,7 @@ from robotrl.journal.records import Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import is_own
 from robotrl.learn.score_model import SCORE
+from robotrl.user_code import UserCode
 
 LONG_WALK = "long_walk_m_s"
 # Each metric's unit, its decimals, and the size below which a difference hardly matters.
@@ -83,6 +84,19 @@ class Objective:
 
     def figure(self, value: float) -> str:
         return f"{value:z.{self.decimals}f} {self.unit}".strip()
+
+
+@dataclass(frozen=True)
+class OwnObjective:
+    """The user's function of a walk's metrics, as a function of its trial."""
+
+    code: UserCode
+
+    def metrics(self, trial: Trial) -> dict[str, float | None]:
+        return trial.metrics | {LONG_WALK: trial.long_walk_m_s}
+
+    def __call__(self, trial: Trial) -> float:
+        return self.code.number(self.metrics(trial))
 
 
 def _turning(name: str, side: int) -> Objective:

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from robotrl.bench import runway
+from robotrl.bench.objectives import OwnObjective
 from robotrl.bench.operator import Operator
 from robotrl.bench.walk_log import WalkLog
 from robotrl.body.kinematics import Array
@@ -51,7 +52,7 @@ class Bench:
     asks_to_go: bool = False
     homing: Callable[[Guard], None] | None = None
     notices: list[str] = field(default_factory=list)  # for the operator, before the first walk
-    own_objective: Callable[[Trial], float] | None = None
+    own_objective: OwnObjective | None = None
     get_up: Callable[[Guard], None] | None = None  # raises `VoidTrial` if the robot stays down
     _turns: TurningCycles | None = field(default=None, init=False)  # of the last steered gait
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from robotrl.assembly.goal import own_objective
 from robotrl.bench.check import Check
 from robotrl.bench.corrections import entry, find_trial, reach_m, typed_correction
+from robotrl.bench.objectives import OwnObjective
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked
 from robotrl.bench.scoring import score_own_objective
@@ -41,7 +41,7 @@ def correct(
         keep_edits(journal, operator)
         journal.append(correction)
         if code:
-            score_own_objective(journal, own_objective(code), sorted({*run.scores, *run.unscored}))
+            score_own_objective(journal, OwnObjective(code), sorted({*run.scores, *run.unscored}))
         new, check = run.trials[number - 1], Check(*run.compared_gaits)
         operator.say(f"Trial {number} was down as {entry(old)}, and is now {entry(new)}.")
         if abs(new.speed_m_s * new.stride_time_s) > (furthest_m := reach_m(run, new)):

@@ -20,23 +20,6 @@ from robotrl.workflows import twin_pool
 from robotrl.workflows.rehearsal_cache import RehearsalCache
 from robotrl.workflows.rehearse import Library, Rehearsal, Size
 
-# The user's own objective is known by its scores of these, since its name may stay as it changes.
-_SAMPLE_WALKS = [
-    Trial(
-        outcome="walked",
-        speed_m_s=speed,
-        turn_rad_s=turn,
-        sway_rad=sway,
-        power_w=power,
-        servo_heat=heat,
-    )
-    for speed, turn, sway, power, heat in (
-        (0.05, 0.01, 0.01, 2.0, 0.2),
-        (0.2, -0.05, 0.04, 5.0, 0.8),
-        (0.5, 0.2, 0.12, 20.0, 0.5),
-    )
-]
-
 
 def rehearsed(
     bench: Bench, space: SearchSpace, start: Gait, spec: TuneSpec, model: ScoreModel
@@ -46,9 +29,8 @@ def rehearsed(
     # Other objectives do not depend on the start, so their rehearsal serves any.
     keeps_speed = objective_named(spec.objective).keeps_speed
     first = dict(start.parameters) if keeps_speed else space.start
-    own = bench.own_objective and list(map(bench.own_objective, _SAMPLE_WALKS))
-    purpose = own or spec.objective, list(map(str, spec.limits)), first, size.twins, size.rounds
-    cache = RehearsalCache(space, purpose)
+    purpose = spec.objective, list(map(str, spec.limits)), first, size.twins, size.rounds
+    cache = RehearsalCache(space, purpose, bench.own_objective)
     done, stages = cache.load(), size.rounds + 1
     if done.stages == stages:
         say(f"Using this robot's earlier rehearsal in {size.twins} twins.")
@@ -62,7 +44,7 @@ def rehearsed(
     with _telling_what_is_kept(cache, stages), twin_pool.on_every_core(space.family.body) as pool:
         rehearsal = Rehearsal(space, size, model.trim[:1] if model.trim else (), pool)
         done.library = done.library or rehearsal.walked_by_all([first])
-        observe = _observer(bench, space, spec, done.library[0])
+        observe = _observer(cache.noting_in(done), space, spec, done.library[0])
 
         def score(trial: Trial) -> float:
             return observe(trial).score
@@ -97,15 +79,15 @@ def _telling_what_is_kept(cache: RehearsalCache, stages: int) -> Iterator[None]:
 
 
 def _observer(
-    bench: Bench, space: SearchSpace, spec: TuneSpec, baseline: list[Trial]
+    own: Callable[[Trial], float] | None, space: SearchSpace, spec: TuneSpec, baseline: list[Trial]
 ) -> Callable[[Trial], Observation]:
     """Scores twins' walks as the run will score the robot's, against their own baseline."""
     scores: dict[int, float] = {}
 
     def numbered(trial: Trial) -> Trial:
-        if bench.own_objective is None or trial.outcome != "walked":
+        if own is None or trial.outcome != "walked":
             return trial
-        scores[number := len(scores) + 1] = bench.own_objective(trial)
+        scores[number := len(scores) + 1] = own(trial)
         return trial.model_copy(update={"number": number})
 
     scorer = Scorer(spec, space, baseline[0].gait or {}, list(map(numbered, baseline)), scores)
@@ -115,5 +97,5 @@ def _observer(
 def _observations(
     bench: Bench, space: SearchSpace, spec: TuneSpec, library: Library
 ) -> list[list[Observation]]:
-    observe = _observer(bench, space, spec, library[0])
+    observe = _observer(bench.own_objective, space, spec, library[0])
     return [list(map(observe, row)) for row in library]

@@ -6,8 +6,8 @@ from contextlib import redirect_stdout
 from statistics import fmean
 
 from robotrl.assembly.bench import open_bench
-from robotrl.assembly.goal import Goal, own_objective
-from robotrl.bench.objectives import objective_named
+from robotrl.assembly.goal import Goal
+from robotrl.bench.objectives import OwnObjective, objective_named
 from robotrl.bench.operator import Operator
 from robotrl.bench.plan import Plan, Task
 from robotrl.bench.search import Search
@@ -78,7 +78,7 @@ def _values(recipe: Recipe, rows: Sequence[Sequence[Trial]]) -> list[float]:
     trials = [walk.model_copy(update={"number": n}) for n, walk in enumerate(walks)]
     scores: Mapping[int, float] = {}
     if goal.code:
-        scores = {t.number: own_objective(goal.code)(t) for t in trials if t.outcome == "walked"}
+        scores = {t.number: OwnObjective(goal.code)(t) for t in trials if t.outcome == "walked"}
     values = objective_named(goal.objective.name, scores).values(trials)
     return [fmean(values[n : n + FRESH_WALKS]) for n in range(0, len(values), FRESH_WALKS)]
 

@@ -1,18 +1,12 @@
 """A study's folder. It keeps each finished run, so that the same command carries the study on."""
 
-import hashlib
-import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
-from importlib.resources import files
+from contextlib import contextmanager
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from robotrl.bench.study import Result
 from robotrl.errors import InputError
-from robotrl.files import schema
+from robotrl.files import cache, schema
 from robotrl.files.folder import make_folder
 from robotrl.files.text import replace
 from robotrl.journal import storage
@@ -65,38 +59,30 @@ class ResultFiles:
     def __init__(self, folder: Path, recipe: Recipe, header: Header) -> None:
         unfelt = {"unix_time_s": True, "config": {"robot_file", "seed"}}
         named = {"--method": recipe.options.method, "--objective": recipe.options.objective}
-        self._own_files: dict[Path, bytes] = {}
-        for flag, given in named.items():
-            if callable(given) or is_own(given):
-                self._own_files |= UserCode.of(flag, given).files()
-        basis = (
+        sources = [
+            UserCode.of(flag, given).sources()
+            for flag, given in named.items()
+            if callable(given) or is_own(given)
+        ]
+        self._own_files = {path: code for each in sources for path, code in each.code.items()}
+        self._folder = folder / _RESULTS
+        self._name = cache.cache_key(
             header.model_dump(mode="json", exclude=unfelt),  # type: ignore[arg-type]
             list(recipe.checkpoints),
-            [content.hex() for content in self._own_files.values()],
-            _package_digest(),
+            [each.digest for each in sources],
         )
-        self._folder = folder / _RESULTS
-        self._name = hashlib.sha256(json.dumps(basis).encode()).hexdigest()[:16]
 
     def load(self, seed: int) -> Result | None:
-        with suppress(OSError, ValidationError):
-            return Result.model_validate_json(self._path(seed).read_bytes())
-        return None
+        return cache.load(self._path(seed), Result)
 
     def store(self, result: Result) -> None:
         for path, content in self._own_files.items():  # each run loads them anew
-            if path.read_bytes() != content:
+            if not path.is_file() or path.read_bytes() != content:
                 raise InputError(
                     f"{path}: was edited during the study, which would mix two versions of it. "
                     "Give the same command again."
                 )
-        replace(self._path(result.seed), result.model_dump_json())
+        cache.store(self._path(result.seed), result.model_dump(mode="json"))
 
     def _path(self, seed: int) -> Path:
         return self._folder / f"{self._name}-{seed}.json"
-
-
-@cache
-def _package_digest() -> str:
-    sources = sorted(Path(str(files("robotrl"))).rglob("*.py"))
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()

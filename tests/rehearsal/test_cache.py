@@ -1,0 +1,81 @@
+import json
+import sys
+
+import pytest
+
+from robotrl.assembly.options import describe_bench
+from robotrl.bench.objectives import OwnObjective
+from robotrl.gait.space import SearchSpace
+from robotrl.journal.records import Trial
+from robotrl.user_code import UserCode
+from robotrl.workflows.rehearsal_cache import RehearsalCache, Rehearsed
+
+HOT = Trial(outcome="walked", speed_m_s=0.2, servo_heat=9)
+SCORE = """
+import os
+def score(walk):
+    from parts.deep import weight
+    return weight.W, open("weights.txt").read(), os.environ.get("MY_WEIGHT")
+"""
+
+
+@pytest.fixture
+def cache_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "robotrl.workflows.rehearsal_cache.user_cache_path", lambda *_, **__: tmp_path
+    )
+    space = SearchSpace(describe_bench("bittle").family)
+    return lambda own=None: RehearsalCache(space, "", own and OwnObjective(UserCode.of("", own)))
+
+
+def test_an_objective_that_closes_over_another_value_rehearses_again(cache_for):
+    def penalising(heat):
+        return lambda walk: walk["speed_m_s"] - (walk["servo_heat"] > heat)
+
+    cache, done = cache_for(penalising(10)), Rehearsed(stages=1)
+    cache.noting_in(done)(HOT)
+    cache.store(done)
+    assert cache_for(penalising(10)).load().stages == 1
+    assert cache_for(penalising(8)).load().stages == 0
+
+
+def test_a_damaged_rehearsal_is_made_again(cache_for, tmp_path):
+    (cache := cache_for()).store(Rehearsed(stages=1, library=[[HOT]]))
+    [path] = tmp_path.iterdir()
+    whole = path.read_text()
+    assert cache.load().library[0][0].speed_m_s == 0.2
+    emptied = json.dumps(json.loads(whole) | {"library": []})
+    for text in (
+        '{"stages":1}',
+        "",
+        "[]",
+        "[" * 9999,
+        whole[:-9],
+        whole.replace("0.2", "9"),
+        emptied,
+    ):
+        path.write_text(text)
+        assert cache.load() == Rehearsed()
+
+
+def test_code_is_known_by_all_that_it_imports_and_names(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "parts/deep").mkdir(parents=True)
+    files = {
+        "mine.py": "from scoring_rules import score",
+        "scoring_rules.py": SCORE,
+        "parts/deep/weight.py": "from ..base import W",
+        "parts/base.py": "W = 1",
+        "weights.txt": "1",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    code = UserCode.of("--objective", f"{tmp_path / 'mine.py'}:score")
+    digests = [code.sources().digest]
+    (tmp_path / "unrelated.py").write_text("A = 1")
+    assert code.sources().digest == digests[0]
+    for name, text in files.items():
+        (tmp_path / name).write_text(f"{text}\n2")
+        digests.append(code.sources().digest)
+    monkeypatch.setenv("MY_WEIGHT", "2")
+    assert len({*digests, code.sources().digest}) == len(files) + 2
