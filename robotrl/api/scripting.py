@@ -12,6 +12,7 @@ from robotrl.assembly.bench import header, open_bench
 from robotrl.assembly.bounds import search_space
 from robotrl.assembly.goal import Named
 from robotrl.assembly.options import checked_label, describe_bench
+from robotrl.bench.handover import handover
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Single
 from robotrl.bench.session import Session
@@ -96,10 +97,11 @@ class Connection:
 class Tuned:
     """How a run ended."""
 
-    gait: dict[str, float]
+    gait: dict[str, float] | None  # the tuned gait, or else the start, or nothing
     trials: list[Trial]  # every attempt: baseline, search, reference and check
     check: Comparison | None  # None if check_pairs was 0
     simulated: bool
+    refusal: str | None = None  # why `gait` is not the tuned gait
 
 
 @contextmanager
@@ -189,4 +191,6 @@ def _operator(port: str | None) -> LineOperator:
 
 
 def _tuned(run: Run) -> Tuned:
-    return Tuned(run.gait, run.trials, run.comparison, run.header.simulated)
+    handed = handover(run)
+    gait = handed.gait and dict(handed.gait.parameters)
+    return Tuned(gait, run.trials, run.comparison, run.header.simulated, handed.refusal)

@@ -1,16 +1,19 @@
 """Finds the gaits that are to be driven, and the robot and twin that go with them."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from robotrl.assembly.bench import BenchSetup
 from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import describe_bench
-from robotrl.errors import InputError
+from robotrl.bench.set_survey import designed, standing
+from robotrl.errors import InputError, command
 from robotrl.files import schema
 from robotrl.files.text import shipped_folder
 from robotrl.gait.set_file import GaitSetFile, is_gait_set
 from robotrl.journal import storage
+from robotrl.journal.specs import GaitSetSpec
 from robotrl.twin.engines import installed_engines
 from robotrl.twin.world import World
 
@@ -43,9 +46,19 @@ def bench_like_run(name: str | Path, **flags: Any) -> BenchSetup:
 
 
 def run_of_set(path: Path) -> GaitSource | None:
-    """The run that measured a set, if it is still there."""
+    """The run that measured a set, if it is still there. Refuses a set that it has overruled."""
     file = schema.load(path, GaitSetFile)
     if file.run is None or not (path.parent / file.run / storage.NAME).is_file():
         return None
     source = GaitSource(path.parent / file.run)
-    return source if source.run and source.run.header.body.name == file.robot else None
+    run = source.run
+    if not (run and isinstance(run.spec, GaitSetSpec) and run.header.body.name == file.robot):
+        return None
+    left = list(chain(*standing(run)))
+    dropped = [gait.parameters for gait in chain(*designed(run)) if gait not in left]
+    if any(entry.parameters in dropped for entry in chain(*file.columns)):
+        raise InputError(
+            f"{path}: holds gaits that its run has since dropped, after a fall. Give the run "
+            f"instead, as in `{command('drive', source.path)}`."
+        )
+    return source

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from robotrl.bench.outputs import GAIT, kept_notice, run_if_unedited
-from robotrl.bench.results import gait_status
+from robotrl.bench.handover import Handover, handover, latest_evidence
+from robotrl.bench.outputs import GAIT, LATEST, is_edited, kept_notice, latest_status
 from robotrl.bench.trial import Bench, EffortForecast
 from robotrl.errors import InputError, command, suggest
 from robotrl.gait.cycle import Cycle
@@ -42,6 +42,25 @@ class GaitSource:
     def is_gait_file(self) -> bool:
         return not (self.is_start or self.is_table) and self.path.is_file()
 
+    @cached_property
+    def handed(self) -> Handover | None:
+        """What is handed over, if it names a run or a run's gait.yaml, and nobody edited that."""
+        run = self.run or self._run_that_wrote(GAIT)
+        is_overruled = self.run and is_edited(self.run, self.folder / GAIT)
+        return handover(run) if run and not is_overruled else None
+
+    def _run_that_wrote(self, file_name: str) -> Run | None:
+        """The run whose own file of this name it is, unless that was edited."""
+        if self.path.name != file_name or not (self.path.parent / storage.NAME).is_file():
+            return None
+        run = storage.Reader(self.path.parent).run
+        return None if run.spec.only_measures or is_edited(run, self.path) else run
+
+    def require_never_fell(self) -> None:
+        """Refuses a run's newest gait if it fell. Only a trial may walk that again."""
+        if (run := self._run_that_wrote(LATEST)) and latest_evidence(run).has_fallen:
+            raise InputError(f"{self.name}: {latest_status(run)} Give a gait that does not fall.")
+
     def load(self, family: GaitFamily) -> Gait:
         """Reads the gait, and refuses one that this robot cannot walk."""
         return require_walkable(self.read(family), family)
@@ -53,33 +72,41 @@ class GaitSource:
             return Gait("start", family.start)
         if self.is_skill:
             return Gait(name, family.start, skill=name[len(_SKILL) :])
+        if self.run and isinstance(self.run.spec, MeasuringSpec):
+            _require_one_gait(name, self.run.spec)
+        if self.handed:  # not the file, which may be from before the last word on its gait
+            folder = self.folder if self.run else self.path.parent
+            return _handed_gait(name, self.handed, folder, family)
         if not self.path.exists():
             raise InputError(
                 f"{name}: no such file. Name a gait file, a joint table, a run's folder, or "
                 "`start`."
             )
         if self.run:
-            return _gait_of_run(name, self.run, self.folder, family)
+            file = self.folder / GAIT
+            note = f"{file} was edited, and is used as it is now. No check vouches for it."
+            return replace(read_gait(file, family), name=name, notes=(note,))
         if self.is_table:
             return read_table(self.path, family.body).as_gait(name, family)
-        return read_gait(self.path, family)
+        gait = read_gait(self.path, family)
+        if (run := self._run_that_wrote(LATEST)) and latest_evidence(run).reasons:
+            return replace(gait, notes=(f"{name}: {latest_status(run)}",))
+        return gait
 
 
-def _gait_of_run(name: str, run: Run, folder: Path, family: GaitFamily) -> Gait:
-    if isinstance(run.spec, MeasuringSpec):
-        _require_one_gait(name, run.spec)
-    if (kept := run_if_unedited(run, file := folder / GAIT)) is None:
-        note = f"{file} was edited, and is used as it is now. No check vouches for it."
-        return replace(read_gait(file, family), name=name, notes=(note,))
-    made_for = run.header.body.name
-    if any(family.domain.fault_in(*entry) for entry in kept.gait.items()):
+def _handed_gait(name: str, handed: Handover, folder: Path, family: GaitFamily) -> Gait:
+    run, made_for = handed.run.whole, handed.run.header.body.name
+    if (gait := handed.gait) is None:
+        way_on = "Give another gait."
+        if run.spec.is_resumable and not run.dead_end:
+            way_on = "Give another gait, or search for longer with `robotrl resume --trials`."
+        raise InputError(f"{name}: {handed.refusal} {way_on}")
+    if any(family.domain.fault_in(*entry) for entry in gait.parameters.items()):
         raise InputError(
             f"{name}: its gait, for {made_for}, is too large for {family.body.name}. Check --robot."
         )
-    notes: tuple[str, ...] = () if kept is run else (str(kept_notice(run, folder)),)
-    if kept.comparison and not all(limit.met for limit in kept.comparison.limits):
-        notes += (f"{name}: {gait_status(kept)}",)
-    return Gait(name, kept.gait, reflex=kept.reflex, made_for=made_for, notes=notes)
+    note = f"{name}: {handed.refusal}" if handed.refusal else kept_notice(run, folder)
+    return replace(gait, name=name, made_for=made_for, notes=(note,) if note else ())
 
 
 def _require_one_gait(name: str, spec: MeasuringSpec) -> None:

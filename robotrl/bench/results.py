@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import Any
 
+from robotrl.bench.handover import handover
 from robotrl.bench.near_bounds import on_bounds
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.set_survey import measured_set
@@ -64,19 +65,25 @@ def summary(run: Run) -> dict[str, Any]:
             "forward_limits_m_s": gait_set.forward_limits_m_s,
             "turn_limits_deg_s": list(map(math.degrees, gait_set.turn_limits_rad_s())),
         }
+    handed = handover(run)
+    gait = handed.gait
+    facts |= {
+        "kept": gait and run.spec.sides[handed.is_tuned],
+        "reasons_against": handed.tuned.reasons,
+    }
     if isinstance(run.spec, SteerSpec):  # pairs of figures are without the reflex, then with it
         return facts | {
             "heading_drifts_deg": check and check.values,
             "drift_cut_interval_deg": check and check.gain_interval,
             "speeds_m_s": check and check.speeds_m_s,
-            "reflex": run.reflex and run.reflex.weights,
+            "reflex": gait and gait.reflex and gait.reflex.weights,
         }
     return facts | {
         "start_speed_m_s": check and check.speeds_m_s[0],
         "tuned_speed_m_s": check and check.speeds_m_s[1],
-        "gait": run.gait,
-        "on_bounds": on_bounds(run),
-        "expected_range": run.outlook and run.outlook.values,
+        "gait": gait and gait.parameters,
+        "on_bounds": on_bounds(run) if handed.is_tuned else {},
+        "expected_range": handed.outlook and handed.outlook.values,
         "walks": sum(trial.robot_time_s > 0 for trial in run.trials),
         "robot_time_s": round(run.robot_time_s, 2),
     }
@@ -108,6 +115,5 @@ def gait_status(run: Run) -> str:
         return f"The run {cause}, so this gait is unchecked."
     objective, where = objective_of(run), "the twin" if run.header.simulated else "the robot"
     start, tuned = map(objective.figure, check.values)
-    broken = "".join(f" It breaks {limit}." for limit in check.limits if not limit.met)
     quantity = objective.quantity.capitalize()
-    return f"{quantity} of {tuned} on {where}, from {start}: {check.verdict}.{broken}"
+    return f"{quantity} of {tuned} on {where}, from {start}: {check.verdict}."

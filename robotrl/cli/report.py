@@ -27,15 +27,18 @@ def report(
 
 def _one(folder: Path, out: Path | None) -> list[str]:
     from robotrl.bench.outputs import kept_notice
+    from robotrl.files.outputs import Outputs
     from robotrl.journal import storage
     from robotrl.workflows.report import FIGURES, PAGE, write_copy, write_report
 
     run = storage.Reader(folder).run
+    notices: list[str] = []
     if out and out.parent.resolve() / out.name != folder.resolve() / PAGE:
         wrote = f"Wrote {write_copy(run, folder, out)}."
     else:
-        wrote = f"Wrote {write_report(run, folder)}, and its figures in {folder / FIGURES}."
-    return list(filter(None, (wrote, kept_notice(run, folder))))
+        page = write_report(run, folder, Outputs(folder, notices.append))
+        wrote = f"Wrote {page}, and its figures in {folder / FIGURES}."
+    return list(filter(None, (*notices, wrote, kept_notice(run, folder))))
 
 
 def _several(folders: list[Path], out: Path | None) -> list[str]:

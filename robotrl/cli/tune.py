@@ -172,6 +172,6 @@ def print_run(run: "Run", folder: Path, as_json: bool) -> None:
     from robotrl.ui.wording import run_lines
 
     more = "".join(f", {n}" for n in ("iterations.csv", "report.html") if (folder / n).exists())
-    gait = "gait.yaml, " * (folder / "gait.yaml").exists()
+    gait = "".join(f"{n}, " for n in ("gait.yaml", "latest.yaml") if (folder / n).exists())
     saved = f"Saved in {folder}: {gait}trials.csv{more} and the journal."
     output.print_result(as_json, summary(run) | {"run": str(folder)}, [*run_lines(run), saved])

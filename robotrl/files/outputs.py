@@ -1,6 +1,7 @@
 """Files that robotrl writes again and again, without ever losing a user's edit of one."""
 
 import hashlib
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -27,10 +28,10 @@ class Outputs:
     def write(self, path: Path, content: str | None) -> None:
         """Writes a file whole, or with None removes it. An edited version is first set aside."""
         data = None if content is None else content.encode(errors="replace")
-        if path.is_file() and (present := path.read_bytes()) != data:
-            if not self.has_written(path):
+        if path.is_file() and path.read_bytes() != data:
+            if not self._has_written(path):
                 self._keep_earlier(path)
-            elif _entry(path, present) not in self._entries():
+            elif not self.is_unedited(path):
                 self.set_aside(path)
         if data is None:
             path.unlink(missing_ok=True)
@@ -38,9 +39,13 @@ class Outputs:
             self._enter(path, data)
             replace(path, data)
 
-    def has_written(self, path: Path) -> bool:
+    def _has_written(self, path: Path) -> bool:
         """Whether a file of this name was ever written, whatever has become of it."""
         return any(entry.partition(b" ")[2] == _name(path) for entry in self._entries())
+
+    @blaming_paths()
+    def is_unedited(self, path: Path) -> bool:
+        return path.is_file() and _entry(path, path.read_bytes()) in self._entries()
 
     @blaming_paths()
     def adopt(self, path: Path) -> None:
@@ -55,7 +60,7 @@ class Outputs:
     def _keep_earlier(self, path: Path) -> None:
         """Keeps a file from before the ledger, since nothing says whether it was edited."""
         make_folder(home := self._folder / _EARLIER)
-        path.rename(unused_path(home / path.name))
+        shutil.move(path, unused_path(home / path.name))
         if not self._has_told_of_earlier:
             self._warn(f"The files that are made afresh have their old versions in {home}.")
         self._has_told_of_earlier = True

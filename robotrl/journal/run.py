@@ -67,6 +67,7 @@ class Run:
         self.fastest_m_s = 0.0  # forwards or backwards
         self._earlier_checks: list[_EarlierCheck] = []
         self.is_outdated = False  # its check is of the robot before a change, or ignored veer
+        self._viewed: Run | None = None  # the run, if this is only a view of an earlier check
         self._recommended: dict[str, float] | None = None
         self._checks_from = self._baseline_from = self._body_from = 0  # places in `trials`
 
@@ -75,6 +76,15 @@ class Run:
         return SearchSpace(
             GaitFamily(self.header.body, self.header.playback), self.header.parameters
         )
+
+    @property
+    def whole(self) -> "Run":
+        return self._viewed or self
+
+    @property
+    def present_trials(self) -> list[Trial]:
+        """The trials since the robot was last adjusted."""
+        return self.trials[self._body_from :]
 
     @property
     def is_searching(self) -> bool:
@@ -130,6 +140,7 @@ class Run:
             view.config = self.config.model_copy(update={"engine": check.engine})
             ignored_veer = comparison is not None and comparison.walks_s is None
             view.is_outdated = ignored_veer or places.stop <= self._body_from
+            view._viewed = self.whole
             views.append(view)
         return views
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Mapping
 
 from robotrl.bench.classic_rule import classic_rule
+from robotrl.bench.handover import handover
 from robotrl.bench.near_bounds import on_bounds, wider_bounds
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
@@ -146,9 +147,14 @@ def basis_sentences(run: Run, first: str, second: str) -> list[str]:
     return [*sentences, allowance]
 
 
-def outlook_sentence(run: Run) -> str:
-    outlook, objective = run.outlook, SPEED if is_own(run.spec.objective) else objective_of(run)
-    assert outlook
+def handover_sentence(run: Run) -> str | None:
+    """Why the run's gait is not kept, or else what to expect of it."""
+    if run.spec.only_measures:
+        return None
+    handed = handover(run)
+    if not (run.comparison and (outlook := handed.outlook)):
+        return handed.refusal
+    objective = SPEED if is_own(run.spec.objective) else objective_of(run)
     low, high = outlook.values
     falls = f", and {outlook.falls} of them fell" * bool(outlook.falls)
     return (
@@ -196,9 +202,9 @@ def run_lines(run: Run) -> list[str]:
     if isinstance(run.spec, GaitSetSpec):
         return [*lines, set_sentence(run)]
     lines += verdict_lines(run, *run.spec.sides)
-    if run.outlook and run.comparison:
-        lines.append(outlook_sentence(run))
-    if isinstance(run.spec, TuneSpec):
+    if sentence := handover_sentence(run):
+        lines.append(sentence)
+    if isinstance(run.spec, TuneSpec) and handover(run).is_tuned:
         bounds = ", ".join(f"{name} ({end})" for name, end in on_bounds(run).items())
         lines.append(f"On a bound: {bounds}." if bounds else "No parameter is on a bound.")
         if wider := wider_bounds(run):

@@ -6,18 +6,15 @@ from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 
-from robotrl.assembly.robots import places
 from robotrl.bench.operator import Operator
-from robotrl.bench.outputs import GAIT, best_checked, kept_notice, set_edits_aside, write_results
+from robotrl.bench.outputs import best_checked, kept_notice, set_edits_aside, write_results
 from robotrl.bench.plan import Plan
-from robotrl.bench.results import gait_status
 from robotrl.bench.session import run_plan
 from robotrl.bench.set_survey import is_surveyed
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
 from robotrl.errors import DeadEnd, InputError, command
-from robotrl.files.text import write_new
-from robotrl.gait.file import gait_text
+from robotrl.files.outputs import Outputs
 from robotrl.hal.signals import uninterrupted
 from robotrl.journal import storage
 from robotrl.journal.records import Header, Notice
@@ -25,6 +22,7 @@ from robotrl.journal.run import Run
 from robotrl.journal.specs import GaitSetSpec, SteerSpec
 from robotrl.journal.storage import FileJournal, Journal
 from robotrl.workflows.set_output import write_set
+from robotrl.workflows.steer_output import write_steered
 
 MOST_TRIALS = 100_000
 
@@ -66,38 +64,24 @@ def save(journal: Journal, operator: Operator, with_report: bool = True) -> None
         return
     run, folder = journal.run, journal.folder
     keep_edits(journal, operator)
-    write_results(run, folder)
+    outputs = Outputs(folder, operator.warn)
+    write_results(run, folder, outputs)
+    if isinstance(run.spec, SteerSpec) and run.spec.out:
+        write_steered(run, run.spec.out, folder, operator)
     if with_report:
         from robotrl.workflows.predictions import add_outlook
         from robotrl.workflows.report import write_report  # imports matplotlib
 
         add_outlook(journal, best_checked(run))
-        write_report(run, folder)
+        write_report(run, folder, outputs)
     if notice := kept_notice(run, folder):
         operator.warn(notice)
-    if isinstance(run.spec, SteerSpec) and run.spec.out and run.comparison:
-        _write_out(best_checked(run), run.spec.out, folder, operator)
     if isinstance(run.spec, GaitSetSpec) and is_surveyed(run):
-        hint = command("drive", write_set(run, folder), port=run.config.port)
+        hint = command("drive", write_set(run, folder, outputs), port=run.config.port)
         operator.say(f"The gait set is written. To drive it: {hint}")
 
 
 def keep_edits(journal: FileJournal, operator: Operator) -> None:
     """Sets aside any gait file that the user edited, before it is written again."""
     journal.require_in_place()
-    for notice in set_edits_aside(journal.run, journal.folder):
-        operator.warn(notice)
-
-
-def _write_out(run: Run, named: str, folder: Path, operator: Operator) -> None:
-    """Writes the gait where it was asked for or, if that folder has moved, beside the run."""
-    homes = (path for path in places(named, run.header.config, folder) if path.parent.is_dir())
-    out = [None, *homes][-1]
-    text = gait_text(run.compared_gaits[1], run.header.body.name, gait_status(run))
-    if out and not out.exists():
-        write_new(out, text)
-    if out and out.is_file() and out.read_bytes() == text.encode():
-        operator.say(f"The gait with its reflex is {out}.")
-    else:
-        cause = "already exists, and is never overwritten" if out else "its folder has gone"
-        operator.warn(f"{out or named}: {cause}. The gait with its reflex is {folder / GAIT}.")
+    set_edits_aside(journal.run, journal.folder, Outputs(journal.folder, operator.warn))

@@ -9,8 +9,7 @@ from robotrl.assembly.driving import names_set, run_of_set
 from robotrl.assembly.gaits import GaitSource, require_cool
 from robotrl.assembly.options import one_of
 from robotrl.assembly.robots import ResolvedRobot, named_robot, robot_of_gaits
-from robotrl.bench.objectives import objective_of
-from robotrl.bench.outputs import GAIT, run_if_unedited
+from robotrl.bench.handover import Handover
 from robotrl.bench.set_survey import measured_set
 from robotrl.body.description import Body
 from robotrl.control.turning import TurningCycles
@@ -50,6 +49,7 @@ def export(
 def _export_gait(
     source: GaitSource, family: GaitFamily, format_name: str, out: Path
 ) -> ExportResult:
+    source.require_never_fell()
     walked, body = source.load(family), family.body
     if walked.skill is not None:
         raise InputError(
@@ -71,8 +71,7 @@ def _export_gait(
                 f" The {format_name} format cannot carry the steering reflex, so this plays the "
                 "gait without it and will veer more."
             )
-    kept = source.run and run_if_unedited(source.run, source.folder / GAIT)
-    caveats = _caveats(kept) if kept else ()
+    caveats = _caveats(source.handed) if source.handed else ()
     return replace(result, notes=(what, *walked.notes, *caveats, *result.notes))
 
 
@@ -106,19 +105,13 @@ def _export_set(
     return replace(result, notes=(what, *result.notes))
 
 
-def _caveats(run: Run) -> Iterator[str]:
-    """Yields warnings, since an export carries no verdict and its player may not notice a fall."""
+def _caveats(handed: Handover) -> Iterator[str]:
+    """Yields warnings, since an export carries no verdict."""
+    run = handed.run
     if run.header.simulated:
         yield "This gait has walked only in the twin."
-    if run.spec.only_measures:
-        if run.falls:
-            yield f"It fell in {run.falls} of its {len(run.scored['baseline'])} walks."
-    elif (check := run.comparison) is None:
+    if handed.is_tuned and not (run.spec.only_measures or run.comparison):
         yield "Its run is unfinished, so this gait is unchecked."
-    elif falls := check.falls[1]:
-        yield f"It fell in {falls} of its {check.pairs} check walks."
-    elif check.verdict == objective_of(run).verdicts[1]:
-        yield f"Its check found it {check.verdict} than the starting gait."
 
 
 def _own_robot(gait: GaitSource, needs_wiring: bool) -> ResolvedRobot:

@@ -8,6 +8,7 @@ import numpy as np
 from robotrl.bench.operator import Operator
 from robotrl.errors import InputError
 from robotrl.files import schema
+from robotrl.files.outputs import Outputs
 from robotrl.files.text import require_new, write_new
 from robotrl.journal import storage
 from robotrl.journal.records import Predictions
@@ -84,7 +85,7 @@ def identify(folder: Path, out: Path, operator: Operator) -> Identified:
             write_new(plot, predicted_against_measured(predictions))
         journal.append(predictions)
         if (folder / PAGE).exists():
-            write_report(run, folder)
+            write_report(run, folder, Outputs(folder, operator.warn))
     return found
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from robotrl.assembly.gaits import GaitSource
+from robotrl.bench.handover import handover
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.set_survey import is_surveyed
 from robotrl.errors import command
@@ -43,17 +44,27 @@ def next_steps(run: Run, kept: Run, folder: Path) -> list[NextStep]:
     is_ended = run.comparison or not (run.is_searching or run.budget.check_pairs)
     if spec.is_resumable and not is_ended:
         return [NextStep("Carry on from where the run stopped.", resume_command(folder, run))]
-    if not kept.comparison:
+    is_kept = handover(run).is_tuned
+    if is_kept and not kept.comparison:
         return [_against_start(run, folder)]
-    if kept.comparison.verdict != objective_of(run).verdicts[0]:
+    if not (is_kept or spec.is_resumable):
+        return []
+    if (
+        not (is_kept and kept.comparison)
+        or kept.comparison.verdict != objective_of(run).verdicts[0]
+    ):
         total = run.budget.trials + max(_FEWEST_MORE_TRIALS, run.budget.trials // 2)
         more = resume_command(folder, run, min(total, MOST_TRIALS))
-        return [NextStep("No gain is proven yet. Search for longer, and check again.", more)]
+        cause = "No gain is proven yet" if is_kept else "Nothing that it found can be kept"
+        return [NextStep(f"{cause}. Search for longer, and check again.", more)]
     return list(_uses(kept, folder))
 
 
 def settling_steps(runs: Sequence[Stored]) -> list[NextStep]:
     """Commands that walk each run's gait against the first run's, on one bench."""
+    runs = [each for each in runs if each[0].spec.only_measures or handover(each[0]).gait]
+    if not runs:
+        return []
     holders: list[Stored] = []
     for run, folder in runs:
         if not any(_gait_key(run) == _gait_key(other) for other, _ in holders):
@@ -146,7 +157,7 @@ def _gait_name(run: Run, folder: Path) -> str:
     """The name by which a command finds the run's gait. A comparison's is its second."""
     if isinstance(run.spec, MeasuringSpec):
         *first, gait = run.spec.gaits
-        if first or gait.parameters is None:
+        if first or gait.parameters is None or handover(run).gait is None:
             return gait.name
     return _word(folder)
 
@@ -154,7 +165,8 @@ def _gait_name(run: Run, folder: Path) -> str:
 def _gait_key(run: Run) -> tuple[object, object]:
     """What tells one run's gait from another's: parameters and reflex, or else a name."""
     if not isinstance(run.spec, MeasuringSpec):
-        return run.gait, run.reflex
+        kept = handover(run).gait
+        return kept and kept.parameters, kept and kept.reflex
     gait = run.spec.gaits[-1]
     return gait.parameters, gait.reflex if gait.parameters else gait.name
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from robotrl.bench.handover import handover
 from robotrl.bench.outputs import best_checked, kept_notice
 from robotrl.files.sealed_page import require_replaceable, write_sealed
 from robotrl.files.text import unused_path
@@ -36,4 +37,6 @@ def write_overlay(folders: Sequence[Path], out: Path | None) -> Overlay:
     warnings = mismatches({each.name: each.run for each in shown})
     write_sealed(path, render_overlay(shown, warnings, steps))
     notices = dict.fromkeys(filter(None, (kept_notice(*each) for each in latest)))
-    return Overlay(path, warnings, list(notices), steps)
+    refusals = {folder: handover(run).refusal for run, folder in runs if not run.spec.only_measures}
+    told = [f"{folder}: {refusal}" for folder, refusal in refusals.items() if refusal]
+    return Overlay(path, warnings, [*notices, *told], steps)

@@ -9,8 +9,8 @@ from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked
 from robotrl.bench.trial import Bench
 from robotrl.files.folder import make_folder
+from robotrl.files.outputs import Outputs
 from robotrl.files.sealed_page import require_replaceable, write_sealed
-from robotrl.files.text import replace
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress
@@ -35,15 +35,13 @@ _TICKS_PER_FRAME = 2
 _STEPPING_S = 4.0  # for both gaits, whatever their periods; the ramp out follows
 
 
-def write_report(run: Run, folder: Path) -> Path:
-    """Writes the report over any earlier one, each file whole or not at all."""
+def write_report(run: Run, folder: Path, outputs: Outputs) -> Path:
+    """Writes the report in place of any earlier one, each file whole or not at all."""
     report = _report(run, folder)
-    replace(folder / PAGE, report.html)
+    outputs.write(folder / PAGE, report.html)
     make_folder(folder / FIGURES)
-    for name, drawing in report.figures.items():
-        replace(folder / FIGURES / f"{name}.svg", drawing)
-    for name in _FIGURES_THAT_LAPSE - report.figures.keys():
-        (folder / FIGURES / f"{name}.svg").unlink(missing_ok=True)
+    for name in sorted({*report.figures, *_FIGURES_THAT_LAPSE}):
+        outputs.write(folder / FIGURES / f"{name}.svg", report.figures.get(name))
     return folder / PAGE
 
 

@@ -15,6 +15,7 @@ from robotrl.bench.set_survey import SetSurvey, is_surveyed
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
 from robotrl.errors import InputError, command
+from robotrl.files.outputs import Outputs
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.journal import storage
@@ -100,7 +101,7 @@ def resume(
                 journal.append(Notice(text=notice))
             if (config.port or adjusted) and run.battery_walks:
                 journal.append(BatteryChange(cause="resume"))
-            write_results(run, folder)
+            write_results(run, folder, Outputs(folder, operator.warn))
             if isinstance(spec, TuneSpec):
                 return execute(bench, journal, tune.plan(bench, spec, own_method))
             if isinstance(spec, GaitSetSpec):

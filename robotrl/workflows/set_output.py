@@ -1,4 +1,4 @@
-"""Writes the gait set that a run has measured, and never over a file."""
+"""Writes the gait set that a run has measured, and keeps that file up to date."""
 
 import os
 from contextlib import suppress
@@ -7,15 +7,16 @@ from pathlib import Path
 
 from robotrl.assembly.robots import places
 from robotrl.bench.set_survey import measured_set
-from robotrl.errors import DeadEnd
-from robotrl.files.text import write_new
+from robotrl.errors import DeadEnd, InputError
+from robotrl.files import schema
+from robotrl.files.outputs import Outputs
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.set_file import gait_set_text
+from robotrl.gait.set_file import GaitSetFile, gait_set_text
 from robotrl.journal.run import Run
 from robotrl.journal.specs import GaitSetSpec
 
 
-def write_set(run: Run, folder: Path) -> Path:
+def write_set(run: Run, folder: Path, outputs: Outputs) -> Path:
     """Writes it where it was asked for or, if another file is there, in the run's folder."""
     assert isinstance(run.spec, GaitSetSpec)
     try:
@@ -28,13 +29,18 @@ def write_set(run: Run, folder: Path) -> Path:
     where = "the twin" if run.header.simulated else "the robot"
     comment = f"A gait set, from {len(run.scored['search'])} walks of {where}."
     asked = [out for out in places(run.spec.out, run.header.config, folder) if out.parent.is_dir()]
-    for out in chain(asked[-1:], (folder / f"set-{number}.yaml" for number in count(2))):
-        way = str(folder.resolve())
-        with suppress(ValueError):  # on Windows, no path leads from one drive to another
-            way = Path(os.path.relpath(way, out.parent.resolve())).as_posix()
-        text = gait_set_text(gait_set, run.header.body.name, comment, way)
-        if not out.exists():
-            write_new(out, text)
-        if out.is_file() and out.read_bytes() == text.encode():
-            break
+    own = [out for out in asked if _is_set_of(folder, out)]
+    choices = chain(own, asked[-1:], (folder / f"set-{number}.yaml" for number in count(2)))
+    out = next(each for each in choices if not each.exists() or _is_set_of(folder, each))
+    way = str(folder.resolve())
+    with suppress(ValueError):  # on Windows, no path leads from one drive to another
+        way = Path(os.path.relpath(way, out.parent.resolve())).as_posix()
+    outputs.write(out, gait_set_text(gait_set, run.header.body.name, comment, way))
     return out
+
+
+def _is_set_of(folder: Path, path: Path) -> bool:
+    with suppress(InputError):
+        way = schema.load(path, GaitSetFile).run
+        return way is not None and (path.parent / way).resolve() == folder.resolve()
+    return False

@@ -29,6 +29,7 @@ _FIRST_SEED = 2**32  # no --seed gives these robots
 
 def forward_gait(source: GaitSource, family: GaitFamily) -> tuple[Gait, str | None]:
     """Loads a gait that a set can grow from, with a note if it had to be fitted."""
+    source.require_never_fell()
     gait, notice = parametric_gait(source, family)
     if gait.parameters.get("forward", 1) <= 0:
         raise InputError(f"{source.name}: does not walk forwards. Give a gait that does.")

@@ -7,6 +7,7 @@ import pytest
 import robotrl
 from robotrl.bench.operator import Operator
 from robotrl.cli.identify import identify as command
+from robotrl.files.outputs import Outputs
 from robotrl.journal import storage
 from robotrl.journal.records import BenchConfig, Predictions, Reconfiguration
 from robotrl.learn.inversion import Belief, refined
@@ -70,7 +71,7 @@ def test_a_twin_that_predicts_badly_is_said_not_to_describe_the_robot():
 def test_the_report_of_a_run_on_a_port_plots_predictions(tmp_path):
     run = short_run(trials=2, pairs=0)
     run.apply(Reconfiguration(config=BenchConfig(port="COM7")))
-    page = report.write_report(run, tmp_path).read_text()
+    page = report.write_report(run, tmp_path, Outputs(tmp_path, print)).read_text()
     assert "predicted speed, m/s" in page and "On 3 gaits" in page
 
 

@@ -10,6 +10,7 @@ import pytest
 from robotrl.bench.objectives import METRICS
 from robotrl.body.description import load_body
 from robotrl.errors import InputError
+from robotrl.files.outputs import Outputs
 from robotrl.gait.reflex import Reflex
 from robotrl.journal import storage
 from robotrl.journal.records import BenchConfig, Comparison
@@ -220,5 +221,5 @@ def test_a_full_disk_is_a_clean_error_that_keeps_the_old_report(run, report, tmp
     monkeypatch.setattr("robotrl.workflows.report.render", lambda *_: report)
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(InputError, match=r"report\.html: cannot be written: No space left"):
-        write_report(run, tmp_path)
+        write_report(run, tmp_path, Outputs(tmp_path, print))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
