@@ -192,5 +192,5 @@ def _operator(port: str | None) -> LineOperator:
 
 def _tuned(run: Run) -> Tuned:
     handed = handover(run)
-    gait = handed.gait and dict(handed.gait.parameters)
+    gait = dict(handed.gait.parameters) if handed.gait else None
     return Tuned(gait, run.trials, run.comparison, run.header.simulated, handed.refusal)

@@ -41,7 +41,7 @@ def latest_status(run: Run) -> str:
 def handed_text(handed: Handover) -> str | None:
     """The gait that is handed over, as a file that says what it is."""
     status = handed.refusal or gait_status(handed.run)
-    return handed.gait and gait_text(handed.gait, handed.run.header.body.name, status)
+    return gait_text(handed.gait, handed.run.header.body.name, status) if handed.gait else None
 
 
 def write_results(run: Run, folder: Path, outputs: Outputs) -> None:
