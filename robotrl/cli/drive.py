@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from robotrl.cli import options, output
 from robotrl.cli.bench_flags import BenchFlags, with_flags_like_run
@@ -63,3 +63,5 @@ def drive(
     output.print_result(as_json, outing.summary(), lines)
     if outing.fault:
         raise outing.fault
+    if outing.fall:
+        raise Exit(outing.fall.exit_status)

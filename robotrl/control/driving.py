@@ -58,6 +58,8 @@ class Drive:
         self._is_standing = False
         self._eased, self._ticks = STILL, 0
         self._given, self._possible = STILL, STILL
+        self._owed_s = 0.0  # of a script's row, at its full pace
+        self._stride_time_s = 0.0  # of the latest walk
 
     @property
     def is_walking(self) -> bool:
@@ -67,6 +69,12 @@ class Drive:
     def is_ready(self) -> bool:
         """Whether it is on its feet, so that it needs a step every tick."""
         return self._is_standing
+
+    @property
+    def keeps_heading(self) -> bool:
+        """Whether it faces as it is told to. One that gets up after a fall faces anywhere."""
+        robot = self.guard.robot
+        return robot.can_steer and robot.senses_heading and self._get_up is None
 
     def step(self, command: Command | None) -> None:
         """Spends about a tick. None is silence from whoever drives, which stops it most quickly."""
@@ -88,6 +96,18 @@ class Drive:
         """Keeps to a command until `driven_s` reaches a time, yielding after each tick."""
         while self.driven_s < until_s - 1e-6:
             self.step(command)
+            yield
+
+    def play(self, command: Command, duration_s: float) -> Iterator[None]:
+        """Plays a script's row, yielding after each tick.
+
+        When heat slows the robot the row lasts longer, so that the script keeps to its path.
+        """
+        self._owed_s = min(self._owed_s, 0.0) + duration_s
+        while self._owed_s > 1e-6:
+            before_s, pace = self.driven_s, 1.0 if command == STILL else self.heat.pace
+            self.step(command)
+            self._owed_s -= pace * (self.driven_s - before_s)
             yield
 
     def stop(self, command: Command | None = STILL) -> Iterator[None]:
@@ -123,7 +143,7 @@ class Drive:
         self.held = Held.HEAT if pace < 1 else None
         if command.forward_m_s > 0 and self.wall.blocks(forward_m_s):
             self.held, forward_m_s, turn_rad_s = Held.WALL, 0.0, command.turn_rad_s and turn_rad_s
-        return Command(pace * forward_m_s, pace * turn_rad_s)
+        return Command(forward_m_s, turn_rad_s).scaled(pace)
 
     def _obey(self, wanted: Command, is_silent: bool) -> None:
         if self._walk is None and not self.heat.pace:
@@ -150,6 +170,7 @@ class Drive:
     def _next_report(self) -> Telemetry | None:
         try:
             if self._reports and (progress := next(self._reports, None)):
+                self._stride_time_s = progress.stride_time_s
                 return progress.telemetry
         except VoidTrial as trouble:
             if type(trouble) is not VoidTrial:

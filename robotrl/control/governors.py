@@ -16,7 +16,8 @@ _ECHOES = 5  # of which the nearest is ignored, as it may be a stray
 _ECHO_LIFE_S = 1.0
 _TURNED_AWAY_RAD = math.radians(30)
 
-SLOW_HEAT, REST_HEAT, RESTED_HEAT = 0.85, 1.0, 0.6
+# The budget runs out at 1, and the robot needs a little of it to stop and lie down.
+SLOW_HEAT, REST_HEAT, RESTED_HEAT = 0.85, 0.98, 0.6
 _SLOW_C, _REST_C = COOL_TEMPERATURE_C + 2, MAX_TEMPERATURE_C - 2
 _SLOWEST = 0.5  # of the command
 

@@ -1,25 +1,31 @@
 """Driving scripts: a table of commands, each with how long it lasts."""
 
+import cmath
 import math
+import re
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from robotrl.errors import InputError
-from robotrl.files.sheet import column_key, read_rows
-from robotrl.files.text import parse_number
+from robotrl.files.sheet import MAX_BYTES, column_key, read_rows
+from robotrl.files.text import parse_number, read_text
 from robotrl.gait.gait_set import Command, GaitSet
 
 MOST_ROWS = 10_000
 LONGEST_S = 7200.0
 _ABSURD = 4  # times what a set can do: more likely a wrong unit than a wish
 _NEAR = 0.1  # of the set's top speed or turn
+# A set's speeds are only estimates, and their errors add up even on a path that doubles back.
+_SPEED_MARGIN, _DRIFT = 0.2, 0.1  # shares of the distance from the start, and of that walked
+_LAG_S = 0.5  # by which the robot may follow a change of command
 _UNITS = {
     "duration": {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001, "min": 60.0},
     "forward": {"m_s": 1.0, "cm_s": 0.01, "mm_s": 0.001},
     "turn": {"deg_s": math.pi / 180, "rad_s": 1.0},
 }
+_DECIMAL_COMMAS = "If the numbers have decimal commas, separate the cells with semicolons."
 _HEADINGS = {
     f"{name}_{unit}": (name, scale)
     for name, units in _UNITS.items()
@@ -31,6 +37,10 @@ class Row(NamedTuple):
     line: int
     duration_s: float
     command: Command
+
+    def motion(self, gait_set: GaitSet) -> Command:
+        """What the set makes of its command."""
+        return self.command if self.command == Command() else gait_set.motion(*self.command)
 
 
 @dataclass(frozen=True)
@@ -45,7 +55,7 @@ class Script:
         for row in self.rows:
             if fault := far_beyond(gait_set, row.command):
                 raise InputError(f"{self.path}, line {row.line}: {fault}")
-            misses = zip(row.command, gait_set.motion(*row.command), gait_set.top, strict=True)
+            misses = zip(row.command, row.motion(gait_set), gait_set.top, strict=True)
             if any(abs(asked - done) > _NEAR * top for asked, done, top in misses):
                 beyond.append(row)
         if not beyond:
@@ -53,31 +63,30 @@ class Script:
         others = f" So do {len(beyond) - 1} more rows." * (len(beyond) > 1)
         return (
             f"{self.path}, line {beyond[0].line}: asks more than these gaits can do, so it gets "
-            f"{in_words(gait_set.motion(*beyond[0].command))}.{others}"
+            f"{in_words(beyond[0].motion(gait_set))}.{others}"
         )
 
-    @property
-    def length_m(self) -> float:
-        return sum(abs(row.command.forward_m_s) * row.duration_s for row in self.rows)
-
-    @property
-    def most_turns(self) -> float:
+    def most_turns(self, gait_set: GaitSet) -> float:
         """The furthest that it turns from its first heading, in whole turns."""
-        headings_rad = accumulate(row.command.turn_rad_s * row.duration_s for row in self.rows)
-        return max(map(abs, headings_rad)) / math.tau
+        turns_rad = (row.motion(gait_set).turn_rad_s * row.duration_s for row in self.rows)
+        return max(map(abs, accumulate(turns_rad))) / math.tau
 
-    @property
-    def reach_m(self) -> float:
-        """The furthest that it would get from its start, if it did exactly as it is told."""
-        place, heading_rad, reach_m = 0j, 0.0, 0.0
-        for _, duration_s, (forward_m_s, turn_rad_s) in self.rows:
-            steps = math.ceil(duration_s / 0.25)
+    def reach_m(self, gait_set: GaitSet, keeps_heading: bool = True) -> float:
+        """The furthest that it may get from its start, at the speeds that the set can do.
+
+        A robot that does not keep its heading may lay all its path end to end.
+        """
+        place, heading_rad, walked_m, reach_m, fastest_m_s = 0j, 0.0, 0.0, 0.0, 0.0
+        for row in self.rows:
+            duration_s, (forward_m_s, turn_rad_s) = row.duration_s, row.motion(gait_set)
+            fastest_m_s, steps = max(fastest_m_s, abs(forward_m_s)), math.ceil(duration_s / 0.25)
             for _ in range(steps):
                 heading_rad += turn_rad_s * duration_s / steps
-                way = complex(math.cos(heading_rad), math.sin(heading_rad))
-                place += way * forward_m_s * duration_s / steps
-                reach_m = max(reach_m, abs(place))
-        return reach_m
+                place += cmath.rect(forward_m_s * duration_s / steps, heading_rad)
+                walked_m += abs(forward_m_s) * duration_s / steps
+                away_m = abs(place) if keeps_heading else walked_m
+                reach_m = max(reach_m, (1 + _SPEED_MARGIN) * away_m + _DRIFT * walked_m)
+        return reach_m + _LAG_S * fastest_m_s
 
 
 def in_words(command: Command) -> str:
@@ -95,16 +104,20 @@ def far_beyond(gait_set: GaitSet, command: Command) -> str | None:
 
 
 def read_script(path: Path) -> Script:
-    lines = read_rows(path, lambda key: _key(key).partition("_")[0] in _UNITS)
+    lines = read_rows(path, _is_known)
     header_line, header = next(lines, (1, []))
+    by_commas = "," in read_text(path, MAX_BYTES).splitlines()[header_line - 1]
     columns = _columns(f"{path}, line {header_line}", header)
+    used = {index for index, _ in columns}
     rows, total_s = [], 0.0
     for line, cells in lines:
         place = f"{path}, line {line}"
         if any(cells[len(header) :]):
+            raise InputError(f"{place}: more cells than headings. {_DECIMAL_COMMAS}")
+        if by_commas and (pair := _split_number(cells, used)):
             raise InputError(
-                f"{place}: more cells than headings. If the numbers have decimal commas, separate "
-                "the cells with semicolons."
+                f"{place}: is ambiguous, since {pair} may be one number or two. {_DECIMAL_COMMAS} "
+                "If not, write the command with decimal points, such as 3.0."
             )
         duration_s, *command = (
             _number(f"{place}, {header[index]}", "".join(cells[index : index + 1])) * scale
@@ -120,9 +133,23 @@ def read_script(path: Path) -> Script:
             )
     if not rows:
         raise InputError(f"{path}: no row under the header. Add one, such as 5,0.1,0.")
-    used = {index for index, _ in columns}
     spare = [heading[:40] for index, heading in enumerate(header) if heading and index not in used]
     return Script(path, rows, (f"Skipped, as no command: {', '.join(spare[:8])}.",) * bool(spare))
+
+
+def _split_number(cells: list[str], used: set[int]) -> str | None:
+    """Two cells that may be one number, whose comma pushed the command into a spare column."""
+    last = max(used)
+    if len(cells) <= last + 1 or not re.fullmatch(r"[-+−]?\d+", cells[last + 1]):
+        return None
+    if any("." in cells[index] for index in used):
+        return None
+    pairs = (",".join(pair) for pair in pairwise(cells[: last + 2]))
+    return next((pair for pair in pairs if re.fullmatch(r"[-+−]?\d+,\d+", pair)), None)
+
+
+def _is_known(key: str) -> bool:
+    return _key(key).partition("_")[0] in _UNITS
 
 
 def _key(heading: str) -> str:

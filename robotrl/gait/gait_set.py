@@ -6,8 +6,8 @@ interpolations: along each column to its speed, then across the columns to its t
 four joint tables are blended, which a small microcontroller can do too.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,6 +22,10 @@ class Command(NamedTuple):
 
     forward_m_s: float = 0.0  # along its own heading
     turn_rad_s: float = 0.0  # left is positive
+
+    def scaled(self, share: float) -> "Command":
+        """The same path, at a share of the pace."""
+        return Command(share * self.forward_m_s, share * self.turn_rad_s)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +120,14 @@ class GaitSet:
                     if (command := Command(forward_m_s, turn_rad_s)) not in seen:
                         seen.add(command)
                         yield command
+
+    def no_cooler_than(self, heat_of: Callable[[Cycle], float]) -> "GaitSet":
+        """The set with each anchor's heat raised to this estimate, if that is higher."""
+
+        def raised(anchor: Anchor) -> Anchor:
+            return replace(anchor, servo_heat=max(anchor.servo_heat or 0.0, heat_of(anchor.cycle)))
+
+        return GaitSet(tuple(tuple(map(raised, column)) for column in self.columns))
 
     def fault(self) -> str | None:
         """Why commands cannot be looked up in it, if there is a reason."""

@@ -1,10 +1,11 @@
 """`robotrl drive`: drive a gait set, or a plain gait, by hand or by a script."""
 
+import cmath
 import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,13 @@ from robotrl.assembly.getup import getting_up
 from robotrl.bench.odometry import Odometry, Pose, Segment
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import measured_set
-from robotrl.control.driving import Drive, Quit
+from robotrl.control.driving import Drive, Held, Quit
 from robotrl.control.script import Script
-from robotrl.control.stepwise import MOST_UPLOADS, StepwiseDrive
+from robotrl.control.stepwise import MOST_MOVING_ROWS, StepwiseDrive
 from robotrl.errors import Fell, InputError, RobotError
 from robotrl.files import schema
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.gait_set import Anchor, Command, GaitSet
+from robotrl.gait.gait_set import Command, GaitSet
 from robotrl.gait.set_file import GaitSetFile, read_gait_set
 from robotrl.hal.guard import MAX_TILT_RAD
 from robotrl.hal.robot import Progress
@@ -33,6 +34,7 @@ from robotrl.twin.world import World, load_world
 from robotrl.ui.wording import place
 from robotrl.workflows.set_twins import design, forward_gait
 
+_FENCE_MARGIN = 1.2  # since only the set's speeds tell where the robot is
 _ROUGH = (
     "A plain gait is driven roughly, by the twin's guess at how it turns and reverses. "
     "`robotrl gaitset` makes a better set, and measures it."
@@ -40,9 +42,8 @@ _ROUGH = (
 _OTHER_SPEEDS = "Speeds and distances will differ, until `robotrl gaitset` measures this robot."
 _BLIND = "Nothing senses a fall on this robot. If it falls, end the drive."
 _STEPWISE = (
-    "This firmware cannot be sent each pose, so the robot stands between commands and holds no "
-    "heading. A script's rows are uploaded, one each. Otherwise it plays its built-in gaits, at "
-    "their own speeds, and would walk on if its cable came out."
+    "This firmware cannot be sent each pose, so the robot holds no heading. It goes in steps of "
+    "under two seconds, so that it stops if its cable comes out."
 )
 
 
@@ -119,34 +120,31 @@ class Outing:
         self.follow(drive.stop(None))
 
     def check(self, script: Script) -> None:
-        """Refuses a script that this robot's firmware could not play."""
-        if not isinstance(drive := self.drive, StepwiseDrive):
-            return
-        if sum(row.command != Command() for row in script.rows) > MOST_UPLOADS:
+        """Refuses a script that would wear this robot's flash out."""
+        moving_rows = sum(row.command != Command() for row in script.rows)
+        if isinstance(self.drive, StepwiseDrive) and moving_rows > MOST_MOVING_ROWS:
             raise InputError(
                 f"{script.path}: each row that moves is written to this robot's flash, so a script "
-                f"may have {MOST_UPLOADS}. Shorten it."
+                f"may have {MOST_MOVING_ROWS}. Shorten it."
             )
-        for row in script.rows:
-            if not drive.can_count(row.command, row.duration_s):
-                raise InputError(
-                    f"{script.path}, line {row.line}: more steps than this robot can count. Split "
-                    "the row."
-                )
+
+    def reach_m(self, script: Script) -> float:
+        """The furthest that a script may take this robot from where it is."""
+        return script.reach_m(self.drive.gait_set, self.drive.keeps_heading)
 
     def play(self, script: Script, watch: Callable[[], object] = lambda: None) -> None:
         """Plays a script. `watch` is called each tick, and may raise `Quit`."""
-        drive, until_s = self.drive, self.drive.driven_s
+        drive, fence = self.drive, _Fence(self, script)
+
+        def watch_both() -> None:
+            fence.check()
+            watch()
+
         with suppress(Quit):
             for _, duration_s, command in script.rows:
-                until_s += duration_s
-                if isinstance(drive, StepwiseDrive):
-                    ticks = drive.play(command, duration_s)
-                else:
-                    ticks = drive.hold(command, until_s)
                 self.odometry.begin_segment()
                 try:
-                    self.follow(ticks, watch)
+                    self.follow(drive.play(command, duration_s), watch_both)
                 finally:
                     self.segments.append(self.odometry.end_segment(duration_s, command))
         self.follow(drive.stop())
@@ -155,6 +153,26 @@ class Outing:
         for _ in ticks:
             self.odometry.observe(self.drive)
             watch()
+
+
+class _Fence:
+    """Ends a script that a wall has put off its path, before it passes the reach that was told."""
+
+    def __init__(self, outing: Outing, script: Script) -> None:
+        self._outing, self._script = outing, script
+        self._room_m = outing.reach_m(script) / _FENCE_MARGIN
+        self._place, self._time_s, self._was_held = 0j, outing.drive.driven_s, False
+
+    def check(self) -> None:
+        drive, heading_rad = self._outing.drive, self._outing.odometry.heading_rad
+        step_s, self._time_s = drive.driven_s - self._time_s, drive.driven_s
+        self._place += cmath.rect(drive.motion.forward_m_s * step_s, heading_rad or 0.0)
+        self._was_held |= drive.held is Held.WALL
+        if self._was_held and abs(self._place) > self._room_m:
+            raise RobotError(
+                f"{self._script.path}: a wall held the robot back, so the rest would take it "
+                "further from its start than planned. Clear the way, and drive it again."
+            )
 
 
 def load_gaits(setup: BenchSetup, name: str | Path, operator: Operator) -> GaitSet:
@@ -172,7 +190,7 @@ def load_gaits(setup: BenchSetup, name: str | Path, operator: Operator) -> GaitS
     for note in filter(None, (notice, *gait.notes, _ROUGH)):
         operator.say(note)
     world = World.model_validate(setup.config.world) if setup.config.world else load_world("lab")
-    return design(setup, family, gait, world, tries=0)
+    return _as_hot_as_foreseen(design(setup, family, gait, world, tries=0), setup)
 
 
 @contextmanager
@@ -203,8 +221,14 @@ def open_outing(
             twin, robot.carried_back, robot.real_time = robot, False, real_time or setup.gui
         elif not robot.simulated:
             precautions.require_battery_limit(guard)
+        get_up = getting_up(setup.config, guard, lambda _: watch())
+        kind = Drive if robot.can_steer else StepwiseDrive
+        drive = kind(guard, gait_set, operator.warn, get_up)
         try:
             guard.admit(gait_set)
+            if isinstance(drive, StepwiseDrive):
+                slowest = max(gait_set.anchors, key=lambda anchor: anchor.cycle.period_s)
+                drive.step_for(Command(slowest.forward_m_s, slowest.turn_rad_s))
         except Unwalkable as error:
             raise InputError(
                 f"{guard.body.name} cannot walk a blend of these gaits: {error}. Make the set "
@@ -214,9 +238,6 @@ def open_outing(
         notices += [_STEPWISE] * (not robot.can_steer) + [_BLIND] * (not robot.senses_tilt)
         for notice in notices:
             operator.warn(notice)
-        get_up = getting_up(setup.config, guard, lambda _: watch())
-        kind = Drive if robot.can_steer else StepwiseDrive
-        drive = kind(guard, gait_set, operator.warn, get_up)
         where = place(setup.config, robot.simulated)
         outing = Outing(drive, Odometry(locate if twin else None), where, notices)
         with outing.powered():
@@ -224,15 +245,10 @@ def open_outing(
 
 
 def _as_hot_as_foreseen(gait_set: GaitSet, setup: BenchSetup) -> GaitSet:
-    """The set with no heat below the twin's, for a robot on a port, which may not sense its own."""
+    """The set with cautious heats, for a robot on a port, which may not sense its own."""
     if not setup.config.port:
         return gait_set
-
-    def foreseen(anchor: Anchor) -> Anchor:
-        heat = setup.forecast.effort(anchor.cycle)["servo_heat"]
-        return replace(anchor, servo_heat=max(anchor.servo_heat or 0.0, heat))
-
-    return GaitSet(tuple(tuple(map(foreseen, column)) for column in gait_set.columns))
+    return gait_set.no_cooler_than(lambda cycle: float(setup.forecast.most_heats(cycle).max()))
 
 
 def _doubt_speeds(setup: BenchSetup, made_for: str, run: Run | None, operator: Operator) -> None:

@@ -1,5 +1,6 @@
 """`robotrl drive` at a terminal: who gives the commands, and what is shown."""
 
+import math
 import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -78,7 +79,7 @@ def drive(
         if script:
             outing.check(script)
             if not (setup.yes or outing.drive.guard.robot.simulated):
-                _await_go(script, operator, config.getup is not None)
+                _await_go(script, outing, operator)
         if has_keys:
             stack.enter_context(reading_keys(console.file, pressed))
         if has_screen and (script is None or config.port or setup.gui):
@@ -97,12 +98,12 @@ def drive(
     return outing
 
 
-def _await_go(script: Script, operator: Operator, gets_up: bool) -> None:
+def _await_go(script: Script, outing: Outing, operator: Operator) -> None:
     if operator.can_help:
         flush_input()
-    reach_m = script.length_m if gets_up else script.reach_m  # after a fall it faces anywhere
+    reach_m = math.ceil(10 * outing.reach_m(script)) / 10
     question = f"The script goes up to {reach_m:.1f} m from here. Is the way clear?"
-    if script.most_turns > 1:
-        question += f" It also winds any cable up, by {script.most_turns:.1f} turns."
+    if (turns := script.most_turns(outing.drive.gait_set)) > 1:
+        question += f" It also winds any cable up, by {turns:.1f} turns."
     if operator.ask(f"{question} (Enter to go)").lower() not in ("", "y", "yes", "g", "go"):
         raise InputError("That is no go-ahead, so nothing moved. --yes skips the question.")

@@ -6,16 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import robotrl
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.odometry import Odometry
 from robotrl.bench.operator import Operator
+from robotrl.cli.main import app
 from robotrl.control.driving import STILL, Drive, Held, Quit
 from robotrl.control.governors import HeatWatch, WallWatch
 from robotrl.control.script import Row, Script
-from robotrl.control.stepwise import MOST_UPLOADS, StepwiseDrive
-from robotrl.errors import InputError, LinkLost, LowBattery
+from robotrl.control.stepwise import MOST_MOVING_ROWS, StepwiseDrive
+from robotrl.errors import InputError, LinkLost, LowBattery, RobotError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait_set import Command, GaitSet
@@ -25,7 +27,8 @@ from robotrl.twin.world import load_world
 from robotrl.workflows.drive import Outing, open_outing
 from tests.contract.stations import Served
 from tests.drive.conftest import cautious_set
-from tests.petoi.wire import BIBOARD, Wire
+from tests.export.pilot import Puppet
+from tests.petoi.wire import BIBOARD, NYBOARD, Wire
 from tests.support import kick, space_of
 
 AHEAD = Command(0.08, 0.0)
@@ -95,7 +98,7 @@ def test_one_stray_echo_is_no_wall_and_lost_echoes_do_not_clear_one():
 
 
 def test_heat_slows_it_and_then_rests_it(gait_set, monkeypatch):
-    monkeypatch.setattr("robotrl.control.governors._THERMAL_S", 2.0)
+    monkeypatch.setattr("robotrl.body.motor.THERMAL_S", 2.0)
     with outing_in(gait_set, mass_scale=2.2) as (outing, robot):
         drive, states = outing.drive, []
         while len(states) < 4 and drive.driven_s < 10:
@@ -147,22 +150,127 @@ def test_the_guard_refuses_a_set_with_a_blend_that_is_too_hard(gait_set):
         outing.drive.guard.admit(GaitSet((frantic, *others)))
 
 
-def test_a_stock_bittle_writes_its_flash_only_for_a_scripts_rows():
-    wire, gait_set = Wire(BIBOARD), cautious_set(BIBOARD)
+def test_a_drive_that_ends_in_a_fall_exits_with_3(set_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("robotrl.workflows.drive.MAX_TILT_RAD", 1e-4)
+    (lap := tmp_path / "lap.csv").write_text("duration_s,forward_m_s,turn_deg_s\n1,0.05,0\n")
+    result = CliRunner().invoke(app, ["drive", str(set_file), "--script", str(lap)])
+    assert result.exit_code == 3 and "It fell" in result.output
+
+
+def test_a_scripts_reach_allows_for_a_reverse_that_the_set_cannot_match(gait_set):
+    def slow_reverse(anchor):
+        if anchor.forward_m_s >= 0:
+            return anchor
+        slower = Cycle(anchor.cycle.angles_rad, 4 * anchor.cycle.period_s)
+        return replace(anchor, forward_m_s=anchor.forward_m_s / 4, cycle=slower)
+
+    lopsided = GaitSet(tuple(tuple(map(slow_reverse, column)) for column in gait_set.columns))
+    laps = script(*[(2, AHEAD), (2, AHEAD.scaled(-1))] * 3)
+    with outing_in(lopsided) as (outing, _):
+        outing.play(laps)
+        furthest_m = max(math.hypot(*place) for place in outing.odometry.path)
+        assert 2 * AHEAD.forward_m_s * 1.5 < furthest_m < outing.reach_m(laps) < 2.5 * furthest_m
+
+
+def test_a_script_that_a_wall_holds_back_still_keeps_within_its_reach(gait_set):
+    laps = script(*[(3, AHEAD), (3, AHEAD.scaled(-1))] * 4)
+    robot = Puppet(space_of("quad12").family.body)
+    robot.read = lambda: replace(Puppet.read(robot), range_m=0.1)  # something keeps before it
+    outing = Outing(Drive(Guard(robot, robot.body), gait_set, print), Odometry(None), "", [])
+    outing.drive.guard.admit(gait_set)
+    with pytest.raises(RobotError, match="a wall held"):
+        outing.play(laps)
+    assert len(outing.segments) < len(laps.rows)
+
+
+def test_a_row_that_heat_slows_goes_as_far_as_any_other(gait_set, monkeypatch):
+    monkeypatch.setattr("robotrl.body.motor.THERMAL_S", 2.0)
+    robot, warm = Puppet(space_of("quad12").family.body), gait_set.no_cooler_than(lambda _: 0.95)
+    drive, walked_m = Drive(Guard(robot, robot.body), warm, print), 0.0
+    drive.guard.admit(warm)
+    for _ in drive.play(AHEAD, 10):
+        walked_m += 0.02 * drive.motion.forward_m_s
+    assert drive.driven_s > 11 and walked_m == pytest.approx(10 * AHEAD.forward_m_s, rel=0.06)
+
+
+@pytest.fixture(scope="module")
+def bittle_set():
+    return cautious_set(BIBOARD)
+
+
+@contextmanager
+def bittle_outing(gait_set, board=BIBOARD):
+    wire = Wire(board)
     robot = wire.connect()
     robot.simulated = True
     with closing(wire.twin), closing(Guard(robot, wire.body)) as guard:
-        drive = StepwiseDrive(guard, gait_set, print)
-        outing = Outing(drive, Odometry(None), "", [])
-        for command in (AHEAD, Command(0, 0.5)):
-            outing.follow(drive.hold(command, drive.driven_s + 1.5))
-        outing.follow(drive.stop())
-        skills = [sent.strip() for sent in wire.sent if sent.startswith(b"k")]
-        assert skills == [b"kwkF", b"kup", b"kvtL", b"kup"] and wire.firmware.uploads == 0
-        outing.play(script((2, Command(0, -0.4)), (0.3, STILL)))
-        assert wire.firmware.uploads == 1 and outing.segments[0].turn_rad_s < 0
+        guard.admit(gait_set)
+        yield Outing(StepwiseDrive(guard, gait_set, print), Odometry(None), "", []), wire
+
+
+@pytest.mark.parametrize("board", [BIBOARD, NYBOARD])
+@pytest.mark.parametrize("by_script", [False, True])
+def test_a_bittle_stands_within_two_seconds_of_losing_its_cable(bittle_set, board, by_script):
+    with bittle_outing(bittle_set, board) as (outing, wire):
+        drive = outing.drive
+        ticks = drive.play(AHEAD, 60) if by_script else drive.hold(AHEAD, 60)
+        while not drive.is_walking:
+            next(ticks)
+        wire.plugged, dropped = False, len(wire.played)
+        wire.run(3)
+        poses = np.array([targets for _, targets, _ in wire.played[dropped:]])
+    assert np.ptp(poses[:100], axis=0).max() > 0.1 and not np.ptp(poses[100:], axis=0).any()
+
+
+@pytest.mark.parametrize("period_s", [0.3, 0.49, 0.98, 1.2, 1.5])
+def test_a_step_is_short_at_any_period_and_a_slower_gait_is_refused(bittle_set, period_s):
+    with bittle_outing(bittle_set) as (outing, _):
+        robot, angles_rad = outing.drive.guard.robot, bittle_set.cycle(*AHEAD).angles_rad
+        step = robot.step_of(Cycle(angles_rad, period_s))
+        assert period_s <= step.stride_time_s < step.plan.passes * robot.playback.frame_s <= 1.8
+        with pytest.raises(Unwalkable, match="two seconds"):
+            robot.step_of(Cycle(angles_rad, 1.9))
+
+
+def test_a_bittle_writes_its_flash_only_when_its_command_changes(bittle_set):
+    with bittle_outing(bittle_set) as (outing, wire):
+        drive = outing.drive
+        for share in (0.5, 0.52, 0.49):  # as from a hand on a stick
+            outing.follow(drive.hold(bittle_set.at_shares(share, 0), drive.driven_s + 1.6))
+        assert wire.firmware.uploads == 1 and wire.sent.count(b"T~") >= 2
+        outing.follow(drive.hold(Command(0, -0.4), drive.driven_s + 1.5))
+        assert wire.firmware.uploads == 2
         with pytest.raises(InputError, match="flash"):
-            outing.check(script(*[(1, AHEAD)] * (MOST_UPLOADS + 1)))
+            outing.check(script(*[(1, AHEAD)] * (MOST_MOVING_ROWS + 1)))
+
+
+def test_a_bittles_steps_add_up_to_the_row(bittle_set):
+    command = bittle_set.at_shares(0.8, 0)
+    with bittle_outing(bittle_set) as (outing, wire):
+        drive, steps = outing.drive, {}
+        for _ in drive.play(command, 3.3):
+            if drive.is_walking:
+                steps[id(drive._walk)] = drive._walk
+        walked_m = sum(s.stride_time_s * s.cycle.motion.forward_m_s for s in steps.values())
+        assert walked_m == pytest.approx(3.3 * command.forward_m_s, rel=0.03)
+        assert 0 < wire.twin.position_m[0] < outing.reach_m(script((3.3, command)))
+
+
+def test_a_bittle_counts_the_heat_of_its_steps_and_rests_before_it_runs_out(
+    bittle_set, monkeypatch
+):
+    def hot_when_moving(anchor):
+        return replace(anchor, servo_heat=4.0 if anchor.forward_m_s else 0.3)
+
+    monkeypatch.setattr("robotrl.body.motor.THERMAL_S", 6.0)
+    hot = GaitSet(tuple(tuple(map(hot_when_moving, column)) for column in bittle_set.columns))
+    with bittle_outing(hot) as (outing, wire):
+        drive = outing.drive
+        for _ in drive.play(hot.at_shares(1, 0), 6):
+            assert drive.heat.heat <= 1
+            if drive.held is Held.RESTING:
+                break
+        assert drive.held is Held.RESTING and wire.limp
 
 
 def test_python_drives_by_commands(set_file):

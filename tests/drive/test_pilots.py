@@ -5,7 +5,7 @@ from queue import SimpleQueue
 import pytest
 
 from robotrl.control.driving import QUICK_STOP_S, Quit
-from robotrl.control.script import read_script
+from robotrl.control.script import Script, read_script
 from robotrl.errors import InputError
 from robotrl.ui.drive.gamepad import Gamepad, load_sdl
 from robotrl.ui.drive.keys import Keys
@@ -81,6 +81,8 @@ def test_a_gamepad_drives_until_it_is_lost(gait_set):
             "My lap\r\nTurn (°/s);Duration [ms];Forward (cm/s);Note\r\n−30;1500;5,0;bend\r\n",
             "utf-16",
         ),
+        (f"{HEADER[:-1]},lap\n1.5,0.05,-30,2\n", "utf-8"),
+        ("duration_ms;forward_cm_s;turn_deg_s;lap\n1500;5;-30;2\n", "utf-8"),
         (f"# duration_s\tforward_m_s\tturn_rad_s\n\n1,5\t0,05\t{-math.pi / 6}\n# done\n", "utf-8"),
     ],
 )
@@ -96,6 +98,8 @@ def test_a_script_is_read_as_spreadsheets_save_it(tmp_path, text, encoding):
         (f"{HEADER}1,0.1,0\n1,nan,0\n", "line 3, forward_m_s.*finite"),
         (f"{HEADER}1,0.1\n", "line 2, turn_deg_s.*empty"),
         (f"{HEADER}1,0,05,0\n", "line 2.*decimal commas"),
+        (f"{HEADER[:-1]},note\n3,0,1,30\n", "line 2.*ambiguous"),
+        (f"{HEADER[:-1]},lap,note\n3,0,-1,5,\n", "line 2.*ambiguous"),
         (f"{HEADER}0,0.1,0\n", "line 2, duration_s.*above 0"),
         (f"{HEADER}1e9,0.1,0\n", "line 2.*limit"),
         (f"{HEADER}1,0.05,0\n1,10,0\n", "line 3.*Check the units"),
@@ -112,5 +116,8 @@ def test_a_bad_script_is_refused_by_its_place(gait_set, tmp_path, text, cause):
 def test_a_script_says_how_far_it_goes_and_what_is_too_much(gait_set, tmp_path):
     (path := tmp_path / "lap.csv").write_text(f"{HEADER}10,0.03,0\n9,0,10\n2,0.2,0\n")
     script = read_script(path)
-    assert (script.reach_m, script.most_turns) == pytest.approx((0.5, 0.25))
+    capped = Script(path, [row._replace(command=row.motion(gait_set)) for row in script.rows])
+    assert script.reach_m(gait_set) == pytest.approx(capped.reach_m(gait_set))
+    assert 0.35 < script.reach_m(gait_set) < script.reach_m(gait_set, keeps_heading=False) < 0.8
+    assert script.most_turns(gait_set) == pytest.approx(0.25)
     assert "line 4: asks more" in script.shortfall(gait_set)

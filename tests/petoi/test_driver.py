@@ -10,6 +10,7 @@ from robotrl.hal.guard import Guard
 from robotrl.hal.petoi.entry import examine
 from robotrl.hal.robot import Stage, Walk
 from robotrl.twin.robot import TwinRobot
+from tests.petoi.wire import BIBOARD, NYBOARD
 from tests.support import hold
 
 
@@ -228,8 +229,34 @@ def test_older_firmware_is_not_left_balancing_by_a_fall(biboard, cycle):
     assert not biboard.firmware.balancing  # or it would start to right itself
 
 
-def test_a_built_in_skill_walks_for_the_time_asked(wire, cycle):
+@pytest.mark.parametrize("name", ["trF", "wkF"])
+def test_a_built_in_skill_ends_by_itself_if_the_cable_drops(biboard, cycle, name):
+    robot = biboard.connect()
+    robot.stand(cycle.centre_rad)
+    reports = robot.walk(Walk(cycle, 2, skill=name))
+    next(reports)
+    biboard.plugged = False
+    reports.close()
+    biboard.run(0.8 + 2 * cycle.period_s)
+    assert biboard.firmware.gait is not None
+    biboard.run(1.5)
+    assert biboard.firmware.gait is None
+
+
+@pytest.mark.parametrize(("name", "version"), [(BIBOARD, "B10_250929"), (NYBOARD, "N_250224")])
+def test_firmware_that_cannot_count_is_never_set_to_a_built_in_skill(
+    make_wire, cycle, name, version
+):
+    wire = make_wire(name)
+    wire.firmware.version = version
     robot = wire.connect()
+    with pytest.raises(InputError, match="for ever"):
+        next(robot.walk(Walk(cycle, 3, skill="trF")))
+    assert not robot.skills and wire.firmware.gait is None
+
+
+def test_a_built_in_skill_walks_for_the_time_asked(biboard, cycle):
+    wire, robot = biboard, biboard.connect()
     uploads = wire.firmware.uploads
     reports = trial(wire, robot, Walk(cycle, 3, skill="trF"))
     assert reports[-1].stride_time_s == pytest.approx(0.8 + 3 * cycle.period_s, abs=0.1)

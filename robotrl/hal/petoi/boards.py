@@ -47,6 +47,11 @@ class Firmware(ABC):
     @abstractmethod
     def streamed(self) -> Telemetry: ...
 
+    def replay(self) -> float:
+        """Play the last upload again, which writes nothing. Return when it started."""
+        self.console.ask(protocol.REPLAY)
+        return self.console.clock()
+
     def halt(self, command: Command = protocol.IDENTIFY) -> None:
         """End a behaviour, as any command does. The firmware then eases to its standing pose."""
         self.console.ask(command)
@@ -130,8 +135,7 @@ class NyBoard(Firmware):
                 "Standard mode with Petoi's Firmware Uploader."
             )
         with_storing_s = console.clock() - sent_s
-        console.ask(protocol.REPLAY)
-        started_s = console.clock()
+        started_s = self.replay()
         if not console.listen(3 * ANSWER_S, protocol.BEHAVIOUR_ENDED):
             raise LinkLost(f"{console.link.port}: the robot stopped answering. Check its cable.")
         playing_s = console.clock() - started_s

@@ -1,8 +1,9 @@
-"""Bittle as a `Robot`. Each walk is one counted behaviour, so it ends without the host."""
+"""Bittle as a `Robot`. Each walk is counted by its firmware, so it ends without the host."""
 
 import math
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from robotrl.body.kinematics import Array
 from robotrl.errors import InputError, LinkLost, RobotError, VoidTrial, suggest
 from robotrl.gait import opencat
 from robotrl.gait.cycle import Cycle
+from robotrl.gait.family import Unwalkable
 from robotrl.gait.opencat import LARGEST_VALUE, Behaviour
 from robotrl.hal.link import Link
 from robotrl.hal.marker import served_twin
@@ -18,12 +20,13 @@ from robotrl.hal.petoi import protocol
 from robotrl.hal.petoi.boards import Firmware, NyBoard, firmware_of
 from robotrl.hal.petoi.console import ANSWER_S, Console
 from robotrl.hal.petoi.protocol import Command
-from robotrl.hal.petoi.watchdog import watchdog
 from robotrl.hal.robot import RAMP_IN_S, RAMP_OUT_S, Progress, Robot, Stage, Telemetry, Walk
 from robotrl.hal.streaming import GENTLE_RAD_S, TICK_S, ease
 
 _POSE_EVERY_S = 0.04  # the firmware's own easing is too brisk, so a move is sent in parts
-_DRIVING_SKILLS = ("wkL", "wkR", "vtL", "vtR", "bk")  # which a runway could not hold
+_LONGEST_STEP_S = 1.8  # which leaves a NyBoard time to store it, within two seconds
+_STEP_RAMPS_S = (0.5, 0.32)
+_SKILL_MARGIN = 1.1  # on a built-in gait's count, so that the host's clock ends it first
 _TIMING_PASSES = 80
 _DURATION_TOLERANCE = 0.03
 _LATENCY_S = 0.06
@@ -31,9 +34,16 @@ _ROUNDING_RAD = math.radians(1.5)
 _MOST_CORRECTION = 1.3  # so that one stall of the host cannot make the next walk frantic
 
 
+@dataclass(kw_only=True)
+class Step(Walk):
+    """A walk so short that the robot soon stands if its cable drops."""
+
+    plan: Behaviour
+    stride_time_s: float
+
+
 class PetoiRobot(Robot):
     can_steer = False
-    skills = ("trF", "wkF")
 
     def __init__(self, body: Body, port: str, console: Console | None = None) -> None:
         self.body = body
@@ -49,6 +59,7 @@ class PetoiRobot(Robot):
         except BaseException:
             self.close()
             raise
+        self.skills = tuple(protocol.GAIT_FRAMES) if self._firmware.identity.counts_cycles else ()
         self.senses_tilt = self.senses_heading = self._firmware.streams_attitude
         most_passes = self._firmware.identity.board.most_passes
         self.playback = Playback(frame_s=self._pass_s, step_deg=1, max_frames=most_passes)
@@ -75,7 +86,12 @@ class PetoiRobot(Robot):
             console.listen(next_s - console.clock())
 
     def walk(self, walk: Walk) -> Generator[Progress, None, None]:
-        if walk.skill is not None and walk.skill not in (*self.skills, *_DRIVING_SKILLS):
+        if walk.skill is not None and not self.skills:
+            raise InputError(
+                f"skill:{walk.skill}: this firmware would walk on for ever if its cable came out. "
+                "Give a joint table of the skill, or use a BiBoard with firmware 251002 or later."
+            )
+        if walk.skill is not None and walk.skill not in self.skills:
             raise InputError(f"skill:{walk.skill} is unknown. {suggest(walk.skill, self.skills)}")
         self._firmware.balance_off()
         self._firmware.check_power()
@@ -84,6 +100,20 @@ class PetoiRobot(Robot):
             yield from self._play_behaviour(walk)
         else:
             yield from self._play_skill(walk, walk.skill)
+
+    def step_of(self, cycle: Cycle) -> Step:
+        """As many cycles as fit a step. A slow one gets shorter ramps, or raises `Unwalkable`."""
+        cycles = max(int((_LONGEST_STEP_S - sum(_STEP_RAMPS_S)) / cycle.period_s), 1)
+        for share in (1.0, 0.7, 0.4, 0.0):
+            ramps_s = share * _STEP_RAMPS_S[0], share * _STEP_RAMPS_S[1]
+            plan = self._behaviour(cycle, cycles, ramps_s)
+            if plan.passes * self._pass_s <= _LONGEST_STEP_S:
+                stride_time_s = plan.stride_passes(plan.passes) * self._pass_s
+                return Step(cycle, cycles, plan=plan, stride_time_s=stride_time_s)
+        raise Unwalkable(
+            f"a cycle of {cycle.period_s:.2f} s is too slow to end within two seconds, if the "
+            "cable came out"
+        )
 
     def lie_down(self) -> None:
         if self._powered:
@@ -110,6 +140,7 @@ class PetoiRobot(Robot):
         self._console.link.close()
 
     def _open(self) -> Firmware:
+        self._stored: list[list[int]] | None = None  # the step that the board is known to hold
         firmware = firmware_of(self._console, self._console.open())
         firmware.balance_off()
         firmware.cut_pulses()
@@ -125,13 +156,17 @@ class PetoiRobot(Robot):
             with suppress(RobotError):
                 self.relax()
 
-    def _behaviour(self, cycle: Cycle, cycles: int) -> Behaviour:
-        board, ramps_s = self._firmware.identity.board, (RAMP_IN_S, RAMP_OUT_S)
+    def _behaviour(
+        self, cycle: Cycle, cycles: int, ramps_s: tuple[float, float] = (RAMP_IN_S, RAMP_OUT_S)
+    ) -> Behaviour:
+        board = self._firmware.identity.board
         return opencat.behaviour(self._joints, board, cycle, cycles, self._pass_s, ramps_s)
 
     def _play_behaviour(self, walk: Walk) -> Iterator[Progress]:
         console, pass_s = self._console, self._pass_s
-        plan = self._behaviour(walk.cycle, walk.steady_cycles)
+        plan = (
+            walk.plan if isinstance(walk, Step) else self._behaviour(walk.cycle, walk.steady_cycles)
+        )
         stages = _Stages(plan.steady_from, plan.cycles * plan.cycle_passes)
         ended, playing_s = False, 0.0
 
@@ -140,7 +175,8 @@ class PetoiRobot(Robot):
             return Progress(telemetry, stage, cycles, stride_time_s, plan.pose_rad(passes))
 
         with self._halted_by(protocol.IDENTIFY):
-            started_s = self._firmware.play(plan)
+            is_stored, self._stored = plan.table == self._stored, None
+            started_s = self._firmware.replay() if is_stored else self._firmware.play(plan)
             while not walk.stopping:
                 listening_from_s = console.clock() - started_s
                 if ended := console.listen(TICK_S, protocol.BEHAVIOUR_ENDED):
@@ -155,6 +191,7 @@ class PetoiRobot(Robot):
                 yield report(telemetry, stages.at(passes), passes)
             over_s = max(console.clock() - started_s, 0.0)
             broke_off = protocol.BEHAVIOUR_INTERRUPTED in console.heard
+        self._stored = plan.table if isinstance(walk, Step) else None
         if ended and self._firmware.identity.breaks_off_silently:
             # It then goes to a pose of its own, not to the last key frame.
             reached_rad = self._joints.to_rad(np.array(self._firmware.angles_deg()))
@@ -181,11 +218,13 @@ class PetoiRobot(Robot):
         """Play a built-in gait. The firmware eases to its first frame, with no other ramp."""
         console, period_s = self._console, walk.cycle.period_s
         stages = _Stages(RAMP_IN_S, walk.steady_cycles * period_s)
-        with watchdog(console.link), self._halted_by(protocol.skill("up")):
-            console.ask(protocol.skill(name))
-            started_s = console.clock()
+        longest_s = _SKILL_MARGIN * (RAMP_IN_S + walk.steady_cycles * period_s)
+        cycles = math.ceil(longest_s / (protocol.GAIT_FRAMES[name] * opencat.BIBOARD_GAIT_FRAME_S))
+        with self._halted_by(protocol.skill("up")):
+            started_s = self._start_counted(protocol.counted_gait(name, cycles))
             while not walk.stopping:
-                console.listen(TICK_S)
+                if console.listen(TICK_S, [protocol.COUNT_ENDED]):
+                    break
                 telemetry = self._firmware.streamed()
                 time_s = telemetry.time_s - started_s
                 if (stage := stages.at(time_s)) is Stage.RAMP_OUT:
@@ -193,6 +232,20 @@ class PetoiRobot(Robot):
                 yield Progress(telemetry, stage, time_s / period_s, time_s)
             time_s = console.clock() - started_s
         yield Progress(self._come_to_stand(walk), Stage.RAMP_OUT, time_s / period_s, time_s)
+
+    def _start_counted(self, gait: Command) -> float:
+        """Start a built-in gait, and return when the firmware said that it counts the cycles."""
+        console = self._console
+        console.send(gait, busy_s=0)
+        deadline_s = console.clock() + ANSWER_S
+        while not any(line.startswith(protocol.COUNT_BEGAN) for line in console.heard):
+            if console.clock() > deadline_s:
+                raise LinkLost(
+                    f"{console.link.port}: the robot never began its built-in gait. Check its "
+                    "cable and its power."
+                )
+            console.listen(TICK_S)
+        return console.clock()
 
     def _come_to_stand(self, walk: Walk) -> Telemetry:
         """Stand and sense. Until then a NyBoard reports no fall, and no board a low battery."""

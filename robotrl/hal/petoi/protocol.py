@@ -36,7 +36,11 @@ BEHAVIOUR_INTERRUPTED = "Behavior interrupted"
 BOOT_BEGAN = "* Start *"
 BOOT_ENDED = "Ready!"
 LOW_POWER = "Low power"
+COUNT_BEGAN = "Cycle counting mode"
+COUNT_ENDED = "Cycle target reached, stopping gait"
 PAUSE_ENDED = "p"  # by whichever command comes next
+GAIT_FRAMES = {"trF": 48, "wkF": 116}  # in a BiBoard's built-in gaits
+_MOST_COUNTED = 199  # a larger number is a time, for which the firmware hears no command
 REST_DEG = (75, 75, 75, 75, -55, -55, -55, -55)  # where `REST` leaves the legs
 
 _NUMBER = r"-?\d+\.\d+"
@@ -52,6 +56,11 @@ def upload(table: list[list[int]]) -> Command:
 
 def skill(name: str) -> Command:
     return Command(f"k{name}\n".encode("ascii"), ("k",))
+
+
+def counted_gait(name: str, cycles: int) -> Command:
+    """A built-in gait that ends by itself. Some firmware acks it only then."""
+    return skill(f"{name} {min(cycles, _MOST_COUNTED)}")
 
 
 def _binary(token: bytes, values: Iterable[int]) -> bytes:
@@ -79,6 +88,11 @@ class Identity:
     def breaks_off_silently(self) -> bool:
         """Whether a command by voice can end a behaviour, with no line to say so."""
         return self.board is BIBOARD and self.date < "250421"
+
+    @property
+    def counts_cycles(self) -> bool:
+        """Whether a built-in gait can end by itself, and still be halted sooner."""
+        return self.board is BIBOARD and self.date >= "251002"
 
     @property
     def heading_sign(self) -> int:

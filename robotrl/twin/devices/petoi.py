@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from robotrl.gait import opencat
+from robotrl.hal.petoi.protocol import GAIT_FRAMES
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.devices.device import Device
 from robotrl.twin.devices.petoi_firmware import OpenCat
@@ -74,13 +75,14 @@ class BiBoardFirmware(OpenCat):
     gait_frame_s = opencat.BIBOARD_GAIT_FRAME_S
     buffer_bytes = 2507
     skill_deg_per_pass = 1
-    gait_frames: ClassVar = {"trF": 48, "wkF": 116}
+    gait_frames: ClassVar = GAIT_FRAMES
     model, version = "Bittle X", "B10_260717"
 
     def __init__(self, rig: Rig) -> None:
         super().__init__(rig)
         self.righted_after_s = 1.0  # how long the operator leaves it on its side
         self._streaming = False
+        self._cycles_left = 0  # of a counted gait. Like the firmware's count, it outlasts a halt
         self._attitude_rad = rig.twin.imu()
         self._next_attitude_s = self._next_warning_s = 0.0
         self._handlers |= {
@@ -120,6 +122,22 @@ class BiBoardFirmware(OpenCat):
         if math.radians(45) < twin.tilt_rad < math.radians(95):
             yield self.righted_after_s  # the firmware waits here until it is level
             self.rig.step(np.full_like(self.rig.targets_rad, math.nan))
+
+    def _play_named(self, payload: bytes) -> Iterator[float]:
+        name, _, count = payload.strip().partition(b" ")
+        if self._predates("251002") or not count.isdigit():
+            yield from super()._play_named(payload)
+            return
+        yield from super()._play_named(name)
+        if self.gait is not None:
+            self._cycles_left, self._ack = int(count), ""  # the ack comes at the end
+            self.print(f"Cycle counting mode: \t{int(count)} cycles, Period: \t{len(self.gait)}")
+
+    def _end_cycle(self) -> Iterator[float]:
+        self._cycles_left -= 1
+        if self._cycles_left == 0:
+            self.print("Cycle target reached, stopping gait")
+            yield from self._execute("k", b"up")
 
     def _store(self, size: int) -> float:
         return 0.02

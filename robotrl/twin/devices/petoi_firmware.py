@@ -10,7 +10,7 @@ import numpy as np
 
 from robotrl.gait.opencat import JOINTS, BoardSpec, Degrees
 from robotrl.hal.streaming import TICK_S
-from robotrl.twin.devices.petoi_legs import STAND_IN_STRIDES, Legs, table_rows
+from robotrl.twin.devices.petoi_legs import Legs, table_rows
 from robotrl.twin.rig import Rig
 
 Handler = Callable[[bytes], Iterable[float] | None]
@@ -77,7 +77,10 @@ class OpenCat(ABC):
                 self._frame %= len(self.gait)
                 self.legs.write(self.legs.with_legs(self.gait[self._frame]))
                 self._frame += 1
+                is_last = self._frame == len(self.gait)
                 yield self.gait_frame_s
+                if is_last:
+                    yield from self._end_cycle()
             else:
                 yield _IDLE_S
 
@@ -97,6 +100,10 @@ class OpenCat(ABC):
     @abstractmethod
     def _store(self, size: int) -> float:
         """Set the upload's ack, and return the time that saving it takes."""
+
+    def _end_cycle(self) -> Iterator[float]:
+        """Do what the firmware does when a looping gait comes round."""
+        yield from ()
 
     def _unknown(self, payload: bytes) -> None:  # noqa: B027
         """Handle an unknown token, which is acknowledged all the same."""
@@ -163,9 +170,8 @@ class OpenCat(ABC):
 
     def _play_named(self, payload: bytes) -> Iterator[float]:
         name = payload.decode("latin-1").strip()
-        if name in STAND_IN_STRIDES:
-            frames = self.gait_frames["wkF" if name.startswith("wk") else "trF"]
-            yield from self._load(self.legs.stand_in_gait(name, frames))
+        if name in self.gait_frames:
+            yield from self._load(self.legs.stand_in_gait(name, self.gait_frames[name]))
         elif name in ("up", "balance", "rest"):
             # Named postures are shifted at random, to spread the servos' wear.
             pose = self.legs.rest if name == "rest" else self.legs.up

@@ -17,10 +17,6 @@ from robotrl.hal.streaming import ease
 
 _BEHAVIOUR_ROW = JOINTS + 4
 _DELAY_UNIT_S = 0.05
-STAND_IN_STRIDES = {  # forward and turn
-    **{"trF": (1.0, 0.0), "wkF": (1.0, 0.0), "wkL": (0.7, 0.3), "wkR": (0.7, -0.3)},
-    **{"vtL": (0.0, 0.5), "vtR": (0.0, -0.5), "bk": (-1.0, 0.0)},
-}
 
 
 class Legs:
@@ -80,7 +76,7 @@ class Legs:
         kinematics = Kinematics(self._body)
         gait = {p.name: p.start for p in scaled_parameters(self._body, kinematics)}
         gait |= {"duty": 0.75, "rear_phase": 0.25} if name.startswith("wk") else {}
-        feet = FootPaths(kinematics).feet(gait, np.arange(frames) / frames, *STAND_IN_STRIDES[name])
+        feet = FootPaths(kinematics).feet(gait, np.arange(frames) / frames, 1.0, 0.0)
         cycle = Cycle(kinematics.solve(feet)[0], gait["period_s"])
         return [value for row in opencat.gait_table(self.joints, cycle, frames) for value in row]
 
