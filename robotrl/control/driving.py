@@ -8,7 +8,7 @@ from robotrl.control.heading import HeadingHold
 from robotrl.errors import Fell, Overheated, VoidTrial
 from robotrl.gait.gait_set import Blend, Command, GaitSet
 from robotrl.hal.guard import Guard
-from robotrl.hal.robot import Progress, Telemetry, Walk
+from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.hal.streaming import TICK_S
 
 STILL = Command()
@@ -59,7 +59,7 @@ class Drive:
         self._eased, self._ticks = STILL, 0
         self._given, self._possible = STILL, STILL
         self._owed_s = 0.0  # of a script's row, at its full pace
-        self._stride_time_s = 0.0  # of the latest walk
+        self._progress = Progress(self.telemetry, Stage.RAMP_IN, 0.0, 0.0)  # the latest report
 
     @property
     def is_walking(self) -> bool:
@@ -156,13 +156,16 @@ class Drive:
         before_s = self.telemetry.time_s
         self.telemetry = self._next_report() or self.guard.hold(TICK_S)
         self.driven_s += (step_s := max(self.telemetry.time_s - before_s, 0.0))
-        cycle = self._walk.cycle if self._walk else None
-        heat = (cycle if isinstance(cycle, Blend) else self._neutral).servo_heat
-        self.heat.observe(self.telemetry, heat, step_s)
+        self.heat.observe(self.telemetry, self._expected_heat(step_s), step_s)
         self.wall.observe(self.telemetry, self.motion.forward_m_s, step_s)
         if self._walk:
             self._steer(self._walk, wanted, step_s)
         return None
+
+    def _expected_heat(self, step_s: float) -> float:
+        """Over the time since the last report."""
+        cycle = self._walk.cycle if self._walk else None
+        return (cycle if isinstance(cycle, Blend) else self._neutral).servo_heat
 
     def _new_walk(self, wanted: Command) -> Walk:
         return Walk(self._neutral, _ENDLESS)
@@ -170,7 +173,7 @@ class Drive:
     def _next_report(self) -> Telemetry | None:
         try:
             if self._reports and (progress := next(self._reports, None)):
-                self._stride_time_s = progress.stride_time_s
+                self._progress = progress
                 return progress.telemetry
         except VoidTrial as trouble:
             if type(trouble) is not VoidTrial:

@@ -67,6 +67,7 @@ class HeatWatch:
         self._heats: Array = np.zeros(1)
         self.heat = 0.0  # 1 is where the load that a servo can sustain would leave it
         self.temperature_c: float | None = None
+        self._must_rest = False  # although stopping has cooled it a little
 
     def observe(self, telemetry: Telemetry, expected_heat: float, step_s: float) -> None:
         loads = telemetry.servo_loads
@@ -75,15 +76,18 @@ class HeatWatch:
         self.heat = float(self._heats.max())
         if telemetry.temperature_c is not None:
             self.temperature_c = telemetry.temperature_c
+        self._must_rest = self._strain >= 1 or (self._must_rest and not self.is_rested)
 
     @property
     def pace(self) -> float:
         """The share of a command that the servos may be given. At 0 they must rest."""
+        return 0.0 if self._must_rest else 1 - (1 - _SLOWEST) * max(self._strain, 0.0)
+
+    @property
+    def _strain(self) -> float:
         if self.temperature_c is None:
-            strain = (self.heat - SLOW_HEAT) / (REST_HEAT - SLOW_HEAT)
-        else:
-            strain = (self.temperature_c - _SLOW_C) / (_REST_C - _SLOW_C)
-        return 0.0 if strain >= 1 else 1 - (1 - _SLOWEST) * max(strain, 0.0)
+            return (self.heat - SLOW_HEAT) / (REST_HEAT - SLOW_HEAT)
+        return (self.temperature_c - _SLOW_C) / (_REST_C - _SLOW_C)
 
     @property
     def is_rested(self) -> bool:

@@ -18,6 +18,7 @@ class StepwiseDrive(Drive):
 
     _step: Step | None = None
     _stepping = STILL  # the command that the step was made for
+    _counted_s = 0.0  # of the step, whose heat has been counted
     _share: float | None = None  # of its command, while a script's row is played
 
     def step_for(self, command: Command) -> Step:
@@ -37,7 +38,7 @@ class StepwiseDrive(Drive):
                 was_walking = self.is_walking
                 self.step(command)
                 if was_walking and not self.is_walking:
-                    self._owed_s -= self._share * self._stride_time_s
+                    self._owed_s -= self._share * self._progress.stride_time_s
                 yield
         finally:
             self._share = None
@@ -51,8 +52,20 @@ class StepwiseDrive(Drive):
         step = self.step_for(wanted)
         if self._step is None or wanted != self._stepping:
             self.guard.stand(step.cycle.centre_rad)
-        self._step, self._stepping = step, wanted
+        self._step, self._stepping, self._counted_s = step, wanted, 0.0
         return step
+
+    def _expected_heat(self, step_s: float) -> float:
+        """A step's first and last reports also cover the pause around it."""
+        standing = self._neutral.servo_heat
+        if self._walk is None or step_s == 0:
+            return standing
+        before_s, self._counted_s = (
+            self._counted_s,
+            self._progress.cycles * self._walk.cycle.period_s,
+        )
+        stepping = min((self._counted_s - before_s) / step_s, 1.0)
+        return stepping * super()._expected_heat(step_s) + (1 - stepping) * standing
 
     def _steer(self, walk: Walk, wanted: Command, step_s: float) -> None:
         self.motion = self._stepping

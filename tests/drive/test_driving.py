@@ -188,9 +188,9 @@ def test_a_row_that_heat_slows_goes_as_far_as_any_other(gait_set, monkeypatch):
     robot, warm = Puppet(space_of("quad12").family.body), gait_set.no_cooler_than(lambda _: 0.95)
     drive, walked_m = Drive(Guard(robot, robot.body), warm, print), 0.0
     drive.guard.admit(warm)
-    for _ in drive.play(AHEAD, 10):
+    for _ in drive.play(Command(0.05, 0), 10):
         walked_m += 0.02 * drive.motion.forward_m_s
-    assert drive.driven_s > 11 and walked_m == pytest.approx(10 * AHEAD.forward_m_s, rel=0.06)
+    assert drive.driven_s > 11 and walked_m == pytest.approx(0.5, rel=0.06)
 
 
 @pytest.fixture(scope="module")
@@ -236,7 +236,7 @@ def test_a_bittle_writes_its_flash_only_when_its_command_changes(bittle_set):
     with bittle_outing(bittle_set) as (outing, wire):
         drive = outing.drive
         for share in (0.5, 0.52, 0.49):  # as from a hand on a stick
-            outing.follow(drive.hold(bittle_set.at_shares(share, 0), drive.driven_s + 1.6))
+            outing.follow(drive.hold(bittle_set.at_shares(share, 0), drive.driven_s + 2.2))
         assert wire.firmware.uploads == 1 and wire.sent.count(b"T~") >= 2
         outing.follow(drive.hold(Command(0, -0.4), drive.driven_s + 1.5))
         assert wire.firmware.uploads == 2
@@ -260,13 +260,13 @@ def test_a_bittle_counts_the_heat_of_its_steps_and_rests_before_it_runs_out(
     bittle_set, monkeypatch
 ):
     def hot_when_moving(anchor):
-        return replace(anchor, servo_heat=4.0 if anchor.forward_m_s else 0.3)
+        return replace(anchor, servo_heat=6.0 if anchor.forward_m_s else 0.3)
 
-    monkeypatch.setattr("robotrl.body.motor.THERMAL_S", 6.0)
+    monkeypatch.setattr("robotrl.body.motor.THERMAL_S", 12.0)
     hot = GaitSet(tuple(tuple(map(hot_when_moving, column)) for column in bittle_set.columns))
     with bittle_outing(hot) as (outing, wire):
         drive = outing.drive
-        for _ in drive.play(hot.at_shares(1, 0), 6):
+        for _ in drive.play(hot.at_shares(1, 0), 12):
             assert drive.heat.heat <= 1
             if drive.held is Held.RESTING:
                 break

@@ -10,7 +10,6 @@ from robotrl.hal.guard import Guard
 from robotrl.hal.petoi.entry import examine
 from robotrl.hal.robot import Stage, Walk
 from robotrl.twin.robot import TwinRobot
-from tests.petoi.wire import BIBOARD, NYBOARD
 from tests.support import hold
 
 
@@ -243,7 +242,9 @@ def test_a_built_in_skill_ends_by_itself_if_the_cable_drops(biboard, cycle, name
     assert biboard.firmware.gait is None
 
 
-@pytest.mark.parametrize(("name", "version"), [(BIBOARD, "B10_250929"), (NYBOARD, "N_250224")])
+@pytest.mark.parametrize(
+    ("name", "version"), [("bittle", "B10_250929"), ("bittle-nyboard", "N_250224")]
+)
 def test_firmware_that_cannot_count_is_never_set_to_a_built_in_skill(
     make_wire, cycle, name, version
 ):
