@@ -27,7 +27,7 @@ Device = Annotated[
 def bridge(robot: Robot = None, back_end: BackEnd = None, device: Device = None) -> None:
     """Serve a Raspberry Pi's servos to robotrl.
 
-    Run it on the Pi. The servos go limp at once.
+    Run it on the Pi. Lay the robot down first, because every pulse stops at once.
     """
     if sys.platform != "linux":
         raise InputError(
@@ -66,11 +66,12 @@ def _announce(info: "Info") -> None:
 
     from robotrl.hal.tunnel import LOCAL
 
+    servos = "all limp" if info.can_relax else "which only the power switch is sure to relax"
     imu = "an IMU" if info.has_imu else "no IMU, so a fall will not stop the legs"
     battery = "a battery reading" if info.has_battery else "no battery reading"
     remote = f"ssh://{getuser()}@{gethostname().partition('.')[0]}.local"
     for line in (
-        f"{info.back_end}: {len(info.channels)} channels, all limp; {battery}; {imu}.",
+        f"{info.back_end}: {len(info.channels)} channels, {servos}; {battery}; {imu}.",
         f"Ready. Give robotrl `--port {LOCAL}` here, or `--port {remote}` on another computer. "
         "Ctrl-C ends this.",
     ):

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryFile
 
 from robotrl.errors import RobotError
@@ -28,7 +29,9 @@ _SSH_OPTIONS = (
     "BatchMode=yes",  # nobody could type a password when it reconnects in mid-run
     "ClearAllForwardings=yes",
     "ConnectTimeout=10",
-    "IPQoS=af21",  # without a terminal it would ask Wi-Fi for the lowest priority
+    # Unmarked. With no terminal it would ask for the lowest priority, and any mark stalls some
+    # routers, and the Pi 3's radio.
+    "IPQoS=cs0",
     "ServerAliveInterval=2",
 )
 # Plain Python, since robotrl is seldom on the PATH that SSH gives to a command.
@@ -168,5 +171,12 @@ def _explain(port: str, word: bytes | None, said: str) -> str:
     cause = said.splitlines()[-1].rstrip(".").replace(". ", "; ") if said else "no answer"
     return (
         f"SSH did not reach the bridge ({cause}). Check that `ssh {port}` logs in without asking "
-        "anything; `ssh-copy-id` sets that up."
+        f"anything; `{_key_copying(port)}` sets that up."
     )
+
+
+def _key_copying(port: str) -> str:
+    if sys.platform != "win32":
+        return "ssh-copy-id"
+    key = Path.home() / ".ssh" / "id_ed25519.pub"  # Windows has no ssh-copy-id
+    return f'type "{key}" | ssh {port} "umask 077; mkdir -p .ssh; cat >> .ssh/authorized_keys"'

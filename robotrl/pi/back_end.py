@@ -30,6 +30,7 @@ class BackEnd(ABC):
     default_device: ClassVar[str]
     count_us: ClassVar[float]  # the step in which it makes pulses
     remedy: ClassVar[str]  # for when `start` fails
+    makers_service: ClassVar[str | None] = None  # of systemd, if one may drive these servos too
     imu: Imu
 
     @abstractmethod
@@ -37,14 +38,17 @@ class BackEnd(ABC):
 
     @abstractmethod
     def start(self) -> frozenset[int]:
-        """Relax every servo, whatever drove it before, and return the channels that there are."""
+        """Write zero to every channel, whatever drove it before, and return the channels."""
 
     @abstractmethod
     def write(self, counts: Mapping[int, int]) -> None:
-        """Set these channels' pulses, in steps of `count_us`. Zero relaxes a servo."""
+        """Set these channels' pulses, in steps of `count_us`. Zero lets go of a servo."""
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def require_match(self) -> None:  # noqa: B027
+        """Raises `RobotError` if the hardware seems to be another version. It moves nothing."""
 
     def has_reset(self) -> bool:
         """Whether it is seen to have lost what `start` set, as after a dip in its supply."""
@@ -52,3 +56,7 @@ class BackEnd(ABC):
 
     def battery_v(self) -> float | None:
         return None
+
+
+def use_instead(name: str) -> str:
+    return f"Then give `--back-end {name}`, and write `back_end: {name}` in the robot file."

@@ -6,6 +6,7 @@ from robotrl.hal.bridge.core import STEP_MS
 from robotrl.hal.bridge.frames import Frame, FrameReader
 from robotrl.hal.bridge.protocol import (
     ANSWER_BIT,
+    CANNOT_RELAX,
     CHANNELS_PER_CHIP,
     PROTOCOL_VERSION,
     Feature,
@@ -23,11 +24,12 @@ _MOST_FAILURES = 3  # servo noise may spoil a transfer now and then
 
 
 class Bridge:
-    """Making one relaxes the servos, or raises `OSError`. No later call raises it."""
+    """Making one stops every pulse, or raises `OSError` or `RobotError`. No later call does."""
 
     def __init__(self, name: str, back_end: BackEnd) -> None:
         self._name, self._back_end = name, back_end
-        self._core = PlayoutCore(back_end.start(), SERVICE_MS)
+        back_end.require_match()
+        self._core = PlayoutCore(back_end.start(), SERVICE_MS, name not in CANNOT_RELAX)
         self._reader = FrameReader()
         self._sensors = Sensors(back_end)
         self._sensors.detect(0)
@@ -81,7 +83,7 @@ class Bridge:
             return Frame(Kind.INFO, frame.sequence, self.info.pack())
         status = Status(
             core.obey(frame),
-            core.state,
+            core.reported_state,
             self._features,
             core.clock_ms % 2**32,
             rejected=self._reader.rejected % 256,
@@ -112,7 +114,8 @@ class Bridge:
             self._failures += 1
         if self._failures >= _MOST_FAILURES and self._core.outputs:
             self._core.fault()
-            self._relax_each()
+            if self._core.state is not State.SINKING:
+                self._relax_each()
 
     def _relax_each(self) -> None:
         """One at a time, so that a chip that has gone does not keep another's servos powered."""

@@ -1,5 +1,6 @@
 """Run the bridge in real time, under its watchdog, until it is interrupted."""
 
+import subprocess
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from robotrl.errors import RobotError
-from robotrl.hal.bridge.protocol import Info
+from robotrl.hal.bridge.protocol import CANNOT_RELAX, Info
 from robotrl.hal.signals import uninterrupted
 from robotrl.hal.tunnel import SOCKET
 from robotrl.pi.back_end import BackEnd
@@ -21,11 +22,17 @@ _LONGEST_SINK_S = 5.0
 
 
 def serve(name: str, device: str | None, on_ready: Callable[[Info], None]) -> None:
-    """However it ends, a robot that stands sinks to its rest pose and relaxes."""
+    """However it ends, a robot that stands sinks to its rest pose and its pulses stop."""
     kind: type[BackEnd] = resolve_name(BACK_ENDS[name])
     device, path = device or kind.default_device, Path(SOCKET).expanduser()
     open_back_end = partial(kind, device)
-    with claimed(path), watched(open_back_end) as watchdog, closing(open_back_end()) as back_end:
+    if kind.makers_service:
+        _require_stopped(kind.makers_service)
+    with (
+        claimed(path),
+        watched(open_back_end, name not in CANNOT_RELAX) as watchdog,
+        closing(open_back_end()) as back_end,
+    ):
         try:
             bridge = Bridge(name, back_end)
         except OSError as fault:
@@ -49,6 +56,17 @@ def serve(name: str, device: str | None, on_ready: Callable[[Info], None]) -> No
         finally:
             with uninterrupted():
                 _let_sink(bridge, watchdog, now_ms)
+
+
+def _require_stopped(service: str) -> None:
+    """One whose program was killed is "activating", because systemd is about to start it again."""
+    with suppress(FileNotFoundError):  # with no systemd there is no service
+        asked = subprocess.run(["systemctl", "is-active", service], capture_output=True, text=True)
+        if asked.stdout.strip() in ("active", "activating"):
+            raise RobotError(
+                f"{service}: the maker's program is running, and would fight over the servos. "
+                f"Lay the robot down, and run `sudo systemctl stop {service}`."
+            )
 
 
 def _let_sink(bridge: Bridge, watchdog: Watchdog, now_ms: Callable[[], float]) -> None:

@@ -43,7 +43,7 @@ class Watchdog:
 
 
 @contextmanager
-def watched(open_back_end: Callable[[], BackEnd]) -> Iterator[Watchdog]:
+def watched(open_back_end: Callable[[], BackEnd], can_relax: bool) -> Iterator[Watchdog]:
     """Forks the watchdog. Enter it before opening anything that it should not inherit."""
     bridge, (theirs, ours) = os.getpid(), os.pipe()
     if (watchdog := os.fork()) == 0:
@@ -51,7 +51,7 @@ def watched(open_back_end: Callable[[], BackEnd]) -> Iterator[Watchdog]:
             os.close(ours)
             _detach()
             if _ended_powered(theirs, bridge):
-                _relax(open_back_end)
+                _relax(open_back_end, can_relax)
         finally:
             os._exit(0)
     os.close(theirs)
@@ -84,7 +84,7 @@ def _ended_powered(pipe: int, bridge: int) -> bool:
     return True
 
 
-def _relax(open_back_end: Callable[[], BackEnd]) -> None:
+def _relax(open_back_end: Callable[[], BackEnd], can_relax: bool) -> None:
     done = 0
     for _ in range(_MOST_TRIES):
         with suppress(OSError, RobotError), closing(open_back_end()) as back_end:
@@ -94,4 +94,6 @@ def _relax(open_back_end: Callable[[], BackEnd]) -> None:
             break
         time.sleep(_PAUSE_S)
     outcome = "Its watchdog relaxed them." if done else "They cannot be reached: switch them off."
+    if not can_relax:
+        outcome = "They may still hold their pose: switch the robot off."
     print(f"robotrl: The bridge ended with servos powered. {outcome}", file=sys.stderr, flush=True)

@@ -64,6 +64,8 @@ def test_the_golden_requests_move_channel_3(board, host):
     host.keep_quiet(0.02)
     assert board.pulses_us() == {3: approx(1792, abs=COUNT_US / 2)}
     host.exchange(GOLDEN["RELAX"])
+    if isinstance(board, PiDevice) and not board.bridge.info.can_relax:
+        host.keep_quiet(0.6)
     assert board.pulses_us() == {}
 
 

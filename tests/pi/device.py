@@ -23,8 +23,8 @@ class Hardware:
         self.name, self._cleanup = name, cleanup
         self.device = Path(cleanup.enter_context(TemporaryDirectory())) / "device"
         patch = cleanup.enter_context(pytest.MonkeyPatch.context())
-        if name == "mini-pupper":
-            self.servos = self.imu = self.battery = Esp32Proxy(self.device)
+        if name.startswith("mini-pupper"):
+            self.servos = self.imu = self.battery = Esp32Proxy(self.device, name.endswith("pro"))
             cleanup.callback(self.servos.close)
             patch.setattr("robotrl.pi.back_ends.mini_pupper._PATIENCE_S", 30)  # for a busy machine
             return
@@ -35,8 +35,8 @@ class Hardware:
         else:
             self.servos, self.imu, self.battery = Pca9685(), Mpu6050(), None
             self.bus = I2cDev({0x40: self.servos, 0x68: self.imu})
-        if name == "freenove":
-            self.battery = self.bus.parts[0x48] = Ads7830()
+        if name.startswith("freenove"):
+            self.battery = self.bus.parts[0x48] = Ads7830(3 if name.endswith("v1") else 2)
         self.device.touch()
         patch.setattr("smbus2.smbus2.ioctl", self.bus.ioctl)
 

@@ -50,20 +50,32 @@ class I2cDev:
 
 
 class RobotHat:
-    """Three-byte orders, high byte first. Its timers divide 72 MHz by the prescaler plus one."""
+    """Three-byte orders, high byte first. Its timers divide 72 MHz by the prescaler plus one.
+
+    As an owner found, a count of 0 leaves a servo holding its last pulse, which is in `held_us`,
+    and a pulse with no timer drives it to its stop. Those channels are in `stalled`.
+    """
 
     def __init__(self):
-        self.registers, self.battery_v = {}, 7.4
-        self._answer = []
+        self.battery_v, self.held_us, self.stalled = 7.4, {}, set()
+        self.power_cycle()
+
+    def power_cycle(self):
+        self.registers, self._answer = {}, []
 
     def write(self, data):
         register, value = struct.unpack(">BH", data)
-        self.registers[register] = value
+        self.registers[register], self._answer = value, []
+        if value and (channel := register - 0x20) in range(12):
+            if {0x40 + channel // 4, 0x44 + channel // 4} <= self.registers.keys():
+                self.held_us[channel] = value * (self.registers[0x40 + channel // 4] + 1) / 72
+            else:
+                self.stalled.add(channel)
         if register == 0x13:
             self._answer = list(round(self.battery_v / 3 / 3.3 * 4095).to_bytes(2))
 
     def read(self):
-        return [self._answer.pop(0)]
+        return [self._answer.pop(0) if self._answer else 0]
 
     def pulses_us(self):
         pulses = {}
@@ -98,22 +110,27 @@ class Sh3001:
 
 
 class Ads7830:
-    """Freenove's battery is halved, and wired to the first of its eight inputs."""
+    """Freenove's battery is divided, and wired to the first of its eight inputs."""
 
-    def __init__(self):
-        self.battery_v, self._command = 7.4, 0
+    def __init__(self, divider):
+        self.battery_v, self._divider, self._command = 7.4, divider, 0
 
     def write(self, data):
         (self._command,) = data
 
     def read(self):
-        return [round(self.battery_v / 2 / 5 * 255) if self._command & 0xF0 == 0x80 else 0]
+        count = round(self.battery_v / self._divider / 5 * 255)
+        return [count if self._command & 0xF0 == 0x80 else 0]
 
 
 class Esp32Proxy:
-    """Mini Pupper 2's service, on a real socket. It starts with every servo holding its middle."""
+    """Mini Pupper 2's service, on a real socket. It starts with every servo holding its middle.
 
-    def __init__(self, path):
+    The Pro's takes 16-bit torques under the same length byte, and passes on 150 for 0 or 1.
+    """
+
+    def __init__(self, path, is_pro=False):
+        self._is_pro, self._layout = is_pro, struct.Struct("<24H" if is_pro else "<12B12H")
         self.torques, self.positions, self.orders = [1] * 12, [512] * 12, []
         self.accel_g, self.gyro_rad_s, self.battery_v = np.array([0, 0, 1.0]), np.zeros(3), 7.4
         self.frozen, self._noise = False, 0.0
@@ -123,7 +140,8 @@ class Esp32Proxy:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def pulses_us(self):
-        held = [n for n, torque in enumerate(self.torques) if torque == 1]
+        driving = (0, 1, 500) if self._is_pro else (1,)
+        held = [n for n, torque in enumerate(self.torques) if torque in driving]
         return {n: 1500 + 2 * (self.positions[n] - 512) for n in held}
 
     def close(self):
@@ -137,16 +155,20 @@ class Esp32Proxy:
                 threading.Thread(target=self._serve, args=[client], daemon=True).start()
 
     def _serve(self, client):
-        """Like the original, it obeys the last packet again when its client has gone."""
-        packet = b""
+        """Like the original, it obeys the last packet again when its client has gone.
+
+        It meets an unknown request by repeating its last answer.
+        """
+        packet = reply = b""
         with client, suppress(OSError):
-            while packet := client.recv(38) or packet:
-                answer = self._obey(packet)
-                client.send(bytes([2 + len(answer), packet[1]]) + answer)
+            while packet := client.recv(2 + self._layout.size) or packet:
+                if (answer := self._obey(packet)) is not None:
+                    reply = bytes([2 + len(answer), packet[1]]) + answer
+                client.send(reply)
 
     def _obey(self, packet):
         if packet[:2] == bytes([38, 1]):
-            values = struct.unpack("<12B12H", packet[2:])
+            values = self._layout.unpack(packet[2:].ljust(self._layout.size, b"\0"))
             self.torques, self.positions = values[:12], values[12:]
             self.orders.append(packet)
             return b""
@@ -154,5 +176,7 @@ class Esp32Proxy:
             self._noise = self._noise if self.frozen else 1e-4 - self._noise
             rates = map(math.degrees, self.gyro_rad_s)
             return struct.pack("<6f", *(self.accel_g + self._noise), *rates)
+        if packet == bytes([2, 6]):
+            return bytes(24) if self._is_pro else None
         assert packet == bytes([2, 5])
         return struct.pack("<2f", self.battery_v, 0.5)

@@ -31,7 +31,7 @@ def talk_to(hardware):
 
 
 @pytest.mark.parametrize("name", BACK_ENDS)
-def test_starting_relaxes_what_another_program_left_powered(fit, name):
+def test_starting_stops_the_pulses_that_another_program_left(fit, name):
     hardware = fit(name)
     other = hardware.open()
     other.write(dict.fromkeys(other.start(), round(1500 / other.count_us)))
@@ -66,6 +66,86 @@ def test_mini_pupper_gets_positions_with_512_in_the_middle_and_none_off_the_scal
     positions = [512, 562, 0, *[512] * 8, 1023]
     packet = struct.pack("<2B12B12H", 38, 1, 1, 1, 1, *[0] * 8, 1, *positions)
     assert hardware.servos.orders == [packet]
+
+
+def test_the_pro_gets_16_bit_torques_and_a_servo_that_is_let_go_keeps_its_place(fit):
+    hardware = fit("mini-pupper-pro")
+    back_end = hardware.open()
+    back_end.write({0: 800, 11: 700})
+    back_end.write({11: 0})
+    packet = struct.pack("<2B24H", 38, 1, 500, *[2] * 11, 562, *[512] * 10, 462)
+    assert hardware.servos.orders[-1] == packet
+
+
+@pytest.mark.parametrize("names", [("mini-pupper", "mini-pupper-pro"), ("freenove", "freenove-v1")])
+@pytest.mark.parametrize("order", [1, -1])
+def test_another_version_of_a_kit_is_refused_before_any_servo_is_touched(fit, names, order):
+    fitted, named = names[::order]
+    hardware = fit(fitted)
+    hardware.name = named
+    with pytest.raises(RobotError, match=f"`--back-end {fitted}`"):
+        talk_to(hardware)
+    if "pupper" in fitted:
+        assert hardware.servos.orders == []
+    else:
+        assert {address for address, _ in hardware.bus.writes} == {0x48}
+
+
+@pytest.mark.parametrize("name", ["freenove", "freenove-v1"])
+@pytest.mark.parametrize("volts", [6.0, 8.4])
+def test_each_of_freenoves_shields_reads_its_battery(fit, name, volts):
+    hardware = fit(name)
+    hardware.battery.battery_v = volts
+    host = talk_to(hardware)
+    host.hello()
+    assert host.ask().battery_mv == approx(1000 * volts, abs=40)
+
+
+def test_a_robot_hat_that_is_told_to_relax_is_left_holding_its_rest_pose(fit):
+    hardware = fit("robot-hat")
+    host = talk_to(hardware)
+    host.arm(0)
+    host.pose(1800)
+    host.poll_for(0.1)
+    assert host.ask(Kind.RELAX).state == State.SINKING
+    assert host.poll_for(0.7)[-1].state == State.STOPPED
+    assert hardware.servos.held_us == {0: approx(1500, abs=2.5)}
+
+
+@pytest.mark.parametrize("ticks_away", [0, 1, 4])
+@pytest.mark.parametrize("is_moving", [True, False])
+def test_a_robot_hat_that_browns_out_stalls_no_servo(fit, ticks_away, is_moving):
+    hardware = fit("robot-hat")
+    host = talk_to(hardware)
+    host.arm(0, 11)
+    host.pose(1800, 1800)
+    host.poll_for(0 if is_moving else 0.1)
+    hardware.bus.parts.pop(0x14).power_cycle()
+    host.poll_for(0.02 * ticks_away)
+    hardware.bus.parts[0x14] = hardware.servos
+    state = host.poll_for(0.9)[-1].state
+    if (ticks_away, is_moving) == (1, True):  # as if a transfer were spoilt, which is made good
+        assert hardware.servos.pulses_us() == approx({0: 1800, 11: 1800}, abs=5)
+    else:
+        assert state == State.FAULT
+        assert hardware.servos.held_us == approx({0: 1500, 11: 1500}, abs=2.5)
+    host.hello()
+    host.keep_quiet(0.7)
+    host.arm(0)
+    assert host.poll_for(0.2)[-1].state == State.ARMED
+    assert hardware.servos.stalled == set()
+
+
+@pytest.mark.parametrize("volts", [7.4, 0])
+def test_a_robot_hat_that_has_not_reset_is_no_fault_whatever_its_battery(fit, volts):
+    hardware = fit("robot-hat")
+    hardware.battery.battery_v = volts
+    host = talk_to(hardware)
+    host.arm(0)
+    hardware.bus.writes.clear()
+    assert [host.pose(1500 + 10 * n) for n in range(20)][-1].state == State.ARMED
+    has_set_timers = any(data[0] == 0x40 for _, data in hardware.bus.writes)
+    assert has_set_timers == (volts == 0)  # with no answer to go by, it takes no chance
 
 
 @pytest.mark.parametrize("name", BACK_ENDS)
@@ -105,6 +185,7 @@ def test_a_chip_that_stops_answering_is_a_fault_and_is_relaxed_when_it_is_back(f
     host.pose(1600, 1600)
     host.ask()
     assert host.pose(1600, 1600)[:2] == (Result.WRONG_STATE, State.FAULT)
+    host.keep_quiet(0.4)
     assert host.hello().channels == set()
     hardware.bus.parts[address] = hardware.servos
     host.ask()

@@ -1,6 +1,8 @@
 """`robotrl bridge` as a process of its own, on a modelled Mini Pupper, and the way to it."""
 
+import ast
 import os
+import shutil
 import signal
 import socket
 import stat
@@ -10,12 +12,14 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import pytest
 
 from robotrl.cli.bridge import bridge as command
 from robotrl.errors import InputError, LinkLost, RobotError
 from robotrl.files.text import shipped_folder
+from robotrl.hal import tunnel
 from robotrl.hal.bridge.frames import Frame, FrameReader
 from robotrl.hal.bridge.protocol import Info, Kind, pack_arm
 from robotrl.hal.link import Link
@@ -28,22 +32,30 @@ from tests.bridge.talker import LIMITS
 def home(monkeypatch):
     with TemporaryDirectory() as folder:  # short, as a socket's path must be
         monkeypatch.setenv("HOME", folder)
+        monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+        install(Path(folder, "systemctl"), "echo inactive; exit 3")
         yield Path(folder)
 
 
+def install(path, script):
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o700)
+
+
 @pytest.fixture
-def pupper(fit):
-    return fit("mini-pupper")
+def pupper(fit, request):
+    return fit(getattr(request, "param", "mini-pupper"))
 
 
 @pytest.fixture
 def bridge(pupper):
-    flags = ["--back-end", "mini-pupper", "--device", pupper.device]
+    flags = ["--back-end", pupper.name, "--device", pupper.device]
     line = [sys.executable, "-m", "robotrl", "bridge", *flags]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(line, start_new_session=True, **pipes) as process:
         try:
-            assert "12 channels, all limp" in process.stdout.readline(), process.stderr.read()
+            servos = "which only the power switch" if pupper.name.endswith("pro") else "all limp"
+            assert f"12 channels, {servos}" in process.stdout.readline(), process.stderr.read()
             assert "Ready" in process.stdout.readline()
             yield process
         finally:
@@ -51,16 +63,10 @@ def bridge(pupper):
 
 
 @pytest.fixture
-def ssh(home, monkeypatch):
+def ssh(home):
     """Puts a script in the place of `ssh`."""
-
-    def install(script):
-        (home / "ssh").write_text(f"#!/bin/sh\n{script}\n")
-        (home / "ssh").chmod(0o700)
-        (home / "python3").symlink_to(sys.executable)
-        monkeypatch.setenv("PATH", f"{home}:{os.environ['PATH']}")
-
-    return install
+    (home / "python3").symlink_to(sys.executable)
+    return lambda script: install(home / "ssh", script)
 
 
 def opened(port=LOCAL):
@@ -98,6 +104,24 @@ def test_the_watchdog_relaxes_the_servos(bridge, pupper, ending):
                 link.read(1)
     with pytest.raises(RobotError, match="no bridge is running"):
         opened()
+
+
+@pytest.mark.parametrize("pupper", ["mini-pupper-pro"], indirect=True)
+def test_the_watchdog_of_servos_that_cannot_relax_asks_for_the_switch(bridge, pupper):
+    with opened() as link:
+        power(link, pupper.servos)
+        bridge.kill()
+        assert "may still hold their pose: switch" in bridge.communicate(timeout=60)[1]
+
+
+@pytest.mark.parametrize(
+    "name, service, state",
+    [("mini-pupper", "robot.service", "active"), ("robot-hat", "pidog_app.service", "activating")],
+)
+def test_it_does_not_start_beside_the_makers_program(home, name, service, state):
+    install(home / "systemctl", f'[ "$*" = "is-active {service}" ] && echo {state}')
+    with pytest.raises(RobotError, match=f"`sudo systemctl stop {service}`"):
+        command(None, name, str(home / "absent"))
 
 
 def test_without_its_watchdog_it_lays_the_robot_down_and_ends(bridge, pupper, home):
@@ -150,6 +174,31 @@ def test_ssh_that_fails_is_quoted(ssh):
     ssh('echo "pi@robot.invalid: Permission denied (publickey)." >&2; exit 255')
     with pytest.raises(RobotError, match=r"Permission denied \(publickey\).*ssh-copy-id"):
         opened("ssh://pi@robot.invalid")
+
+
+def test_on_windows_the_remedy_is_a_command_that_copies_the_key(ssh, home, monkeypatch):
+    (home / ".ssh").mkdir()
+    (home / ".ssh/id_ed25519.pub").write_text("a public key\n")
+    (pi := home / "pi").mkdir()
+    ssh("exit 255")
+    with monkeypatch.context() as patch, pytest.raises(RobotError) as fault:
+        patch.setattr(tunnel, "sys", SimpleNamespace(platform="win32"))
+        opened("ssh://pi@robot.invalid")
+    ssh('exec sh -c "$2"')
+    remedy = str(fault.value).split("`")[-2]
+    subprocess.run(remedy.replace("type", "cat", 1), shell=True, cwd=pi, check=True)
+    assert (pi / ".ssh/authorized_keys").read_text() == "a public key\n"
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="install OpenSSH's client")
+def test_ssh_is_told_to_leave_its_packets_unmarked():
+    program, *arguments = tunnel._command("ssh://pi@robot.invalid")
+    settings = subprocess.check_output([program, "-G", "-F", os.devnull, *arguments], text=True)
+    assert "ipqos cs0 cs0" in settings  # -G only prints them
+
+
+def test_the_relay_suits_the_python_that_mini_puppers_ubuntu_has():
+    assert ast.parse(tunnel._RELAY, feature_version=(3, 10)).body
 
 
 @pytest.mark.parametrize("port", ["ssh://", "ssh://-v", "ssh://pi@a b", "local://x"])

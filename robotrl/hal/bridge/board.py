@@ -152,7 +152,7 @@ class Board:
             elif self._armed:
                 self._send_pose([pulses_us[n] for n in self._armed])
             else:
-                raise RobotError(f"{self.port}: the servos are limp. Arm them before a pose.")
+                raise RobotError(f"{self.port}: the servos have no pulses. Arm them before a pose.")
             self._talk.listen(wait_s)
             self.timer.count_answers(answers := self._talk.answers - before)
             self._unanswered_ticks = 0 if answers else self._unanswered_ticks + 1
@@ -184,9 +184,12 @@ class Board:
                 self._talk.request(Kind.TILT, TILT_LAYOUT.pack(*angles_cdeg))
 
     def relax(self) -> None:
+        """Stops the pulses at once or, if the servos cannot relax, once they have sunk to rest."""
         with self._using():
             self._armed = []
             self._order(Kind.RELAX, b"", "to relax")
+            if not self.info.can_relax:
+                self._let_sink()
 
     def close(self) -> None:
         """A board that is still armed finds itself alone, and sinks."""
@@ -220,14 +223,17 @@ class Board:
         self._words = _PI if info.back_end else _FIRMWARE
         self._telemetry.restart()
         self._fault, self._unanswered_ticks = None, 0
-        for _ in range(_MOST_SINKING_TICKS):
-            self.tick()
-            if self._talk.status and self._talk.status.state != State.SINKING:
-                break
+        self._let_sink()
         if info.has_imu:
             self._mount()
             for _ in range(_SETTLE_TICKS):
                 self.tick()
+
+    def _let_sink(self) -> None:
+        for _ in range(_MOST_SINKING_TICKS):
+            self.tick()
+            if self._talk.status and self._talk.status.state != State.SINKING:
+                break
 
     def _mount(self) -> None:
         """A greeted board takes its IMU to lie flat, which is all that older firmware knows."""

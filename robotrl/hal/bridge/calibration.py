@@ -24,10 +24,13 @@ _MOST_NUDGE_US = 150
 
 def calibrate(guide: Guide, port: str, joint_names: Sequence[str]) -> None:
     with open_board(guide.body, port) as board:
+        stop = "Ctrl-C lets it go limp at once"
+        if not board.info.can_relax:
+            stop = "Ctrl-C takes it back there, but only the power switch is sure to relax it"
         guide.tell(
             "One servo moves at a time. It first jumps to the middle of its travel, and then "
-            "only moves slowly. Ctrl-C lets it go limp at once. If two joints move together, name "
-            "the one nearer the torso."
+            f"only moves slowly. {stop}. If two joints move together, name the one nearer the "
+            "torso."
         )
         for number, name in enumerate(joint_names, start=1):
             guide.tell(f"\n{name} ({number} of {len(joint_names)})")
@@ -85,10 +88,10 @@ def _find_zero(guide: Guide, servo: LoneServo, name: str) -> None:
 
 
 def _start_us(body: Body, joint: Joint | HeldJoint | None) -> float:
-    if joint is None or not joint.wiring.calibrated:
-        return MIDDLE_US
     if isinstance(joint, HeldJoint):
         return joint.wiring.zero_us
+    if joint is None or not joint.wiring.calibrated:
+        return MIDDLE_US
     return standing_us(body, joint)[joint.wiring.channel]
 
 

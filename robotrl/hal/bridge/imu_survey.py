@@ -1,4 +1,4 @@
-"""Finding how the IMU is mounted, from gravity, while a person tilts the limp robot.
+"""Finding how the IMU is mounted, from gravity, while a person tilts the resting robot.
 
 Tilting takes both hands, so each step ends when the robot is held still, and not on a key.
 """
@@ -35,7 +35,7 @@ def orient_imu(guide: Guide, port: str) -> None:
         if not board.info.has_imu:
             cause, remedy = missing_imu(board.info)
             raise InputError(f"{port}, IMU: {cause}. {remedy}")
-        guide.tell("\nNext, which way the IMU is mounted. The servos stay limp.")
+        guide.tell("\nNext, which way the IMU is mounted. No servo moves.")
         if board.info.simulated:
             guide.tell("The twin is tilted for you.")
         for _ in range(_TRIES):

@@ -83,7 +83,7 @@ def powered(
     held_us: Mapping[int, float] | None = None,
     slew_us_s: float = 2 * _SLOW_US_S,
 ) -> Iterator[LoneServo]:
-    """However the block ends, the servo goes limp at once: it may be pushing on something."""
+    """However the block ends, the servo relaxes, or else backs off: it may be straining."""
     wanted_us = {**(held_us or {}), channel: start_us}
     pulses_us = {each: min(max(us, LOWEST_US), HIGHEST_US) for each, us in wanted_us.items()}
     try:

@@ -24,6 +24,8 @@ QUIET_MS = 240
 ANSWER_BIT = 0x80  # set in the kind of everything that the board sends
 WANTS_POWER = b"\x01"  # as HELLO's payload, which older firmware ignores
 OLDEST_MS = 255
+# A Pi's back ends whose servos may stay powered whatever they are sent. RELAX makes them sink.
+CANNOT_RELAX = ("robot-hat", "mini-pupper-pro")
 
 
 class Kind(IntEnum):
@@ -120,6 +122,10 @@ class Info:
         return frozenset(
             n for n in range(CHANNELS) if chips[n // CHANNELS_PER_CHIP] in self.features
         )
+
+    @property
+    def can_relax(self) -> bool:
+        return self.back_end not in CANNOT_RELAX
 
     @property
     def simulated(self) -> bool:

@@ -3,6 +3,8 @@
 BACK_ENDS = {
     "pca9685": "robotrl.pi.back_ends.pca9685:Pca9685",
     "freenove": "robotrl.pi.back_ends.freenove:Freenove",
+    "freenove-v1": "robotrl.pi.back_ends.freenove:FreenoveV1",
     "robot-hat": "robotrl.pi.back_ends.robot_hat:RobotHat",
     "mini-pupper": "robotrl.pi.back_ends.mini_pupper:MiniPupper",
+    "mini-pupper-pro": "robotrl.pi.back_ends.mini_pupper:MiniPupperPro",
 }
