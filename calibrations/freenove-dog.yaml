@@ -1,15 +1,15 @@
 # Freenove's Robot Dog Kit for Raspberry Pi: twelve leg servos on a PCA9685. Its head is left limp.
 # From github.com/Freenove/Freenove_Robot_Dog_Kit_for_Raspberry_Pi: the hips' spacing, the links' lengths, the
-# channels, directions and zeros, and the servos' travel of 72 degrees either way.
-# Assumed: every mass, the torso's box, the feet's radius, the hips' limits, and servos as strong as an MG90S.
+# channels, directions and zeros, the servo, and its travel of 72 degrees either way.
+# Assumed: every mass, the torso's box, the feet's radius and the hips' limits.
 # x points forward, y left and z up. Lengths are measured with every joint at zero: legs straight down.
 format_version: 1
 name: freenove-dog
 driver: bridge
-back_end: freenove  # for `robotrl bridge`, on its Raspberry Pi
+back_end: freenove  # for `robotrl bridge`, on its Raspberry Pi; freenove-v1 for shields V1.0 to V1.9
 baud: 115200
 servo:
-  model: mg90s  # a figure written here, such as speed_rad_s, overrides the catalogue's
+  model: es08ma  # a figure written here, such as speed_rad_s, overrides the catalogue's
 torso:
   length_m: 0.19
   width_m: 0.08

@@ -1,12 +1,13 @@
 # MangDang's Mini Pupper 2: twelve serial servos behind an ESP32, which `robotrl bridge` drives as if by pulses.
 # From github.com/mangdangroboticsclub/mini_pupper_2_bsp: the torso's box, the hips' spacing, the links' lengths,
 # the knees' linkage, the servo, and the channels, directions, centres and scale. Its limits are wider than these.
-# The legs' masses are rounded from mini_pupper_ros. Assumed: the whole mass of 0.45 kg, and the feet's radius.
+# The legs' masses are rounded from mini_pupper_ros, which also gives the IMU's axes.
+# Assumed: the whole mass of 0.45 kg, and the feet's radius.
 # x points forward, y left and z up. Lengths are measured with every joint at zero: legs straight down.
 format_version: 1
 name: mini-pupper
 driver: bridge
-back_end: mini-pupper  # for `robotrl bridge`, on its Raspberry Pi
+back_end: mini-pupper  # for `robotrl bridge`, on its Raspberry Pi; mini-pupper-pro for a 2 Pro
 baud: 115200
 servo:
   model: scs0009  # a figure written here, such as speed_rad_s, overrides the catalogue's
@@ -20,6 +21,7 @@ battery:
   full_v: 8.4
   low_v: 6.8  # walking stops below this
 sensors: {imu: true, battery: true, range: false}  # what the twin is fitted with
+imu_mounting: {forward: +y, up: -z}
 # Each leg is a chain of joints from the torso outwards.
 #   origin_m   the joint's shaft, from the previous shaft or from the middle of the torso
 #   axis       positive angles turn right-handed about it: [0, 1, 0] swings a hanging leg back

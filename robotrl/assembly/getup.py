@@ -37,6 +37,11 @@ def getting_up(
     """What gets this robot up, if the bench has a policy."""
     if config.getup is None:
         return None
+    if not guard.robot.can_relax:
+        raise InputError(
+            f"--getup: getting up begins from limp legs, and {guard.body.name}'s servos cannot be "
+            "made limp. Leave it out."
+        )
     if not guard.robot.senses_tilt:
         raise InputError(
             f"--getup: {config.port} reports no IMU to tell how the robot lies. Check it with "

@@ -3,6 +3,7 @@
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError
 from robotrl.hal.guard import Guard
+from robotrl.hal.robot import STAYS_POWERED
 from robotrl.journal.records import BenchConfig
 
 
@@ -45,6 +46,10 @@ def require_safe(bench: Bench) -> None:
 
 
 def fall_notice(bench: Bench) -> str | None:
-    if bench.guard.robot.senses_tilt or bench.config.watches_arena:
-        return None
-    return "Nothing senses a fall on this robot. If it falls, stop it and say so (f)."
+    """What will not stop this robot's servos after a fall."""
+    robot, notices = bench.guard.robot, []
+    if not (robot.senses_tilt or bench.config.watches_arena):
+        notices.append("Nothing senses a fall on this robot. If it falls, stop it and say so (f).")
+    if not robot.can_relax:
+        notices.append(f"This robot cannot go limp. {STAYS_POWERED}")
+    return " ".join(notices) or None

@@ -22,7 +22,7 @@ from robotrl.errors import (
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
 from robotrl.hal.guard import Guard
-from robotrl.hal.robot import Walk
+from robotrl.hal.robot import STAYS_POWERED, Walk
 from robotrl.journal.records import BatteryChange, Event, Notice, Trial
 from robotrl.journal.storage import Journal
 from robotrl.measure.turning import fewest_cycles
@@ -125,8 +125,9 @@ class Session:
         elif trial.fell and bench.get_up:
             self._get_up(bench.get_up)
         elif trial.fell and not self._robot.simulated:
+            powered = "" if self._robot.can_relax else f" {STAYS_POWERED}"
             self._call_for_help(
-                NeedsHands("The robot fell. Check it, and put it on the start line.")
+                NeedsHands(f"The robot fell. Check it, and put it on the start line.{powered}")
             )
 
     def _get_up(self, get_up: Callable[[Guard], None]) -> None:

@@ -74,6 +74,7 @@ CATALOGUE = {
         "spin_up_s": Figure(0.025, 0.02, 0.03, _AUKES),
     },
     "mg90s": hobby_servo(0.18, 10.5),
+    "es08ma": hobby_servo(0.157, 8.7),  # EMAX's ES08MA II at 4.8 V, as in Freenove's dog
     "mg996r": hobby_servo(1.08, 8.1)
     | _steps(0.36, PULSE_STEP_DEG)
     | {"stall_torque_n_m": Figure(1.08, 0.5, 1.2, _SHEET)},  # a clone held under half of it

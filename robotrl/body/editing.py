@@ -26,7 +26,7 @@ class RobotFile:
         self.path = path.resolve()  # so that a link to the file stays a link
         self._practice = practice
         self.body = self._load()
-        if self.path.parent == shipped_folder("calibrations").resolve():
+        if _is_shipped(path):
             raise InputError(
                 f"{path}: ships with robotrl, and is never changed. Make your own copy with "
                 f"`robotrl init --like {self.path.stem} --out robot.yaml`, and calibrate that."
@@ -132,11 +132,16 @@ def copy_of(path: Path, name: str, keep_calibration: bool) -> str:
 
     def change(document: Any) -> None:
         document[_spelling(document, "name")] = name
-        document.pop(_spelling(document, "imu_mounting"), None)  # each robot's own, like its wiring
+        if not _is_shipped(path):  # a maker's holds for the whole kit, an owner's for one robot
+            document.pop(_spelling(document, "imu_mounting"), None)
         for joint in () if keep_calibration else _joints(document):
             _mark(_entry(joint, "wiring"), done=False, practice=False)
 
     return _rewritten(read_text(path, MAX_BYTES), change)
+
+
+def _is_shipped(path: Path) -> bool:
+    return path.resolve().parent == shipped_folder("calibrations").resolve()
 
 
 def _on_one_line(value: Any) -> Any:

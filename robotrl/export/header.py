@@ -23,7 +23,7 @@ _FRAMES_KEPT = 250  # a longer table is thinned to what servos take
 _PULSES_PER_S = 50
 _MOST_ANGLES = 10_000  # at two bytes each, two thirds of a Nano's flash
 _UNNOTICED_DEG = 0.25  # half a step of a PCA9685
-_ON_A_PCA9685 = (None, "pca9685", "freenove")  # an Arduino can take these robots' Pi's place
+_ON_A_PCA9685 = (None, "pca9685", "freenove", "freenove-v1")  # an Arduino can replace their Pi
 
 
 def has_sketch(body: Body) -> bool:

@@ -12,6 +12,10 @@ from robotrl.gait.cycle import Cycle
 # Jumping straight into a gait jolts the heading, and can topple the robot.
 RAMP_IN_S = 0.8
 RAMP_OUT_S = 0.5
+STAYS_POWERED = (
+    "Its servos may stay powered, in their rest pose. Switch it off if one strains, and when you "
+    "finish."
+)
 
 
 @dataclass(slots=True)
@@ -79,6 +83,7 @@ class Robot(ABC):
 
     simulated = False
     can_steer = True
+    can_relax = True  # false if only its power switch is sure to make it limp
     senses_tilt = True  # while it walks; false if nothing would notice a fall
     senses_heading = False  # while it walks
     modelled: tuple[str, ...] = ()  # metrics for which its telemetry comes from the servo model
@@ -111,7 +116,7 @@ class Robot(ABC):
 
     @abstractmethod
     def relax(self) -> None:
-        """Cut the servos' drive at once."""
+        """Cut the servos' drive at once. One that cannot relax sinks to its rest pose instead."""
 
     @abstractmethod
     def reconnect(self) -> None:

@@ -37,7 +37,7 @@ def rehearsed(
         return summarised(_observations(bench, space, spec, done.library), model)
     say(
         f"Rehearsing in {size.twins} simulated twins of this robot, which takes a few minutes the "
-        "first time. The robot stays limp. Ctrl-C keeps each finished stage, and --rehearse 0 "
+        "first time. The robot stays still. Ctrl-C keeps each finished stage, and --rehearse 0 "
         "skips it."
     )
     began_s, before = time.monotonic(), done.stages

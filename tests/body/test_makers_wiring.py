@@ -1,10 +1,11 @@
-"""The shipped robots' pulses, against what each maker's conventions give for one pose."""
+"""The shipped robots' pulses, sensors and servos, against what each maker gives."""
 
 import numpy as np
 import pytest
 
 from robotrl.body.description import load_body
 from robotrl.hal.bridge.pulses import Pulses
+from robotrl.workflows.init import write_like
 
 HIP, THIGH, KNEE = 10, 30, -70  # every foot goes left, every thigh back, every shank forward
 
@@ -38,4 +39,31 @@ def mangdang(channel):
 def test_a_pose_gets_the_makers_pulses(robot, maker):
     body = load_body(robot)
     pulses, pose = Pulses(body), np.radians([HIP, THIGH, KNEE][-len(body.legs[0].joints) :] * 4)
-    assert pulses.to_us(pose) == pytest.approx(list(map(maker, pulses.limits())), abs=3)
+    assert pulses.to_us(pose) == pytest.approx(list(map(maker, pulses.channels)), abs=3)
+
+
+def test_pidogs_head_is_held_as_sunfounder_starts_it():
+    angles = {4: 0, 6: 0, 5: 45}
+    limits = Pulses(load_body("pidog")).limits()
+    assert {n: limits[n].rest_us for n in angles} == {
+        n: 1500 + angle * 2000 / 180 for n, angle in angles.items()
+    }
+
+
+def test_each_of_pidogs_links_outweighs_the_servo_that_it_carries():
+    assert min(joint.mass_kg for joint in load_body("pidog").joints) > 0.0135
+
+
+def test_freenoves_servos_give_1_6_kg_cm_and_turn_60_degrees_in_0_12_s():
+    servo = load_body("freenove-dog").servo
+    figures = servo.stall_torque_n_m, servo.speed_rad_s
+    assert figures == pytest.approx((1.6 * 0.0981, np.pi / 3 / 0.12), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("robot", "level", "nose_up"),
+    [("pidog", (-1, 0, 0), (0, -1, 0)), ("mini-pupper", (0, 0, -1), (0, 1, 0))],
+)
+def test_a_copy_of_a_kit_reads_gravity_as_its_maker_does(robot, level, nose_up, tmp_path):
+    to_robot = write_like(robot, tmp_path / "robot.yaml").imu_mounting.matrix
+    assert (list(to_robot @ level), list(to_robot @ nose_up)) == ([0, 0, 1], [1, 0, 0])

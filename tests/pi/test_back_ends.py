@@ -114,7 +114,7 @@ def test_a_robot_hat_that_is_told_to_relax_is_left_holding_its_rest_pose(fit):
 
 @pytest.mark.parametrize("ticks_away", [0, 1, 4])
 @pytest.mark.parametrize("is_moving", [True, False])
-def test_a_robot_hat_that_browns_out_stalls_no_servo(fit, ticks_away, is_moving):
+def test_a_robot_hat_that_browns_out_is_a_fault_and_stalls_no_servo(fit, ticks_away, is_moving):
     hardware = fit("robot-hat")
     host = talk_to(hardware)
     host.arm(0, 11)
@@ -123,14 +123,8 @@ def test_a_robot_hat_that_browns_out_stalls_no_servo(fit, ticks_away, is_moving)
     hardware.bus.parts.pop(0x14).power_cycle()
     host.poll_for(0.02 * ticks_away)
     hardware.bus.parts[0x14] = hardware.servos
-    state = host.poll_for(0.9)[-1].state
-    if (ticks_away, is_moving) == (1, True):  # as if a transfer were spoilt, which is made good
-        assert hardware.servos.pulses_us() == approx({0: 1800, 11: 1800}, abs=5)
-    else:
-        assert state == State.FAULT
-        assert hardware.servos.held_us == approx({0: 1500, 11: 1500}, abs=2.5)
-    host.hello()
-    host.keep_quiet(0.7)
+    assert host.poll_for(0.9)[-1].state == State.FAULT
+    assert hardware.servos.held_us == approx({0: 1500, 11: 1500}, abs=2.5)
     host.arm(0)
     assert host.poll_for(0.2)[-1].state == State.ARMED
     assert hardware.servos.stalled == set()
@@ -166,8 +160,9 @@ def test_tilt_and_turning_are_sensed_in_the_robots_axes(fit, name):
     assert host.ask().heading_cdeg - before.heading_cdeg == approx(60 * 52, abs=40)
 
 
-def test_a_spoilt_transfer_is_made_good(fit):
-    hardware = fit("pca9685")
+@pytest.mark.parametrize("name", ["pca9685", "robot-hat"])
+def test_a_spoilt_transfer_is_made_good(fit, name):
+    hardware = fit(name)
     host = talk_to(hardware)
     host.arm(0)
     hardware.bus.spoilt = 2

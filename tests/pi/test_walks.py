@@ -1,13 +1,18 @@
 """The twin, walked by the real driver through a network, a Pi's bridge and modelled chips."""
 
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from robotrl.errors import InputError, LinkLost, RobotError, VoidTrial
+from robotrl.assembly.getup import getting_up
+from robotrl.assembly.precautions import fall_notice
+from robotrl.errors import Fell, InputError, LinkLost, RobotError, VoidTrial
 from robotrl.hal.bridge.doctor import examine
 from robotrl.hal.bridge.driver import BridgeRobot
+from robotrl.hal.bridge.lone_servo import open_board, powered
+from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Stage, Walk
 from tests.bridge.bench import starting_cycle
@@ -91,6 +96,39 @@ def test_when_the_network_drops_the_robot_lies_down_by_itself(plug, rig):
         walk(rig, lambda: outage(network, 60))
     network.sleep(1.5)
     assert rig.went_limp_from_rest()
+
+
+def test_after_a_fall_servos_that_cannot_relax_are_left_in_the_rest_pose(plug, rig):
+    hat = plug("robot-hat").device.hardware.servos
+
+    def fall():
+        raise Fell("seen")
+
+    with pytest.raises(Fell):
+        walk(rig, fall)
+    rest_us = {n: limit.rest_us for n, limit in Pulses(rig.body).limits().items()}
+    assert hat.held_us == pytest.approx(rest_us, abs=5)
+
+
+def test_a_servo_that_cannot_relax_backs_off_when_its_calibration_is_stopped(plug, rig):
+    hat = plug("robot-hat").device.hardware.servos
+    with open_board(rig.body, PORT) as board:
+        with pytest.raises(KeyboardInterrupt), powered(board, 3, 1500) as servo:
+            servo.move(1700)
+            raise KeyboardInterrupt
+        with powered(board, 4, 1400):
+            assert hat.held_us == pytest.approx({3: 1500, 4: 1400}, abs=5)
+
+
+def test_a_robot_that_cannot_relax_is_said_to_need_its_switch_and_does_not_get_up(plug, rig):
+    plug("robot-hat")
+    body = calibrated(rig.body)
+    assert any("Switch it off" in found.detail for found in examine(body, PORT))
+    with closing(BridgeRobot(body, PORT)) as robot:
+        guard = Guard(robot, body)
+        assert "Switch it off" in fall_notice(SimpleNamespace(guard=guard))
+        with pytest.raises(InputError, match="cannot be made limp"):
+            getting_up(SimpleNamespace(getup={}), guard, print)
 
 
 def test_the_robot_is_real_so_it_must_be_calibrated(plug, rig):

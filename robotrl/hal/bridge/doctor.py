@@ -16,7 +16,7 @@ from robotrl.hal.bridge.playout import MOST_LATE_S, WIFI_REMEDY
 from robotrl.hal.bridge.power import power_finding
 from robotrl.hal.bridge.protocol import QUIET_MS, Feature, Info
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.hal.robot import Telemetry
+from robotrl.hal.robot import STAYS_POWERED, Telemetry
 from robotrl.hal.setup import Finding, battery_finding, round_trip_finding, tilt_finding
 
 _LISTENING_TICKS = 50
@@ -37,6 +37,8 @@ def examine(body: Body, port: str) -> Iterator[Finding]:
         yield Finding("versions", f"the firmware and robotrl both speak protocol {info.version}")
         problem = wiring_problem(body, info)
         yield Finding("joints", f"{len(body.joints)} on {len(info.channels)} channels", problem)
+        if not info.can_relax:
+            yield Finding("relaxing", f"{info.back_end} cannot be made limp. {STAYS_POWERED}")
         times_s = _round_trips_s(board)
         yield _network(times_s) if info.back_end else round_trip_finding(times_s, QUIET_MS / 1000)
         if median(times_s) >= REQUEST_WAIT_S:  # every later check would only time out

@@ -51,7 +51,7 @@ class BridgeRobot(StreamingRobot):
         self.board = Board(
             port, body.baud, mounting=body.imu_mounting or FLAT, shunt_ohm=body.sensors.shunt_ohm
         )
-        self.simulated = self.board.info.simulated
+        self.simulated, self.can_relax = self.board.info.simulated, self.board.info.can_relax
         self.senses_tilt = self.senses_heading = self.board.info.has_imu
         try:
             self._require_hardware()

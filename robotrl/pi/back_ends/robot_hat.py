@@ -58,9 +58,9 @@ class RobotHat(I2cBackEnd):
     @contextmanager
     def _exchange(self) -> Iterator[None]:
         """Sets the HAT up again first, unless it is seen to have run since the last exchange."""
-        has_asked, self._has_asked = self._has_asked, False
-        has_answered = has_asked and _LEAST_V < self._answer_v() < _MOST_V
-        if has_asked:
+        has_answered = False
+        if self._has_asked:
+            has_answered = _LEAST_V < self._answer_v() < _MOST_V
             self._has_reset |= self._had_answered and not has_answered
             self._had_answered = has_answered
         if not has_answered:
@@ -77,7 +77,9 @@ class RobotHat(I2cBackEnd):
             self._order(_FIRST_CHANNEL + channel, count)
 
     def _answer_v(self) -> float:
-        high, low = self.bus.read_byte(self._address), self.bus.read_byte(self._address)
+        high = self.bus.read_byte(self._address)
+        self._has_asked = False  # only now, since a HAT that is away still owes the whole answer
+        low = self.bus.read_byte(self._address)
         return (high << 8 | low) / 4095 * _FULL_SCALE_V
 
     def _order(self, register: int, value: int) -> None:
