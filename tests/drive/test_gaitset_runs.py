@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -92,12 +93,15 @@ def test_a_fall_takes_out_that_gait_and_all_beyond_it(made):
     assert measured_set(fallen).columns[2][-1].parameters == slower.gait
 
 
-def test_a_correction_never_overwrites_the_set(made, no_report):
-    home, operator = made[0], Script()
+def test_a_correction_rewrites_the_set_and_never_another_file(made, no_report, tmp_path):
+    home, operator = shutil.copytree(made[0], tmp_path / "copy"), Script()
     before = (home / "set.yaml").read_text()
     correct(home / "run", 2, "5cm", operator)
-    assert (home / "set.yaml").read_text() == before and "set-2.yaml" in operator.said[-1]
+    assert (home / "set.yaml").read_text() != before == (made[0] / "set.yaml").read_text()
     assert storage.Reader(home / "run").run.comparison is None
+    (home / "set.yaml").write_text("My notes.")
+    correct(home / "run", 2, "6cm", operator)
+    assert (home / "set.yaml").read_text() == "My notes." and "set-2.yaml" in operator.said[-1]
 
 
 def test_the_view_fits_80_by_24_and_draws_the_path(made, gait_set):

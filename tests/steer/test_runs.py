@@ -6,7 +6,7 @@ from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator, Order
 from robotrl.errors import InputError
-from robotrl.gait.file import gait_text
+from robotrl.gait.file import gait_text, read_gait
 from robotrl.gait.gait import Gait
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import make_device, serve_in_background
@@ -65,6 +65,12 @@ def test_the_command_learns_to_walk_straight(inline_cli, tmp_path):
     assert learnt.parameters == GaitSource(given).load(space_of("quad12").family).parameters
     assert (tmp_path / facts["run"] / "trials.csv").exists()
 
+    facts = json.loads(inline_cli("correct", facts["run"], 22, "fell", "--json").stdout)
+    assert (facts["kept"], facts["reflex"]) == ("plain", None)
+    assert read_gait(tmp_path / "out.yaml", space_of("quad12").family).reflex is None
+    inline_cli("correct", facts["run"], 21, "fell")  # without the reflex too
+    assert not list(tmp_path.glob("out*"))
+
 
 def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
     whole = steer(tmp_path / "whole", "start", trials=8)
@@ -77,10 +83,10 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
     assert whole.reflex.vector.any()
     assert resumed.comparison.values == whole.comparison.values
     assert [bool(trial.reflex) for trial in whole.scored["check"]] == [False, True, True, False]
-    assert (
-        GaitSource(tmp_path / "broken/run/gait.yaml").load(whole.space.family).reflex
-        == whole.reflex
-    )
+    assert whole.comparison.verdict == "not proven"
+    for name, reflex in (("out", None), ("run/gait", None), ("run/latest", whole.reflex)):
+        assert read_gait(tmp_path / f"broken/{name}.yaml", whole.space.family).reflex == reflex
+    assert "the reflex was not proven straighter" in (tmp_path / "broken/out.yaml").read_text()
 
 
 def test_it_carries_on_over_a_serial_port(tmp_path):
