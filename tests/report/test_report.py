@@ -217,9 +217,10 @@ def test_a_full_disk_is_a_clean_error_that_keeps_the_old_report(run, report, tmp
     def fsync(_descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    (tmp_path / "report.html").write_text("old")
+    outputs = Outputs(tmp_path, print)
+    outputs.write(tmp_path / "report.html", "old")
     monkeypatch.setattr("robotrl.workflows.report.render", lambda *_: report)
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(InputError, match=r"report\.html: cannot be written: No space left"):
-        write_report(run, tmp_path, Outputs(tmp_path, print))
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+        write_report(run, tmp_path, outputs)
+    assert [path.read_text() for path in tmp_path.glob("*report*")] == ["old"]
