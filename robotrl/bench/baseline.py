@@ -40,7 +40,7 @@ def require_sound_baseline(
         )
     nominal_m_s, forward = nominal_speed_m_s(start), start.get("forward", 1)
     speed_m_s = fmean(walk.speed_m_s for walk in walked)
-    turn_rad_s = fmean(walk.turn_rad_s or 0.0 for walk in walked)
+    turn_rad_s = fmean([walk.turn_rad_s for walk in walked if walk.turn_rad_s is not None] or [0])
     # A start with a skew is meant to turn, and one may be meant to go backwards.
     meant_m_s = max(start["skew"] * np.sign(turn_rad_s), 0) * nominal_m_s
     spin_m_s = abs(turn_rad_s) * family.half_track_m - meant_m_s

@@ -10,7 +10,6 @@ from robotrl.journal.records import Correction, Trial
 from robotrl.journal.run import Run
 from robotrl.measure.distances import FELL_WORDS, REDO_WORDS, Reading, ask_reading, parse_reading
 from robotrl.measure.tape import furthest_m
-from robotrl.measure.turning import arc_turn_rad
 
 
 def find_trial(run: Run, number: int) -> Trial:
@@ -79,12 +78,10 @@ def _ask_trial(operator: Operator, run: Run) -> Trial:
 
 
 def _walked(trial: Trial, reading: Reading) -> Correction:
-    ahead_m, left_m, time_s = *reading, trial.stride_time_s
-    if trial.gait and abs(trial.gait.get("forward", 1)) < abs(trial.gait["skew"]):
-        left_m = None  # where a spin ends says nothing of how far it turned
+    ahead_m, turn_rad, time_s = *reading, trial.stride_time_s
     return Correction(
         number=trial.number,
         outcome="walked",
         speed_m_s=round(ahead_m / time_s, 6),
-        turn_rad_s=None if left_m is None else round(arc_turn_rad(ahead_m, left_m) / time_s, 6),
+        turn_rad_s=None if turn_rad is None else round(turn_rad / time_s, 6),
     )

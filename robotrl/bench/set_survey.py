@@ -24,6 +24,7 @@ _COMMON, _ALIKE, _OWN = 0.3, 0.08, 0.06
 _DRIFT = 0.05  # of the top speed or turn, that a robot may add to every gait
 _READING, _LEAST_READING = 0.07, 0.01  # of a walk's own figure, and of the top one
 _VEER_RAD_M = math.radians(10)  # from one walk to the next
+_BY_EYE_RAD = math.radians(5)  # in the turn of a whole walk
 
 
 class SetSurvey(Plan):
@@ -85,10 +86,9 @@ def measured_set(run: Run, family: GaitFamily | None = None) -> GaitSet:
         if _shows_speed(run, gait) and (reading := _speed_m_s(gait, trial, top_m_s))
     ]
     turns = [
-        (gaits.index(gait), trial.turn_rad_s / top_rad_s, _turn_doubt(gait) / top_rad_s)
+        (gaits.index(gait), trial.turn_rad_s / top_rad_s, _turn_doubt(run, gait, trial) / top_rad_s)
         for gait, trial in walks
-        # A tape shows a turn only by the arc that the robot walked.
-        if trial.turn_rad_s is not None and (trial.sway_rad is not None or _shows_turn(run, gait))
+        if trial.turn_rad_s is not None
     ]
     motions = zip(_corrected(places, 0, speeds), _corrected(places, 1, turns), strict=True)
     anchors = iter(
@@ -147,12 +147,10 @@ def _shows_speed(run: Run, gait: DesignedGait) -> bool:
     return run.config.measure != "range" or not gait.parameters["skew"]
 
 
-def _shows_turn(run: Run, gait: DesignedGait) -> bool:
-    return not run.config.by_hand or abs(gait.parameters["forward"]) > abs(gait.parameters["skew"])
-
-
-def _turn_doubt(gait: DesignedGait) -> float:
-    return math.hypot(_VEER_RAD_M * gait.forward_m_s, _READING * gait.turn_rad_s, math.radians(1))
+def _turn_doubt(run: Run, gait: DesignedGait, trial: Trial) -> float:
+    is_by_eye = run.config.by_hand and trial.sway_rad is None
+    least_rad_s = _BY_EYE_RAD / trial.stride_time_s if is_by_eye else math.radians(1)
+    return math.hypot(_VEER_RAD_M * gait.forward_m_s, _READING * gait.turn_rad_s, least_rad_s)
 
 
 def _corrected(places: Array, axis: int, readings: list[tuple[int, float, float]]) -> list[float]:

@@ -57,8 +57,7 @@ def _announce(report: "WalkReport") -> None:
     side = "left" if report.heading_rad > 0 else "right"
     turned = f"turned {abs(math.degrees(report.heading_rad)):.0f} deg {side}"
     ending = "fell" if report.tilt_rad > MAX_TILT_RAD else turned
-    aside = f"{'left' if report.left_m > 0 else 'right'} {abs(100 * report.left_m):.1f}"
-    _say(f"walk {report.number}: {100 * report.distance_m:.1f} cm, {ending} (ended {aside})")
+    _say(f"walk {report.number}: {100 * report.distance_m:.1f} cm, {ending}")
 
 
 def _say(text: str) -> None:

@@ -21,7 +21,7 @@ class SensorContext:
     runway_m: float | None = None
     lines_m: float | None = None
     camera_file: Path | None = None
-    # How far ahead and to the left a twin in this process is: it has no floor to lay a tape on.
+    # How far a twin in this process went and turned: it has no floor to lay a tape on.
     twin_m: Callable[[], tuple[float, float]] | None = None
     walks_home: bool = True  # false if a robot that could should be carried back all the same
 

@@ -34,6 +34,7 @@ class SpeedSensor(ABC):
 
     asks_afterwards = False  # then the robot lies down before `finish`, to spare its servos
     ends_the_walk = False  # then the walk is as long as the runway allows
+    needs_turn = False  # the run cannot score a walk whose turn is unknown
     room_m: float | None = None  # ahead, if the sensor stops a walk that reaches the end of it
 
     @abstractmethod

@@ -10,7 +10,6 @@ from robotrl.body.kinematics import Array
 LONG_WALK_S = 8.0  # gaits are judged by their progress over this long
 STEADY_S = 0.7  # between the ramps; less shows neither the speed nor the veer of a long walk
 _LEAST_STRAIGHTNESS = 0.3  # a walk that curved more says little about its speed along the curve
-_LEAST_BASE_M = 0.1  # over less, a centimetre's error on the tape is a large angle
 
 
 def fewest_cycles(period_s: float) -> int:
@@ -30,11 +29,6 @@ def turn_per_cycle_rad(cycles: Sequence[float], headings_rad: Sequence[float]) -
     earlier = np.linspace(cycles[0], cycles[-1] - lag, 24)
     before, after = np.interp([earlier, earlier + lag], cycles, headings_rad)
     return float(np.mean(after - before)) / lag
-
-
-def arc_turn_rad(ahead_m: float, left_m: float) -> float:
-    """The turn along a circular arc that ends so far ahead and so far to the left."""
-    return 2 * math.atan(left_m / math.copysign(max(abs(ahead_m), _LEAST_BASE_M), ahead_m))
 
 
 def straightness(turn_rad: Array | float) -> Array:

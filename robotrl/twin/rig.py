@@ -22,7 +22,6 @@ class WalkReport:
     distance_m: float
     heading_rad: float
     tilt_rad: float
-    left_m: float = 0.0
 
 
 class Rig:
@@ -68,7 +67,7 @@ class Rig:
     def _report(self) -> None:
         twin = self.twin
         self._reported_m = twin.position_m[0]
-        pose = twin.heading_rad, twin.tilt_rad, twin.position_m[1]
+        pose = twin.heading_rad, twin.tilt_rad
         self._on_walk(WalkReport(self.walk_count + 1, self._reported_m, *pose))
 
     def _carry_back(self) -> None:

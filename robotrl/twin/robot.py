@@ -115,10 +115,10 @@ class TwinRobot(StreamingRobot):
         return (x - x_m) * math.cos(heading_rad) + (y - y_m) * math.sin(heading_rad)
 
     def walked_m(self) -> tuple[float, float]:
-        """Ground truth: how far ahead of the start, and how far to its left, the robot is.
+        """Ground truth: how far ahead of the start the robot is, and how far it has turned.
 
         It leaves out the lean of standing up, which a real robot gives back as it lies down.
         """
         x_m, y_m, heading_rad = self.start_line
         ahead_m = self.progress_m(x_m, y_m, heading_rad) - self._lean_m
-        return ahead_m, self.progress_m(x_m, y_m, heading_rad + math.pi / 2)
+        return ahead_m, self.twin.heading_rad - heading_rad

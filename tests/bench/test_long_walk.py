@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import robotrl
 from robotrl.journal.storage import Reader
-from robotrl.measure.turning import arc_turn_rad, long_walk_speed_m_s, turn_per_cycle_rad
+from robotrl.measure.turning import long_walk_speed_m_s, turn_per_cycle_rad
 from robotrl.ui.wording import basis_sentences
 from tests.support import BRISK, space_of
 
@@ -22,12 +22,11 @@ def test_the_bodys_yawing_is_not_taken_for_turning(turn_rad, span, phase):
 
 
 @given(st.floats(0.01, 0.35), st.sampled_from([-1, 1]), st.sampled_from([-0.4, 0.4]))
-def test_an_arcs_end_gives_its_turn_and_its_long_walk(rate, side, speed_m_s):
+def test_an_arc_gives_its_long_walk(rate, side, speed_m_s):
     def end_m(time_s):
         turned, radius = side * rate * time_s, speed_m_s / (side * rate)
         return radius * math.sin(turned), radius * (1 - math.cos(turned))
 
-    assert arc_turn_rad(*end_m(2)) == pytest.approx(2 * side * rate)
     assert long_walk_speed_m_s(end_m(2)[0] / 2, side * rate, 2) == pytest.approx(end_m(8)[0] / 8)
 
 

@@ -127,8 +127,8 @@ class Reader(ExitStack):
         if told := re.findall(r"The twin walked (\S+) cm(.*)\.", screen.getvalue()):
             return "".join(told[-1])
         last = self._twin_log.read_text().splitlines()[-1]
-        ahead, fell, aside = re.search(r": (\S+) cm, (fell)?.*\(ended (.*)\)", last).groups()
-        return fell or f"{ahead} {aside}"
+        reading, fell = re.search(r": (\S+ cm, (fell)?.*)", last).groups()
+        return fell or reading
 
     def _serve(self, arguments):
         log = self.enter_context(self._twin_log.open("w"))

@@ -1,4 +1,6 @@
+import math
 import re
+from collections import deque
 
 import pytest
 
@@ -10,6 +12,7 @@ from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.measure.distances import Reading, ask_reading, parse_distance_m, parse_reading
 from robotrl.measure.stopwatch import StopwatchSensor
+from robotrl.measure.tape import TapeSensor
 from robotrl.workflows import walk as measuring
 from tests.support import Script, space_of
 
@@ -68,6 +71,26 @@ def test_earlier_walks_set_what_is_expected():
     assert run.trials[2].speed_m_s * run.trials[2].stride_time_s == pytest.approx(0.14, abs=1e-4)
 
 
+def test_a_gait_is_held_to_its_own_walks_and_to_those_of_like_gaits():
+    space = space_of("quad12")
+    quick = space.start | {"period_s": 0.7 * space.start["period_s"]}
+    nudged = quick | {"stride_m": 1.02 * quick["stride_m"]}
+
+    def is_queried(gait, typed):
+        person.answers, person.said = deque([typed]), []
+        sensor.start(Telemetry(0, heading_rad=0))
+        sensor.observe(
+            Progress(Telemetry(3), Stage.STEADY, 3, 3), Walk(space.family.cycle(gait), 9)
+        )
+        sensor.finish()
+        return bool(person.said)
+
+    sensor = TapeSensor(person := Script(), space.family.kinematics)
+    walks = [(space.start, "34"), *[(quick, "12")] * 6, (space.start, "33")]
+    assert not any(is_queried(*walk) for walk in walks)
+    assert is_queried(space.start, "12") and is_queried(nudged, "34")
+
+
 @pytest.mark.parametrize("answers", [["420", "41", "42"], ["4l", "41"], ["", "41"], ["0.4", "41"]])
 def test_no_piped_answer_lands_on_the_wrong_walk(answers):
     with pytest.raises(InputError, match="not recorded"):
@@ -82,11 +105,37 @@ def test_a_piped_answer_stands_if_confirmed_or_merely_surprising():
 
 
 @pytest.mark.parametrize(
-    ("text", "left_m"),
-    [("42 left 5", 0.05), ("42cm, Right 5 cm", -0.05), ("0,42 m l 50mm", 0.05), ("42r5", -0.05)],
+    ("text", "turn_deg"),
+    [
+        ("42 left 20 deg", 20),
+        ("42cm, Right 20°", -20),
+        ("0,42 m l 7,5 degrees", 7.5),
+        ("42r200deg", -200),
+        ("42.0 cm, turned 20 deg left", 20),
+        ("42 20 deg right", -20),
+        ("42 turned 20 deg right", -20),
+        ("42 0 deg", 0),
+        ("42 cm straight", 0),
+    ],
 )
-def test_the_sideways_distance_as_people_type_it(text, left_m):
-    assert parse_reading(text) == pytest.approx(Reading(0.42, left_m))
+def test_a_turn_as_people_type_it(text, turn_deg):
+    assert parse_reading(text) == pytest.approx(Reading(0.42, math.radians(turn_deg)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["42 left 5", "42cm, Right 5 cm", "0,42 m l 50mm", "42r5", "42 left 0", '16.535" left 2"'],
+)
+def test_a_sideways_distance_is_no_turn(text):
+    reading = parse_reading(text)
+    assert (reading.ahead_m, reading.turn_rad) == (pytest.approx(0.42, abs=1e-4), None)
+
+
+@pytest.mark.parametrize(
+    "text", ["42 20 deg", "42 left", "left 20 deg", "20 deg", "42 left x deg", "42 left 1e9 deg"]
+)
+def test_a_turn_that_makes_no_sense_is_asked_again(text):
+    assert ahead_m(Typist([text, "3"])) == 0.03
 
 
 @pytest.mark.parametrize(("answer", "ending"), [("fell", Fell), ("REDO", VoidTrial)])
@@ -104,22 +153,35 @@ class TwoAnswers(HonestReader):
     can_help = True
 
     def ask(self, question):
-        ahead, aside = super().ask(question).split(", ")
-        return aside if "to the side" in question else ahead
+        ahead, turn = super().ask(question).split(", ")
+        return turn.removesuffix(" deg") if "did it turn" in question else ahead
+
+
+def walked(reader, tmp_path, changes, world="ideal", measure="tape"):
+    """One walk of a robot that has no IMU."""
+    space, file = space_of("quad12-feetech"), tmp_path / "gait.yaml"
+    file.write_text(gait_text(Gait("gait", space.start | changes), "any", ""))
+    setup = describe_bench(space.family.body, world, measure=measure, walk_s=2)
+    return measuring.walk(setup, str(file), 1, reader).trials[0]
 
 
 @pytest.mark.parametrize("reader", [HonestReader, TwoAnswers])
-def test_without_a_heading_the_sideways_distance_gives_the_veer(reader, tmp_path):
-    space, gait = space_of("quad12-feetech"), tmp_path / "veering.yaml"
-    gait.write_text(gait_text(Gait("veering", space.start | {"skew": -0.12}), "any", ""))
-    tape, tracked = (
-        measuring.walk(
-            describe_bench(space.family.body, "ideal", measure=measure), str(gait), 1, reader()
-        ).trials[0]
-        for measure in ("tape", "twin")
-    )
+@pytest.mark.parametrize("changes", [{"skew": -0.12}, {"forward": 0.0, "skew": -0.3}])
+def test_without_an_imu_the_turn_is_asked_for(reader, changes, tmp_path):
+    tape, tracked = (walked(reader(), tmp_path, changes, measure=m) for m in ("tape", "twin"))
     assert tracked.turn_rad_s < -0.05
-    assert tape.turn_rad_s == pytest.approx(tracked.turn_rad_s, rel=0.3)
+    assert tape.turn_rad_s == pytest.approx(tracked.turn_rad_s, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    "person", [Typist(["15", ""]), Typist(["15 left 9", ""]), Script(["15"]), Script(["15 left 9"])]
+)
+def test_a_turn_that_is_not_typed_is_unknown(person, tmp_path):
+    trial = walked(person, tmp_path, {})
+    assert (trial.outcome, trial.turn_rad_s, trial.heading_drift_rad) == ("walked", None, None)
+    assert typed_correction(trial, "15 right 3").turn_rad_s is None
+    corrected = typed_correction(trial, "15 right 30 deg").turn_rad_s
+    assert corrected == pytest.approx(-math.radians(30) / trial.stride_time_s, abs=1e-5)
 
 
 @pytest.mark.parametrize("walk_s", [1, 4])
@@ -175,12 +237,3 @@ def test_a_turn_on_the_spot_may_end_next_to_where_it_began(tmp_path):
     person = Typist(["0.2", "y"])
     measuring.walk(describe_bench(measure="tape", walk_s=1), str(file), 1, person)
     assert len(person.asked) == 1
-
-
-def test_where_a_spin_ends_is_not_taken_for_its_turn(tmp_path):
-    spin = space_of("quad12-feetech").start | {"forward": 0.0, "skew": 0.3}
-    (file := tmp_path / "spin.yaml").write_text(gait_text(Gait("", spin), "any", ""))
-    setup = describe_bench("quad12-feetech", measure="tape", walk_s=1)
-    [trial] = measuring.walk(setup, str(file), 1, Typist(["2 right 3"])).trials
-    assert (trial.outcome, trial.turn_rad_s) == ("walked", None)
-    assert typed_correction(trial, "2 right 3").turn_rad_s is None
