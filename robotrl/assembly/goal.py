@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from robotrl.assembly.options import one_of
 from robotrl.bench.objectives import (
     LONG_WALK,
@@ -19,6 +17,7 @@ from robotrl.bench.objectives import (
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
+from robotrl.gait.cycle import Cycle
 from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.journal.specs import Limit, is_own
@@ -27,8 +26,9 @@ from robotrl.user_code import UserCode
 Named = str | Callable[..., Any]  # a built-in's name, FILE.py:NAME, or the object itself
 
 _LIMIT = re.compile(r"(\w+)\s*(>=|<=|≥|≤|>|<)(.+)")
+_TURN = "turn_deg_s"
 _SENSORS = {
-    "turn_deg_s": "an IMU, or --measure camera",
+    _TURN: "an IMU, or --measure camera or tape",
     "sway_deg": "an IMU that reports while the robot walks",
     **dict.fromkeys(("power_w", "servo_heat"), "a joint table in place of the built-in skill"),
 }
@@ -72,6 +72,9 @@ class Goal:
     def install(self, bench: Bench, *gaits: Gait) -> None:
         """Refuses a bench that cannot observe the goal, and gives it the user's objective."""
         unseen, name = _unobservable(bench), self.objective.name
+        if bench.config.by_hand and _TURN in unseen:  # the operator can type it
+            unseen.remove(_TURN)
+            bench.sensor.needs_turn = self._needs(_TURN)
         if any(gait.skill for gait in gaits):
             unseen += ["power_w", "servo_heat"]
         asked = [(f"--objective {name}", metric) for metric in self.objective.needs]
@@ -80,24 +83,33 @@ class Goal:
                 raise InputError(
                     f"{flag}: nothing on this bench measures {metric}. It needs {_SENSORS[metric]}."
                 )
-        ways = [self.objective.fixes.get("forward", 1), *(_forward(gait, bench) for gait in gaits)]
-        forward, measure = min(ways), bench.config.measure
-        if measure in _BLIND_TO.get(float(np.sign(forward)), ()):
-            raise InputError(
-                f"--measure {measure}: follows only a robot that goes forwards, and this one is to "
-                f"{'go backwards' if forward else 'turn on the spot'}. Use --measure tape."
-            )
+        _require_followed(bench, self.objective.fixes.get("forward", 1))
         if code := self.code:
-            _try_without(code, unseen)
+            for metric in unseen:
+                if error := _error_without(code, metric):
+                    raise InputError(
+                        f"{error} Nothing on this bench measures {metric}, which needs "
+                        f"{_SENSORS[metric]}."
+                    ) from error
             bench.own_objective = OwnObjective(code)
 
+    def _needs(self, metric: str) -> bool:
+        named = (*self.objective.needs, *(limit.metric for limit in self.limits))
+        return metric in named or bool(self.code and _error_without(self.code, metric))
 
-def _forward(gait: Gait, bench: Bench) -> float:
-    """The gait's `forward`. A joint table has none, so its feet tell which way it goes."""
-    if gait.table is None:
-        return gait.parameters.get("forward", 1)
-    feet = foot_motion(bench.family.kinematics, gait.table)
-    return 0 if feet.spins else -1 if feet.forward_m_s < 0 else 1
+
+def require_measurable(cycle: Cycle, bench: Bench) -> None:
+    """Refuses a cycle whose feet go a way that the bench's sensor cannot follow."""
+    feet = foot_motion(bench.family.kinematics, cycle)
+    _require_followed(bench, 0 if feet.spins else -1 if feet.forward_m_s < 0 else 1)
+
+
+def _require_followed(bench: Bench, forward: float) -> None:
+    if (measure := bench.config.measure) in _BLIND_TO.get(forward, ()):
+        raise InputError(
+            f"--measure {measure}: follows only a robot that goes forwards, and this one is to "
+            f"{'go backwards' if forward else 'turn on the spot'}. Use --measure tape."
+        )
 
 
 def _limit(text: str) -> Limit:
@@ -118,16 +130,14 @@ def _limit(text: str) -> Limit:
 def _unobservable(bench: Bench) -> list[str]:
     robot, config = bench.guard.robot, bench.config
     has_heading = robot.senses_heading or config.watches_arena or config.measure == "twin"
-    return ["turn_deg_s"] * (not has_heading) + ["sway_deg"] * (not bench.has_imu)
+    return [_TURN] * (not has_heading) + ["sway_deg"] * (not bench.has_imu)
 
 
-def _try_without(code: UserCode, unseen: Sequence[str]) -> None:
-    """Refuses the user's objective if it works only with a metric that will be None."""
-    for metric in unseen:
-        code.number(dict(_PLAUSIBLE_WALK))
-        try:
-            code.number(_PLAUSIBLE_WALK | {metric: None})
-        except InputError as error:
-            raise InputError(
-                f"{error} Nothing on this bench measures {metric}, which needs {_SENSORS[metric]}."
-            ) from error
+def _error_without(code: UserCode, metric: str) -> InputError | None:
+    """How the user's objective fails when this metric is None, if it does."""
+    code.number(dict(_PLAUSIBLE_WALK))
+    try:
+        code.number(_PLAUSIBLE_WALK | {metric: None})
+    except InputError as error:
+        return error
+    return None

@@ -22,7 +22,9 @@ def score_meaning(run: Run) -> str:
     meaning = f"{objective.quantity} in {objective.unit}"
     meaning = meaning if objective.unit else f"the score from {objective.quantity}"
     meaning = "minus " * (objective.sign < 0) + meaning
-    meaning += ", allowing for veer" * (objective.name in ("speed", "backward", "efficiency"))
+    has_veer = any(trial.turn_rad_s is not None for trial in run.trials)
+    if has_veer and objective.name in ("speed", "backward", "efficiency"):
+        meaning += ", allowing for veer"
     return meaning + ", less a penalty for a broken limit" * bool(Scorer.of(run).limits)
 
 

@@ -28,7 +28,7 @@ def trial_rows(run: Run) -> Iterator[list[object]]:
             "candidate" if trial.phase == "search" else sides[trial.side],
             trial.proposal and trial.proposal.iteration,
             trial.outcome,
-            None if trial.outcome == "void" else trial.speed_m_s,
+            trial.speed_m_s if trial.outcome == "walked" else None,
             None if drift_rad is None else round(math.degrees(drift_rad), 2),
             trial.robot_time_s,
             trial.battery + 1,

@@ -16,9 +16,12 @@ _MOST_ROWS = 20
 
 def set_sentence(run: Run) -> str:
     try:
-        return reach_sentence(measured_set(run))
+        sentence = reach_sentence(measured_set(run))
     except Unwalkable:
         return "Too many of its gaits fell for it to be driven."
+    turns = (trial for trial in run.scored["search"] if trial.gait and trial.gait["skew"])
+    is_measured = any(trial.turn_rad_s is not None for trial in turns)
+    return sentence + " No turn was measured, so the turns are the twin's." * (not is_measured)
 
 
 def reach_sentence(gait_set: GaitSet) -> str:

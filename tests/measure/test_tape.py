@@ -4,6 +4,7 @@ from collections import deque
 
 import pytest
 
+from robotrl.assembly.goal import Goal
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.corrections import typed_correction
 from robotrl.errors import Fell, InputError, VoidTrial
@@ -237,3 +238,15 @@ def test_a_turn_on_the_spot_may_end_next_to_where_it_began(tmp_path):
     person = Typist(["0.2", "y"])
     measuring.walk(describe_bench(measure="tape", walk_s=1), str(file), 1, person)
     assert len(person.asked) == 1
+
+
+def test_a_spot_turn_is_judged_by_its_typed_angle_and_walked_again_without_one(tmp_path):
+    space, files = space_of("quad12-feetech"), (tmp_path / "a.yaml", tmp_path / "b.yaml")
+    for file in files:
+        file.write_text(gait_text(Gait("", space.start | {"forward": 0, "skew": 0.3}), "any", ""))
+    person = Script(["1", "1 left 40 deg", "0 left 90 deg", "1 left 91 deg", "0 left 40 deg"])
+    setup = describe_bench("quad12-feetech", measure="tape", walk_s=1)
+    run = measuring.compare(setup, tuple(map(str, files)), 2, person, Goal.of("left"))
+    assert [trial.outcome for trial in run.trials] == ["void", *["walked"] * 4]
+    assert run.comparison.values[0] == pytest.approx(40 / run.trials[1].stride_time_s, rel=1e-3)
+    assert run.comparison.verdict == "better"

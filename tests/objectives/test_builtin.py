@@ -17,7 +17,7 @@ from robotrl.gait.reflex import Reflex
 from robotrl.journal.records import Trial
 from robotrl.journal.specs import Limit, TuneSpec
 from robotrl.ui.report.trial_figures import frontier
-from robotrl.workflows.walk import compare
+from robotrl.workflows.walk import compare, walk
 from tests.support import BRISK, space_of, table_text
 
 SPACE = space_of("quad12")
@@ -121,7 +121,6 @@ def test_the_starting_speed_is_kept_unless_a_limit_says_otherwise():
     [
         ({"robot": "quad12-feetech", "objective": "steadiness"}, "needs an IMU"),
         ({"robot": "quad12-feetech", "require": "sway_deg<=2"}, "needs an IMU"),
-        ({"robot": "quad12-feetech", "objective": "left", "measure": "tape"}, "--measure camera"),
         ({"objective": "backward", "measure": "range"}, "Use --measure tape"),
         ({"objective": "eficiency"}, "Did you mean 'efficiency'"),
         ({"require": "power<=3"}, "Did you mean 'power_w'"),
@@ -144,6 +143,16 @@ def test_a_table_is_refused_by_a_sensor_that_cannot_follow_it(tmp_path, stride, 
     )
     with pytest.raises(robotrl.InputError, match=words):
         compare(describe_bench(measure="range"), ("start", str(table)), 2, Operator())
+    with pytest.raises(robotrl.InputError, match=words):
+        walk(describe_bench(measure="range"), str(table), 1, Operator())
+
+
+def test_a_scripts_gait_is_refused_by_a_sensor_that_cannot_follow_it():
+    with (
+        robotrl.connect(measure="range", params={"forward": (-1, 1)}) as bench,
+        pytest.raises(robotrl.InputError, match="go backwards"),
+    ):
+        bench.trial(bench.start | {"forward": -1})
 
 
 def test_every_walk_records_its_metrics_and_the_estimate_follows_the_twin():
