@@ -1,7 +1,7 @@
 """The Python API. docs/python.md describes it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from threading import Lock
@@ -10,6 +10,7 @@ from typing import Any
 from robotrl.api.keywords import BENCH_KEYWORDS, checked
 from robotrl.assembly.bench import header, open_bench
 from robotrl.assembly.bounds import search_space
+from robotrl.assembly.direction import require_measurable
 from robotrl.assembly.goal import Named
 from robotrl.assembly.options import checked_label, describe_bench
 from robotrl.bench.handover import handover
@@ -70,7 +71,10 @@ class Connection:
         """Walk once. A void trial is repeated, so the result walked, fell or was rejected."""
         with self._turn:
             self._operator.require_open()
-            self._session.execute(Single(self._checked(gait), self._run))
+            checked = self._checked(gait)
+            with suppress(Unwalkable):  # it is rejected as a trial
+                require_measurable(checked.cycle(self._bench.family), self._bench)
+            self._session.execute(Single(checked, self._run))
             return self._run.scored["search"][-1]
 
     def walkable(self, gait: GaitParameters) -> bool:

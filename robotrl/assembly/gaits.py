@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from robotrl.assembly.direction import require_measurable
 from robotrl.bench.handover import Handover, handover, latest_evidence
 from robotrl.bench.outputs import GAIT, LATEST, is_edited, kept_notice, latest_status
 from robotrl.bench.trial import Bench, EffortForecast
@@ -165,6 +166,7 @@ def require_playable(gait: Gait, bench: Bench) -> None:
             f"{gait.name}: {error}. Give a longer --runway, or a gentler gait."
         ) from error
     if gait.skill is None:
+        require_measurable(walk.cycle, bench)
         return require_cool(gait, walk.cycle, bench.forecast)
     if gait.skill in robot.skills:
         return None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from robotrl.assembly.direction import require_followed
 from robotrl.assembly.options import one_of
 from robotrl.bench.objectives import (
     LONG_WALK,
@@ -17,9 +18,7 @@ from robotrl.bench.objectives import (
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
-from robotrl.gait.cycle import Cycle
 from robotrl.gait.gait import Gait
-from robotrl.gait.nominal_speed import foot_motion
 from robotrl.journal.specs import Limit, is_own
 from robotrl.user_code import UserCode
 
@@ -32,8 +31,6 @@ _SENSORS = {
     "sway_deg": "an IMU that reports while the robot walks",
     **dict.fromkeys(("power_w", "servo_heat"), "a joint table in place of the built-in skill"),
 }
-# Sensors that cannot follow a gait with this `forward`. The camera's arena has no room behind.
-_BLIND_TO = {0.0: ("range", "stopwatch"), -1.0: ("range", "stopwatch", "camera")}
 _PLAUSIBLE_WALK = dict(zip((*METRICS, LONG_WALK), (0.1, 1.0, 2.0, 3.0, 0.3, 0.1), strict=True))
 
 
@@ -83,7 +80,7 @@ class Goal:
                 raise InputError(
                     f"{flag}: nothing on this bench measures {metric}. It needs {_SENSORS[metric]}."
                 )
-        _require_followed(bench, self.objective.fixes.get("forward", 1))
+        require_followed(bench, self.objective.fixes.get("forward", 1))
         if code := self.code:
             for metric in unseen:
                 if error := _error_without(code, metric):
@@ -96,20 +93,6 @@ class Goal:
     def _needs(self, metric: str) -> bool:
         named = (*self.objective.needs, *(limit.metric for limit in self.limits))
         return metric in named or bool(self.code and _error_without(self.code, metric))
-
-
-def require_measurable(cycle: Cycle, bench: Bench) -> None:
-    """Refuses a cycle whose feet go a way that the bench's sensor cannot follow."""
-    feet = foot_motion(bench.family.kinematics, cycle)
-    _require_followed(bench, 0 if feet.spins else -1 if feet.forward_m_s < 0 else 1)
-
-
-def _require_followed(bench: Bench, forward: float) -> None:
-    if (measure := bench.config.measure) in _BLIND_TO.get(forward, ()):
-        raise InputError(
-            f"--measure {measure}: follows only a robot that goes forwards, and this one is to "
-            f"{'go backwards' if forward else 'turn on the spot'}. Use --measure tape."
-        )
 
 
 def _limit(text: str) -> Limit:

@@ -90,6 +90,12 @@ class SearchThenCheck(Plan):
         self._check(run).conclude(journal)
 
 
+def wanted_pairs(run: Run) -> int:
+    """The most pairs of the next check. After a failed try it must be surer, so it gets more."""
+    is_stricter = run.header.check_is_sequential and run.check_round.failed_tries
+    return run.header.check_pairs * (2 if is_stricter else 1)
+
+
 def _is_settled(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> bool:
     """Whether a sequential check has a verdict already."""
     if not run.header.check_is_sequential or len(pairs) < FIRST_LOOK or run.unscored:

@@ -31,7 +31,7 @@ def check_summary(run: Run) -> dict[str, Any]:
         "metrics": check and check.metrics,
         "estimated": estimated(run.scored["check"]),
         "walks_s": check and check.walks_s,
-        "veers_deg_s": veers_rad_s and list(map(math.degrees, veers_rad_s)),
+        "veers_deg_s": veers_rad_s and [each and math.degrees(each) for each in veers_rad_s],
     }
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from robotrl.bench.limits import check_limits
 from robotrl.bench.objectives import METRICS, STRAIGHTNESS, objective_of
 from robotrl.body.kinematics import Array
+from robotrl.journal.check_round import CheckRound
 from robotrl.journal.records import Comparison, Trial
 from robotrl.journal.run import Run
 
@@ -18,22 +19,25 @@ NOT_PROVEN = "not proven"
 # Readings rounded to the centimetre can agree exactly, which must not pass for certainty.
 _LEAST_SCATTER = 0.01  # of the value
 _LEAST_BODY_LENGTHS_S = 0.05
-# The chances of a false verdict at each look of a sequential check. The looks share their walks,
-# so with early ones at 3 to 7 pairs and the last at 8, these come to under 5% in all.
-FIRST_LOOK, LAST_LOOK = 3, 8
-_EARLY_RISK, _LAST_RISK, _ONLY_RISK = 0.006, 0.032, 0.05
+FIRST_LOOK, LAST_LOOK = 3, 8  # in pairs, of a sequential check
+_RISK = 0.05  # of a false verdict, in a whole run
+# How that is spent. A check's looks share their walks, so a first check comes to under 4.5%.
+_EARLY_RISK, _LAST_RISK = 0.006, 0.029  # at each look of a sequential one
+_FIXED_RISK = 0.04  # at the end of any other
+_CUT_SHORT_RISK = 0.004  # for all the moments at which the operator might end it
+_LATER_RISK = 0.004  # for all later tries
+_LATER_EARLY_SHARE = 0.3
 
 
 def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
     """Judges the second gait of these pairs against the first, by the run's objective."""
+    basis, pairs = _basis(pairs), list(map(_measured_alike, pairs))
     objective, trials = objective_of(run), [trial for pair in pairs for trial in pair]
     values = np.reshape(objective.values(trials), (-1, 2))
     # A reflex is judged on its drift, so the speed of walks without one is left as measured.
     speed = attrgetter("speed_m_s" if objective is STRAIGHTNESS else "long_walk_m_s")
     speeds_m_s = np.reshape(list(map(speed, trials)), (-1, 2))
-    risk = _ONLY_RISK
-    if run.header.check_is_sequential:
-        risk = sequential_risk(len(pairs), run.budget.check_pairs)
+    risk = look_risk(len(pairs), run.check_round, bool(run.header.check_is_sequential))
     low, high = paired_interval(objective.sign * values, objective.fall_value is not None, risk)
     better, worse = objective.verdicts
     # A gait that goes nowhere is not faster, even than one that goes backwards.
@@ -54,16 +58,36 @@ def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
         speeds_m_s=tuple(speeds_m_s.mean(axis=0)),
         gain_interval_m_s=paired_interval(speeds_m_s, risk=risk),
         limits=limits,
-        **_basis(pairs),
+        **basis,
     )
 
 
-def sequential_risk(pairs: int, most_pairs: int) -> float:
-    return _EARLY_RISK if pairs < most_pairs else _LAST_RISK
+def look_risk(pairs: int, check: CheckRound, is_sequential: bool) -> float:
+    """The chance of a false verdict that one look at a check may take."""
+    tries, is_last = check.failed_tries, check.is_complete(pairs)
+    early_looks = max(check.most_pairs - 2, 1)
+    if tries:
+        risk = _LATER_RISK / (tries * (tries + 1))  # 1/2 + 1/6 + 1/12 + ... = 1
+        return risk * (1 - _LATER_EARLY_SHARE if is_last else _LATER_EARLY_SHARE / early_looks)
+    if is_last:
+        return _LAST_RISK if is_sequential else _FIXED_RISK
+    return _EARLY_RISK if is_sequential and pairs >= FIRST_LOOK else _CUT_SHORT_RISK / early_looks
+
+
+def shows_veer(pair: tuple[Trial, Trial]) -> bool:
+    return all(trial.fell or trial.turn_rad_s is not None for trial in pair)
+
+
+def _measured_alike(pair: tuple[Trial, Trial]) -> tuple[Trial, Trial]:
+    """The pair, with no veer unless both walks have one: an unknown veer would pass for none."""
+    if shows_veer(pair):
+        return pair
+    first, second = (trial.model_copy(update={"turn_rad_s": None}) for trial in pair)
+    return first, second
 
 
 def paired_interval(
-    pairs: Array, has_zero: bool = True, risk: float = _ONLY_RISK
+    pairs: Array, has_zero: bool = True, risk: float = _RISK
 ) -> tuple[float, float]:
     """Student's interval for the mean of the second column less the first."""
     size = np.abs(pairs).mean() if has_zero else np.ptp(pairs)  # the user's own may lie anywhere
@@ -71,7 +95,7 @@ def paired_interval(
 
 
 def mean_interval(
-    values: Array | Sequence[float], risk: float = _ONLY_RISK, least_sd: float = 0.0
+    values: Array | Sequence[float], risk: float = _RISK, least_sd: float = 0.0
 ) -> tuple[float, float]:
     """Student's interval for the mean of two values or more."""
     from scipy.special import stdtrit  # slow to import
@@ -92,14 +116,14 @@ def _basis(pairs: Sequence[tuple[Trial, Trial]]) -> dict[str, Any]:
     """The speed, length and veer of each gait's walks, as measured."""
     sides = [[trial for trial in side if not trial.fell] for side in zip(*pairs, strict=True)]
 
-    def means(value: Callable[[Trial], float]) -> tuple[float, ...]:
-        return tuple(fmean(map(value, side)) if side else 0.0 for side in sides)
+    def means(value: Callable[[Trial], float]) -> tuple[float | None, ...]:
+        return tuple(fmean(map(value, side)) if side else None for side in sides)
 
     basis: dict[str, Any] = {
         "metrics": tuple(map(mean_metrics, sides)),
         "measured_m_s": means(attrgetter("speed_m_s")),
         "walks_s": means(attrgetter("stride_time_s")),
     }
-    if all(trial.turn_rad_s is not None for side in sides for trial in side):
+    if all(map(shows_veer, pairs)):
         basis["veers_rad_s"] = means(lambda trial: abs(trial.turn_rad_s or 0))
     return basis

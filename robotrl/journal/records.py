@@ -19,6 +19,7 @@ _MOST_ERROR = 0.2  # of the mean speed, in a twin that describes a robot
 
 Phase = Literal["baseline", "search", "reference", "check"]
 Outcome = Literal["walked", "fell", "rejected", "void"]
+BothSides = tuple[float | None, float | None]  # None for a gait that always fell
 
 
 class Stamped(Part):
@@ -144,7 +145,7 @@ class Trial(Stamped):
 
     @property
     def long_walk_m_s(self) -> float:
-        """The speed along the starting heading over a long walk, at this speed and veer."""
+        """The speed along the starting heading on a long walk. With no known veer, as measured."""
         return long_walk_speed_m_s(self.speed_m_s, self.turn_rad_s or 0.0, self.stride_time_s)
 
     @property
@@ -230,10 +231,10 @@ class Comparison(Stamped):
     gain_interval_m_s: tuple[float, float]
     limits: tuple[CheckedLimit, ...] = ()
     # What it rests on. Each is the mean over a gait's walks, falls aside.
-    measured_m_s: tuple[float, float] | None = None  # before the allowance for veering
+    measured_m_s: BothSides | None = None  # before the allowance for veering
     metrics: tuple[dict[str, float | None], dict[str, float | None]] | None = None
-    walks_s: tuple[float, float] | None = None  # with ramps by their share of the full stride
-    veers_rad_s: tuple[float, float] | None = None  # sizes
+    walks_s: BothSides | None = None  # with ramps by their share of the full stride
+    veers_rad_s: BothSides | None = None  # sizes, if every walk showed one
 
 
 class Outlook(Stamped):

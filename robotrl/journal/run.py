@@ -1,7 +1,7 @@
 """The state of a run, built up from its journal's records."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import get_args
@@ -13,6 +13,7 @@ from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
 from robotrl.gait.space import SearchSpace
+from robotrl.journal.check_round import CheckRound
 from robotrl.journal.records import (
     BatteryChange,
     Budget,
@@ -31,6 +32,8 @@ from robotrl.journal.records import (
 )
 from robotrl.journal.specs import ScriptSpec, SteerSpec, is_own
 
+_FEWEST_JUDGED_WALKS = 4
+
 
 @dataclass
 class _EarlierCheck:
@@ -39,6 +42,7 @@ class _EarlierCheck:
     places: range  # in the run's trials
     comparison: Comparison | None  # None once a correction or a new score has undone it
     engine: str | None
+    round: CheckRound
 
 
 class Run:
@@ -59,6 +63,7 @@ class Run:
         self.battery_walks = 0
         self.notices: list[str] = []
         self.comparison: Comparison | None = None
+        self.check_round = CheckRound(header.check_pairs)
         self.predictions: Predictions | None = None
         self._outlooks: list[Outlook] = []
         self.robot_time_s = 0.0
@@ -137,6 +142,7 @@ class Run:
             view, trials = copy(self), self.trials[places.start : places.stop]
             checks = [t for t in trials if t.phase == "check" and t.outcome != "void"]
             view.scored, view.comparison = self.scored | {"check": checks}, comparison
+            view.check_round = check.round
             view.config = self.config.model_copy(update={"engine": check.engine})
             ignored_veer = comparison is not None and comparison.walks_s is None
             view.is_outdated = ignored_veer or places.stop <= self._body_from
@@ -155,17 +161,19 @@ class Run:
                 self._forget_score(record)
             case Scores():
                 if record.values.keys() & self.scores.keys():  # every verdict must be given again
-                    self.comparison = None
+                    self._withdraw_verdict(is_new_try=True)
                     for check in self._earlier_checks:
-                        check.comparison = None
+                        self._withdraw_earlier_verdict(check, is_new_try=True)
                 self.scores |= record.values
                 self.unscored -= record.values.keys()
             case Correction():
                 self._correct(record)
             case Budget():
-                if record.trials > self.budget.trials:  # the check was of an earlier gait
+                before, self.budget = self.budget, record
+                if record.trials > before.trials:  # the check was of an earlier gait
                     self._set_check_aside()
-                self.budget = record
+                most_pairs = max(self.check_round.most_pairs, record.check_pairs)
+                self.check_round = replace(self.check_round, most_pairs=most_pairs)
             case BatteryChange():
                 self.batteries.append((len(self.trials), record))
                 self.battery_walks = 0
@@ -183,6 +191,8 @@ class Run:
                 self.predictions = record
             case Comparison():
                 self.comparison = record
+                pairs = max(self.check_round.judged_pairs, record.pairs)
+                self.check_round = replace(self.check_round, judged_pairs=pairs)
 
     def _count(self, place: int) -> None:
         trial = self.trials[place]
@@ -209,7 +219,11 @@ class Run:
         self._recommended = None
         if self.comparison:
             places = range(self._checks_from, len(self.trials))
-            self._earlier_checks.append(_EarlierCheck(places, self.comparison, self.config.engine))
+            check = _EarlierCheck(places, self.comparison, self.config.engine, self.check_round)
+            self._earlier_checks.append(check)
+        if self.comparison or len(self.scored["check"]) >= _FEWEST_JUDGED_WALKS:
+            self.check_round = self.check_round.after(self.comparison)
+        self.check_round = CheckRound(self.budget.check_pairs, self.check_round.failed_tries)
         self._checks_from, self.scored["check"], self.comparison = len(self.trials), [], None
 
     def _change_body(self, body: Body) -> None:
@@ -227,6 +241,8 @@ class Run:
         changes = correction.model_dump(
             include={"outcome", "speed_m_s", "turn_rad_s"}, exclude_none=True
         )
+        if correction.turn_rad_s is not None:
+            changes["heading_drift_rad"] = correction.turn_rad_s * self.trials[place].stride_time_s
         trial = self.trials[place].model_copy(
             update=changes | {"reason": "corrected by the operator"}
         )
@@ -238,8 +254,22 @@ class Run:
             # One more search trial would change the gait that is being checked.
             self.budget = self.budget.model_copy(update={"trials": len(self.scored["search"])})
         elif trial.phase == "check" and place >= self._checks_from:
-            self.comparison = None
+            # A mended reading is what the check should have had. Discarding a walk is a choice.
+            self._withdraw_verdict(is_new_try=trial.outcome == "void")
         elif trial.phase == "check":
             for check in self._earlier_checks:
                 if place in check.places:
-                    check.comparison = None
+                    self._withdraw_earlier_verdict(check, is_new_try=trial.outcome == "void")
+
+    def _withdraw_verdict(self, is_new_try: bool) -> None:
+        if self.comparison and is_new_try:
+            self.check_round = self.check_round.after(self.comparison)
+        self.comparison = None
+
+    def _withdraw_earlier_verdict(self, check: _EarlierCheck, is_new_try: bool) -> None:
+        """Has a check judged again. A second try takes its turn after all the run's others."""
+        if check.comparison and is_new_try and check.round.after(check.comparison) != check.round:
+            tries = self.check_round.failed_tries + bool(self.scored["check"])
+            check.round = replace(check.round, failed_tries=tries)
+            self.check_round = replace(self.check_round, failed_tries=tries + 1)
+        check.comparison = None

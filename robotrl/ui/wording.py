@@ -3,11 +3,13 @@
 import math
 from collections.abc import Collection, Mapping
 
+from robotrl.bench.check import paired
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.handover import handover
 from robotrl.bench.near_bounds import on_bounds, wider_bounds
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
+from robotrl.bench.verdict import shows_veer
 from robotrl.journal.records import BenchConfig, CheckedLimit, Comparison, Predictions, Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import CompareSpec, GaitSetSpec, TuneSpec, WalkSpec, is_own
@@ -78,6 +80,8 @@ def metrics_line(metrics: Mapping[str, float | None], estimates: Collection[str]
 
 
 def limit_sentence(run: Run, limit: CheckedLimit) -> str:
+    if limit.mean is None:
+        return f"No walk showed whether the limit {limit} is kept."
     mean = metric_figure(limit.metric, limit.mean)
     if str(limit) not in map(str, run.spec.limits):
         return "It keeps the starting speed." if limit.met else "It is SLOWER than the start."
@@ -129,22 +133,30 @@ def basis_sentences(run: Run, first: str, second: str) -> list[str]:
     if not (comparison and comparison.measured_m_s and comparison.walks_s):
         return []
     if objective is STRAIGHTNESS or "turn_deg_s" in objective.needs:
-        return [f"The walks lasted {comparison.walks_s[1]:.1f} s."]
+        walk_s = comparison.walks_s[1] or comparison.walks_s[0]
+        return [f"The walks lasted {walk_s:.1f} s."] if walk_s else []
     sentences = []
     for side, name in enumerate((first, second)):
         speed_m_s, walk_s = comparison.measured_m_s[side], comparison.walks_s[side]
+        if speed_m_s is None or not walk_s:
+            sentences.append(f"Every walk of {name} fell.")
+            continue
         sentence = f"The walks of {name} averaged {speed_m_s * walk_s:.2f} m in {walk_s:.1f} s"
-        if comparison.veers_rad_s:
-            sentence += (
-                f", veering {math.degrees(comparison.veers_rad_s[side]):.1f} deg/s either way"
-            )
-        sentences.append(f"{sentence}." if walk_s else f"Every walk of {name} fell.")
-    allowance = (
-        f"The speeds are reduced by what that veer would cost in {LONG_WALK_S:g} s."
-        if comparison.veers_rad_s
-        else "No veer was measured, so the speeds hold only for walks of that length."
-    )
-    return [*sentences, allowance]
+        if comparison.veers_rad_s and (veer_rad_s := comparison.veers_rad_s[side]) is not None:
+            sentence += f", veering {math.degrees(veer_rad_s):.1f} deg/s either way"
+        sentences.append(f"{sentence}.")
+    return [*sentences, _veer_allowance(run, comparison)]
+
+
+def _veer_allowance(run: Run, comparison: Comparison) -> str:
+    if comparison.veers_rad_s:
+        return f"The speeds are reduced by what that veer would cost in {LONG_WALK_S:g} s."
+    if known := sum(map(shows_veer, paired(run.scored["check"])[0])):
+        return (
+            f"The veer is unknown in {comparison.pairs - known} of the {comparison.pairs} pairs, "
+            "and the speeds allow for it only in the others."
+        )
+    return "The veer is unknown, so the speeds hold only for walks of that length."
 
 
 def handover_sentence(run: Run) -> str | None:
@@ -220,7 +232,9 @@ def walk_lines(run: Run) -> list[str]:
     speeds_m_s, drift_deg = facts["speeds_m_s"], facts["heading_drift_deg"]
     sd_m_s = facts["speed_sd_m_s"]
     scatter = "" if sd_m_s is None else f" (s.d. {sd_m_s:.4f} over {len(speeds_m_s)} walks)"
-    drift = "" if drift_deg is None else f" Heading drift: {drift_deg:.1f} deg."
+    drift = (
+        " The veer is unknown." if drift_deg is None else f" Heading drift: {drift_deg:.1f} deg."
+    )
     line = metrics_line(facts["metrics"], facts["estimated"])
     return [
         f"Speed: {facts['speed_m_s']:.3f} m/s{scatter}. Falls: {run.falls}.{drift}",

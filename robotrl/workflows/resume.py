@@ -7,6 +7,7 @@ from robotrl.assembly.bench import BenchSetup, open_bench
 from robotrl.assembly.goal import Goal, Named, name_and_code
 from robotrl.assembly.options import RUNWAY_LIMITS_M, require_within
 from robotrl.assembly.robots import named_robot, robot_of_run
+from robotrl.bench.check import wanted_pairs
 from robotrl.bench.objectives import OBJECTIVES, objective_of
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked, write_results
@@ -93,6 +94,9 @@ def resume(
             _score_afresh(journal, bench)
             if adjusted or config != run.config:
                 journal.append(Reconfiguration(config=config, body=adjusted))
+            if not run.comparison and (pairs := wanted_pairs(run)) > run.budget.check_pairs:
+                trials, may_stop = run.budget.trials, run.budget.may_stop
+                journal.append(Budget(trials=trials, check_pairs=pairs, may_stop=may_stop))
             if adjusted and not run.is_searching:
                 notice = f"{notice} The check begins again."
             elif adjusted and spec.has_baseline:

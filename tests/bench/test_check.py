@@ -2,14 +2,24 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from robotrl.bench.check import Check
-from robotrl.bench.verdict import FIRST_LOOK, LAST_LOOK, paired_interval, sequential_risk
+from robotrl.bench.check import Check, wanted_pairs
+from robotrl.bench.verdict import LAST_LOOK, look_risk, paired_interval
 from robotrl.gait.gait import Gait
-from robotrl.journal.records import BatteryChange, BenchConfig, Header, Trial
+from robotrl.journal.check_round import CheckRound
+from robotrl.journal.records import (
+    BatteryChange,
+    BenchConfig,
+    Budget,
+    Correction,
+    Header,
+    Reconfiguration,
+    Trial,
+)
 from robotrl.journal.run import Run
 from robotrl.journal.specs import CompareSpec
 from robotrl.journal.storage import Journal
 from robotrl.twin.world import load_world
+from robotrl.ui.wording import verdict_lines
 from tests.support import short_run, space_of
 
 SPACE = space_of("quad12")
@@ -26,9 +36,9 @@ HEADER = Header(
 SEQUENTIAL = HEADER.model_copy(update={"check_pairs": LAST_LOOK, "check_is_sequential": True})
 
 
-def check(speed, swap_after=None, unannounced=False, header=HEADER):
-    """`speed` is given the side and the number of walks so far."""
-    journal, gait = Journal(Run(header)), Gait("start", SPACE.start)
+def check(speed, swap_after=None, unannounced=False, header=HEADER, run=None, **facts):
+    """`speed`, like each other fact, is given the side and the number of walks so far."""
+    journal, gait = Journal(run or Run(header)), Gait("start", SPACE.start)
     plan, run = Check(gait, gait), journal.run
     while task := plan.next_task(journal):
         walks = len(run.trials)
@@ -43,6 +53,7 @@ def check(speed, swap_after=None, unannounced=False, header=HEADER):
                 speed_m_s=speed(task.side, walks),
                 battery=len(run.batteries),
                 battery_walks=walks,
+                **{name: fact(task.side, walks) for name, fact in facts.items()},
             )
         )
         if not unannounced and walks + 1 == swap_after:
@@ -104,12 +115,101 @@ def test_going_nowhere_is_not_faster_than_going_backwards():
     assert check(lambda side, _: (-0.079, 0.002)[side]).comparison.verdict == "not proven"
 
 
-def test_the_looks_of_a_sequential_check_come_to_one_false_verdict_in_twenty():
-    gains, is_false = np.random.default_rng(0).normal(size=(100_000, LAST_LOOK)), False
-    for pairs in range(FIRST_LOOK, LAST_LOOK + 1):
-        chances = stats.ttest_1samp(gains[:, :pairs], 0, axis=1).pvalue
-        is_false = is_false | (chances < sequential_risk(pairs, LAST_LOOK))
-    assert 0.04 < is_false.mean() < 0.05
+def verdict_chance(check_round, is_sequential, gain=0.0, runs=100_000):
+    """The chance of a verdict, for an operator who would end the check at any lucky moment."""
+    gains = np.random.default_rng(0).normal(gain, size=(runs, check_round.most_pairs))
+    has_verdict = False
+    for pairs in range(2, check_round.most_pairs + 1):
+        so_far, risk = gains[:, :pairs], look_risk(pairs, check_round, is_sequential)
+        least_t = stats.t.isf(risk / 2, pairs - 1)
+        has_verdict |= abs(so_far.mean(axis=1)) * pairs**0.5 > least_t * so_far.std(axis=1, ddof=1)
+    return has_verdict.mean()
+
+
+@pytest.mark.parametrize(
+    ("pairs", "is_sequential"), [(LAST_LOOK, True), (2, False), (3, False), (6, False)]
+)
+def test_all_the_looks_of_all_a_runs_checks_come_to_one_false_verdict_in_twenty(
+    pairs, is_sequential
+):
+    first = verdict_chance(CheckRound(pairs), is_sequential)
+    later = sum(
+        look_risk(look, CheckRound(2 * pairs, tries), is_sequential)
+        for tries in range(1, 1000)
+        for look in range(2, 2 * pairs + 1)
+    )
+    assert first > 0.038 and first + later < 0.05
+
+
+def test_a_check_after_a_failed_one_proves_a_real_gain_about_as_often():
+    first, second = (
+        verdict_chance(each, True, 1.5, runs=5000)
+        for each in (CheckRound(LAST_LOOK), CheckRound(2 * LAST_LOOK, 1))
+    )
+    assert min(first, second) > 0.89
+
+
+def noisy(gain):
+    """Speeds whose differences have a t of 2 at four pairs, for each 0.1 of gain."""
+    return lambda side, walks: 1 + side * (gain + 0.0866 * (-1) ** (walks // 2))
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [Budget(trials=1, check_pairs=6), Budget(trials=0, check_pairs=6)],
+        [Reconfiguration(config=BenchConfig(), body=SPACE.family.body)],
+        [Correction(number=number, outcome="void") for number in range(1, 13)],
+    ],
+)
+def test_a_gain_that_would_pass_at_first_is_not_enough_after_a_failed_try(records):
+    def second_verdict(first_gain, gain):
+        run = check(noisy(first_gain))
+        for record in records:
+            run.apply(record)
+        return check(noisy(gain), run=run).comparison.verdict
+
+    assert second_verdict(0, 0.15) == "not proven"
+    assert second_verdict(0, 0.4) == second_verdict(0.15, 0.15) == "faster"
+
+
+def test_a_check_that_is_abandoned_counts_as_a_try_and_the_next_gets_more_pairs():
+    run = Run(SEQUENTIAL)
+    for trial in check(noisy(0)).trials[:6]:
+        run.apply(trial)
+    assert wanted_pairs(run) == LAST_LOOK
+    run.apply(Budget(trials=1, check_pairs=LAST_LOOK))
+    assert wanted_pairs(run) == 2 * LAST_LOOK
+
+
+def test_mending_a_slip_costs_the_check_nothing():
+    true = noisy(0.15)
+    run = check(lambda side, walks: true(side, walks) * (1 if walks else 2))
+    assert run.comparison.verdict == "not proven"
+    run.apply(Correction(number=1, outcome="walked", speed_m_s=1))
+    assert check(true, run=run).comparison.gain_interval == check(true).comparison.gain_interval
+
+
+def test_ending_a_check_at_a_lucky_moment_proves_nothing():
+    planned = check(noisy(0.2), header=HEADER.model_copy(update={"check_pairs": 4}))
+    run = Run(HEADER)
+    run.apply(Budget(trials=0, check_pairs=4))
+    assert planned.comparison.verdict == "faster"
+    assert check(noisy(0.2), run=run).comparison.verdict == "not proven"
+
+
+@pytest.mark.parametrize(
+    ("walks_known", "words"), [(0, "The veer is unknown, so"), (4, "unknown in 4 of the 6 pairs")]
+)
+def test_an_unknown_veer_does_not_pass_for_none(walks_known, words):
+    run = check(
+        lambda *_: 1.0,
+        stride_time_s=lambda *_: 3.0,
+        turn_rad_s=lambda side, walks: None if side and walks >= walks_known else 0.2,
+    )
+    assert sum(run.comparison.gain_interval) == pytest.approx(0)
+    assert run.comparison.veers_rad_s is None
+    assert words in " ".join(verdict_lines(run, "a", "b"))
 
 
 @pytest.mark.parametrize(

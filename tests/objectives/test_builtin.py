@@ -152,7 +152,7 @@ def test_a_scripts_gait_is_refused_by_a_sensor_that_cannot_follow_it():
         robotrl.connect(measure="range", params={"forward": (-1, 1)}) as bench,
         pytest.raises(robotrl.InputError, match="go backwards"),
     ):
-        bench.trial(bench.start | {"forward": -1})
+        bench.trial(SPACE.start | {"forward": -1})
 
 
 def test_every_walk_records_its_metrics_and_the_estimate_follows_the_twin():
