@@ -8,9 +8,12 @@ from robotrl.body.description import Body
 from robotrl.control.getup.policy import Policy, fit_for, read_policy
 from robotrl.control.getup.rising import GetUp
 from robotrl.errors import InputError
+from robotrl.hal.bridge.protocol import CANNOT_RELAX
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Telemetry
 from robotrl.journal.records import BenchConfig
+
+_NEVER_LIMP = "getting up begins from limp legs, and this robot's servos cannot be made limp"
 
 
 def unfit_to_get_up(body: Body, on_port: bool = False) -> str | None:
@@ -19,6 +22,8 @@ def unfit_to_get_up(body: Body, on_port: bool = False) -> str | None:
         return f"the {body.driver} driver uploads whole walks, and cannot be sent each pose"
     if on_port and body.driver != "bridge":
         return f"the {body.driver} driver has no IMU to tell how the robot lies"
+    if on_port and body.back_end in CANNOT_RELAX:
+        return _NEVER_LIMP
     if not (on_port or body.sensors.imu):
         return f"{body.name} has no IMU to tell how it lies"
     return None
@@ -38,10 +43,7 @@ def getting_up(
     if config.getup is None:
         return None
     if not guard.robot.can_relax:
-        raise InputError(
-            f"--getup: getting up begins from limp legs, and {guard.body.name}'s servos cannot be "
-            "made limp. Leave it out."
-        )
+        raise InputError(f"--getup: {_NEVER_LIMP}. Leave it out.")
     if not guard.robot.senses_tilt:
         raise InputError(
             f"--getup: {config.port} reports no IMU to tell how the robot lies. Check it with "

@@ -26,7 +26,7 @@ from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait_set import Command, GaitSet
 from robotrl.gait.set_file import GaitSetFile, read_gait_set
 from robotrl.hal.guard import MAX_TILT_RAD
-from robotrl.hal.robot import Progress
+from robotrl.hal.robot import STAYS_POWERED, Progress
 from robotrl.journal.run import Run
 from robotrl.journal.specs import GaitSetSpec
 from robotrl.twin.robot import TwinRobot
@@ -63,6 +63,8 @@ class Outing:
     def ending(self) -> str:
         drive = self.drive
         fell = f" It fell, so its servos are off: {self.fall}." if self.fall else ""
+        if not drive.guard.robot.can_relax:
+            fell = f" It fell: {self.fall}." * bool(self.fall) + f" {STAYS_POWERED}"
         return f"Driven for {drive.driven_s:.1f} s. Falls: {drive.falls}.{fell} {self.where}"
 
     def summary(self) -> dict[str, Any]:
@@ -236,6 +238,7 @@ def open_outing(
             ) from error
         notices = list(filter(None, [mismatch]))
         notices += [_STEPWISE] * (not robot.can_steer) + [_BLIND] * (not robot.senses_tilt)
+        notices += [STAYS_POWERED] * (not robot.can_relax)
         for notice in notices:
             operator.warn(notice)
         where = place(setup.config, robot.simulated)

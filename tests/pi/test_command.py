@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import signal
 import socket
@@ -9,6 +10,7 @@ import stat
 import subprocess
 import sys
 import time
+import tomllib
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -197,7 +199,13 @@ def test_ssh_is_told_to_leave_its_packets_unmarked():
     assert "ipqos cs0 cs0" in settings  # -G only prints them
 
 
-def test_the_relay_suits_the_python_that_mini_puppers_ubuntu_has():
+def test_on_mini_puppers_python_the_relay_runs_and_uv_fetches_one_that_is_new_enough():
+    root = Path(__file__).parents[2]
+    needed = tomllib.loads((root / "pyproject.toml").read_text())["project"]["requires-python"]
+    (minor,) = re.findall(
+        r"uv tool install --python 3\.(\d+)", (root / "docs/install.md").read_text()
+    )
+    assert int(minor) >= int(needed.removeprefix(">=3."))
     assert ast.parse(tunnel._RELAY, feature_version=(3, 10)).body
 
 

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from robotrl.assembly.getup import getting_up
+from robotrl.assembly.getup import checked_policy, getting_up
 from robotrl.assembly.precautions import fall_notice
+from robotrl.body.description import load_body
 from robotrl.errors import Fell, InputError, LinkLost, RobotError, VoidTrial
 from robotrl.hal.bridge.doctor import examine
 from robotrl.hal.bridge.driver import BridgeRobot
@@ -129,6 +130,8 @@ def test_a_robot_that_cannot_relax_is_said_to_need_its_switch_and_does_not_get_u
         assert "Switch it off" in fall_notice(SimpleNamespace(guard=guard))
         with pytest.raises(InputError, match="cannot be made limp"):
             getting_up(SimpleNamespace(getup={}), guard, print)
+    with pytest.raises(InputError, match="cannot be made limp"):
+        checked_policy("up.yaml", load_body("pidog"), on_port=True)
 
 
 def test_the_robot_is_real_so_it_must_be_calibrated(plug, rig):

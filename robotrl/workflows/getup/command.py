@@ -103,6 +103,8 @@ class Learnt:
         yield "Wrote {}, with its learning curve, {}, and its moves, {}.".format(*self.files)
         if reason := unfit_to_get_up(self.body):
             yield f"--getup cannot use it: {reason}."
+        elif reason := unfit_to_get_up(self.body, on_port=True):
+            yield f"--getup can use it only in the twin: {reason}."
 
     def _times_s(self) -> list[float]:
         return [each.stood_s for each in self.outcomes if each.stood_s and each.is_success]
