@@ -7,6 +7,7 @@ from pathlib import Path
 from robotrl.assembly.direction import require_measurable
 from robotrl.bench.handover import Handover, handover, latest_evidence
 from robotrl.bench.outputs import GAIT, LATEST, is_edited, kept_notice, latest_status
+from robotrl.bench.set_survey import standing
 from robotrl.bench.trial import Bench, EffortForecast
 from robotrl.errors import InputError, command, suggest
 from robotrl.gait.cycle import Cycle
@@ -17,7 +18,7 @@ from robotrl.gait.space import SearchSpace
 from robotrl.gait.table import read_table
 from robotrl.journal import storage
 from robotrl.journal.run import Run
-from robotrl.journal.specs import MeasuringSpec
+from robotrl.journal.specs import GaitSetSpec, MeasuringSpec
 
 _SKILL = "skill:"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -35,9 +36,21 @@ class GaitSource:
 
     @cached_property
     def run(self) -> Run | None:
-        """The run that it names, if it names one."""
-        is_run = not self.is_start and self.folder.is_dir()
-        return storage.Reader(self.folder).run if is_run else None
+        """The run that it names, if it names one. Refuses a set that falls have ruled out."""
+        if self.is_start or not self.folder.is_dir():
+            return None
+        run = storage.Reader(self.folder).run
+        if isinstance(run.spec, GaitSetSpec):
+            _require_sound_set(run, run.spec, self.folder)
+        return run
+
+    @property
+    def home(self) -> Path | None:
+        """The folder of the run that it names, or that it lies in."""
+        if self.run:
+            return self.folder
+        is_beside_run = self.is_gait_file and (self.path.parent / storage.NAME).is_file()
+        return self.path.parent if is_beside_run else None
 
     @property
     def is_gait_file(self) -> bool:
@@ -93,6 +106,18 @@ class GaitSource:
         if (run := self._run_that_wrote(LATEST)) and latest_evidence(run).reasons:
             return replace(gait, notes=(f"{name}: {latest_status(run)}",))
         return gait
+
+
+def _require_sound_set(run: Run, spec: GaitSetSpec, folder: Path) -> None:
+    way_on = "Make the set from a steadier gait."
+    if not any(standing(run)):
+        raise InputError(f"{folder}: after its falls, no gait of the set is left. {way_on}")
+    if spec.grown_from and ((origin := folder / spec.grown_from) / storage.NAME).is_file():
+        walks = storage.Reader(origin).run.present_trials
+        if any(walk.fell and walk.gait == run.header.start for walk in walks):
+            raise InputError(
+                f"{folder}: its set grew from a gait that fell in {origin.resolve()}. {way_on}"
+            )
 
 
 def _handed_gait(name: str, handed: Handover, folder: Path, family: GaitFamily) -> Gait:

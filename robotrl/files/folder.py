@@ -1,6 +1,7 @@
 """Folders for output."""
 
-from contextlib import ExitStack
+import os
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from robotrl.errors import InputError
@@ -15,6 +16,13 @@ def make_folder(path: Path) -> None:
             f"{path}: cannot be made a folder: {error.strerror}. Free some space, or move what is "
             "in the way."
         ) from error
+
+
+def way_to(folder: Path, start: Path) -> str:
+    """The path from one folder to another, which stays true if both are moved together."""
+    with suppress(ValueError):  # on Windows, no path leads from one drive to another
+        return Path(os.path.relpath(folder.resolve(), start.resolve())).as_posix()
+    return str(folder.resolve())
 
 
 def write_all(files: dict[Path, str], home: Path) -> None:

@@ -100,6 +100,7 @@ class GaitSetSpec(_Spec):
     command: Literal["gaitset"] = "gaitset"
     columns: tuple[tuple[DesignedGait, ...], ...]
     out: str  # the set's file, written when the run ends
+    grown_from: str | None = None  # the folder of its gait's run, from this run's folder
 
 
 class NamedGait(Part):

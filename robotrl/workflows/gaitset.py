@@ -9,6 +9,7 @@ from robotrl.bench.operator import Operator
 from robotrl.bench.set_design import Tried
 from robotrl.bench.set_survey import SetSurvey
 from robotrl.errors import InputError
+from robotrl.files.folder import way_to
 from robotrl.files.text import require_new
 from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.journal import storage
@@ -50,6 +51,8 @@ def gaitset(
     with open_bench(setup, operator) as bench:
         operator.say("Designing the gaits in the twin: under a minute.")
         spec = spec_of(design(setup, bench.family, start, twins, tries), out)
+        if source.home:
+            spec = spec.model_copy(update={"grown_from": way_to(source.home, folder)})
         first = header(bench, spec, start, walks).model_copy(update={"reflex": None})
         with new_journal(folder, first, notice, *start.notes) as journal:
             return execute(bench, journal, SetSurvey())

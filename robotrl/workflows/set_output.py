@@ -1,6 +1,5 @@
 """Writes the gait set that a run has measured, and keeps that file up to date."""
 
-import os
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
@@ -9,6 +8,7 @@ from robotrl.assembly.robots import places
 from robotrl.bench.set_survey import measured_set
 from robotrl.errors import DeadEnd, InputError
 from robotrl.files import schema
+from robotrl.files.folder import way_to
 from robotrl.files.outputs import Outputs
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.set_file import GaitSetFile, gait_set_text
@@ -32,9 +32,7 @@ def write_set(run: Run, folder: Path, outputs: Outputs) -> Path:
     own = [out for out in asked if _is_set_of(folder, out)]
     choices = chain(own, asked[-1:], (folder / f"set-{number}.yaml" for number in count(2)))
     out = next(each for each in choices if not each.exists() or _is_set_of(folder, each))
-    way = str(folder.resolve())
-    with suppress(ValueError):  # on Windows, no path leads from one drive to another
-        way = Path(os.path.relpath(way, out.parent.resolve())).as_posix()
+    way = way_to(folder, out.parent)
     outputs.write(out, gait_set_text(gait_set, run.header.body.name, comment, way))
     return out
 

@@ -2,6 +2,7 @@ import io
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from rich.console import Console
@@ -11,6 +12,7 @@ from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import measured_set
 from robotrl.cli.main import app
+from robotrl.errors import InputError
 from robotrl.gait.set_file import read_gait_set
 from robotrl.journal import storage
 from robotrl.journal.records import Correction
@@ -102,6 +104,22 @@ def test_a_correction_rewrites_the_set_and_never_another_file(made, no_report, t
     (home / "set.yaml").write_text("My notes.")
     correct(home / "run", 2, "6cm", operator)
     assert (home / "set.yaml").read_text() == "My notes." and "set-2.yaml" in operator.said[-1]
+
+
+def test_a_set_is_refused_once_the_gait_that_it_grew_from_is_known_to_fall(
+    made, no_report, tmp_path, monkeypatch
+):
+    _, run, setup = made
+    spec = run.spec.model_copy(update={"out": str(tmp_path / "set.yaml")})
+    monkeypatch.setattr("robotrl.workflows.gaitset.design", lambda *_: None)  # it is slow
+    monkeypatch.setattr("robotrl.workflows.gaitset.spec_of", lambda *_: spec)
+    tuned = shutil.copytree(Path(__file__).parents[1] / "released/format3/pooled", tmp_path / "r")
+    gaitset(setup, tuned / "gait.yaml", tmp_path / "set.yaml", tmp_path / "g", Operator(), 1)
+    assert load_gaits(setup, tmp_path / "set.yaml", Operator()).anchors
+    correct(tuned, 11, "fell", Operator())
+    for name in ("set.yaml", "g"):
+        with pytest.raises(InputError, match="grew from a gait that fell"):
+            load_gaits(setup, tmp_path / name, Operator())
 
 
 def test_the_view_fits_80_by_24_and_draws_the_path(made, gait_set):

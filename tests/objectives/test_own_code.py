@@ -46,7 +46,8 @@ def test_the_example_method_resumes_as_if_unbroken_and_only_when_named_again(tmp
         robotrl.resume(tmp_path / "run", trials=6)
     resumed = robotrl.resume(tmp_path / "run", trials=6, method=HillClimber)
     assert [trial.gait for trial in resumed.trials] == [trial.gait for trial in whole.trials[:9]]
-    assert resumed.trials[-2].gait == whole.trials[-2].gait != whole.trials[0].gait  # as checked
+    checked = next(trial.gait for trial in whole.trials if trial.side)
+    assert resumed.gait == checked != whole.trials[0].gait
     assert f"stride_m: {resumed.gait['stride_m']}" in (tmp_path / "run" / "gait.yaml").read_text()
 
 
