@@ -28,6 +28,8 @@ def calibrated(body):
     for leg in content["legs"]:
         for joint in leg["joints"]:
             joint["wiring"]["calibrated"] = True
+    for joint in content.get("held", ()):
+        joint["wiring"]["calibrated"] = True
     return Body.model_validate(content)
 
 

@@ -7,16 +7,23 @@ import numpy as np
 import pytest
 
 from robotrl.assembly.getup import checked_policy, getting_up
+from robotrl.assembly.options import describe_bench
 from robotrl.assembly.precautions import fall_notice
+from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
 from robotrl.errors import Fell, InputError, LinkLost, RobotError, VoidTrial
+from robotrl.gait.gait_set import Command
 from robotrl.hal.bridge.doctor import examine
 from robotrl.hal.bridge.driver import BridgeRobot
 from robotrl.hal.bridge.lone_servo import open_board, powered
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Stage, Walk
-from tests.bridge.bench import starting_cycle
+from robotrl.twin.simulation import Twin
+from robotrl.twin.world import load_world
+from robotrl.workflows.drive import open_outing
+from tests.bridge.bench import WatchedRig, starting_cycle
+from tests.drive.conftest import cautious_set
 from tests.pi.device import PiDevice
 from tests.pi.network import PORT, Network, calibrated, wifi
 
@@ -132,6 +139,22 @@ def test_a_robot_that_cannot_relax_is_said_to_need_its_switch_and_does_not_get_u
             getting_up(SimpleNamespace(getup={}), guard, print)
     with pytest.raises(InputError, match="cannot be made limp"):
         checked_policy("up.yaml", load_body("pidog"), on_port=True)
+
+
+def test_pidog_drives_with_its_head_held_and_is_not_said_to_be_off_after_a_fall(fit, monkeypatch):
+    body, hardware = calibrated(load_body("pidog")), fit("robot-hat")
+    setup, gaits = describe_bench(body, port=PORT), cautious_set("pidog")
+    with closing(Twin(body, load_world("ideal"), seed=0)) as twin:
+        Network(PiDevice(WatchedRig(twin), hardware), monkeypatch)
+        with open_outing(setup, gaits, Operator()) as outing, outing.to_its_end():
+            for _ in range(100):
+                outing.drive.step(Command(0.05, 0))
+            head_us = [hardware.servos.pulses_us()[n] for n in (4, 6, 5)]
+            assert head_us == pytest.approx([1500, 1500, 2000], abs=3)
+            assert twin.position_m[0] > 0.03
+            raise Fell("seen")
+    assert outing.fault is None
+    assert "fell: seen. Its servos may stay powered" in outing.ending
 
 
 def test_the_robot_is_real_so_it_must_be_calibrated(plug, rig):
