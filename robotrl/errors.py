@@ -1,5 +1,6 @@
 """Failures that users meet. Each message names the place, the cause and the next step."""
 
+import re
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,12 +9,20 @@ from difflib import get_close_matches
 from pathlib import PurePath
 from subprocess import list2cmdline
 
+# As in rtsp://name:PASSWORD@host, or http://host/video?user=name&pwd=PASSWORD.
+_PASSWORD = re.compile(
+    r"(?<=\w:)(?!/)\S+(?=@)|([?&/_;](?:\w*pas|pw|token|key|auth)\w*=)[^\s&]+", re.IGNORECASE
+)
+
 
 class RobotrlError(Exception):
     """A failure that ends a command with a message and no traceback."""
 
     exit_status = 2
     resumable = True  # whether `robotrl resume` could get past it, once its cause is mended
+
+    def __str__(self) -> str:
+        return without_passwords(super().__str__())
 
 
 class InputError(RobotrlError):
@@ -60,6 +69,10 @@ class Overheated(VoidTrial):
 
 class Fell(RobotError):
     """The robot tipped over."""
+
+
+def without_passwords(text: str) -> str:
+    return _PASSWORD.sub(r"\1***", text)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

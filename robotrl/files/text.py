@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from itertools import chain, count
 from pathlib import Path
@@ -11,6 +12,7 @@ from charset_normalizer import from_bytes
 
 from robotrl.errors import InputError, blaming_paths, suggest
 
+SHARED, PRIVATE = 0o666, 0o600  # a new file's permissions, before the umask
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # what Notepad and Excel save
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE | re.ASCII)
 _LONGEST_NUMBER = 40
@@ -79,19 +81,19 @@ def unused_path(path: Path) -> Path:
     return next(each for each in chain([path], others) if not os.path.lexists(each))
 
 
-def write_new(path: Path, content: str | bytes) -> None:
+def write_new(path: Path, content: str | bytes, mode: int = SHARED) -> None:
     require_new(path)
-    replace(path, content)
+    replace(path, content, mode)
 
 
-def replace(path: Path, content: str | bytes) -> None:
+def replace(path: Path, content: str | bytes, mode: int = SHARED) -> None:
     """Write a file whole or not at all."""
     if isinstance(content, str):
         content = content.encode(errors="replace")  # it may quote a path that is not text
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         try:
-            with draft.open("wb") as file:
+            with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())

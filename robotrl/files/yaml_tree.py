@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from robotrl.errors import InputError
+from robotrl.errors import InputError, without_passwords
 from robotrl.files.text import read_text
 
 MAX_BYTES = 256 * 1024
@@ -29,7 +29,7 @@ class YamlTree:
             self.content = self._document(yaml.parse(text, Loader=yaml.SafeLoader))
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line if error.problem_mark else 0
-            source = "".join(text.splitlines()[line : line + 1]).strip(" ")
+            source = without_passwords("".join(text.splitlines()[line : line + 1]).strip(" "))
             cause = (
                 "a tab, which YAML forbids. Use spaces"
                 if "\t" in source

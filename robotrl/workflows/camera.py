@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from robotrl.body.description import Body
 from robotrl.errors import InputError
 from robotrl.files.schema import dump
-from robotrl.files.text import write_new
+from robotrl.files.text import PRIVATE, SHARED, write_new
 from robotrl.measure.camera.arena import Arena
 from robotrl.measure.camera.check import CameraCheck, check_live, check_recording
 from robotrl.measure.camera.pose_tracker import PoseTracker
@@ -55,7 +55,7 @@ def describe_setup(file: Path | None, given: Mapping[str, str | None], body: Bod
 
 
 def save_setup(setup: CameraSetup, path: Path) -> None:
-    write_new(path, dump(setup, _COMMENT))
+    write_new(path, dump(setup, _COMMENT), PRIVATE if setup.is_stream else SHARED)
 
 
 @contextmanager

@@ -122,6 +122,15 @@ def test_asking_for_the_gait_so_far_leaves_an_own_methods_luck_alone(hill):
     assert dry_run(recipe, 3).gait == tune(recipe.setup(3), recipe.options, None, Operator()).gait
 
 
+def test_a_result_that_is_damaged_but_still_readable_is_made_again(
+    hill, inline_cli, runs_made, tmp_path
+):
+    inline_cli(*OWN, "--seeds", 1)
+    [stored] = (tmp_path / "out/results").iterdir()
+    stored.write_text(json.dumps(json.loads(stored.read_text()) | {"curve": {}}))
+    assert inline_cli(*OWN, "--seeds", 1).returncode == 0 and runs_made == [0, 0]
+
+
 def test_the_same_command_runs_only_what_is_missing_or_edited(
     hill, inline_cli, runs_made, tmp_path
 ):
@@ -138,6 +147,19 @@ def test_the_same_command_runs_only_what_is_missing_or_edited(
     assert "is a study" in inline_cli("resume", "out").stderr
 
 
+def test_edits_of_a_studys_page_and_tables_are_set_aside(hill, inline_cli, runs_made, tmp_path):
+    inline_cli(*OWN, "--seeds", 1)
+    assert "edited" not in inline_cli(*OWN, "--seeds", 2).stdout
+    names = "study.csv", "curves.csv", "study.html", "study.yaml"
+    for name in names:
+        with (tmp_path / "out" / name).open("a") as file:
+            file.write("# mine")
+    assert inline_cli(*OWN, "--seeds", 3).stdout.count("was edited") == len(names)
+    for name in names:
+        assert "# mine" in (tmp_path / "out" / name.replace(".", "-edited.")).read_text()
+        assert "# mine" not in (tmp_path / "out" / name).read_text()
+
+
 def test_runs_that_a_new_command_leaves_out_do_not_vanish_unsaid(hill, inline_cli, runs_made):
     inline_cli(*OWN, "--seeds", 1)
     assert "leave them out" not in inline_cli(*OWN, "--seeds", 2).stdout
@@ -150,11 +172,14 @@ def test_a_second_study_cannot_take_a_folder_that_the_first_is_preparing_or_runn
     hill, runs_made, tmp_path, monkeypatch
 ):
     out, recipes = tmp_path / "out", Design([f"{hill}:Hill"], trials=2).recipes()
-    with claimed(out, "first", ""), pytest.raises(InputError, match="another robotrl is writing"):
+    with (
+        claimed(out, "first", "", print),
+        pytest.raises(InputError, match="another robotrl is writing"),
+    ):
         command.study(recipes, [0], out, Operator(), "second")
 
     def prepared_too_late(*arguments, prepared=command._prepared):
-        with claimed(tmp_path / "new", "first", "other flags"):
+        with claimed(tmp_path / "new", "first", "other flags", print):
             return prepared(*arguments)
 
     monkeypatch.setattr(command, "_prepared", prepared_too_late)

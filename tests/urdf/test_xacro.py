@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -119,11 +121,24 @@ def test_a_refusal_comes_back_from_the_child(tmp_path):
         read_robot(write(tmp_path / "r.xacro", "${width}"), Notes())
 
 
-def test_an_expansion_that_would_not_end_is_stopped(tmp_path):
-    macros = "".join(
-        f'<xacro:macro name="m{n}"><xacro:m{n + 1}/><xacro:m{n + 1}/></xacro:macro>'
-        for n in range(40)
-    )
-    path = write(tmp_path / "r.xacro", f'{macros}<xacro:macro name="m40"/><xacro:m0/>')
+DOUBLING = "".join(
+    f'<xacro:macro name="m{n}"><xacro:m{n + 1}/><xacro:m{n + 1}/></xacro:macro>' for n in range(40)
+)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no timer of a process's work")
+@pytest.mark.parametrize(
+    "inside", [f'{DOUBLING}<xacro:macro name="m40"/><xacro:m0/>', "${round(1, -999999999)}", None]
+)
+def test_work_that_would_not_end_is_stopped(inside, tmp_path, monkeypatch):
+    monkeypatch.setattr("robotrl.body.urdf.child._WORK_S", 0.1)
+    path = write(tmp_path / "r.xacro", inside or "")
+    if not inside:
+        path.write_text('<mujoco><worldbody><replicate count="999999999"/></worldbody></mujoco>')
+    with pytest.raises(InputError, match="far more work to read than any robot needs"):
+        read_robot(path, Notes())
+
+
+def test_a_reader_that_does_not_answer_is_stopped(tmp_path):
     with pytest.raises(InputError, match="not read within the limit"):
-        read_in_child("macros:expand", path, limit_s=0.3)
+        read_in_child("macros:expand", write(tmp_path / "r.xacro", ""), limit_s=0.01)

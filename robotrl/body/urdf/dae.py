@@ -7,12 +7,14 @@ from xml.parsers import expat
 import collada
 import numpy as np
 
+from robotrl.body.urdf.child import allow_for
 from robotrl.body.urdf.outline import outermost
 
 
 def outline(path: Path) -> list[list[float]]:
     """In metres. As in ROS, the file's unit counts and its up axis does not."""
     content = path.read_bytes()
+    allow_for(content)
     # pycollada would unpack an archive of any size, and expand entities.
     parser = expat.ParserCreate()
     parser.EntityDeclHandler = _refuse_entity

@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import mujoco
 import numpy as np
 
+from robotrl.body.urdf.child import allow_for
 from robotrl.body.urdf.mjcf_source import Source, read_source
 from robotrl.body.urdf.outline import outermost
 from robotrl.body.urdf.overrides import Notes
@@ -40,6 +41,7 @@ def convert(path: Path) -> tuple[str, dict[str, Any]]:
 
 
 def _is_mesh(name: str, content: bytes) -> bool:
+    allow_for(content)
     alone = f'<mujoco><asset><mesh file="{name}" inertia="shell"/></asset></mujoco>'
     try:
         mujoco.MjModel.from_xml_string(alone, {name: content})

@@ -1,12 +1,15 @@
 """The camera file: what the user measures with a tape."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from robotrl.errors import without_passwords
 from robotrl.files.schema import FormatVersion, Number, Section, load, refuse_key
+from robotrl.files.text import PRIVATE
 
 TWIN = "twin"  # as a source: the rendered camera, for practice
 
@@ -33,6 +36,11 @@ class CameraSetup(Section):
     def is_recording(self) -> bool:
         return self.source != TWIN and not is_live(self.source)
 
+    @property
+    def is_stream(self) -> bool:
+        """Whether the source is an address, any part of which may be a password."""
+        return "://" in self.source
+
     def beside(self, folder: Path) -> Self:
         """A copy with a video's path made absolute, from the folder of whatever named it."""
         if not self.is_recording:
@@ -55,4 +63,9 @@ def is_live(source: str) -> bool:
 
 
 def load_setup(path: Path) -> CameraSetup:
-    return load(path, CameraSetup).beside(path.absolute().parent)
+    """Reads a camera file. One that holds a password is also closed to other users."""
+    setup = load(path, CameraSetup)
+    if setup.is_stream and without_passwords(setup.source) != setup.source:
+        with suppress(OSError):  # it may be someone else's
+            path.chmod(path.stat().st_mode & PRIVATE)
+    return setup.beside(path.absolute().parent)

@@ -98,7 +98,7 @@ class LiveSource(Source):
         capture = _open(source)
         if not capture.isOpened():
             raise InputError(
-                f"camera {_without_password(source)}: cannot be opened. Check its number or "
+                f"camera {_host(source)}: cannot be opened. Check its number or "
                 "address, close other programs that use it, and allow camera access."
             )
         self._thread = threading.Thread(target=self._capture, args=(capture,), daemon=True)
@@ -170,5 +170,6 @@ def _stamp_s(capture: cv2.VideoCapture) -> float:
     return capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
 
 
-def _without_password(source: str) -> str:
-    return re.sub(r"://[^/]*@", "://", source)
+def _host(source: str) -> str:
+    """An address without the parts that can hold a password."""
+    return re.sub(r"://(?:.*@)?([^/?#]*).*", r"://\1", source)

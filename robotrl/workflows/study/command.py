@@ -12,8 +12,8 @@ from robotrl.bench.schedule import duration
 from robotrl.bench.study import Result, Study, Variant, with_falls_last
 from robotrl.bench.study_tables import curve_rows, run_rows
 from robotrl.errors import InputError
+from robotrl.files.outputs import Outputs
 from robotrl.files.sheet import csv_text
-from robotrl.files.text import replace
 from robotrl.journal.run import Run
 from robotrl.ui.report.study import render_study
 from robotrl.workflows.study.design import Recipe
@@ -60,7 +60,7 @@ def study(
     prepared = [_prepared(recipe, seeds, folder, operator) for recipe in recipes]
     run = prepared[0].blank
     objective = objective_of(run)
-    with claimed(folder, command, shared) as earlier:
+    with claimed(folder, command, shared, operator.warn) as earlier:
         reused = sum(len(each.results) for each in prepared)
         if earlier and earlier != command and count_results(folder) > reused:
             operator.warn(
@@ -70,9 +70,10 @@ def study(
         _run_missing(prepared, seeds, operator)
         variants = with_falls_last([each.variant() for each in prepared], objective)
         found = Study(run.header.body.name, run.config.engine or "", objective, variants)
-        replace(folder / RUNS, csv_text(run_rows(found)))
-        replace(folder / CURVES, csv_text(curve_rows(found)))
-        replace(folder / PAGE, render_study(found, FRESH_WALKS))
+        outputs = Outputs(folder, operator.warn)
+        outputs.write(folder / RUNS, csv_text(run_rows(found)))
+        outputs.write(folder / CURVES, csv_text(curve_rows(found)))
+        outputs.write(folder / PAGE, render_study(found, FRESH_WALKS))
     return found
 
 

@@ -1,6 +1,6 @@
 """A study's folder. It keeps each finished run, so that the same command carries the study on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from robotrl.bench.study import Result
 from robotrl.errors import InputError
 from robotrl.files import cache, schema
 from robotrl.files.folder import make_folder
-from robotrl.files.text import replace
+from robotrl.files.outputs import Outputs
 from robotrl.journal import storage
 from robotrl.journal.records import Header
 from robotrl.journal.specs import is_own
@@ -39,12 +39,14 @@ def earlier_command(folder: Path, shared: str) -> str | None:
 
 
 @contextmanager
-def claimed(folder: Path, command: str, shared: str) -> Iterator[str | None]:
+def claimed(
+    folder: Path, command: str, shared: str, warn: Callable[[str], object]
+) -> Iterator[str | None]:
     """Holds the folder for this study alone. Yields the command that it held before, if any."""
     with storage.locked(folder, "there. Wait for it, or choose another --out"):
         earlier = earlier_command(folder, shared)
         settings = _Settings(command=command, shared=shared)
-        replace(folder / storage.STUDY, schema.dump(settings, _COMMENT))
+        Outputs(folder, warn).write(folder / storage.STUDY, schema.dump(settings, _COMMENT))
         make_folder(folder / _RESULTS)
         yield earlier
 
