@@ -107,7 +107,7 @@ legs:
         mass_kg: 0.008
         min_deg: -40
         max_deg: 72
-        stand_deg: 42
+        stand_deg: 41
         rest_deg: 60
         wiring: {channel: 9, direction: -1, zero_us: 1500, us_per_deg: 11.12, calibrated: false}
       - name: right_back_knee
@@ -138,7 +138,7 @@ legs:
         mass_kg: 0.008
         min_deg: -40
         max_deg: 72
-        stand_deg: 42
+        stand_deg: 41
         rest_deg: 60
         wiring: {channel: 6, direction: 1, zero_us: 1500, us_per_deg: 11.12, calibrated: false}
       - name: left_back_knee
