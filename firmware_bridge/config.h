@@ -10,8 +10,8 @@ const uint8_t kEchoPin = 2;          // HC-SR04; must be able to interrupt
 const uint8_t kBatteryPin = A0;      // GP26 on a Pico
 
 // kBatteryFullScaleMv is the battery voltage that would read full scale: the board's supply times
-// the divider's ratio, here of the common 30 kohm / 7.5 kohm module. Scale it to agree with a
-// multimeter.
+// the divider's ratio, here of the common 30 kohm / 7.5 kohm module. Leave it as it is. If the
+// reading is off, set battery.reading_scale in the robot file, which exported sketches follow too.
 #if defined(ARDUINO_ARCH_AVR)
 
 const uint8_t kTriggerPin = 4;  // HC-SR04

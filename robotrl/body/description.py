@@ -151,6 +151,8 @@ class Torso(Section):
 class Battery(Section):
     full_v: Positive
     low_v: Positive  # walking stops below this
+    # A multimeter's volts over those that the bridge's board reads.
+    reading_scale: Annotated[Number, Field(ge=0.2, le=5)] | None = None
 
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:
@@ -222,6 +224,10 @@ class Body(Section):
                 )
         if self.held and self.driver == "petoi":
             raise refuse_key("held", "Petoi's firmware holds its other joints itself. Remove it.")
+        if self.battery_scale != 1 and self.driver != "bridge":
+            raise refuse_key(
+                "battery", "reading_scale corrects only the bridge driver's readings. Remove it."
+            )
         if self.sensors.battery and self.battery is None:
             raise refuse_key("battery", "the battery sensor needs it. Add full_v and low_v.")
         if self.sensors.power and self.driver == "bridge" and self.sensors.shunt_ohm is None:
@@ -279,6 +285,11 @@ class Body(Section):
     @property
     def bounds(self) -> dict[str, Ends]:
         return self.parameters or {}
+
+    @property
+    def battery_scale(self) -> float:
+        """What turns the board's battery reading into true volts."""
+        return (self.battery and self.battery.reading_scale) or 1.0
 
     @property
     def uncalibrated(self) -> list[str]:

@@ -9,16 +9,20 @@ import numpy as np
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Kinematics
+from robotrl.body.motor import bearable_s
 from robotrl.errors import InputError
+from robotrl.export.bus_settings import bus_settings
 from robotrl.export.result import ExportResult
-from robotrl.export.standalone import Steering, most_frames, sketch_files
+from robotrl.export.standalone import HeatOf, Steering, most_frames, sketch_files
 from robotrl.export.templates import STEPS_PER_DEG, render
 from robotrl.gait.cycle import Cycle
+from robotrl.gait.demand import Demand
 from robotrl.gait.gait_set import GaitSet
 from robotrl.gait.nominal_speed import foot_motion
 
 _STEADY_M = 0.5  # by default the walk fits on a table
 _MOST_CYCLES = 10
+_REACH_MARGIN = 1.2  # for longer legs than the file's, and for hopping
 _FRAMES_KEPT = 250  # a longer table is thinned to what servos take
 _PULSES_PER_S = 50
 _MOST_ANGLES = 10_000  # at two bytes each, two thirds of a Nano's flash
@@ -30,9 +34,16 @@ def has_sketch(body: Body) -> bool:
     return body.driver == "bridge" and body.back_end in _ON_A_PCA9685
 
 
-def export(body: Body, cycle: Cycle, path: Path, steering: Steering = None) -> ExportResult:
-    """The header holds `cycle`, and the sketch also whatever steers it."""
-    feet = foot_motion(Kinematics(body), cycle)
+def export(
+    body: Body, cycle: Cycle, path: Path, steering: Steering = None, heat_of: HeatOf | None = None
+) -> ExportResult:
+    """The header holds `cycle`, and the sketch also whatever steers it.
+
+    Heat is counted by `heat_of`, or else by the rough estimate, which needs no twin.
+    """
+    kinematics = Kinematics(body)
+    heat_of = heat_of or (lambda each: float(Demand(body, kinematics).effort(each).heat.max()))
+    feet, heat = foot_motion(kinematics, cycle), heat_of(cycle)
     cycle_m = feet.top_m_s * cycle.period_s
     where = "all round" if feet.spins else "behind" if feet.forward_m_s < 0 else "ahead"
     cycles = max(math.floor(_STEADY_M / max(cycle_m, _STEADY_M / _MOST_CYCLES)), 1)
@@ -43,18 +54,19 @@ def export(body: Body, cycle: Cycle, path: Path, steering: Steering = None) -> E
             f"There is no example sketch: it drives hobby servos on a PCA9685, and {body.name} "
             f"uses the {instead}. The header has the angles and their limits."
         )
-        return ExportResult({path: _header(body, cycle, cycles, has_pulses)}, (note,))
-    header = _header(body, cycle, cycles, has_pulses=True)
-    texts, error_deg = sketch_files(body, cycle, steering)
+        return ExportResult({path: _header(body, cycle, cycles, heat, has_pulses)}, (note,))
+    header = _header(body, cycle, cycles, heat, has_pulses=True)
+    texts, error_deg = sketch_files(body, cycle, steering, heat_of)
     # The Arduino IDE wants a plainly named folder, a sketch of that name, and its headers inside.
     stem = "_".join(re.findall("[A-Za-z0-9]+", path.stem))[:40] or "gait"
     folder = path.parent / f"{stem}_sketch"
     sketch = folder / f"{folder.name}.ino"
     files = {path: header, folder / "gait.h": header, sketch: texts.pop("sketch.ino")}
     files |= {folder / name: text for name, text in texts.items()}
+    clear_m = math.ceil(10 * _REACH_MARGIN * cycle_m * (cycles + 1 / cycle.period_s)) / 10
     notes = [
         f"Upload {sketch} with the Arduino IDE, and wire a button from D8 to GND. A press walks "
-        f"{cycles} cycles and the ramps: leave {cycle_m * (cycles + 1 / cycle.period_s):.1f} m "
+        f"{cycles} cycles and the ramps: leave {clear_m:.1f} m "
         f"clear {where}, since nothing watches for an edge or a wall."
         if _is_calibrated(body)
         else f"{body.name} is not calibrated, so this sketch compiles but never powers a servo. "
@@ -65,7 +77,7 @@ def export(body: Body, cycle: Cycle, path: Path, steering: Steering = None) -> E
         notes.append(f"To fit an Arduino, its angles are up to {error_deg:.1f} deg off.")
     if (frames := most_frames(body)) < _frames(cycle):
         fewer = Cycle(cycle.sampled(frames), cycle.period_s)
-        files[folder / "gait.h"] = _header(body, fewer, cycles, has_pulses=True)
+        files[folder / "gait.h"] = _header(body, fewer, cycles, heat, has_pulses=True)
         notes.append(f"To fit an Arduino, the sketch's copy has {frames} poses to the cycle.")
     return ExportResult(files, tuple(notes))
 
@@ -94,7 +106,7 @@ def _frames(cycle: Cycle) -> int:
     return min(frames, round(cycle.period_s * _PULSES_PER_S)) if frames > _FRAMES_KEPT else frames
 
 
-def _header(body: Body, cycle: Cycle, cycles: int, has_pulses: bool) -> str:
+def _header(body: Body, cycle: Cycle, cycles: int, heat: float, has_pulses: bool) -> str:
     angles_rad, shafts = cycle.angles_rad, body.shafts
     if _frames(cycle) < len(angles_rad):
         angles_rad = cycle.sampled(_frames(cycle))
@@ -108,6 +120,9 @@ def _header(body: Body, cycle: Cycle, cycles: int, has_pulses: bool) -> str:
         body=body,
         period_s=float(cycle.period_s),
         cycles=cycles,
+        heat=heat,
+        bearable_s=bearable_s(heat),
+        bus=bus_settings(body),
         steps_per_deg=STEPS_PER_DEG,
         has_pulses=has_pulses,
         calibrated=_is_calibrated(body),

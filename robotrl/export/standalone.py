@@ -1,6 +1,7 @@
 """The sketch that walks with no laptop: the bridge's core, a pilot, and this robot's tables."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import accumulate, count
@@ -10,6 +11,7 @@ import numpy as np
 from robotrl.body.description import Body
 from robotrl.body.imu import FLAT
 from robotrl.body.kinematics import Array
+from robotrl.body.motor import THERMAL_S
 from robotrl.control import driving, governors, heading
 from robotrl.control.turning import MAX_TURN, TurningCycles
 from robotrl.errors import InputError
@@ -45,6 +47,7 @@ class Steered:
 
 
 Steering = GaitSet | Steered | None
+HeatOf = Callable[[Cycle], float]  # of the hottest servo, where 1 is what it can sustain
 
 
 def most_frames(body: Body) -> int:
@@ -52,18 +55,23 @@ def most_frames(body: Body) -> int:
     return (ROOM_BYTES // len(body.wired) - _JOINT_BYTES) // _ANGLE_BYTES
 
 
-def sketch_files(body: Body, cycle: Cycle, steering: Steering) -> tuple[dict[str, str], float]:
+def sketch_files(
+    body: Body, cycle: Cycle, steering: Steering, heat_of: HeatOf
+) -> tuple[dict[str, str], float]:
     """All the sketch's files but gait.h, by name, and the most that packing moved an angle."""
     parts = (files("robotrl.export") / "sketch").iterdir()
     texts = {part.name: part.read_text("utf-8") for part in parts if part.name.endswith(_SUFFIXES)}
     del texts["reflex.h" if isinstance(steering, GaitSet) else "drive.h"]
-    texts["robot.h"], error_deg = _robot_header(body, cycle, steering)
+    texts["robot.h"], error_deg = _robot_header(body, cycle, steering, heat_of)
     return texts | {name: firmware_text(name) for name in _CORE}, error_deg
 
 
-def _robot_header(body: Body, cycle: Cycle, steering: Steering) -> tuple[str, float]:
+def _robot_header(
+    body: Body, cycle: Cycle, steering: Steering, heat_of: HeatOf
+) -> tuple[str, float]:
     has_set = isinstance(steering, GaitSet)
     gait_set = steering if isinstance(steering, GaitSet) else _corrections(cycle, steering)
+    gait_set = gait_set.no_cooler_than(heat_of)
     anchors, joints = gait_set.anchors, len(body.wired)
     own = None if has_set else cycle  # which gait.h holds
     room_bytes = ROOM_BYTES - _ANCHOR_BYTES * len(anchors) - _JOINT_BYTES * joints
@@ -72,6 +80,8 @@ def _robot_header(body: Body, cycle: Cycle, steering: Steering) -> tuple[str, fl
     firsts = count(0, joints)
 
     neutral = gait_set.cycle(0.0, 0.0)
+    still = Cycle(np.array([neutral.centre_rad] * 2), neutral.period_s)
+    standing_heat = neutral.servo_heat if has_set else heat_of(still)
     rest, centre = _steps(body, np.array([body.rest_rad, neutral.centre_rad])).round().astype(int)
     rise_s = np.abs(neutral.centre_rad - body.rest_rad).max() / streaming.GENTLE_RAD_S
     limits = Pulses(body).limits()  # refuses what the board cannot make
@@ -79,7 +89,7 @@ def _robot_header(body: Body, cycle: Cycle, steering: Steering) -> tuple[str, fl
         "robot.h.jinja",
         has_set=has_set,
         figures=_figures(body, gait_set)
-        | {"kRiseTicks": math.ceil(rise_s / streaming.TICK_S) or 1},
+        | {"kRiseTicks": math.ceil(rise_s / streaming.TICK_S) or 1, "kStandingHeat": standing_heat},
         reflex=steering.reflex if isinstance(steering, Steered) else Reflex(),
         mounting=((body.imu_mounting or FLAT).matrix @ (1, 2, 3)).round().astype(int),
         used_channels=sum(1 << channel for channel in limits),
@@ -135,7 +145,8 @@ def _steps(body: Body, poses_rad: Array) -> Array:
 def _figures(body: Body, gait_set: GaitSet) -> dict[str, float]:
     """The figures that the sketch shares with the code that it follows."""
     tick_s, top = streaming.TICK_S, gait_set.top
-    low_mv = 1000 * body.battery.low_v if body.battery else 0
+    # As the board reads it, since its firmware corrects nothing.
+    low_mv = 1000 * body.battery.low_v / body.battery_scale if body.battery else 0
     return {
         "kTickMs": round(1000 * tick_s),
         "kTickS": tick_s,
@@ -149,7 +160,7 @@ def _figures(body: Body, gait_set: GaitSet) -> dict[str, float]:
         "kHeadingGainPerS": heading.GAIN_PER_S,
         "kHeadingSmoothingS": heading.SMOOTHING_S,
         "kMostOwedRad": heading.MOST_ERROR_RAD,
-        "kStandingHeat": gait_set.cycle(0.0, 0.0).servo_heat,
+        "kThermalS": THERMAL_S,
         "kSlowHeat": governors.SLOW_HEAT,
         "kRestHeat": governors.REST_HEAT,
         "kRestedHeat": governors.RESTED_HEAT,

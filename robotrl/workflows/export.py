@@ -1,22 +1,25 @@
 """Writing a gait in another program's format."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
 from robotrl.assembly.driving import names_set, run_of_set
-from robotrl.assembly.gaits import GaitSource, require_cool
+from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import one_of
 from robotrl.assembly.robots import ResolvedRobot, named_robot, robot_of_gaits
 from robotrl.bench.handover import Handover
 from robotrl.bench.set_survey import measured_set
 from robotrl.body.description import Body
+from robotrl.body.motor import THERMAL_S, bearable_s
 from robotrl.control.turning import TurningCycles
 from robotrl.errors import InputError
 from robotrl.export import FORMATS, header
+from robotrl.export.bus_settings import bus_settings
 from robotrl.export.result import Exporter, ExportResult
-from robotrl.export.standalone import Steered
+from robotrl.export.standalone import HeatOf, Steered
 from robotrl.files import schema
 from robotrl.files.folder import write_all
 from robotrl.files.text import require_new, shipped_folder
@@ -26,6 +29,8 @@ from robotrl.gait.set_file import GaitSetFile, read_gait_set
 from robotrl.journal.run import Run
 from robotrl.journal.specs import GaitSetSpec
 from robotrl.twin.forecast import Forecast
+
+_COOLING_S = 3 * THERMAL_S  # after which a twentieth of the warmth is left
 
 
 def export(
@@ -43,7 +48,9 @@ def export(
     result = (_export_set if is_set else _export_gait)(source, family, format_name, out)
     write_all(result.files, out.parent)
     what, *notes = result.notes
-    return replace(result, notes=tuple(filter(None, (what, own.notice, *notes))))
+    bus = bus_settings(family.body)
+    notes = [each for each in (what, own.notice, bus and bus.sentence, *notes) if each]
+    return replace(result, notes=tuple(notes))
 
 
 def _export_gait(
@@ -56,23 +63,25 @@ def _export_gait(
             f"{source.name}: a built-in skill stays in the robot's firmware. Export a gait file, a "
             "joint table or a run."
         )
-    cycle = walked.cycle(family)
-    require_cool(walked, cycle, Forecast(family))
+    cycle, heat_of, steered = walked.cycle(family), _cautious_heat(family), None
     what = f"One cycle of {cycle.period_s:g} s, for {body.name}."
-    if walked.reflex and format_name == "header" and header.has_sketch(body):
+    has_sketch = format_name == "header" and header.has_sketch(body)
+    if walked.reflex and has_sketch:
         steered = Steered(walked.reflex, TurningCycles(family, walked.parameters))
-        result = header.export(body, cycle, out, steered)
         what += " The sketch carries its steering reflex."
+    elif walked.reflex:
+        what += (
+            f" The {format_name} format cannot carry the steering reflex, so this plays the "
+            "gait without it and will veer more."
+        )
+    if format_name == "header":
+        result = header.export(body, cycle, out, steered, heat_of)
     else:
         exporter: Exporter = resolve_name(FORMATS[format_name])
         result = exporter(body, cycle, out)
-        if walked.reflex:
-            what += (
-                f" The {format_name} format cannot carry the steering reflex, so this plays the "
-                "gait without it and will veer more."
-            )
+    heat = _endurance("it", heat_of(cycle), has_sketch)
     caveats = _caveats(source.handed) if source.handed else ()
-    return replace(result, notes=(what, *walked.notes, *caveats, *result.notes))
+    return replace(result, notes=(what, *walked.notes, *caveats, *heat, *result.notes))
 
 
 def _export_set(
@@ -89,20 +98,37 @@ def _export_set(
         gait_set = measured_set(run, family) if run else read_gait_set(source.path, family)
         for command in gait_set.probes():  # as the guard would, since no guard goes with it
             family.playable(gait_set.cycle(*command))
-        forecast = Forecast(family)
-        for anchor in gait_set.anchors:
-            forecast.require_cool(anchor.cycle)
     except Unwalkable as error:
         raise InputError(
             f"{source.name}: {body.name} cannot walk all of it: {error}. Make the set again with "
             "`robotrl gaitset`."
         ) from error
-    result = header.export(body, gait_set.cycle(gait_set.forward_limits_m_s[1], 0), out, gait_set)
+    heat_of, fastest = _cautious_heat(family), gait_set.cycle(gait_set.forward_limits_m_s[1], 0)
+    result = header.export(body, fastest, out, gait_set, heat_of)
+    hottest = max(anchor.servo_heat or 0 for anchor in gait_set.no_cooler_than(heat_of).anchors)
+    heat = _endurance("its hottest gait", hottest, has_sketch=True)
     what = f"A set of {len(gait_set.anchors)} gaits, for {body.name}. The header holds the fastest."
     measured_by = source if run else run_of_set(source.path)
     if measured_by and measured_by.run and measured_by.run.header.simulated:
         what += " It has walked only in the twin."
-    return replace(result, notes=(what, *result.notes))
+    return replace(result, notes=(what, *heat, *result.notes))
+
+
+def _cautious_heat(family: GaitFamily) -> HeatOf:
+    forecast = Forecast(family)
+    return lambda cycle: float(forecast.most_heats(cycle).max())
+
+
+def _endurance(what: str, heat: float, has_sketch: bool) -> Iterator[str]:
+    """Yields how long the servos can bear a heat, unless they can for ever."""
+    if heat <= 1:
+        return
+    cooling = f"Stop by then, and leave them limp for {_COOLING_S / 60:g} minutes."
+    yield (
+        f"The servos can bear {what} for {math.floor(bearable_s(heat))} s from cold, since it may "
+        f"heat one by {math.ceil(100 * heat)}% of what that can sustain. "
+        + ("The sketch keeps count, and rests in time." if has_sketch else cooling)
+    )
 
 
 def _caveats(handed: Handover) -> Iterator[str]:

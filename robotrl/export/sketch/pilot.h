@@ -72,9 +72,8 @@ class Pilot {
       case Stage::kStanding: stand(senses); break;
       case Stage::kWalking: walk(senses); break;
     }
-    const bool is_up = stage_ >= Stage::kStanding;
-    const float heating = stage_ == Stage::kWalking ? walk_.heat() : is_up * kStandingHeat;
-    if (ROBOT_HAS_SET) heat_ += (heating - heat_) * (kTickS / kThermalS);
+    const float heating = stage_ == Stage::kWalking ? walk_.heat() : isPowered() * kStandingHeat;
+    heat_ += (heating - heat_) * (kTickS / kThermalS);
     if (isPowered() && !servos_.move(pose_)) drop(Report::kNoServos);
   }
 
@@ -97,7 +96,7 @@ class Pilot {
   static const uint8_t kCheckTicks = 1 / kTickS, kSettleTicks = 0.3f / kTickS + 0.5f;
   static const uint8_t kLowBatteryTicks = 0.5f / kTickS + 0.5f;
   static const uint16_t kSaggingMv = 0.95f * kLowBatteryMv;
-  static constexpr float kThermalS = 120, kSlowestPace = 0.5f;
+  static constexpr float kSlowestPace = 0.5f;
 
   bool drive(const Command& command) {
     const uint16_t hold_ms = command.count == 3 ? command.numbers[2] : kUsualHoldMs;
@@ -156,8 +155,9 @@ class Pilot {
   }
 
   // The share of a command that the servos may be given, as in robotrl/control/governors.py.
+  // One gait has no slower form, so it walks at full pace until it must rest.
   float pace() const {
-    if (!ROBOT_HAS_SET || heat_ <= kSlowHeat) return 1;
+    if (heat_ <= kSlowHeat) return 1;
     const float strain = (heat_ - kSlowHeat) / (kRestHeat - kSlowHeat);
     return strain >= 1 ? 0 : 1 - (1 - kSlowestPace) * strain;
   }

@@ -7,9 +7,10 @@
 //   d 0 45 2000   turn left on the spot for 2000 ms; 5000 is the most
 //   s  stop     u  stand up     l  lie down     w  walk as for the button     ?  say the status
 //
-// It stops on a fall if it has an IMU, and on a low battery if it has the divider. It sees neither
-// an edge nor a wall. The LED is lit while the servos are powered. If it blinks, the port says why,
-// and the robot stays down until it is sent s, or the button is pressed.
+// It stops on a fall if it has an IMU, and on a low battery if it has the divider. It keeps count of
+// its servos' heat, and rests in time. It sees neither an edge nor a wall. The LED is lit while the
+// servos are powered. If it blinks, the port says why, and the robot stays down until it is sent s,
+// or the button is pressed.
 
 #include "board.h"
 #include "pilot.h"

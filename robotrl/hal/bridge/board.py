@@ -87,6 +87,7 @@ class Board:
         hold_s: float = HOLD_S,
         mounting: ImuMounting = FLAT,
         shunt_ohm: float | None = None,
+        battery_scale: float = 1.0,
     ) -> None:
         self.port = port
         self._mounting = mounting
@@ -94,7 +95,7 @@ class Board:
         self._link = Link(port, baud)
         self._talk = Conversation(self._link)
         self.playout = self._talk.playout
-        self._telemetry = TelemetryReader(shunt_ohm)
+        self._telemetry = TelemetryReader(shunt_ohm, battery_scale)
         self._armed: list[int] = []
         self._fault: LinkLost | None = None
         self._unanswered_ticks = 0

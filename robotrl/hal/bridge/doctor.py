@@ -30,7 +30,8 @@ def examine(body: Body, port: str) -> Iterator[Finding]:
         Pulses(body).limits()
     except InputError as error:
         yield Finding.of("pulse limits", error)
-    with closing(Board(port, body.baud, mounting=body.imu_mounting or FLAT)) as board:
+    mounting, scale = body.imu_mounting or FLAT, body.battery_scale
+    with closing(Board(port, body.baud, mounting=mounting, battery_scale=scale)) as board:
         info = board.info
         real = f"robotrl bridge, on {info.back_end}" if info.back_end else "a robotrl board"
         yield Finding("handshake", "a served twin" if info.simulated else real)

@@ -49,7 +49,11 @@ class BridgeRobot(StreamingRobot):
         self._pulses = Pulses(body)
         self._limits = self._pulses.limits()
         self.board = Board(
-            port, body.baud, mounting=body.imu_mounting or FLAT, shunt_ohm=body.sensors.shunt_ohm
+            port,
+            body.baud,
+            mounting=body.imu_mounting or FLAT,
+            shunt_ohm=body.sensors.shunt_ohm,
+            battery_scale=body.battery_scale,
         )
         self.simulated, self.can_relax = self.board.info.simulated, self.board.info.can_relax
         self.senses_tilt = self.senses_heading = self.board.info.has_imu

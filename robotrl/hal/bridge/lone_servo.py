@@ -25,7 +25,7 @@ _HOLD_S = 600  # while a person looks for a protractor
 
 @contextmanager
 def open_board(body: Body, port: str) -> Iterator[Board]:
-    with closing(Board(port, body.baud, hold_s=_HOLD_S)) as board:
+    with closing(Board(port, body.baud, hold_s=_HOLD_S, battery_scale=body.battery_scale)) as board:
         if problem := wiring_problem(body, board.info):
             raise RobotError(f"{port}: {problem}")
         battery = battery_finding(body, board.read())

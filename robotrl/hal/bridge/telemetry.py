@@ -12,8 +12,8 @@ from robotrl.hal.streaming import TICK_S
 class TelemetryReader:
     """Keeps time and heading continuous across wrap-around, lost answers and reboots."""
 
-    def __init__(self, shunt_ohm: float | None = None) -> None:
-        self._shunt_ohm = shunt_ohm
+    def __init__(self, shunt_ohm: float | None = None, battery_scale: float = 1.0) -> None:
+        self._shunt_ohm, self._battery_scale = shunt_ohm, battery_scale
         self._previous: Status | None = None
         self._clock_s = self._heading_rad = 0.0
         self._latest = Telemetry(0.0)
@@ -42,7 +42,7 @@ class TelemetryReader:
             telemetry.pitch_rad = _rad(status.pitch_cdeg)
             telemetry.heading_rad = self._heading_rad
         if Feature.BATTERY in features:
-            telemetry.battery_v = status.battery_mv / 1000
+            telemetry.battery_v = self._battery_scale * status.battery_mv / 1000
         if Feature.RANGE in features and status.pings != previous.pings:
             telemetry.range_m = status.range_mm / 1000 or math.nan
         telemetry.power_w = power_w(status.power, self._shunt_ohm)

@@ -113,7 +113,8 @@ class BridgeDevice(Device):
                 yaw_rate_ddeg_s=round(min(max(rate_ddeg_s, -5000), 5000)),  # the gyro's range
             )
         if sensors.battery:
-            readings["battery_mv"] = round(min(max(1000 * (twin.battery_v() or 0), 0), 0xFFFF))
+            read_v = (twin.battery_v() or 0) / self.rig.body.battery_scale  # as wrong as its board
+            readings["battery_mv"] = round(min(max(1000 * read_v, 0), 0xFFFF))
         if sensors.range and self.core.clock_ms % _PING_MS == 0:
             range_m = twin.range_m()
             readings["range_mm"] = 0 if math.isnan(range_m) else round(1000 * range_m)
