@@ -26,6 +26,7 @@ _BACKWARD, _SLOWER = -0.6, (0.64, 0.36, 0.16)  # shares of the top speed
 _SPIN_RAD_S = math.radians(70)
 _CURVE = 0.45  # of the turn on the spot
 _LEAST = 0.04  # of the top speed or the wanted spin; less is no motion worth an anchor
+_FEEBLE, _FEEBLE_COST = 0.1, 10.0  # or a spin that barely turns would win, by not wandering
 _MOST_TILT_RAD = math.radians(20)
 # What a search gives up of its motion, for the top gait's whole power and for a radian of sway.
 _POWER_COST, _SWAY_COST = 0.25, 1.5
@@ -74,20 +75,22 @@ class Wish(NamedTuple):
 class SetDesign:
     """`twins` each walk a cycle: the usual twin first, then any with flaws that it must survive.
 
-    Each search makes `tries` random steps after its first guesses.
+    Each search makes `tries` random steps after its first guesses. With a `forecast`, every gait
+    stays cool for ever. Without one they may be as hot as the given gait, for `drive` to govern.
     """
 
     def __init__(
         self,
         family: GaitFamily,
         twins: Sequence[Callable[[Cycle], Motion]],
-        forecast: EffortForecast,
+        forecast: EffortForecast | None,
         tries: int,
     ) -> None:
         self._family, self._twins, self._forecast = family, twins, forecast
         self._tries, self._rng = tries, np.random.default_rng(0)
         self._ranges = {each.name: each.high - each.low for each in family.usual_parameters}
         self._top_m_s = self._top_w = 1.0
+        self._warm = _WARM  # the heat over which a gait counts as worse
         self._sure: dict[str, tuple[float, float]] = {}  # bounds, for all but the top gait
 
     def grow(self, gait: GaitParameters) -> GaitSet:
@@ -122,6 +125,7 @@ class SetDesign:
         gait = {**gait, "forward": gait.get("forward", 1.0), "skew": 0.0}
         usual = self._twins[0](self._family.cycle(self._family.as_played(gait)))
         self._top_m_s, self._top_w = max(usual.forward_m_s, 1e-3), usual.power_w or 1.0
+        self._warm = _WARM if self._forecast else max(_WARM, usual.servo_heat)
         cautious = self._cautious(gait) | {"period_s": gait["period_s"]}
         wanted = Wish(self._top_m_s)
         stances = gait, self._surer(gait), *(_mixed(gait, cautious, part) for part in (0.3, 0.6, 1))
@@ -132,7 +136,7 @@ class SetDesign:
             )
             top = self._best(guesses, wanted)
             # A gait that was tuned up to the servos' limit has nothing to spare for turning.
-            if top and self._forecast.most_heats(top.cycle).max() > _WARM:
+            if top and self._heat(top) > self._warm:
                 top = self._search([], wanted, self._tries // 2, top)
             if top and top.forward_m_s > 0:
                 return top
@@ -233,7 +237,7 @@ class SetDesign:
             bent = {"forward": 0.85 * forward, "skew": skew / 2}
             stances = (_mixed(row.parameters, spin.parameters, share) for share in (0, 0.3, 0.6))
             curve = self._best((stance | bent for stance in stances), wanted)
-        if curve and self._forecast.most_heats(curve.cycle).max() > _WARM:
+        if curve and self._heat(curve) > self._warm:
             curve = self._search([], wanted, self._tries // 5, curve)
         is_bent = curve and curve.turn_rad_s > row.turn_rad_s + _LEAST * _SPIN_RAD_S
         return curve if is_bent else None
@@ -290,9 +294,19 @@ class SetDesign:
 
     def _is_fit(self, cycle: Cycle) -> bool:
         with suppress(Unwalkable):
-            self._forecast.require_cool(self._family.playable(cycle))
+            self._require_playable(cycle)
             return self._twins[-1](cycle).max_tilt_rad < 1.25 * _MOST_TILT_RAD
         return False
+
+    def _require_playable(self, cycle: Cycle) -> None:
+        played = self._family.playable(cycle)
+        if self._forecast:
+            self._forecast.require_cool(played)
+
+    def _heat(self, anchor: Anchor) -> float:
+        if self._forecast:
+            return float(self._forecast.most_heats(anchor.cycle).max())
+        return anchor.servo_heat or 0.0
 
     def _stances(self, top: Tried, leans: Iterable[float]) -> Iterator[dict[str, float]]:
         """Both the tuned and the cautious gait, with each share of their lean, then level."""
@@ -353,12 +367,13 @@ class SetDesign:
             motions.append(twin(cycle))
             if (cost := max(cost, self._cost(motions[-1], wanted))) >= to_beat:
                 return None
-        heat = float(self._forecast.most_heats(cycle).max())
-        if heat > 1 or (cost := cost + _HEAT_COST * max(heat - _WARM, 0)) >= to_beat:
-            return None
         usual = motions[0]
         figures = usual.servo_heat, usual.power_w, usual.left_m_s
         tried = Tried(usual.forward_m_s, usual.turn_rad_s, gait, cycle, *figures)
+        heat = self._heat(tried)
+        cost += _HEAT_COST * max(heat - self._warm, 0)
+        if (self._forecast and heat > 1) or cost >= to_beat:
+            return None
         for neighbour in wanted.neighbours:
             if (cost := cost + self._blending_cost(tried, neighbour)) >= to_beat:
                 return None
@@ -369,7 +384,7 @@ class SetDesign:
         pair = sorted((first, second), key=lambda anchor: anchor.forward_m_s)
         halfway_m_s = (first.forward_m_s + second.forward_m_s) / 2
         blend = GaitSet((tuple(pair),)).cycle(halfway_m_s, 0.0)
-        self._forecast.require_cool(self._family.playable(blend))
+        self._require_playable(blend)
         motion = self._twins[0](blend)
         if motion.max_tilt_rad > _MOST_TILT_RAD:
             return math.inf
@@ -389,6 +404,8 @@ class SetDesign:
             motion.left_m_s / scale_m_s / 2,
             (motion.turn_rad_s - wanted.turn_rad_s) / _SPIN_RAD_S,
         )
+        if wanted.turn_rad_s and not wanted.forward_m_s:
+            miss += _FEEBLE_COST * max(1 - motion.turn_rad_s / wanted.turn_rad_s / _FEEBLE, 0)
         return miss + _POWER_COST * motion.power_w / self._top_w + _SWAY_COST * motion.sway_rad
 
 

@@ -114,10 +114,10 @@ def read_script(path: Path) -> Script:
         place = f"{path}, line {line}"
         if any(cells[len(header) :]):
             raise InputError(f"{place}: more cells than headings. {_DECIMAL_COMMAS}")
-        if by_commas and (pair := _split_number(cells, used)):
+        if by_commas and _may_be_split(cells, used):
             raise InputError(
-                f"{place}: is ambiguous, since {pair} may be one number or two. {_DECIMAL_COMMAS} "
-                "If not, write the command with decimal points, such as 3.0."
+                f"{place}: is ambiguous, since a comma may be inside a number or between two. "
+                f"{_DECIMAL_COMMAS} If not, give the row a decimal point, as in 3.0."
             )
         duration_s, *command = (
             _number(f"{place}, {header[index]}", "".join(cells[index : index + 1])) * scale
@@ -137,15 +137,14 @@ def read_script(path: Path) -> Script:
     return Script(path, rows, (f"Skipped, as no command: {', '.join(spare[:8])}.",) * bool(spare))
 
 
-def _split_number(cells: list[str], used: set[int]) -> str | None:
-    """Two cells that may be one number, whose comma pushed the command into a spare column."""
+def _may_be_split(cells: list[str], used: set[int]) -> bool:
+    """Whether a decimal comma may have pushed the end of the command into a spare column."""
     last = max(used)
     if len(cells) <= last + 1 or not re.fullmatch(r"[-+−]?\d+", cells[last + 1]):
-        return None
-    if any("." in cells[index] for index in used):
-        return None
+        return False
     pairs = (",".join(pair) for pair in pairwise(cells[: last + 2]))
-    return next((pair for pair in pairs if re.fullmatch(r"[-+−]?\d+,\d+", pair)), None)
+    has_point = any("." in cells[index] for index in used)
+    return not has_point and any(re.fullmatch(r"[-+−]?\d+,\d+", pair) for pair in pairs)
 
 
 def _is_known(key: str) -> bool:

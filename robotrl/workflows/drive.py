@@ -192,7 +192,8 @@ def load_gaits(setup: BenchSetup, name: str | Path, operator: Operator) -> GaitS
     for note in filter(None, (notice, *gait.notes, _ROUGH)):
         operator.say(note)
     world = World.model_validate(setup.config.world) if setup.config.world else load_world("lab")
-    return _as_hot_as_foreseen(design(setup, family, gait, world, tries=0), setup)
+    rough = design(setup, family, gait, world, tries=0, stays_cool=False)
+    return _as_hot_as_foreseen(rough, setup)
 
 
 @contextmanager

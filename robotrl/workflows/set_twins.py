@@ -36,7 +36,14 @@ def forward_gait(source: GaitSource, family: GaitFamily) -> tuple[Gait, str | No
     return gait, notice
 
 
-def design(setup: BenchSetup, family: GaitFamily, gait: Gait, world: World, tries: int) -> GaitSet:
+def design(
+    setup: BenchSetup,
+    family: GaitFamily,
+    gait: Gait,
+    world: World,
+    tries: int,
+    stays_cool: bool = True,
+) -> GaitSet:
     """Grows a gait in twins of this world: one with no flaw of its own, and two with many."""
     usual = world.model_copy(update=_NO_LUCK | {"joint_offset_sd_deg": 0.0, "servo_sd": 0.0})
     flaws = {"joint_offset_sd_deg": max(world.joint_offset_sd_deg, 1.0), "servo_sd": 0.05}
@@ -51,8 +58,9 @@ def design(setup: BenchSetup, family: GaitFamily, gait: Gait, world: World, trie
             )
             for seed, each in enumerate(worlds, _FIRST_SEED)
         ]
+        forecast = setup.forecast if stays_cool else None
         try:
-            return SetDesign(family, twins, setup.forecast, tries).grow(gait.parameters)
+            return SetDesign(family, twins, forecast, tries).grow(gait.parameters)
         except Unwalkable as error:
             raise InputError(
                 f"{gait.name}: cannot be driven: {error}. Tune it first, or choose a steadier gait."

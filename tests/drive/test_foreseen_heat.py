@@ -3,7 +3,8 @@ from robotrl.bench.operator import Operator
 from robotrl.workflows.drive import load_gaits
 
 
-def test_a_set_that_gives_no_heat_is_not_taken_as_cold_on_a_port(gait_set, set_file):
+def test_on_a_port_a_sets_heat_is_taken_as_more_than_the_nominal_twins(gait_set, set_file):
     assert {anchor.servo_heat for anchor in gait_set.anchors} == {None}
-    loaded = load_gaits(describe_bench(port="COM7"), set_file, Operator())
-    assert min(anchor.servo_heat for anchor in loaded.anchors) > 0.2
+    setup = describe_bench(port="COM7")
+    for anchor in load_gaits(setup, set_file, Operator()).anchors:
+        assert anchor.servo_heat > setup.forecast.effort(anchor.cycle)["servo_heat"] > 0.2

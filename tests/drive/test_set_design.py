@@ -57,6 +57,29 @@ def test_a_gait_that_works_at_one_speed_only_leaves_no_gap_below_it():
     assert max(high - low for low, high in pairwise(speeds)) < 0.65 * speeds[-1]
 
 
+def test_a_hot_gait_keeps_its_speed_if_a_drive_will_govern_it():
+    family = space_of("quad12").family
+
+    def walk(cycle):
+        return Leaper(family).walk(cycle)._replace(servo_heat=1.5)
+
+    gait_set = SetDesign(family, [walk], None, 0).grow(family.start)
+    assert gait_set.top.forward_m_s >= 0.99 * walk(family.cycle(family.start)).forward_m_s
+    assert {anchor.servo_heat for anchor in gait_set.anchors} == {1.5}
+
+
+def test_a_spin_that_wanders_is_chosen_over_one_that_barely_turns():
+    family = space_of("quad12").family
+
+    def walk(cycle):
+        motion = Leaper(family).walk(cycle)
+        if motion.turn_rad_s < 0.25:
+            return motion._replace(turn_rad_s=motion.turn_rad_s / 20)
+        return motion._replace(left_m_s=0.1)
+
+    assert SetDesign(family, [walk], None, 0).grow(family.start).top.turn_rad_s >= 0.25
+
+
 @pytest.mark.parametrize(
     ("slowest_m_s", "turns_rad_s", "ending"),
     [
