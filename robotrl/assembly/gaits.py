@@ -197,7 +197,8 @@ def require_playable(gait: Gait, bench: Bench) -> None:
         return None
     if not robot.skills:
         raise InputError(
-            f"{gait.name}: built-in skills live in a robot's firmware, and this one has none. "
-            "Give the --port of a Petoi robot, or a joint table of the skill."
+            f"{gait.name}: built-in skills need a Petoi BiBoard with firmware 251002 or later, "
+            "which stops them if its cable comes out. Give the --port of one, or a joint table of "
+            "the skill."
         )
     raise InputError(f"{gait.name}: no such skill. {suggest(gait.skill, robot.skills)}")

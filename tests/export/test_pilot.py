@@ -19,6 +19,7 @@ from robotrl.gait.set_file import read_gait_set
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Walk
 from robotrl.hal.streaming import TICK_S
+from robotrl.twin.forecast import Forecast
 from tests.export.board import exported
 from tests.export.pilot import Puppet, Tick, during, fly
 from tests.export.robots import calibrate, robot_file
@@ -74,9 +75,12 @@ def assert_drives_as_robotrl(folder, family, commands, feel=swaying):
     ticks = feel([Tick("d {} {} 20;".format(*each) if each else "") for each in commands])
     robot = Puppet(family.body)
     gait_set = read_gait_set(folder.parent / "gait.yaml", family)
+    forecast = Forecast(family)
+    gait_set = gait_set.no_cooler_than(lambda cycle: forecast.most_heats(cycle).max())
     drive = Drive(Guard(robot, family.body), gait_set, print)
     drive.guard.admit(gait_set)
     drive.step(None)
+    drive.heat.observe(drive.telemetry, gait_set.cycle(0, 0).servo_heat, len(STAND) * TICK_S)
     expected_deg = []
     for robot.tick, each in zip(ticks, commands, strict=True):
         drive.step(each and Command(each[0] / 1000, math.radians(each[1])))
