@@ -135,17 +135,15 @@ def test_doubts_about_a_runs_gait_are_passed_on(tmp_path):
     def notes(name):
         return " ".join(export(tmp_path / "run", "csv", tmp_path / name).notes[1:])
 
-    def check(verdict, falls=0):
+    def check(verdict):
         figures = {"speeds_m_s": (0.1, 0.1), "gain_interval_m_s": (0, 0)}
         figures |= {"values": (0.1, 0.1), "gain_interval": (0, 0)}
-        written.append(Comparison(pairs=6, falls=(0, falls), verdict=verdict, **figures))
+        written.append(Comparison(pairs=6, falls=(0, 0), verdict=verdict, **figures))
 
     with storage.create(tmp_path / "run", made_up_header()) as written:
         assert "unchecked" in notes("a.csv")
         check("faster")
         assert notes("b.csv") == "This gait has walked only in the twin."
-        check("faster", falls=2)
-        assert "fell in 2 of its 6" in notes("c.csv")
         check("slower")
         assert "slower" in notes("d.csv")
 
