@@ -15,6 +15,7 @@ static Number clamp(Number value, Number low, Number high) {
 void Bridge::greet(uint8_t sequence) {
   sequence_ = sequence;
   mounting_ = kFlat;
+  next_stagger_ticks_ = 1;
   if (state_ == State::kArmed) {
     sink();
   } else if (state_ != State::kSinking) {
@@ -59,6 +60,7 @@ Result Bridge::dispatch(const Frame& frame) {
   if (frame.kind == kLimits && frame.length == sizeof(Limits)) return setLimits(frame.payload);
   if (frame.kind == kArm && frame.length == sizeof armed_) return arm(frame.payload);
   if (frame.kind == kMount && frame.length == sizeof(Mounting)) return mount(frame.payload);
+  if (frame.kind == kStagger && frame.length == 1) return stagger(frame.payload[0]);
   if (frame.length != 0 || (frame.kind != kPoll && frame.kind != kRelax)) return Result::kMalformed;
   if (frame.kind == kRelax) disarm(State::kLimp);
   return Result::kDone;
@@ -98,6 +100,15 @@ Result Bridge::mount(const uint8_t* payload) {
   return Result::kDone;
 }
 
+Result Bridge::stagger(uint8_t ticks) {
+  if (!resting()) return Result::kWrongState;
+  if (ticks == 0) return Result::kMalformed;
+  next_stagger_ticks_ = ticks;
+  return Result::kDone;
+}
+
+uint16_t Bridge::staggerMs() const { return stagger_ticks_ * kStaggerMs; }
+
 Result Bridge::arm(const uint8_t* payload) {
   uint32_t wanted;
   memcpy(&wanted, payload, sizeof wanted);
@@ -113,7 +124,9 @@ Result Bridge::arm(const uint8_t* payload) {
     wanted >>= 1;
   }
   state_ = State::kArmed;
-  powered_ms_ = clock_ms_ - kStaggerMs;
+  stagger_ticks_ = next_stagger_ticks_;
+  next_stagger_ticks_ = 1;
+  powered_ms_ = clock_ms_ - staggerMs();
   return Result::kDone;
 }
 
@@ -132,7 +145,7 @@ Result Bridge::pose(const uint8_t* payload, uint8_t length) {
 
 void Bridge::move(Channel& channel) {
   if (channel.now_us == 0) {
-    if (state_ == State::kArmed && clock_ms_ - powered_ms_ >= kStaggerMs) {
+    if (state_ == State::kArmed && clock_ms_ - powered_ms_ >= staggerMs()) {
       channel.now_us = channel.rest_us;
       powered_ms_ = clock_ms_;
     }

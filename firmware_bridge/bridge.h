@@ -35,17 +35,20 @@ class Bridge {
   Result dispatch(const Frame& frame);
   Result setLimits(const uint8_t* payload);
   Result mount(const uint8_t* payload);
+  Result stagger(uint8_t ticks);
   Result arm(const uint8_t* payload);
   Result pose(const uint8_t* payload, uint8_t length);
   void move(Channel& channel);
   void sink();
   void disarm(State state);
+  uint16_t staggerMs() const;
   bool resting() const { return state_ == State::kLimp || state_ == State::kStopped; }
 
   Channel channels_[kChannels] = {};
   Mounting mounting_ = kFlat;
   State state_ = State::kFresh;
   uint8_t sequence_ = 0;
+  uint8_t stagger_ticks_ = 1, next_stagger_ticks_ = 1;
   uint32_t outputs_ = 0, configured_ = 0, armed_ = 0;  // a bit for each channel
   uint32_t clock_ms_ = 0, heard_ms_ = 0, moved_ms_ = 0, powered_ms_ = 0;
 };

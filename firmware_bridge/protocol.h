@@ -27,6 +27,7 @@ enum Kind : uint8_t {
   kPoll = 0x05,
   kRelax = 0x06,
   kMount = 0x07,
+  kStagger = 0x08,
   kInfo = 0x81,
   kStatus = 0x82,
 };

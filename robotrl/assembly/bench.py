@@ -82,6 +82,7 @@ def open_guard(
             robot.close()
             raise
         with closing(guard):
+            guard.require_sensors()
             yield guard, mismatch
 
 

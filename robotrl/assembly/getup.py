@@ -8,9 +8,11 @@ from robotrl.body.description import Body
 from robotrl.control.getup.policy import Policy, fit_for, read_policy
 from robotrl.control.getup.rising import GetUp
 from robotrl.errors import InputError
+from robotrl.hal.bridge.conversation import FLASH
 from robotrl.hal.bridge.protocol import CANNOT_RELAX
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Telemetry
+from robotrl.hal.streaming import StreamingRobot
 from robotrl.journal.records import BenchConfig
 
 _NEVER_LIMP = "getting up begins from limp legs, and this robot's servos cannot be made limp"
@@ -48,5 +50,10 @@ def getting_up(
         raise InputError(
             f"--getup: {config.port} reports no IMU to tell how the robot lies. Check it with "
             "`robotrl doctor`, or leave --getup out."
+        )
+    if isinstance(guard.robot, StreamingRobot) and not guard.robot.can_wake():
+        raise InputError(
+            f"--getup: {config.port} is too old to power the servos one at a time. {FLASH}, or "
+            "upgrade robotrl on a Pi."
         )
     return GetUp(fit_for(Policy.model_validate(config.getup), guard.body, "--getup"), watch)

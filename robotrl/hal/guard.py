@@ -23,9 +23,11 @@ from robotrl.gait.demand import Demand
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait_set import Blend, GaitSet
 from robotrl.hal.drivers import calibration_advice
+from robotrl.hal.fitted import require_sensors
 from robotrl.hal.robot import Progress, Robot, Stage, Telemetry, Walk
 from robotrl.hal.signals import uninterrupted
 from robotrl.hal.streaming import TICK_S, StreamingRobot
+from robotrl.hal.waking import first_pose
 
 MAX_TILT_RAD = math.radians(35)
 MAX_TEMPERATURE_C = 60.0
@@ -114,10 +116,11 @@ class Guard:
         return self._checked(self._streaming.lie_limp() for _ in range(round(seconds / TICK_S)))
 
     def wake(self, pose: Array) -> Iterator[Telemetry]:
-        """Powers a fallen robot, whose legs are thought to be near this pose."""
+        """Powers a fallen robot, with bounded jumps, and brings it gently to this pose."""
         self._require_within_limits(pose)
         self._check_battery_at_rest(self.robot.read())
-        return self._checked(self._streaming.wake(pose))
+        yield from self._checked(self._streaming.wake(first_pose(self.body, pose)))
+        yield from self._checked(self._streaming.glide(pose))
 
     def move(self, pose: Array, settle_s: float) -> Iterator[Telemetry]:
         """Brings a fallen robot gently to a pose, and holds it there for a moment."""
@@ -141,6 +144,10 @@ class Guard:
                 yield progress
                 if walk.cycle is not cycle:
                     cycle = self._approved(walk.cycle)
+
+    def require_sensors(self) -> None:
+        """Refuses a robot that lacks a sensor which its file declares."""
+        require_sensors(self.body, self.robot.fitted_sensors())
 
     def check_at_rest(self) -> Telemetry:
         self._check_battery_at_rest(telemetry := self.robot.read())
@@ -167,11 +174,13 @@ class Guard:
         deadline_s = time.monotonic() + _RECONNECT_S
         while True:
             try:
-                return self.robot.reconnect()
+                self.robot.reconnect()
+                break
             except RobotError:
                 if time.monotonic() > deadline_s:
                     raise
                 time.sleep(0.5)
+        self.require_sensors()
 
     def lie_down(self) -> None:
         with uninterrupted():

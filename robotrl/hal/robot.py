@@ -34,6 +34,17 @@ class Telemetry:
     servo_loads: Array | None = None  # each servo's torque, as a share of stall
     link_loss: float | None = None  # share of recent messages that went unanswered
 
+    @property
+    def sensors(self) -> set[str]:
+        """Those that gave a reading, by their keys in the robot file."""
+        readings = {
+            "imu": self.roll_rad,
+            "battery": self.battery_v,
+            "range": self.range_m,
+            "power": self.power_w,
+        }
+        return {key for key, reading in readings.items() if reading is not None}
+
 
 class Stage(Enum):
     """The part of a walk that the robot is in."""
@@ -125,6 +136,10 @@ class Robot(ABC):
     @abstractmethod
     def close(self) -> None:
         """Release the port."""
+
+    def fitted_sensors(self) -> set[str]:
+        """The sensors that it has, by their keys in the robot file. Nothing moves."""
+        return self.read().sensors
 
     def begin_trial(self, number: int, battery_walks: int) -> None:  # noqa: B027
         """Lets a twin derive its noise and charge from the run, so that resuming repeats it."""

@@ -1,7 +1,7 @@
 """What a driver offers for a robot's first hour: findings for `doctor`, steps for `calibrate`."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any, Protocol, Self
@@ -10,6 +10,7 @@ from robotrl.body.coupling import lead_of, possible_lead
 from robotrl.body.description import Body, Joint
 from robotrl.body.imu import ImuMounting
 from robotrl.errors import InputError, RobotrlError
+from robotrl.hal.fitted import SENSOR_NAMES, if_none_is_fitted, missing_sensors
 from robotrl.hal.guard import MAX_TILT_RAD, tilt_rad
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import TICK_S
@@ -47,6 +48,16 @@ def round_trip_finding(times_s: Sequence[float], patience_s: float) -> Finding:
             "it away from the servo wires, and close programs that keep this computer busy."
         )
     return Finding("round trip", detail, remedy)
+
+
+def absence_findings(body: Body, fitted: Collection[str]) -> Iterator[Finding]:
+    """A problem for each sensor that the robot file declares, and the robot lacks."""
+    for key in missing_sensors(body, fitted):
+        yield Finding(
+            SENSOR_NAMES[key],
+            "the robot file declares one, and none answers, so nothing walks",
+            f"Check its wires. {if_none_is_fitted(key)}",
+        )
 
 
 def tilt_finding(telemetry: Telemetry) -> Finding:

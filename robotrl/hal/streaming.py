@@ -65,6 +65,10 @@ class StreamingRobot(Robot):
         """Spends a tick lying where it fell."""
         return self.read()
 
+    def can_wake(self) -> bool:
+        """Whether `wake` can power the servos one at a time."""
+        return True
+
     def wake(self, pose: Array) -> Iterator[Telemetry]:
         """Powers a robot that lies where it fell, with its legs thought to be near this pose."""
         return self.glide(pose)

@@ -8,8 +8,10 @@ import numpy as np
 
 from robotrl.body.catalogue import BUS_DRIVERS
 from robotrl.body.kinematics import Array
+from robotrl.hal.fitted import SENSOR_NAMES
 from robotrl.hal.robot import Telemetry
-from robotrl.hal.streaming import FIRST_PULSE_S, TICK_S, StreamingRobot
+from robotrl.hal.streaming import TICK_S, StreamingRobot
+from robotrl.hal.waking import ticks_apart
 from robotrl.twin.simulation import Twin
 
 _TICKS_PER_PING = 3
@@ -36,6 +38,9 @@ class TwinRobot(StreamingRobot):
         self._next_tick_s = 0.0
         self._ticks = 0
 
+    def fitted_sensors(self) -> set[str]:
+        return set(SENSOR_NAMES)  # it is built from the robot file
+
     def begin_trial(self, number: int, battery_walks: int) -> None:
         self.twin.begin_walk(number, battery_walks)
         self.twin.time_s, self._ticks = 0.0, 0
@@ -57,12 +62,12 @@ class TwinRobot(StreamingRobot):
         return self._sensed()
 
     def wake(self, pose: Array) -> Iterator[Telemetry]:
-        """As the bridge does it: one channel a tick, each jumping at its servo's full speed."""
-        twin, targets_rad = self.twin, self._shafts.angles(pose)
+        """As the bridge does it: one channel at a time, each jumping at its servo's full speed."""
+        twin, targets_rad, apart = self.twin, self._shafts.angles(pose), ticks_apart(self.body)
         turns = np.argsort(np.argsort([joint.wiring.channel for joint in self.body.joints]))
         self._pose, self._needs_carrying = pose, False
-        for tick in range(len(pose) + round(FIRST_PULSE_S / TICK_S)):
-            twin.drive(np.where(turns <= tick, targets_rad, twin.limp_targets_rad()))
+        for tick in range(len(pose) * apart):
+            twin.drive(np.where(turns * apart <= tick, targets_rad, twin.limp_targets_rad()))
             yield self._sensed()
 
     def lie_down(self) -> None:

@@ -47,6 +47,7 @@ MEANINGS = {
     ),
     "RELAX": Frame(Kind.RELAX, 5),
     "MOUNT": Frame(Kind.MOUNT, 6, pack_mount(ImuMounting(forward="+y", up="-z").matrix)),
+    "STAGGER": Frame(Kind.STAGGER, 8, bytes([6])),
     "POSE_AT": Frame(Kind.POSE_AT, 8, pack_pose_at(70100, [1792])),
     "TILT": Frame(Kind.TILT, 7, TILT_LAYOUT.pack(0, -4500)),
 }

@@ -23,6 +23,7 @@ STEP = b""
 COUNT_US = 4.88
 CHANNELS = (0, 1, 15, 16, 30)
 OFTEN = {Kind.LIMITS: 12, Kind.ARM: 6, Kind.POSE: 30, Kind.POLL: 4, Kind.MOUNT: 6}
+OFTEN[Kind.STAGGER] = 4
 
 
 def run_firmware(records):
@@ -74,6 +75,8 @@ def request(rng):
         return kind, LIMITS_LAYOUT.pack(channel, low, high, rng.randint(low - 1, high), slew)
     if kind == Kind.ARM:
         return kind, pack_arm(rng.sample([*CHANNELS, 31], rng.choice([0, 2, 2, 2, 5])))
+    if kind == Kind.STAGGER:
+        return kind, bytes([rng.choice([0, 1, 2, 255])])
     if kind == Kind.MOUNT:
         axes = rng.sample([1, 2, 3], 3) if rng.random() < 0.7 else rng.choices([0, 1, 2, 3, 4], k=3)
         return kind, MOUNT_LAYOUT.pack(*(axis * rng.choice([1, -1]) for axis in axes))

@@ -18,9 +18,12 @@ from robotrl.control.getup.policy import read_policy
 from robotrl.control.getup.rising import GetUp
 from robotrl.errors import InputError, LowBattery, NeedsHands, RobotError
 from robotrl.gait.gait_set import Command
+from robotrl.hal.bridge.core import BridgeCore
 from robotrl.hal.bridge.driver import BridgeRobot
+from robotrl.hal.bridge.protocol import Result
 from robotrl.hal.guard import Guard
 from robotrl.hal.streaming import TICK_S
+from robotrl.hal.waking import first_pose
 from robotrl.journal import storage
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
@@ -105,7 +108,7 @@ def test_it_goes_limp_if_stopped_in_mid_move(twin, ending):
     guard, began_s = Fallen("placed", ON_LEFT_SIDE, twin).guard(), twin.time_s
 
     def spoil(telemetry):
-        if telemetry.time_s - began_s > 1.6:
+        if telemetry.time_s - began_s > 2.8:
             assert guard.robot.is_powered
             twin.onboard.resting_v = 5.0
             if ending is KeyboardInterrupt:
@@ -127,9 +130,35 @@ def test_through_the_bridge_it_is_powered_as_it_lies_and_moves_slowly(twin, boar
         GetUp(working_policy())(Guard(robot, BODY))
         robot.read()
     poses = np.array([pose for pose in rig.history if not np.isnan(pose).any()])
-    assert np.degrees(poses[0]) == pytest.approx(LIMP, abs=0.5)
+    assert poses[0] == pytest.approx(first_pose(BODY, np.radians(LIMP)), abs=0.01)
+    powered_s = np.sort(np.isnan(rig.history).argmin(axis=0)) * TICK_S
+    assert np.diff(powered_s).min() > math.radians(67.5) / BODY.servo.speed_rad_s
     assert np.nanmax(np.abs(np.diff(rig.history, axis=0))) / TICK_S < 2.4
     assert twin.tilt_rad < 0.2 and rig.went_limp_from_rest() and not rig.beyond_limits()
+
+
+@pytest.mark.parametrize("ends", [(BODY.min_rad, BODY.max_rad), (BODY.max_rad, BODY.min_rad)])
+def test_legs_that_lie_at_the_far_end_jump_half_the_widest_range_at_most(twin, ends, monkeypatch):
+    lying, expected = ends
+    guard, targets = Fallen("placed", ON_BACK, twin).guard(), []
+    monkeypatch.setattr(twin, "limp_targets_rad", lambda: np.full(12, np.nan))
+    monkeypatch.setattr(twin, "drive", targets.append)
+    list(guard.wake(expected))
+    firsts = np.array([column[~np.isnan(column)][0] for column in np.transpose(targets)])
+    assert np.degrees(np.abs(firsts - lying)) == pytest.approx([51, 67.5, 67.5] * 4)
+    assert targets[-1] == pytest.approx(expected)
+
+
+def test_firmware_that_would_power_all_the_servos_at_once_is_refused(
+    twin, policy_file, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(BridgeCore, "_stagger", lambda *_: Result.MALFORMED)
+    rig = WatchedRig(twin)
+    with serve_in_background(BridgeDevice(rig, lock_step=True), tmp_path / "link") as port:
+        setup = describe_bench(port=port, getup=policy_file)
+        with pytest.raises(InputError, match="one at a time"), open_bench(setup, Operator()):
+            pass
+    assert np.isnan(rig.history).all()
 
 
 class Tipper(Script):

@@ -318,6 +318,17 @@ def doctor(wire):
     return {finding.topic: finding.remedy for finding in findings if finding.remedy}
 
 
+def test_a_board_that_cannot_watch_the_declared_battery_is_refused(biboard):
+    biboard.firmware.version = "B02_250622"
+    assert "`battery: false`" in doctor(biboard)["battery sensor"]
+    with pytest.raises(RobotError, match="no battery sensor"):
+        Guard(biboard.connect(), biboard.body).require_sensors()
+
+
+def test_each_board_has_the_sensors_of_the_shipped_bittle(wire):
+    assert wire.connect().fitted_sensors() == {"imu", "battery"}
+
+
 def test_doctor_reports_a_robot_that_was_left_standing(wire):
     robot = wire.connect()
     robot.stand(wire.body.stand_rad)

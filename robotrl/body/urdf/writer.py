@@ -35,7 +35,7 @@ def robot_file(body: Body, remarks: list[str]) -> str:
     )
     lines += ["servo:", *_entries("  ", _own_figures(body.servo))]
     lines += ["torso:", *_entries("  ", content["torso"]), _BATTERY]
-    lines += [f"sensors: {_value(content['sensors'])}  # what the twin is fitted with", _LEGS]
+    lines += [f"sensors: {_value(content['sensors'])}  # list only those that are fitted", _LEGS]
     for leg in body.legs:
         lines += [f"  - name: {leg.name}", "    joints:"]
         for joint in leg.joints:

@@ -7,6 +7,7 @@ import numpy as np
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array, Kinematics
+from robotrl.hal.waking import first_pose
 
 _STEP_RAD = math.radians(3)  # in which a foot travels less than its own width
 _ALONG = np.linspace(0, 1, 9)[:, None]  # the points of a link that are tried against the torso
@@ -51,6 +52,10 @@ class MoveCheck:
             return objection
         overlaps_m = (self._least_m - self._gaps_m(poses)).max(axis=0)
         return self._parts[overlaps_m.argmax()] if overlaps_m.max() > 0 else None
+
+    def waking_objection(self, pose: Array) -> str | None:
+        """The same, for the move that `Guard.wake` makes to this pose."""
+        return self.objection(first_pose(self._body, pose), pose)
 
     def _gaps_m(self, poses: Array) -> Array:
         """For each pose, the distance between each two links, and from links to the torso."""

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from robotrl.body.description import Angle, Body
 from robotrl.body.kinematics import Array
-from robotrl.control.getup.attitude import ATTITUDES, Attitude
+from robotrl.control.getup.attitude import ATTITUDES, POSITIONS, Attitude
 from robotrl.control.getup.moves import MoveCheck
 from robotrl.control.getup.poses import REST, limp_name
 from robotrl.errors import InputError, suggest
@@ -77,6 +77,9 @@ class Policy(Section):
         if not np.allclose(self.pose_rad(REST), body.rest_rad):
             return f"the pose '{REST}' is not {body.name}'s"
         check = MoveCheck(body)
+        for position in filter(self.escapes, POSITIONS):
+            if objection := check.waking_objection(self.pose_rad(limp_name(position))):
+                return f"as it is powered on its {position}, {objection}"
         for start, end in dict.fromkeys((r.pose, end) for r in self.rules for end in r.next):
             if objection := check.objection(self.pose_rad(start), self.pose_rad(end)):
                 return f"from '{start}' to '{end}', {objection}"

@@ -34,7 +34,7 @@ def mirrored(name: str) -> str:
 def limp_pose(body: Body, fallen_rad: Iterable[Array]) -> Array:
     """The allowed pose nearest to where limp legs lie, so that the first pulse moves them least."""
     usual_deg = np.degrees(body.shafts.clipped(np.median(list(fallen_rad), axis=0)))
-    return _towards(body, MoveCheck(body), usual_deg)
+    return _towards(body, MoveCheck(body), usual_deg, is_limp=True)
 
 
 def candidate_poses(body: Body) -> dict[str, Array]:
@@ -61,7 +61,7 @@ def candidate_poses(body: Body) -> dict[str, Array]:
     return poses
 
 
-def _towards(body: Body, check: MoveCheck, wanted_deg: Array) -> Array:
+def _towards(body: Body, check: MoveCheck, wanted_deg: Array, is_limp: bool = False) -> Array:
     """The pose furthest along the way there from the crouch, to a tenth of a degree.
 
     Hips give way first, since a leg that lies flat along the torso is what tips a robot over.
@@ -74,7 +74,14 @@ def _towards(body: Body, check: MoveCheck, wanted_deg: Array) -> Array:
         np.where(wanted_deg == rest, rest, (rest + reach * (wanted_deg - rest)).round(1))
         for reach in reaches
     )
-    return next((p for p in poses if not check.objection(body.rest_rad, np.radians(p))), rest)
+
+    def is_clear(pose_deg: Array) -> bool:
+        pose = np.radians(pose_deg)
+        return not (
+            check.objection(body.rest_rad, pose) or (is_limp and check.waking_objection(pose))
+        )
+
+    return next(filter(is_clear, poses), rest)
 
 
 def _corner_deg(body: Body, shape: str, on_left: bool) -> Array:

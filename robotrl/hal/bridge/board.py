@@ -132,7 +132,7 @@ class Board:
             self._begin(info)
 
     def arm(self, limits: Mapping[int, PulseLimits]) -> None:
-        """Power these channels and no others, one a tick, each at its rest pulse."""
+        """Power these channels and no others, in turn, each at its rest pulse."""
         with self._using():
             if self._armed:
                 self.relax()
@@ -142,6 +142,12 @@ class Board:
             self._armed = sorted(limits)
             for _ in limits:
                 self.tick()
+
+    def stagger(self, ticks: int) -> bool:
+        """Has the next `arm` power channels so many ticks apart. False if the board is too old."""
+        with self._using():
+            self._check(status := self._talk.request(Kind.STAGGER, bytes([min(ticks, 255)])))
+            return status.result == Result.DONE
 
     def tick(self, pulses_us: Mapping[int, float] | None = None) -> Telemetry:
         """Spend 20 ms commanding every armed channel, or leaving things as they are."""

@@ -52,6 +52,7 @@ class BridgeCore:
         self._armed: dict[int, Channel] = {}
         self._sequence = 0
         self._heard_ms = self._moved_ms = self._powered_ms = 0
+        self._stagger_ms = self._next_stagger_ms = _STAGGER_MS
 
     def counts(self, count_us: float) -> dict[int, int]:
         """By channel, for those that have a pulse."""
@@ -63,6 +64,7 @@ class BridgeCore:
 
     def greet(self, sequence: int) -> None:
         self._sequence, self.mounting = sequence, FLAT.matrix
+        self._next_stagger_ms = _STAGGER_MS
         if self.state is State.ARMED:
             self._sink()
         elif self.state is not State.SINKING:
@@ -101,7 +103,7 @@ class BridgeCore:
             self._armed, self.state = {}, State.FAULT
 
     def _power_in_turn(self, channel: Channel) -> None:
-        if self.state is State.ARMED and self.clock_ms - self._powered_ms >= _STAGGER_MS:
+        if self.state is State.ARMED and self.clock_ms - self._powered_ms >= self._stagger_ms:
             channel.now_us, self._powered_ms = channel.rest_us, self.clock_ms
 
     def _sink(self) -> None:
@@ -117,6 +119,8 @@ class BridgeCore:
                 return self._arm(int.from_bytes(payload, "little"))
             case Kind.MOUNT, MOUNT_LAYOUT.size:
                 return self._mount(payload)
+            case Kind.STAGGER, 1:
+                return self._stagger(payload[0])
             case Kind.POSE, _:
                 return self._pose(payload)
             case Kind.POLL, 0:
@@ -142,6 +146,14 @@ class BridgeCore:
         self.mounting = mounting
         return Result.DONE
 
+    def _stagger(self, ticks: int) -> Result:
+        if self.state not in (State.LIMP, State.STOPPED):
+            return Result.WRONG_STATE
+        if not ticks:
+            return Result.MALFORMED
+        self._next_stagger_ms = ticks * _STAGGER_MS
+        return Result.DONE
+
     def _arm(self, mask: int) -> Result:
         numbers = [n for n in range(CHANNELS) if mask >> n & 1]
         if self.state is State.ARMED and numbers == list(self._armed):
@@ -155,7 +167,8 @@ class BridgeCore:
         self._armed = {n: self._configured[n] for n in numbers}
         for channel in self._armed.values():
             channel.now_us, channel.target_us = 0, channel.rest_us
-        self.state, self._powered_ms = State.ARMED, self.clock_ms - _STAGGER_MS
+        self._stagger_ms, self._next_stagger_ms = self._next_stagger_ms, _STAGGER_MS
+        self.state, self._powered_ms = State.ARMED, self.clock_ms - self._stagger_ms
         return Result.DONE
 
     def _pose(self, payload: bytes) -> Result:

@@ -16,8 +16,15 @@ from robotrl.hal.bridge.playout import MOST_LATE_S, WIFI_REMEDY
 from robotrl.hal.bridge.power import power_finding
 from robotrl.hal.bridge.protocol import QUIET_MS, Feature, Info
 from robotrl.hal.bridge.pulses import Pulses
+from robotrl.hal.fitted import if_none_is_fitted
 from robotrl.hal.robot import STAYS_POWERED, Telemetry
-from robotrl.hal.setup import Finding, battery_finding, round_trip_finding, tilt_finding
+from robotrl.hal.setup import (
+    Finding,
+    absence_findings,
+    battery_finding,
+    round_trip_finding,
+    tilt_finding,
+)
 
 _LISTENING_TICKS = 50
 _JITTER_TICKS = 200  # about as long as a walk
@@ -53,6 +60,8 @@ def examine(body: Body, port: str) -> Iterator[Finding]:
             yield Finding("power sensor", "none that a Pi's bridge reads, so power is not measured")
         else:
             yield power_finding(body, info, board.power)
+        explained = {"imu"} if info.back_end else {"imu", "power"}  # above, in more detail
+        yield from absence_findings(body, info.sensors | explained)
 
 
 def missing_imu(info: Info) -> tuple[str, str]:
@@ -79,7 +88,7 @@ def _imu(body: Body, info: Info, telemetry: Telemetry) -> Finding:
         if Feature.UNKNOWN_IMU in info.features:
             return Finding(tilt.topic, detail, remedy)
         if body.sensors.imu:
-            remedy += " If none is fitted, write `imu: false` under `sensors` in the robot file."
+            remedy += f" {if_none_is_fitted('imu')}"
             return Finding(tilt.topic, detail, remedy)
         return tilt
     mounting = body.imu_mounting or FLAT

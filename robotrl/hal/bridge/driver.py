@@ -7,10 +7,12 @@ from robotrl.body.imu import FLAT
 from robotrl.body.kinematics import Array
 from robotrl.errors import RobotError
 from robotrl.hal.bridge.board import Board
+from robotrl.hal.bridge.conversation import FLASH
 from robotrl.hal.bridge.protocol import CHANNELS_PER_CHIP, Info
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.robot import Progress, Telemetry, Walk
 from robotrl.hal.streaming import FIRST_PULSE_S, TICK_S, StreamingRobot
+from robotrl.hal.waking import ticks_apart
 
 
 def wiring_problem(body: Body, info: Info) -> str | None:
@@ -73,11 +75,20 @@ class BridgeRobot(StreamingRobot):
             reports = self.board.playout.checked(reports, walk)
         yield from reports
 
+    def fitted_sensors(self) -> set[str]:
+        return self.board.info.sensors
+
+    def can_wake(self) -> bool:
+        return self.board.stagger(1)
+
     def wake(self, pose: Array) -> Iterator[Telemetry]:
         # A jump to the rest pose would throw a robot on its side over on to its back.
+        limits, apart = self._pulses.limits(pose), ticks_apart(self.body)
+        if not self.board.stagger(apart):
+            raise RobotError(f"{self.board.port}: cannot power the servos one at a time. {FLASH}.")
         self._pose = pose
-        self.board.arm(self._pulses.limits(pose))
-        for _ in range(round(FIRST_PULSE_S / TICK_S)):
+        self.board.arm(limits)  # which takes a tick for each
+        for _ in range(len(limits) * (apart - 1)):
             yield self.board.tick()
 
     def lie_down(self) -> None:

@@ -3,6 +3,7 @@
 from robotrl.body.description import Body
 from robotrl.hal.bridge.conversation import FLASH
 from robotrl.hal.bridge.protocol import Info, MeterChip, Power
+from robotrl.hal.fitted import if_none_is_fitted
 from robotrl.hal.setup import Finding
 
 _FRESH_S = 0.1
@@ -77,5 +78,4 @@ def _absence(body: Body, info: Info) -> Finding:
     else:
         cause = "none answers at I2C address 0x44 or 0x45"
         remedy = f"Check its VCC, GND, SDA and SCL wires. {_MOVE}"
-    unfitted = "If none is fitted, write `power: false` under `sensors` in the robot file."
-    return Finding(_TOPIC, cause, f"{remedy} {unfitted}")
+    return Finding(_TOPIC, cause, f"{remedy} {if_none_is_fitted('power')}")

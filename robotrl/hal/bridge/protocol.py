@@ -36,6 +36,7 @@ class Kind(IntEnum):
     POLL = 0x05
     RELAX = 0x06
     MOUNT = 0x07
+    STAGGER = 0x08
     POSE_AT = 0x20  # only for a Pi's bridge
     TILT = 0x40  # only for a twin
     INFO = 0x81
@@ -122,6 +123,17 @@ class Info:
         return frozenset(
             n for n in range(CHANNELS) if chips[n // CHANNELS_PER_CHIP] in self.features
         )
+
+    @property
+    def sensors(self) -> set[str]:
+        """Those that the board found, by their keys in the robot file."""
+        found = {
+            "imu": self.has_imu,
+            "battery": self.has_battery,
+            "range": self.has_range,
+            "power": self.meter in (MeterChip.INA219, MeterChip.INA226),
+        }
+        return {key for key, is_found in found.items() if is_found}
 
     @property
     def can_relax(self) -> bool:

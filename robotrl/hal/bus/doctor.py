@@ -15,7 +15,7 @@ from robotrl.hal.bus.feedback import InferredLoad, SupplyCurrent
 from robotrl.hal.guard import COOL_TEMPERATURE_C
 from robotrl.hal.marker import served_twin
 from robotrl.hal.robot import Telemetry
-from robotrl.hal.setup import Finding, battery_finding, tilt_finding
+from robotrl.hal.setup import Finding, absence_findings, battery_finding, tilt_finding
 from robotrl.hal.streaming import TICK_S
 
 _ALL_IDS = range(253)
@@ -50,6 +50,7 @@ def examine(family: Family, body: Body, port: str) -> Iterator[Finding]:
         if known := [servo for servo in calibrated if servo in models]:
             yield from survey.reach(body, family, survey.travel(bus, known))
         yield from _health(bus, body, models)
+        yield from absence_findings(body, ["battery", *["power"] * _reads(plan, InferredLoad)])
 
 
 def _other_servos(bus: Bus, body: Body, found: Collection[int]) -> Iterator[Finding]:
@@ -84,10 +85,14 @@ def _models(family: Family, body: Body, models: Mapping[int, int]) -> Iterator[F
         yield Finding("models", ", ".join(sorted(names)))
 
 
+def _reads(plan: survey.ReadPlan, blind: type) -> bool:
+    """Whether every servo gives feedback, and of another kind than this."""
+    return bool(plan.feedback) and blind not in map(type, plan.feedback.values())
+
+
 def _feedback(plan: survey.ReadPlan) -> Finding:
-    kinds = set(map(type, plan.feedback.values()))
     power, load = (
-        "estimated" if not kinds or blind in kinds else "read from the servos"
+        "read from the servos" if _reads(plan, blind) else "estimated"
         for blind in (InferredLoad, SupplyCurrent)
     )
     return Finding("current", f"power is {power}; load is {load}")

@@ -56,6 +56,10 @@ class Firmware(ABC):
         """End a behaviour, as any command does. The firmware then eases to its standing pose."""
         self.console.ask(command)
 
+    def sensors(self, sensed: Telemetry) -> set[str]:
+        """Those behind these readings. A NyBoard gives no voltage, but warns when it is low."""
+        return sensed.sensors | ({"battery"} if self.identity.board is NYBOARD else set())
+
     def angles_deg(self) -> list[int]:
         """Return the last commanded angles of all 16 joints."""
         if (angles := protocol.find_angles(self.console.ask(protocol.ANGLES))) is None:

@@ -69,6 +69,9 @@ class PetoiRobot(Robot):
         self._firmware.check_power()
         return telemetry
 
+    def fitted_sensors(self) -> set[str]:
+        return self._firmware.sensors(self._firmware.sense())
+
     def wait(self, seconds: float) -> None:
         self._console.listen(seconds)
 

@@ -15,7 +15,7 @@ from robotrl.hal.petoi import protocol
 from robotrl.hal.petoi.boards import Firmware, firmware_of
 from robotrl.hal.petoi.console import Console
 from robotrl.hal.petoi.driver import PetoiRobot
-from robotrl.hal.setup import Finding, battery_finding, tilt_finding
+from robotrl.hal.setup import Finding, absence_findings, battery_finding, tilt_finding
 
 _CALIBRATION = (
     "Bittle keeps its joint calibration on its own board, and robotrl never alters it. Use the "
@@ -63,6 +63,7 @@ def examine(body: Body, port: str, console: Console | None = None) -> Iterator[F
                 if identity.reports_voltage or board is not NYBOARD
                 else Finding("battery", "no reading, but the board warns when it is low")
             )
+        yield from absence_findings(body, firmware.sensors(telemetry))
         if console.was_paused:  # so that the next `doctor` can also tell that it is limp
             firmware.cut_pulses()
 
