@@ -10,7 +10,7 @@ from robotrl.assembly.getup import checked_policy, getting_up
 from robotrl.assembly.options import describe_bench
 from robotrl.assembly.precautions import fall_notice
 from robotrl.bench.operator import Operator
-from robotrl.body.description import load_body
+from robotrl.body.description import Sensors, load_body
 from robotrl.errors import Fell, InputError, LinkLost, RobotError, VoidTrial
 from robotrl.gait.gait_set import Command
 from robotrl.hal.bridge.doctor import examine
@@ -178,4 +178,5 @@ def test_a_robot_with_other_hardware_is_refused(plug, rig):
 )
 def test_doctor_judges_the_network_as_a_walk_would(plug, rig, delay_s, problems):
     plug().delay_s = delay_s
-    assert [found.topic for found in examine(rig.body, PORT) if found.remedy] == problems
+    body = rig.body.model_copy(update={"sensors": Sensors(imu=True)})
+    assert [found.topic for found in examine(body, PORT) if found.remedy] == problems
