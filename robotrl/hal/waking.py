@@ -31,4 +31,4 @@ def first_pose(body: Body, wanted: Array) -> Array:
 def ticks_apart(body: Body) -> int:
     """How long one servo is given for its jump, before the next is powered."""
     jumps_s = largest_jumps_rad(body) / [servo.speed_rad_s for servo in body.servos]
-    return math.ceil(jumps_s.max() / TICK_S)
+    return math.ceil(float(jumps_s.max()) / TICK_S)
