@@ -19,6 +19,7 @@ _ABSURD = 4  # times what a set can do: more likely a wrong unit than a wish
 _NEAR = 0.1  # of the set's top speed or turn
 # A set's speeds are only estimates, and their errors add up even on a path that doubles back.
 _SPEED_MARGIN, _DRIFT = 0.2, 0.1  # shares of the distance from the start, and of that walked
+_WANDER = 0.3  # of the top speed, at which the hardest turn may also carry it sideways
 _LAG_S = 0.5  # by which the robot may follow a change of command
 _UNITS = {
     "duration": {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001, "min": 60.0},
@@ -77,15 +78,21 @@ class Script:
         A robot that does not keep its heading may lay all its path end to end.
         """
         place, heading_rad, walked_m, reach_m, fastest_m_s = 0j, 0.0, 0.0, 0.0, 0.0
+        top, wandered_m = gait_set.top, 0.0
         for row in self.rows:
             duration_s, (forward_m_s, turn_rad_s) = row.duration_s, row.motion(gait_set)
             fastest_m_s, steps = max(fastest_m_s, abs(forward_m_s)), math.ceil(duration_s / 0.25)
+            if turn_rad_s:  # it wanders round a circle, so no further than across that
+                radius_m = _WANDER * top.forward_m_s / top.turn_rad_s
+                wandered_m += radius_m * min(abs(turn_rad_s) * duration_s, 2)
             for _ in range(steps):
                 heading_rad += turn_rad_s * duration_s / steps
                 place += cmath.rect(forward_m_s * duration_s / steps, heading_rad)
                 walked_m += abs(forward_m_s) * duration_s / steps
                 away_m = abs(place) if keeps_heading else walked_m
-                reach_m = max(reach_m, (1 + _SPEED_MARGIN) * away_m + _DRIFT * walked_m)
+                reach_m = max(
+                    reach_m, (1 + _SPEED_MARGIN) * away_m + _DRIFT * walked_m + wandered_m
+                )
         return reach_m + _LAG_S * fastest_m_s
 
 

@@ -32,7 +32,7 @@ from robotrl.journal.specs import GaitSetSpec
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.world import World, load_world
 from robotrl.ui.wording import place
-from robotrl.workflows.set_twins import design, forward_gait
+from robotrl.workflows.set_twins import design, forward_gait, sure_footed
 
 _FENCE_MARGIN = 1.2  # since only the set's speeds tell where the robot is
 _ROUGH = (
@@ -189,9 +189,10 @@ def load_gaits(setup: BenchSetup, name: str | Path, operator: Operator) -> GaitS
         _doubt_speeds(setup, source.run.header.body.name, source.run, operator)
         return _as_hot_as_foreseen(measured_set(source.run, family), setup)
     gait, notice = forward_gait(source, family)
+    world = World.model_validate(setup.config.world) if setup.config.world else load_world("lab")
+    gait = sure_footed(setup, gait, world)
     for note in filter(None, (notice, *gait.notes, _ROUGH)):
         operator.say(note)
-    world = World.model_validate(setup.config.world) if setup.config.world else load_world("lab")
     rough = design(setup, family, gait, world, tries=0, stays_cool=False)
     return _as_hot_as_foreseen(rough, setup)
 

@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 import robotrl
+from robotrl.assembly.gaits import GaitSource
 from robotrl.assembly.options import describe_bench
 from robotrl.bench.odometry import Odometry
 from robotrl.bench.operator import Operator
@@ -25,6 +26,7 @@ from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Telemetry
 from robotrl.twin.world import load_world
 from robotrl.workflows.drive import Outing, open_outing
+from robotrl.workflows.set_twins import sure_footed
 from tests.contract.stations import Served
 from tests.drive.conftest import cautious_set
 from tests.export.pilot import Puppet
@@ -170,6 +172,27 @@ def test_a_scripts_reach_allows_for_a_reverse_that_the_set_cannot_match(gait_set
         outing.play(laps)
         furthest_m = max(math.hypot(*place) for place in outing.odometry.path)
         assert 2 * AHEAD.forward_m_s * 1.5 < furthest_m < outing.reach_m(laps) < 2.5 * furthest_m
+
+
+def test_a_scripts_reach_allows_for_wandering_in_a_turn(gait_set):
+    spin = script((4, gait_set.at_shares(0, 1)))
+    with outing_in(gait_set) as (outing, _):
+        outing.play(spin)
+        assert (
+            0.01 < max(math.hypot(*place) for place in outing.odometry.path) < outing.reach_m(spin)
+        )
+
+
+def test_a_gait_that_scrabbles_is_calmed_before_its_speed_is_guessed():
+    setup, lab = describe_bench(), load_world("lab")
+    start, scrabbling = (
+        GaitSource(name).load(setup.family)
+        for name in ("start", Path(__file__).parents[1] / "released" / "pooled")
+    )
+    assert sure_footed(setup, start, lab) is start
+    calmed = sure_footed(setup, scrabbling, lab)
+    assert calmed.cycle(setup.family).period_s > 1.5 * scrabbling.cycle(setup.family).period_s
+    assert "calmer" in calmed.notes[-1]
 
 
 def test_a_script_that_a_wall_holds_back_still_keeps_within_its_reach(gait_set):
