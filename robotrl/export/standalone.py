@@ -26,6 +26,7 @@ from robotrl.hal.bridge.pulses import Pulses
 
 # What a Nano's 30,720 bytes of flash leave for the tables, beside the code.
 ROOM_BYTES = 8_200
+_REFLEX_BYTES = 600  # by which a reflex's code is larger than a set's
 _ANCHOR_BYTES, _JOINT_BYTES, _ANGLE_BYTES = 18, 22, 2
 _TOLERANCES_DEG = (0.2, 0.35, 0.5, 0.75, 1.0)  # a PCA9685's step is about half a degree
 _MOST_FRAMES = 240
@@ -76,6 +77,7 @@ def _robot_header(
     own = None if has_set else cycle  # which gait.h holds
     room_bytes = ROOM_BYTES - _ANCHOR_BYTES * len(anchors) - _JOINT_BYTES * joints
     room_bytes -= 0 if has_set else _ANGLE_BYTES * len(cycle.angles_rad) * joints
+    room_bytes -= _REFLEX_BYTES if isinstance(steering, Steered) else 0
     packed = _packed(body, [each.cycle for each in anchors if each.cycle is not own], room_bytes)
     firsts = count(0, joints)
 

@@ -12,7 +12,7 @@ from robotrl.body.description import load_body
 from robotrl.body.motor import bearable_s
 from robotrl.control.turning import TurningCycles
 from robotrl.errors import InputError
-from robotrl.export import header
+from robotrl.export import header, standalone
 from robotrl.export.standalone import Steered, most_frames
 from robotrl.files.folder import write_all
 from robotrl.gait.cycle import Cycle
@@ -30,6 +30,7 @@ from tests.firmware.toolchain import NANO_FLASH_BYTES, build_sketch, require_too
 _RELEASED = Path(__file__).parents[1] / "released"
 _HEAT = 6.0
 _SCALE = 0.9
+_REFLEX = Reflex.of(np.array([0.002, -0.03, -0.02, -0.004, 0.03, 0.004]))
 
 
 def reads_high(content, joints):
@@ -51,10 +52,9 @@ def family(robot):
 def hot_sketches(family, tmp_path_factory):
     """A sketch of each kind, on servos that any stepping heats. The table is the largest."""
     body, cycle = family.body, family.cycle(family.start)
-    reflex = Reflex.of(np.array([0.002, -0.03, -0.02, -0.004, 0.03, 0.004]))
     kinds = {
         "table": (Cycle(cycle.sampled(most_frames(body)), 6.6), None),
-        "reflex": (cycle, Steered(reflex, TurningCycles(family, family.start))),
+        "reflex": (cycle, Steered(_REFLEX, TurningCycles(family, family.start))),
         "set": (cycle, rough_set(family, family.start, turns=(0.4,))),
     }
 
@@ -85,6 +85,23 @@ def test_every_sketch_rests_before_its_heat_runs_out_and_until_it_has_cooled(hot
 def test_the_largest_table_fits_a_nano(hot_sketches):
     built = build_sketch(hot_sketches["table"] / "g_sketch.ino")
     assert not built.warnings and built.flash_bytes <= NANO_FLASH_BYTES
+
+
+def test_a_reflex_would_fit_a_nano_even_if_its_tables_filled_their_room(
+    family, tmp_path, monkeypatch
+):
+    def packed(body, cycles, room_bytes):
+        tracks = pack(body, cycles, room_bytes)
+        spare_bytes.append(room_bytes - tracks.size_bytes)
+        return tracks
+
+    spare_bytes, pack = [], standalone._packed
+    monkeypatch.setattr(standalone, "_packed", packed)
+    steered = Steered(_REFLEX, TurningCycles(family, family.start))
+    result = header.export(family.body, family.cycle(family.start), tmp_path / "g.h", steered)
+    write_all(result.files, tmp_path)
+    built = build_sketch(tmp_path / "g_sketch" / "g_sketch.ino")
+    assert built.flash_bytes + spare_bytes[0] <= NANO_FLASH_BYTES
 
 
 @pytest.mark.parametrize("format_name", ["csv", "header"])
