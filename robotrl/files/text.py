@@ -47,7 +47,7 @@ def parse_number(text: str, doubted: str = ",") -> float:
 
     It is refused if a mark in `doubted` could as well separate thousands, as in 1,500.
     """
-    text = text.strip()
+    text = text.strip().encode(errors="replace").decode()  # a flag may hold bytes that are no text
     plain = text.replace(",", ".").replace("−", "-")
     if len(plain) > _LONGEST_NUMBER:  # first, since the pattern is slow on a long one
         raise ValueError(f"'{text[:20]}...' is too long for a number. Write one such as 0.5")

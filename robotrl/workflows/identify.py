@@ -43,8 +43,8 @@ class Identified:
 
 def identify(folder: Path, out: Path, operator: Operator) -> Identified:
     """Writes the world and its plot, and notes the predictions in the run's journal and report."""
-    plot = out.with_name(f"{out.stem}-fit.svg")
     require_new(out)
+    plot = out.with_name(f"{out.stem}-fit.svg")
     require_new(plot)
     with storage.reopen(folder) as journal:
         run = journal.run
