@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from decimal import Decimal
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -61,9 +62,10 @@ class UserCode:
         value = self.call(self.target, *arguments)
         number = value.item() if getattr(value, "shape", None) == () else value
         if not isinstance(number, Real) or not abs(number) <= _LARGEST:  # type: ignore[operator]
+            shown = f"{Decimal(number):.0e}" if isinstance(number, int) else f"{value!r:.60}"
             raise self.wrong(
                 self.target,
-                f"returned {value!r:.60}. Return one finite number, within ±{_LARGEST:g}",
+                f"returned {shown}. Return one finite number, within ±{_LARGEST:g}",
             )
         return float(number)
 

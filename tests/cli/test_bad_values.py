@@ -1,7 +1,7 @@
 import pytest
 
 
-@pytest.mark.parametrize("score", ["1e307", "-10**400", "float('nan')"])
+@pytest.mark.parametrize("score", ["1e307", "-10**5000", "float('nan')"])
 def test_a_score_that_is_out_of_all_range_names_the_objective(
     score, inline_cli, no_report, tmp_path
 ):
