@@ -32,7 +32,7 @@ def walks(robot, gaits, engine, world="lab", seed=0):
         trials = []
         for number, gait in enumerate(gaits):
             bench.guard.robot.begin_trial(1000 + number, 0)
-            trials.append(bench.attempt(bench.fit_walk(Gait("gait", gait), 0.0))[0])
+            trials.append(bench.attempt(bench.plan_walk(Gait("gait", gait), 0.0))[0])
         return trials
 
 

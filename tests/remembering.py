@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from robotrl.files import schema
 from robotrl.files.text import shipped_folder
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.twin import forecast
+from robotrl.twin import population
 from robotrl.workflows import init
 
 _known = {}  # for each robot, and each twin of it, what has been worked out
@@ -34,7 +34,7 @@ def _once_if_shipped(function):
 
 def remember(patch):
     """Reads each shipped file once, and has like robots share their cycles and forecasts."""
-    work_out, walk = GaitFamily.cycle, forecast.quick_walk
+    work_out, walk = GaitFamily.cycle, population.quick_walk
 
     def cycle(family, gait, forward=1.0, turn=0.0):
         cycles, key = _memory_of(family), (family.playback, *gait.items(), forward, turn)
@@ -48,7 +48,7 @@ def remember(patch):
         return cycles[key]
 
     def quick_walk(twin, cycle, least_s):
-        walks = _memory_of(twin, twin.world, twin.engine_name)
+        walks = _memory_of(twin, twin.world, twin._seed, twin.engine_name)
         if (key := (cycle.angles_rad.tobytes(), cycle.period_s, least_s)) not in walks:
             walks[key] = walk(twin, cycle, least_s)
         return walks[key]
@@ -56,4 +56,4 @@ def remember(patch):
     patch.setattr(schema, "load", _once_if_shipped(schema.load))
     patch.setattr(init, "copy_of", _once_if_shipped(init.copy_of))
     patch.setattr(GaitFamily, "cycle", cycle)
-    patch.setattr(forecast, "quick_walk", quick_walk)
+    patch.setattr(population, "quick_walk", quick_walk)

@@ -74,17 +74,13 @@ class Connection:
             checked = self._checked(gait)
             with suppress(Unwalkable):  # it is rejected as a trial
                 require_measurable(checked.cycle(self._bench.family), self._bench)
-            self._session.execute(Single(checked, self._run))
+            self._session.execute(Single(checked, self._run, self._bench.refusal(checked)))
             return self._run.scored["search"][-1]
 
     def walkable(self, gait: GaitParameters) -> bool:
         """Whether `trial` would walk it. Moves nothing."""
-        try:
-            with self._turn:
-                self._bench.plan_walk(self._checked(gait), self._run.fastest_m_s)
-        except Unwalkable:
-            return False
-        return True
+        with self._turn:
+            return self._bench.refusal(self._checked(gait)) is None
 
     def close(self) -> None:
         self._operator.is_closed = True

@@ -8,9 +8,8 @@ from robotrl.assembly.direction import require_measurable
 from robotrl.bench.handover import Handover, handover, latest_evidence
 from robotrl.bench.outputs import GAIT, LATEST, is_edited, kept_notice, latest_status
 from robotrl.bench.set_survey import standing
-from robotrl.bench.trial import Bench, EffortForecast
+from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, command, suggest
-from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import read_gait
 from robotrl.gait.gait import Gait
@@ -159,13 +158,6 @@ def require_walkable(gait: Gait, family: GaitFamily) -> Gait:
     return gait
 
 
-def require_cool(gait: Gait, cycle: Cycle, forecast: EffortForecast) -> None:
-    try:
-        forecast.require_cool(cycle)
-    except Unwalkable as error:
-        raise InputError(f"{gait.name}: {error}. Make the gait gentler.{_way_on(gait)}") from error
-
-
 def _way_on(gait: Gait) -> str:
     if gait.name == "start":
         return " `robotrl tune` eases its start by itself. Failing that, it needs stronger servos."
@@ -185,14 +177,13 @@ def require_playable(gait: Gait, bench: Bench) -> None:
             "If that is not meant, check --robot."
         )
     try:
-        walk = bench.fit_walk(gait, 0.0)
+        walk = bench.plan_walk(gait, 0.0)
     except Unwalkable as error:
         raise InputError(
             f"{gait.name}: {error}. Give a longer --runway, or a gentler gait."
         ) from error
     if gait.skill is None:
-        require_measurable(walk.cycle, bench)
-        return require_cool(gait, walk.cycle, bench.forecast)
+        return require_measurable(walk.cycle, bench)
     if gait.skill in robot.skills:
         return None
     if not robot.skills:

@@ -84,10 +84,14 @@ class SearchThenCheck(Plan):
         return super().cut_short(run) if run.is_searching else self._check(run).cut_short(run)
 
     def conclude(self, journal: Journal) -> None:
+        if not journal.run.budget.check_pairs:
+            self.break_off(journal)
+        self._check(journal.run).conclude(journal)
+
+    def break_off(self, journal: Journal) -> None:
         run = journal.run
-        if not run.budget.check_pairs:
+        if run.scored["search"] and not any(trial.side for trial in run.scored["check"]):
             journal.append(Recommendation(gait=dict(self.tuned(run).parameters)))
-        self._check(run).conclude(journal)
 
 
 def wanted_pairs(run: Run) -> int:

@@ -20,6 +20,7 @@ class Task:
     proposal: StoredProposal | None = None
     explore: Callable[[], float] | None = None  # noise for the reflex, while it learns
     longest_s: float | None = None  # between the ramps, if less than usual
+    refusal: str | None = None  # why it is to be recorded as rejected, and not walked
 
 
 class Plan(ABC):
@@ -35,6 +36,9 @@ class Plan(ABC):
 
     def conclude(self, journal: Journal) -> None:  # noqa: B027
         """Records the run's result, once nothing is left to walk or to correct."""
+
+    def break_off(self, journal: Journal) -> None:  # noqa: B027
+        """Records the gait to keep, of a run that ends before any check has walked it."""
 
 
 class Repeats(Plan):
@@ -55,9 +59,9 @@ class Repeats(Plan):
 class Single(Plan):
     """Walks a script's gait until one trial is not void. A rejected one counts."""
 
-    def __init__(self, gait: Gait, run: Run) -> None:
-        self._gait, self._before = gait, len(run.trials)
+    def __init__(self, gait: Gait, run: Run, refusal: str | None) -> None:
+        self._task, self._before = Task("search", gait, refusal=refusal), len(run.trials)
 
     def next_task(self, journal: Journal) -> Task | None:
         done = any(trial.outcome != "void" for trial in journal.run.trials[self._before :])
-        return None if done else Task("search", self._gait)
+        return None if done else self._task

@@ -1,51 +1,31 @@
 """Translates a bench and an objective into the problem that a learning method is given."""
 
-import math
-from dataclasses import replace
-from functools import lru_cache
-
 import numpy as np
 
 from robotrl.bench.metric_priors import nominal_turns_rad_s, score_model
 from robotrl.bench.scoring import Scorer
+from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
-from robotrl.gait.cycle import Cycle
-from robotrl.gait.family import Unwalkable
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
 from robotrl.gait.traits import USUAL_FALL_LOG_ODDS, USUAL_LENGTHS
-from robotrl.learn.method import Array, Problem
+from robotrl.learn.method import Problem
 from robotrl.learn.score_model import PointFunction, constant
 
 
-def problem_of(bench: Bench, scorer: Scorer, start: Gait) -> Problem:
+def problem_of(bench: Bench, scorer: Scorer, start: Gait, screen: Screen) -> Problem:
     """Builds a method's problem from the bench, the objective and the start. It has no budget."""
     space, objective = scorer.space, scorer.objective
     metrics = [*(objective.needs or ["speed_m_s"]), *(limit.metric for limit in scorer.limits)]
     scale, point = _score_scale(scorer), space.point(start.parameters)
-
-    @lru_cache(64)
-    def cycle(gait: tuple[tuple[str, float], ...]) -> Cycle | None:
-        try:
-            return bench.fit_walk(replace(start, parameters=dict(gait)), 0.0).cycle
-        except Unwalkable:
-            return None
-
-    def cycle_at(point: Array) -> Cycle | None:
-        return cycle(tuple(space.gait(point).items()))
-
-    def heat(point: Array) -> float:
-        return (
-            bench.forecast.most_heats(fitting).max() if (fitting := cycle_at(point)) else math.inf
-        )
-
     return Problem(
         start=point,
         trials=0,
         seed=bench.config.seed,
         score_scale=score_scale_at(scorer, start.parameters),
-        fits=lambda point: cycle_at(point) is not None,
-        heat=heat,
+        fits=screen.fits,
+        heat=screen.heat,
+        is_steady=screen.is_steady,
         nominal_speeds=space.nominal_speeds_m_s,
         lengths=np.array([USUAL_LENGTHS[name] for name in space.names]),
         fall_log_odds=np.array([USUAL_FALL_LOG_ODDS.get(name, 0.0) for name in space.names]),

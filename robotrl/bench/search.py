@@ -9,8 +9,10 @@ from robotrl.bench.plan import Task
 from robotrl.bench.problem import problem_of
 from robotrl.bench.schedule import BASELINE_WALKS, SEARCHES_PER_REFERENCE
 from robotrl.bench.scoring import Scorer
+from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
 from robotrl.gait.gait import Gait
+from robotrl.gait.nominal_speed import nominal_speed_m_s
 from robotrl.journal.records import Budget, Notice, StoredProposal, Trial
 from robotrl.journal.run import Run
 from robotrl.journal.specs import TuneSpec
@@ -18,6 +20,7 @@ from robotrl.journal.storage import Journal
 from robotrl.learn.method import LEAST_GAIN, Array, Method, Problem, Proposal
 
 _REFERENCES_PER_BATTERY = 2
+_LEAP = 1.55  # just over what `pooled` allows its own steps
 _STOPPED = (
     "The search stopped by itself after {} trials, since ten more are unlikely to gain {:.0%}. "
     "To search on, resume with --trials."
@@ -54,7 +57,20 @@ class Search(SearchThenCheck):
         if not run.scored["search"] and (remark := method.remark()) and remark not in run.notices:
             journal.append(Notice(text=remark))
         proposal = method.ask()
-        return Task("search", _gait_at(run, proposal.point), proposal=_stored(proposal))
+        gait = _gait_at(run, proposal.point)
+        return Task(
+            "search",
+            gait,
+            proposal=_stored(proposal),
+            longest_s=0.0 if _is_a_leap(run, gait) else None,
+            refusal=self._refusal(run, gait, proposal.point),
+        )
+
+    def _refusal(self, run: Run, gait: Gait, point: Array) -> str | None:
+        if gait.parameters == run.header.start:  # it may be a released run's, and hot
+            return None
+        topples = "it topples, or nearly, in a twin"
+        return self._bench.refusal(gait) or (None if self._screen.is_steady(point) else topples)
 
     def tuned(self, run: Run) -> Gait:
         if any(trial.side for trial in run.scored["check"]):
@@ -62,14 +78,15 @@ class Search(SearchThenCheck):
         if not run.scored["search"]:
             return run.start
         self._catch_up(run)
-        return _gait_at(run, self._method.recommend())
+        return _gait_at(run, self._screen.nearest_to_keep(self._method.recommend()))
 
     def _check(self, run: Run) -> Check:
         return Check(run.start, self.tuned(run))
 
     def _new_learner(self, run: Run) -> None:
         self._scorer = Scorer.of(run)
-        problem = problem_of(self._bench, self._scorer, run.start)
+        self._screen = Screen(self._bench, run.space, run.start, run.trials)
+        problem = problem_of(self._bench, self._scorer, run.start, self._screen)
         settings = self._spec.model_dump(include={"epsilon", "step", "prior"})
         self._method = self._build(replace(problem, trials=run.budget.trials, **settings))
 
@@ -79,6 +96,13 @@ class Search(SearchThenCheck):
 
 def _gait_at(run: Run, point: Array) -> Gait:
     return replace(run.start, name="tuned", parameters=run.space.gait(point))
+
+
+def _is_a_leap(run: Run, gait: Gait) -> bool:
+    """Whether its feet push so much faster than any so far that its first walk must be short."""
+    walked = [trial.gait for trial in run.trials if trial.gait and trial.outcome == "walked"]
+    quickest_m_s = max(map(nominal_speed_m_s, [run.header.start, *walked]))
+    return nominal_speed_m_s(gait.parameters) > _LEAP * quickest_m_s
 
 
 def reference_is_due(run: Run) -> bool:

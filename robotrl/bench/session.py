@@ -1,9 +1,14 @@
 """The loop that carries out a plan: wait for the operator, walk, record, recover, rest."""
 
+import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
+import numpy as np
+
 from robotrl.bench.corrections import ask_correction, typed_correction
+from robotrl.bench.heat_budget import HeatBudget, longest_walk_s
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Plan, Task
 from robotrl.bench.schedule import REST_S, duration, may_end_sooner, seconds_left, walks_left
@@ -55,7 +60,7 @@ class Session:
         self._operator, self._robot = bench.operator, bench.guard.robot
         self._request = _GO if bench.asks_to_go else None
         self._voids = 0
-        self._rest_owed = False
+        self._rest_owed, self._budget = False, HeatBudget()
         self._tables: dict[int, Cycle | None] = {}  # by side: a record holds only parameters
 
     def execute(self, plan: Plan) -> None:
@@ -71,6 +76,8 @@ class Session:
                     break
                 continue
             try:
+                if task.refusal:
+                    raise Unwalkable(task.refusal)
                 walk = self._bench.plan_walk(task.gait, self._run.fastest_m_s)
             except Unwalkable as error:
                 if task.phase != "search":  # scoring it as 0 would decide the comparison
@@ -80,22 +87,34 @@ class Session:
                     ) from error
                 self._record(task, Trial(outcome="rejected", reason=str(error)))
                 continue
-            if task.longest_s is not None:
-                period_s = walk.cycle.period_s
-                fitting = max(int(task.longest_s / period_s), fewest_cycles(period_s))
-                walk.steady_cycles = min(walk.steady_cycles, fitting)
+            self._shorten(walk, task)
             self._note_idle_reflex(task)
-            self._rest()
+            self._rest(walk)
             if self._await_go(plan, self._request):
                 self._walk(task, walk)
         plan.conclude(self._journal)
         self._operator.show()
 
+    def _shorten(self, walk: Walk, task: Task) -> None:
+        """Cuts a walk to what its task allows, and to what the servos can bear."""
+        heats, period_s = self._bench.heats(walk), walk.cycle.period_s
+        bearable_s = longest_walk_s(heats) - self._robot.ramps_s
+        longest_s = min(bearable_s, math.inf if task.longest_s is None else task.longest_s)
+        if bearable_s < walk.steady_cycles * period_s:
+            self._note(
+                f"{task.gait.name} may heat a servo by up to {heats.max():.0%} of what that can "
+                f"sustain, so its walks are cut to {bearable_s:.0f} s."
+            )
+        fitting = int(min(longest_s / period_s, walk.steady_cycles))
+        walk.steady_cycles = min(walk.steady_cycles, max(fitting, fewest_cycles(period_s)))
+
     def _note_idle_reflex(self, task: Task) -> None:
         if task.gait.reflex and (reason := self._bench.cannot_steer):
-            text = f"The gait walks without its steering reflex: {reason}."
-            if text not in self._run.notices:
-                self._append(Notice(text=text))
+            self._note(f"The gait walks without its steering reflex: {reason}.")
+
+    def _note(self, text: str) -> None:
+        if text not in self._run.notices:
+            self._append(Notice(text=text))
 
     def _await_go(self, plan: Plan, request: str | None) -> bool:
         """Whether the operator said go. Any other order may change what comes next."""
@@ -113,7 +132,10 @@ class Session:
         self._robot.begin_trial(len(run.trials) + 1, run.battery_walks)
         self._tables[task.side] = task.gait.table
         controller = bench.controller(task.gait, task.explore)
+        began_s = time.monotonic()
         trial, trouble = bench.attempt(walk, controller)
+        heats = np.maximum(bench.heats(walk), trial.servo_heat or 0.0)
+        self._budget.add(heats, trial.robot_time_s, began_s)
         if self._voltage_jumped(trial):
             self._swap()
         self._record(task, trial, controller)
@@ -179,15 +201,21 @@ class Session:
         if [trial.outcome for trial in latest if trial.stride_time_s] == ["void", "void"]:
             self._request += " If this gait is the cause, say that it fell."
 
-    def _rest(self) -> None:
+    def _rest(self, walk: Walk) -> None:
         owed, self._rest_owed = self._rest_owed, False
         if not owed or self._bench.config.port is None:
             return
         # An operator who carries the robot back gives it longer rests than these anyway.
         tireless = self._bench.homing is not None and not self._robot.simulated
         is_long = tireless and self._run.battery_walks % WALKS_PER_LONG_REST == 0
+        usual_s, began_s = LONG_REST_S if is_long else REST_S, time.monotonic()
+        walk_s = walk.steady_cycles * walk.cycle.period_s + self._robot.ramps_s
+        rest_s = max(usual_s, self._budget.rest_before_s(self._bench.heats(walk), walk_s))
+        if rest_s > usual_s:
+            self._operator.say(f"The servos rest for {duration(rest_s)}, to cool.")
         try:
-            self._robot.wait(LONG_REST_S if is_long else REST_S)
+            self._robot.wait(rest_s)
+            self._budget.add(0.0, rest_s, began_s)
         except LinkLost as trouble:
             self._recover(trouble, has_moved=False)
 

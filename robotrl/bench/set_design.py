@@ -305,7 +305,7 @@ class SetDesign:
 
     def _heat(self, anchor: Anchor) -> float:
         if self._forecast:
-            return float(self._forecast.most_heats(anchor.cycle).max())
+            return self._forecast.strain(anchor.cycle)
         return anchor.servo_heat or 0.0
 
     def _stances(self, top: Tried, leans: Iterable[float]) -> Iterator[dict[str, float]]:

@@ -16,7 +16,7 @@ from robotrl.control.steering import SteeringController
 from robotrl.control.turning import TurningCycles
 from robotrl.errors import Fell, NeedsHands, VoidTrial
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.family import GaitFamily
+from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.hal.guard import Guard
@@ -30,13 +30,21 @@ Hook = Callable[[Progress, Walk], None]  # sees every report, and may steer
 
 
 class EffortForecast(Protocol):
-    """Foresees what a cycle costs the servos."""
+    """Foresees what a cycle will do to the robot."""
 
     def effort(self, cycle: Cycle) -> Mapping[str, float]: ...
 
     def most_heats(self, cycle: Cycle) -> Array: ...
 
+    def strain(self, cycle: Cycle) -> float: ...
+
     def require_cool(self, cycle: Cycle) -> None: ...
+
+    def stays_cool(
+        self, cycle: Cycle, walks: Mapping[Cycle, Mapping[str, float | None]]
+    ) -> bool: ...
+
+    def topples(self, cycle: Cycle, start: Cycle) -> bool: ...
 
 
 @dataclass
@@ -81,14 +89,19 @@ class Bench:
             self._turns = TurningCycles(self.family, gait.parameters)
         return SteeringController(gait.reflex, self._turns, self.sensor, explore)
 
-    def plan_walk(self, gait: Gait, fastest_m_s: float) -> Walk:
-        """Works out a walk that fits the runway and keeps the servos cool. Raises `Unwalkable`."""
-        walk = self.fit_walk(gait, fastest_m_s)
-        if not gait.skill:
-            self.forecast.require_cool(walk.cycle)
-        return walk
+    def heats(self, walk: Walk) -> Array:
+        """A cautious estimate of each servo's heat. A built-in skill's steps cannot be seen."""
+        return np.ones(1) if walk.skill else self.forecast.most_heats(walk.cycle)
 
-    def fit_walk(self, gait: Gait, fastest_m_s: float) -> Walk:
+    def refusal(self, gait: Gait) -> str | None:
+        """Why a search must not try the gait, if there is a reason."""
+        try:
+            self.forecast.require_cool(self.plan_walk(gait, 0.0).cycle)
+        except Unwalkable as error:
+            return str(error)
+        return None
+
+    def plan_walk(self, gait: Gait, fastest_m_s: float) -> Walk:
         """Works out the cycle, and how many fit the runway. Raises `Unwalkable`."""
         cycle, config, ramps_s = gait.cycle(self.family), self.config, self.guard.robot.ramps_s
         period_s, runway_m = cycle.period_s, config.runway_m

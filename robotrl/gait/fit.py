@@ -8,7 +8,7 @@ import numpy as np
 
 from robotrl.body.kinematics import Array
 from robotrl.errors import InputError
-from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.family import GaitFamily
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.period import SteadyCycles, find_steady_cycles
 from robotrl.gait.space import SearchSpace
@@ -200,14 +200,9 @@ def _nearest_walkable(
     objection = None
     for share in np.linspace(0, 1, 21):
         nearest = space.gait(point + share * (start - point))
-        try:
-            space.family.cycle(nearest)
-        except Unwalkable as error:
-            objection = (
-                objection or f"{space.family.body.name} cannot walk the closest fit: {error}"
-            )
-        else:
+        if not (cause := space.family.objection(nearest)):
             return nearest, objection
+        objection = objection or f"{space.family.body.name} cannot walk the closest fit: {cause}"
     return space.as_played(space.start), objection
 
 

@@ -1,6 +1,6 @@
 """The search space: the part of a gait family that a method may try, as a unit cube."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from robotrl.gait.family import GaitFamily
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.nominal_speed import nominal_speed_m_s
 from robotrl.gait.parameters import FORWARD, Parameter
+
+_SLOWINGS = (1.02, 1.04, 1.07, 1.1, 1.15, 1.2)
+_STEPS_BACK = 6
 
 
 class SearchSpace:
@@ -52,6 +55,15 @@ class SearchSpace:
 
     def as_played(self, gait: GaitParameters) -> dict[str, float]:
         return self.family.as_played(gait, self._period)
+
+    def easing(self, point: Array, start: Array) -> Iterator[Array]:
+        """The point, then ever gentler ones: slower steps, and then the way back to the start."""
+        yield point
+        gait, last = self.gait(point), point
+        for slowing in _SLOWINGS if self._period.name in self.names else ():
+            last = self.point(self.clipped(gait | {"period_s": slowing * gait["period_s"]}))
+            yield last
+        yield from np.linspace(last, start, _STEPS_BACK, endpoint=False)[1:]
 
     def nominal_speeds_m_s(self, points: Array) -> Array:
         return nominal_speed_m_s(self.values(points))

@@ -157,6 +157,8 @@ class Run:
                 self.robot_time_s += record.robot_time_s
                 self.battery_walks += record.robot_time_s > 0
                 self.trials.append(record)
+                if record.phase == "search":
+                    self._recommended = None
                 self._count(len(self.trials) - 1)
                 self._forget_score(record)
             case Scores():

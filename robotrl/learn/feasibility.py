@@ -43,15 +43,14 @@ class Feasibility:
 
     def fits(self, point: Array) -> bool:
         """Asks the quick question, and learns from a refusal."""
-        if fits := self._problem.fits(point):
-            return fits
-        self._points, self._fits = np.vstack([self._points, point]), np.append(self._fits, False)
-        self.answers["refused"].append(point.round(2).tolist())
-        self._fit_edge()
-        return fits
+        return self._problem.fits(point) or self._refuse(point)
+
+    def is_steady(self, point: Array) -> bool:
+        """Asks the slow question, and learns from a refusal."""
+        return self._problem.is_steady(point) or self._refuse(point)
 
     def allows(self, point: Array) -> bool:
-        """Asks whether a gait is walkable, and learns from the answer."""
+        """Asks whether a gait fits and is cool, and learns from the answer."""
         if not self.fits(point):
             return False
         heat = self._problem.heat(point)
@@ -69,6 +68,12 @@ class Feasibility:
             mean, sd = self._heat.mean_and_sd(points, self._heat_trend(points))
             chance = np.maximum(chance, ndtr((_USUAL_HEAT + mean) / np.hypot(sd, _HEAT_NOISE)))
         return chance
+
+    def _refuse(self, point: Array) -> bool:
+        self._points, self._fits = np.vstack([self._points, point]), np.append(self._fits, False)
+        self.answers["refused"].append(point.round(2).tolist())
+        self._fit_edge()
+        return False
 
     def _features(self, points: Array, middle: Array) -> Array:
         nominal = self._problem.nominal_speeds

@@ -25,9 +25,10 @@ class Problem:
     trials: int  # search trials in all
     seed: int
     score_scale: float  # the size of the starting gait's score, roughly
-    # Two questions that cost no trial, and take about 4 ms and 20 ms.
+    # Three questions that cost no trial, and take about 4, 20 and 100 ms.
     fits: Callable[[Array], bool]  # the legs, the servos' speed and the runway
     heat: Callable[[Array], float]  # of a gait that fits. Over 1 is too hot
+    is_steady: Callable[[Array], bool]  # it topples no twin
     nominal_speeds: PointFunction  # each gait's speed if its feet neither slipped nor lagged
     lengths: Array  # how far each parameter usually moves before speed is unlike
     fall_log_odds: Array  # what each usually adds to the log-odds of a fall
@@ -37,7 +38,7 @@ class Problem:
     prior: Mapping[str, Any] | None = None  # carried over from a rehearsal or an earlier run
 
     def walkable(self, point: Array) -> bool:
-        return self.fits(point) and self.heat(point) <= 1
+        return self.fits(point) and self.heat(point) <= 1 and self.is_steady(point)
 
 
 @dataclass(frozen=True)

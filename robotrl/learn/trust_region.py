@@ -60,10 +60,11 @@ class TrustRegion:
             chances[:vetted] = 0
             best = (acquisitions - self._surrogate.scale(points) * chances**4).argmax()
             point: Array = points[best]
-            if self._walkable(point):
+            if self._walkable(point) and self._feasibility.is_steady(point):
                 return point
             acquisitions[best] = -np.inf
-        return centre
+        known = (centre, *self._ranked(self._walked))
+        return next(filter(self._feasibility.is_steady, known), self._walked[0])
 
     def _blends(self, gaits: Array, centre: Array, rng: np.random.Generator) -> Array:
         """Steps from the centre, along the ways in which the best rehearsed gaits differ."""

@@ -52,6 +52,8 @@ def execute(bench: Bench, journal: Journal, plan: Plan) -> Run:
         with suppress(InputError, OSError), uninterrupted():  # the first fault is the one to report
             if isinstance(ending, DeadEnd) and not run.dead_end:
                 journal.append(Notice(text=str(ending), is_dead_end=True))
+            with suppress(InputError):  # the user's own code may be what failed
+                plan.break_off(journal)
             save(journal, bench.operator, with_report=False)
         raise
     save(journal, bench.operator)

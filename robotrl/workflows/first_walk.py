@@ -55,7 +55,7 @@ def _first_walk(family: GaitFamily) -> FirstWalk:
     try:
         forecast.require_cool(cycle)
     except Unwalkable as error:
-        remedy = _cooling(body, float(forecast.most_heats(cycle).max()))
+        remedy = _cooling(body, forecast.strain(cycle))
         return FirstWalk(body, f"is too hard on the servos: {error}", -10, remedy)
     with closing(Twin(body, _FLOOR, 0, engine=quickest_engine())) as twin:
         walk = quick_walk(twin, cycle, _CYCLES * cycle.period_s)

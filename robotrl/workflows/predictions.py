@@ -14,9 +14,10 @@ from robotrl.journal.specs import TuneSpec
 from robotrl.journal.storage import Journal
 from robotrl.measure.turning import path_speed_m_s
 from robotrl.twin.engines import NoEngine
+from robotrl.twin.population import TwinSpec
 from robotrl.twin.randomise import plausible_worlds
 from robotrl.twin.world import World, load_world
-from robotrl.workflows.twin_pool import Individual, TwinPool
+from robotrl.workflows.twin_pool import TwinPool
 
 Walks = list[Trial]  # of one gait
 
@@ -47,7 +48,7 @@ def speed_m_s(walks: Sequence[Trial]) -> float:
 def predicted_m_s(pool: TwinPool, world: World, gaits: Sequence[Walks], twins: int) -> list[float]:
     """Each gait's mean speed in so many robots of this world."""
     parameters = [walks[0].gait or {} for walks in gaits]
-    columns = pool.walk([(Individual(world, seed), parameters) for seed in range(twins)])
+    columns = pool.walk([(TwinSpec(world, seed), parameters) for seed in range(twins)])
     return [round(speed_m_s(row), 4) for row in zip(*columns, strict=True)]
 
 
@@ -69,7 +70,7 @@ def add_outlook(journal: Journal, run: Run) -> None:
     body, objective = run.header.body, objective_of(run)
     worlds = plausible_worlds(body, _OUTLOOK_TWINS, np.random.default_rng(7))
     with suppress(NoEngine):
-        jobs = [(Individual(world, seed), [run.gait]) for seed, world in enumerate(worlds)]
+        jobs = [(TwinSpec(world, seed), [run.gait]) for seed, world in enumerate(worlds)]
         walks = [trial for [trial] in TwinPool(body).walk(jobs)]
         if any(trial.rejected for trial in walks):
             return

@@ -11,8 +11,9 @@ from robotrl.errors import InputError
 from robotrl.files import cache
 from robotrl.gait.space import SearchSpace
 from robotrl.journal.records import Trial
+from robotrl.twin.population import TwinSpec
 from robotrl.twin.world import load_world
-from robotrl.workflows.twin_pool import Individual, TwinPool
+from robotrl.workflows.twin_pool import TwinPool
 
 
 class Rehearsed(BaseModel):
@@ -32,7 +33,7 @@ class RehearsalCache:
 
     def __init__(self, space: SearchSpace, purpose: object, own: OwnObjective | None) -> None:
         body, self._own = space.family.body, own
-        [[probe]] = TwinPool(body).walk([(Individual(load_world("ideal"), 0), [space.start])])
+        [[probe]] = TwinPool(body).walk([(TwinSpec(load_world("ideal"), 0), [space.start])])
         code = own and (own.code.sources().digest, probe.outcome == "walked" and own(probe))
         name = cache.cache_key(
             body.mechanics, repr(space.parameters), purpose, code, probe.speed_m_s, probe.power_w

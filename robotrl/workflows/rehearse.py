@@ -13,16 +13,15 @@ from robotrl.gait.traits import USUAL_LENGTHS
 from robotrl.journal.records import Trial
 from robotrl.learn.evolution import OFFSPRING, PARENTS, Evolution
 from robotrl.learn.method import Array
-from robotrl.twin.randomise import plausible_worlds, robot_seed
-from robotrl.workflows.twin_pool import Individual, Parameters, TwinPool
+from robotrl.twin.forecast import ROUGH
+from robotrl.twin.population import plausible_twins
+from robotrl.workflows.twin_pool import Parameters, TwinPool
 
 Library = list[list[Trial]]  # a row for each gait, with its walk in each twin
 Score = Callable[[Trial], float]
 
 _MOST_TWINS, _FEWEST_TWINS = 24, 4
 _TWINS_PER_SEARCH = 2
-# Rougher than most robots, so that a gait which needs a perfect one does not get far.
-_CROOKED = {"joint_offset_sd_deg": 2.0, "servo_sd": 0.08}
 _GENERATIONS = 4  # in a round
 _SCATTERED = 48  # random gaits for each search to start from
 _KEPT = 2  # gaits of each search, in a round
@@ -63,11 +62,7 @@ class Rehearsal:
     ) -> None:
         """`fixed` are parameters that only the robot itself can set, such as its trim."""
         self._space, self._size, self._pool = space, size, pool
-        rng = np.random.default_rng(4)
-        worlds = plausible_worlds(space.family.body, size.twins, rng)
-        self._twins = [
-            Individual(world.model_copy(update=_CROOKED), robot_seed(rng)) for world in worlds
-        ]
+        self._twins = plausible_twins(space.family.body, size.twins, seed=4, **ROUGH)
         self._start = space.point(space.start)
         self._is_free = ~np.isin(np.arange(len(self._start)), fixed)
 

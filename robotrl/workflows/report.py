@@ -86,7 +86,7 @@ class _Onlooker(Operator):
         robot = bench.guard.robot
         assert isinstance(robot, TwinRobot)
         try:
-            self._walk = bench.fit_walk(gait, 0.0)
+            self._walk = bench.plan_walk(gait, 0.0)
         except Unwalkable as error:  # an unfinished search may be centred on such a gait
             return Replay([], f"cannot be walked: {error}")
         self._twin, self._ticks = robot.twin, 0

@@ -79,7 +79,7 @@ def resume(
         family = GaitFamily(adjusted or run.header.body)
         setup = BenchSetup(family, config, yes, gui, run.header.playback)
         keeps_check = run.scored["check"] and not adjusted and trials in (None, run.budget.trials)
-        _require_bearable(run.compared_gaits if keeps_check else [run.start], setup, folder)
+        _require_walkable(run.compared_gaits if keeps_check else [run.start], setup, folder)
         with open_bench(setup, operator) as bench:
             if bench.guard.robot.simulated != run.header.simulated:
                 was = "the twin" if run.header.simulated else "a real robot"
@@ -114,12 +114,12 @@ def resume(
             return execute(bench, journal, steer.plan(bench, spec, run.start))
 
 
-def _require_bearable(gaits: Sequence[Gait], setup: BenchSetup, folder: Path) -> None:
+def _require_walkable(gaits: Sequence[Gait], setup: BenchSetup, folder: Path) -> None:
     """Refuses a run that is bound to a gait which the robot, as it is now known, cannot walk."""
     family = setup.family.played_by(setup.playback or setup.family.playback)
     for gait in gaits:
         try:
-            setup.forecast.require_cool(gait.cycle(family))
+            gait.cycle(family)
         except Unwalkable as error:
             raise InputError(
                 f"{folder}: {family.body.name} cannot walk its {gait.name} gait: {error}. To go on "

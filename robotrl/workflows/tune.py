@@ -14,6 +14,7 @@ import numpy as np
 
 from robotrl.assembly.bench import BenchSetup, header, open_bench
 from robotrl.assembly.bounds import Params, fixed_but_for, narrowed_to_peaks, search_space
+from robotrl.assembly.direction import require_followed
 from robotrl.assembly.gaits import GaitSource, require_playable
 from robotrl.assembly.goal import Goal, Named, name_and_code
 from robotrl.assembly.options import checked_label, require_within
@@ -26,6 +27,7 @@ from robotrl.errors import InputError
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
+from robotrl.gait.parameters import FORWARD
 from robotrl.gait.space import SearchSpace
 from robotrl.journal import storage
 from robotrl.journal.run import Run
@@ -105,6 +107,8 @@ def begin(
         storage.require_unused(folder)
     with open_bench(setup.for_gaits(start), operator) as bench:
         goal.install(bench, start)
+        if any(each.name == FORWARD.name and each.low < 0 for each in space.parameters):
+            require_followed(bench, -1)
         require_playable(start, bench)
         space = SearchSpace(bench.family, space.parameters)
         spec = spec.model_copy(update={"prior": gather_prior(bench, space, start, spec, earlier)})
@@ -208,7 +212,10 @@ def _nearest_walkable(
     objection, unsteady = None, None
     for tried in chain([gait], map(space.gait, points)):
         try:
-            forecast.require_cool(cycle := space.family.cycle(space.as_played(tried)))
+            cycle = space.family.cycle(space.as_played(tried))
+            forecast.require_cool(cycle)
+            if not forecast.stays_cool(cycle, {}):
+                raise Unwalkable("it may overheat the servos in more than one twin in ten")
         except Unwalkable as error:
             objection = objection or error
         else:

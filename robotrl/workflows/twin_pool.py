@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache, partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from robotrl.body.description import Body
 from robotrl.gait.cycle import Cycle
@@ -12,21 +12,14 @@ from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.journal.records import Trial
 from robotrl.twin.engines import load_engine, quickest_engine
 from robotrl.twin.forecast import Forecast
+from robotrl.twin.population import TwinSpec
 from robotrl.twin.quick_walk import quick_walk
 from robotrl.twin.simulation import Twin
-from robotrl.twin.world import World
 from robotrl.workflows.workers import worker_processes
 
 Parameters = dict[str, float]
 
 _MEASURED_S = 1.2
-
-
-class Individual(NamedTuple):
-    """One twin: a world, and the seed of its robot's own flaws."""
-
-    world: World
-    seed: int
 
 
 class TwinPool:
@@ -36,7 +29,7 @@ class TwinPool:
         load_engine(quickest_engine())  # so that a missing one is reported here
         self._robot, self._map = body.model_dump_json(exclude_none=True), mapper
 
-    def walk(self, jobs: Sequence[tuple[Individual, Sequence[Parameters]]]) -> list[list[Trial]]:
+    def walk(self, jobs: Sequence[tuple[TwinSpec, Sequence[Parameters]]]) -> list[list[Trial]]:
         """Has each twin walk its gaits. One that the robot cannot play is rejected."""
         return list(self._map(partial(_walk, self._robot), jobs))
 
@@ -68,12 +61,13 @@ def _forecast(robot: str) -> Forecast:
 @lru_cache(256)
 def _cycle(robot: str, gait: tuple[tuple[str, float], ...]) -> Cycle | None:
     try:
-        return _family(robot).cycle(dict(gait))
+        cycle = _family(robot).cycle(dict(gait))
     except Unwalkable:
         return None
+    return None if _family(robot).demand.overheating(cycle) else cycle
 
 
-def _walk(robot: str, job: tuple[Individual, Sequence[Parameters]]) -> list[Trial]:
+def _walk(robot: str, job: tuple[TwinSpec, Sequence[Parameters]]) -> list[Trial]:
     individual, gaits = job
     with closing(Twin(_family(robot).body, *individual, engine=quickest_engine())) as twin:
         return [_trial(twin, gait, _cycle(robot, tuple(gait.items()))) for gait in gaits]

@@ -7,6 +7,7 @@ from typing import Any
 
 from robotrl.bench.problem import problem_of
 from robotrl.bench.scoring import Scorer
+from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
@@ -28,7 +29,7 @@ def gather_prior(
     if is_own(spec.method) or not (build := resolve_name(METHODS[spec.method])).uses_prior:
         return None
     scorer = Scorer(spec, space, start.parameters)
-    problem = problem_of(bench, scorer, start)
+    problem = problem_of(bench, scorer, start, Screen(bench, space, start))
     prior: dict[str, Any] = {}
     if spec.rehearsed:
         from robotrl.workflows.rehearsal_stages import rehearsed  # it is slow to import

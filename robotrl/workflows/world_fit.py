@@ -11,9 +11,10 @@ from robotrl.bench.metric_priors import SENSED_POWER, TRACKING, modelled_metrics
 from robotrl.body.description import Body
 from robotrl.learn.inversion import Belief, refined
 from robotrl.learn.method import Array
+from robotrl.twin.population import TwinSpec
 from robotrl.twin.randomise import DOUBTS, plausible_world
 from robotrl.workflows.predictions import Walks, speed_m_s
-from robotrl.workflows.twin_pool import Individual, TwinPool
+from robotrl.workflows.twin_pool import TwinPool
 
 STEPS, SAMPLES = 4, 36
 PRIOR_SD = 0.35  # of a place in a range of doubt
@@ -38,9 +39,7 @@ def fit_world(
     )[np.ix_(is_known.ravel(), is_known.ravel())]
 
     def model(samples: Array) -> Array:
-        twins = [
-            Individual(plausible_world(body, row), int(rng.integers(2**32))) for row in samples
-        ]
+        twins = [TwinSpec(plausible_world(body, row), int(rng.integers(2**32))) for row in samples]
         walks = pool.walk([(twin, [each[0].gait or {} for each in gaits]) for twin in twins])
         readings = np.array([_readings([[trial] for trial in row]) for row in walks])
         # A twin that fell shows only its speed, of 0.

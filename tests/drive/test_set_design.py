@@ -1,7 +1,6 @@
 from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
 import pytest
 
 from robotrl.bench.set_design import Motion, SetDesign
@@ -38,12 +37,12 @@ class Leaper:
         feet = foot_motion(self.family.kinematics, cycle)
         return Motion(feet.forward_m_s, 0.0, feet.turn_rad_s, 0.0, 0.0, 1.0, 0.5)
 
-    def most_heats(self, cycle):
+    def strain(self, cycle):
         is_slow = abs(self.walk(cycle).forward_m_s) < 0.85 * self.top_m_s
-        return np.array([1.5 if cycle.period_s < 0.8 and is_slow else 0.5])
+        return 1.5 if cycle.period_s < 0.8 and is_slow else 0.5
 
     def require_cool(self, cycle):
-        if self.most_heats(cycle).max() > 1:
+        if self.strain(cycle) > 1:
             raise Unwalkable("hot")
 
 

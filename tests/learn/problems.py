@@ -14,6 +14,7 @@ def plain_problem(start, trials, seed=0, nominal_speeds=_LEVEL, **changes):
         "score_scale": 1.0,
         "fits": lambda _point: True,
         "heat": lambda _point: 0.5,
+        "is_steady": lambda _point: True,
         "nominal_speeds": nominal_speeds,
         "lengths": np.full(len(start), 0.8),
         "fall_log_odds": np.zeros(len(start)),

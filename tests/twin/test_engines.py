@@ -38,7 +38,7 @@ def test_the_engines_agree_on_a_gait(robot, changes):
     def walked(engine):
         setup = describe_bench(robot, "ideal", walk_s=1.5, engine=engine)
         with open_bench(setup, Operator()) as bench:
-            trial, _ = bench.attempt(bench.fit_walk(Gait("", space_of(robot).start | changes), 0))
+            trial, _ = bench.attempt(bench.plan_walk(Gait("", space_of(robot).start | changes), 0))
         return trial.speed_m_s, trial.power_w
 
     first, second = map(walked, ENGINES)

@@ -30,8 +30,13 @@ class Hill:
         bench = SimpleNamespace(
             family=family,
             config=self.run.config,
-            fit_walk=lambda gait, _: SimpleNamespace(cycle=gait.parameters),
-            forecast=SimpleNamespace(most_heats=lambda gait: np.array([gait["stride_m"] / 0.065])),
+            plan_walk=lambda gait, _: SimpleNamespace(cycle=tuple(gait.parameters.items())),
+            refusal=lambda _: None,
+            forecast=SimpleNamespace(
+                strain=lambda gait: dict(gait)["stride_m"] / 0.065,
+                topples=lambda *_: False,
+                stays_cool=lambda *_: True,
+            ),
         )
         rule = Lecture if self.run.spec.method == "lecture" else KohlStone
         self._plan = Search(bench, self.run.spec, rule)

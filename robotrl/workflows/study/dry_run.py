@@ -63,7 +63,7 @@ def fresh_walks(recipe: Recipe, seed: int, gaits: Sequence[Gait]) -> list[list[T
 
         def walk(gait: Gait, number: int) -> Trial:
             bench.guard.robot.begin_trial(_FIRST_FRESH_WALK + number, 0)
-            return bench.attempt(bench.fit_walk(gait, 0.0), bench.controller(gait))[0]
+            return bench.attempt(bench.plan_walk(gait, 0.0), bench.controller(gait))[0]
 
         keys = [tuple(round(value, 5) for value in gait.parameters.values()) for gait in gaits]
         for key, gait in dict(zip(keys, gaits, strict=True)).items():

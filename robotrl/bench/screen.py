@@ -1,0 +1,83 @@
+"""Which gaits a search may walk and may keep, by the twins and by the walks so far."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from robotrl.bench.trial import Bench
+from robotrl.gait.cycle import Cycle
+from robotrl.gait.family import Unwalkable
+from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
+from robotrl.gait.space import SearchSpace
+from robotrl.journal.records import Trial
+from robotrl.learn.method import Array
+
+_MEASURED_MARGIN = 1.05  # since a gait's heat differs from walk to walk
+
+
+class Screen:
+    """Answers questions about a search space's points. `trials` is the run's own growing list."""
+
+    def __init__(
+        self, bench: Bench, space: SearchSpace, start: Gait, trials: Sequence[Trial] = ()
+    ) -> None:
+        self._bench, self._space, self._start, self._trials = bench, space, start, trials
+        self._fitted = lru_cache(256)(self._fit)
+
+    def fits(self, point: Array) -> bool:
+        """Whether the legs, the servos' speed and the runway allow the gait."""
+        return self._cycle_at(point) is not None
+
+    def heat(self, point: Array) -> float:
+        """The forecast's strain, raised by as much as the nearest walk was found to exceed it."""
+        if (cycle := self._cycle_at(point)) is None:
+            return math.inf
+        forecast, excess = self._bench.forecast, 1.0
+        for walked, trial in self._nearest_walks(point, 1).items():
+            excess = _MEASURED_MARGIN * (trial.servo_heat or 0.0) / forecast.strain(walked)
+        return forecast.strain(cycle) * max(excess, 1)
+
+    def is_steady(self, point: Array) -> bool:
+        cycle, start = self._cycle_at(point), self._cycle(self._start.parameters)
+        return not (cycle and start and self._bench.forecast.topples(cycle, start))
+
+    def nearest_to_keep(self, point: Array) -> Array:
+        """The point or, if it is too hot to keep, the nearest gentler one that is not."""
+        start = self._space.point(self._start.parameters)
+        known = self._nearest_walks(start, 1) | self._nearest_walks(point, 2)
+        walks = {cycle: _sensed(trial) for cycle, trial in known.items()}
+        for eased in self._space.easing(point, start):
+            cycle = self._cycle_at(eased)
+            is_allowed = self.heat(eased) <= 1 and self.is_steady(eased)
+            if cycle and is_allowed and self._bench.forecast.stays_cool(cycle, walks):
+                return eased
+        return start
+
+    def _nearest_walks(self, point: Array, count: int) -> dict[Cycle, Trial]:
+        def distance(trial: Trial) -> float:
+            return float(np.linalg.norm(self._space.point(trial.gait or {}) - point))
+
+        walked = (trial for trial in reversed(self._trials) if trial.outcome == "walked")
+        nearest = sorted((trial for trial in walked if trial.phase != "check"), key=distance)
+        cycles = ((self._cycle(trial.gait or {}), trial) for trial in nearest[:count])
+        return {cycle: trial for cycle, trial in cycles if cycle}
+
+    def _cycle_at(self, point: Array) -> Cycle | None:
+        return self._cycle(self._space.gait(point))
+
+    def _cycle(self, gait: GaitParameters) -> Cycle | None:
+        return self._fitted(tuple(gait.items()))
+
+    def _fit(self, gait: tuple[tuple[str, float], ...]) -> Cycle | None:
+        try:
+            return self._bench.plan_walk(replace(self._start, parameters=dict(gait)), 0.0).cycle
+        except Unwalkable:
+            return None
+
+
+def _sensed(trial: Trial) -> dict[str, float | None]:
+    return {name: value for name, value in trial.metrics.items() if name not in trial.estimated}
