@@ -26,6 +26,7 @@ class Screen:
         self, bench: Bench, space: SearchSpace, start: Gait, trials: Sequence[Trial] = ()
     ) -> None:
         self._bench, self._space, self._start, self._trials = bench, space, start, trials
+        self._start_point = space.point(start.parameters)
         self._fitted = lru_cache(256)(self._fit)
 
     def fits(self, point: Array) -> bool:
@@ -33,6 +34,10 @@ class Screen:
         return self._cycle_at(point) is not None
 
     def heat(self, point: Array) -> float:
+        """Over 1 is too hot to try. A start that runs hot must still be able to search."""
+        return self._strain(point) / max(self._strain(self._start_point), 1)
+
+    def _strain(self, point: Array) -> float:
         """The forecast's strain, raised by as much as the nearest walk was found to exceed it."""
         if (cycle := self._cycle_at(point)) is None:
             return math.inf
@@ -41,18 +46,25 @@ class Screen:
             excess = _MEASURED_MARGIN * (trial.servo_heat or 0.0) / forecast.strain(walked)
         return forecast.strain(cycle) * max(excess, 1)
 
+    def refusal(self, point: Array) -> str | None:
+        """Why a method's gait is not walked, if there is a reason."""
+        if self.heat(point) > 1:
+            gait = replace(self._start, parameters=self._space.gait(point))
+            return self._bench.refusal(gait) or "the walks nearest to it ran too hot"
+        return None if self.is_steady(point) else "it topples, or nearly, in a twin"
+
     def is_steady(self, point: Array) -> bool:
         cycle, start = self._cycle_at(point), self._cycle(self._start.parameters)
         return not (cycle and start and self._bench.forecast.topples(cycle, start))
 
     def nearest_to_keep(self, point: Array) -> Array:
         """The point or, if it is too hot to keep, the nearest gentler one that is not."""
-        start = self._space.point(self._start.parameters)
+        start = self._start_point
         known = self._nearest_walks(start, 1) | self._nearest_walks(point, 2)
         walks = {cycle: _sensed(trial) for cycle, trial in known.items()}
         for eased in self._space.easing(point, start):
             cycle = self._cycle_at(eased)
-            is_allowed = self.heat(eased) <= 1 and self.is_steady(eased)
+            is_allowed = self._strain(eased) <= 1 and self.is_steady(eased)
             if cycle and is_allowed and self._bench.forecast.stays_cool(cycle, walks):
                 return eased
         return start

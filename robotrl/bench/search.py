@@ -63,14 +63,8 @@ class Search(SearchThenCheck):
             gait,
             proposal=_stored(proposal),
             longest_s=0.0 if _is_a_leap(run, gait) else None,
-            refusal=self._refusal(run, gait, proposal.point),
+            refusal=self._screen.refusal(proposal.point),
         )
-
-    def _refusal(self, run: Run, gait: Gait, point: Array) -> str | None:
-        if gait.parameters == run.header.start:  # it may be a released run's, and hot
-            return None
-        topples = "it topples, or nearly, in a twin"
-        return self._bench.refusal(gait) or (None if self._screen.is_steady(point) else topples)
 
     def tuned(self, run: Run) -> Gait:
         if any(trial.side for trial in run.scored["check"]):

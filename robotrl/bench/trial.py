@@ -25,6 +25,7 @@ from robotrl.journal.records import BenchConfig, Trial
 from robotrl.measure.sensor import Measurement, SpeedSensor
 
 WHILE_STANDING_UP = "while standing up"
+_SKILL_HEAT = 1.5  # its steps cannot be seen. Makers' own gaits run at about 1.2
 
 Hook = Callable[[Progress, Walk], None]  # sees every report, and may steer
 
@@ -90,8 +91,8 @@ class Bench:
         return SteeringController(gait.reflex, self._turns, self.sensor, explore)
 
     def heats(self, walk: Walk) -> Array:
-        """A cautious estimate of each servo's heat. A built-in skill's steps cannot be seen."""
-        return np.ones(1) if walk.skill else self.forecast.most_heats(walk.cycle)
+        """A cautious estimate of each servo's heat."""
+        return np.full(1, _SKILL_HEAT) if walk.skill else self.forecast.most_heats(walk.cycle)
 
     def refusal(self, gait: Gait) -> str | None:
         """Why a search must not try the gait, if there is a reason."""

@@ -22,7 +22,7 @@ _JUDGED_S = 1.2
 
 # The quick estimate of the heat in nine of ten. The first margin is for a robot's own flaws. The
 # heat that the servo model misses comes from legs that push against each other, and varies most.
-_MARGIN, _MISSED_MARGIN = 0.29, 0.67
+_MARGIN, _MISSED_MARGIN = 0.38, 0.72
 _HEAVY = 0.05  # of missed heat. Such a robot may buckle if its servos are a little softer
 _AS_DESCRIBED = World(format_version=1, name="forecast", friction=0.8)
 _SOFTER = _AS_DESCRIBED.model_copy(
@@ -38,6 +38,7 @@ _STIFFER = {
     "mass_scale": 0.65,
 }
 _MEASURED_S = 0.8
+_MOST_TRIED_HEAT = 1.2  # by that estimate
 
 # Rougher than most robots, since a robot's own flaws are what topples it.
 ROUGH = {"joint_offset_sd_deg": 2.0, "servo_sd": 0.08}
@@ -70,21 +71,21 @@ class Forecast:
         """Quickly estimates the heat that each servo stays under, in nine twins of ten."""
         rough = self._family.demand.effort(cycle).heat
         if self.shortfall:
-            return _MOST_HIGH_HEAT * rough
+            return _MOST_TRIED_HEAT * rough
         heats = self._twin.walk(cycle, _MEASURED_S).heats
         missed = (heats - rough.max()).clip(0)
         most: Array = (1 + _MARGIN) * heats + _MISSED_MARGIN * missed
         if missed.max() > _HEAVY:
-            most = np.maximum(most, _MOST_HIGH_HEAT * self._softer.walk(cycle, _MEASURED_S).heats)
+            most = np.maximum(most, _MOST_TRIED_HEAT * self._softer.walk(cycle, _MEASURED_S).heats)
         return np.maximum(most, self._stiffer.walk(cycle, _MEASURED_S).heats)
 
     def strain(self, cycle: Cycle) -> float:
         """The quick estimate of heat, as a share of what a search may go up to."""
         rough = self._family.demand.effort(cycle).heat.max()
-        return float(rough if rough > 1 else self.most_heats(cycle).max() / _MOST_HIGH_HEAT)
+        return float(rough if rough > 1 else self.most_heats(cycle).max() / _MOST_TRIED_HEAT)
 
     def require_cool(self, cycle: Cycle) -> None:
-        """Raises `Unwalkable` if the quick estimate says that the cycle is too hot to keep."""
+        """Raises `Unwalkable` if the quick estimate says that the cycle is too hot to try."""
         if self.strain(cycle) > 1:
             most = self.most_heats(cycle)
             raise Unwalkable(

@@ -19,7 +19,7 @@ def lines(tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole") / "run"
     with pytest.raises(KeyboardInterrupt):
         short_run(Script(orders={6: KeyboardInterrupt()}), folder)
-    return (folder / storage.NAME).read_bytes().splitlines(keepends=True)
+    return (folder / storage.NAME).read_bytes().splitlines(keepends=True)[:-1]  # to the last trial
 
 
 def written(folder, content):

@@ -18,7 +18,7 @@ def space():
 
 @pytest.fixture
 def log(space, tmp_path):
-    gait = space.start | {"period_s": 0.6, "stride_m": 0.06}
+    gait = space.start | {"period_s": 0.7, "stride_m": 0.06}
     times_s = uneven_s(2.7, np.random.default_rng(0))
     return save(tmp_path / "log.csv", space, table_of(space, gait, times_s, noise_deg=0.5))
 
@@ -28,7 +28,7 @@ def test_fit_plots_reports_and_writes(inline_cli, log, space, tmp_path):
     facts = json.loads(done.stdout)
     assert done.returncode == 0
     assert facts["expressible"]
-    assert facts["period_s"] == pytest.approx(0.6, abs=0.002)
+    assert facts["period_s"] == pytest.approx(0.7, abs=0.002)
     assert read_gait(tmp_path / "gait.yaml", space.family).parameters == facts["gait"]
     assert f"{facts['rms_error_m'] * 1000:.1f} mm RMS" in done.stderr
     assert all(leg.name in done.stderr for leg in space.family.body.legs)
@@ -68,7 +68,7 @@ def test_an_unclear_unit_is_asked_for_and_the_flags_settle_it(inline_cli, tmp_pa
 def test_tune_starts_from_the_fit(log):
     first = robotrl.tune(start=log, trials=1, check_pairs=0).trials[0]
     assert first.gait["stride_m"] == pytest.approx(0.06, abs=0.002)
-    assert first.gait["period_s"] == pytest.approx(0.6, abs=0.002)
+    assert first.gait["period_s"] == pytest.approx(0.7, abs=0.002)
 
 
 def test_a_gait_outside_the_family_is_marked_and_not_tuned(space, tmp_path):

@@ -17,10 +17,10 @@ QUICK = {"walk_s": 1, "check_pairs": 0}
 
 @pytest.mark.parametrize(("method", "trials"), [("pooled", 3), ("lecture", 12)])
 def test_fixed_and_bounded_parameters_hold_in_every_trial(method, trials):
-    params = {"duty": 0.5, "period_s": (0.5, 0.7), "front_lift_m": (0.018, None)}
+    params = {"duty": 0.78, "period_s": (0.5, 0.7), "front_lift_m": (0.018, None)}
     tuned = robotrl.tune(method=method, trials=trials, params=params, **QUICK)
     gaits = [tuned.gait, *(trial.gait for trial in tuned.trials)]
-    assert {gait["duty"] for gait in gaits} == {0.5}
+    assert {gait["duty"] for gait in gaits} == {0.78}
     assert all(0.5 <= gait["period_s"] <= 0.7 and gait["front_lift_m"] >= 0.018 for gait in gaits)
     assert len({(gait["period_s"], gait["front_lift_m"]) for gait in gaits}) > 1
 

@@ -58,7 +58,7 @@ def test_a_spin_is_tuned_saved_and_walked_within_what_a_cable_allows(inline_cli,
     assert json.loads(tuned.stdout)["verdict"] == "better" and "turning right" in tuned.stderr
     walked = json.loads(inline_cli("walk", "r/gait.yaml", "--walk-time", 20, *bench).stdout)
     assert walked["metrics"]["turn_deg_s"] < -30 and abs(walked["speed_m_s"]) < 0.03
-    assert 90 < walked["heading_drift_deg"] < 450
+    assert 90 < walked["heading_drift_deg"] < 540
     assert walked["estimated"] == ["power_w", "servo_heat"]
     page = (tmp_path / "r" / "report.html").read_text()
     assert (

@@ -19,7 +19,6 @@ from robotrl.bench.operator import Operator
 from robotrl.bench.results import summary
 from robotrl.bench.trial_table import trial_rows
 from robotrl.cli.main import app
-from robotrl.errors import InputError
 from robotrl.files.sheet import csv_text
 from robotrl.journal import storage
 from robotrl.ui.wording import where
@@ -29,7 +28,6 @@ from robotrl.workflows.resume import resume
 from robotrl.workflows.tune import TuneOptions, tune
 from robotrl.workflows.walk import walk
 from tests.report.test_report import words
-from tests.support import space_of
 
 HERE = Path(__file__).parent
 VERDICTS = {
@@ -40,7 +38,6 @@ VERDICTS = {
     "lecture": None,
     "bittle": None,
 }
-TOO_HOT = set(VERDICTS) - {"swapped"}  # their gaits, by today's servo model
 each_run = pytest.mark.parametrize("name", VERDICTS)
 
 
@@ -120,36 +117,18 @@ def test_a_run_reports(name, folder):
 
 
 @each_run
-def test_a_runs_gait_walks_and_exports_or_else_can_be_tuned_from(name, folder, tmp_path):
+def test_a_runs_gait_walks_and_exports(name, folder, tmp_path):
     gait, setup = contents(folder / "gait.yaml"), describe_bench(gaits=[folder], walk_s=1)
     assert GaitSource(folder).read(setup.family).notes == ()  # it does not pass for edited
-    if name in TOO_HOT:
-        for use in (
-            lambda: walk(setup, str(folder), 1, Operator()),
-            lambda: export(folder, "csv", tmp_path / "gait.csv"),
-        ):
-            with pytest.raises(InputError, match=r"heat its servo.*`robotrl tune --start"):
-                use()
-        run = tune(setup, TuneOptions(trials=1, start=folder, check_pairs=0), None, Operator())
-        assert "moved to suit" in run.notices[0]
-        trial = run.trials[0]
-    else:
-        assert export(folder, "csv", tmp_path / "gait.csv").files
-        (trial,) = walk(setup, str(folder), 1, Operator()).trials
-        assert trial.gait == gait["parameters"]
+    assert export(folder, "csv", tmp_path / "gait.csv").files
+    (trial,) = walk(setup, str(folder), 1, Operator()).trials
+    assert trial.gait == gait["parameters"]
     assert setup.family.body.name == gait["robot"]
     assert (trial.reflex and trial.reflex.weights) == gait.get("reflex")
     assert trial.outcome == "walked" and trial.speed_m_s > 0.03
 
 
-@pytest.mark.parametrize("name", ["steering"])
-def test_a_run_whose_start_is_now_too_hot_is_left_as_it_is_with_a_way_on(name, folder):
-    with pytest.raises(InputError, match=r"start gait: .*heat its servo.*`robotrl tune --start"):
-        resume(folder, Operator(), stored(folder).budget.trials + 2)
-    assert journal_of(folder) == journal_of(HERE / name)
-
-
-@pytest.mark.parametrize("name", [name for name in VERDICTS if name != "steering"])
+@each_run
 def test_a_run_resumes_to_a_verdict_after_its_old_bytes_and_reopens(name, folder, no_report):
     before = stored(folder)
     trials = before.budget.trials + 2 * bool(before.comparison)
@@ -165,7 +144,7 @@ def test_a_run_resumes_to_a_verdict_after_its_old_bytes_and_reopens(name, folder
     assert not list(folder.glob("*edited*"))
     assert sum("began in an older twin" in notice for notice in after.notices) == 1
     phases = [trial.phase for trial in after.trials[len(before.trials) :]]
-    assert phases[:3] == ["check" if name == "bittle" else "baseline"] * 3
+    assert phases[:2] == [{"bittle": "check", "steering": "search"}.get(name, "baseline")] * 2
     assert where(after) == f"SIMULATED in {after.config.engine}"
     assert all("older twin" in where(old) for old in (before, *after.at_earlier_checks()))
 
@@ -230,8 +209,5 @@ def test_a_robot_a_world_and_a_gait_with_a_reflex_open_whole_and_walk(tmp_path):
     assert read.parameters == contents(gait)["parameters"]
     assert read.reflex.weights == contents(gait)["reflex"]
     flags = "--robot", robot, "--world", world, "--walk-time", 1, "--repeats", 1, "--json"
-    (slower := tmp_path / "slower.yaml").write_text(  # as it is, it would overheat
-        yaml.safe_dump(contents(gait) | {"parameters": space_of("quad12").start})
-    )
-    facts = json.loads(command("walk", slower, *flags))
+    facts = json.loads(command("walk", gait, *flags))
     assert facts["falls"] == 0 and facts["speed_m_s"] > 0.05

@@ -1,21 +1,43 @@
+import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 import robotrl
-from robotrl.errors import InputError
+from robotrl.assembly.options import describe_bench
+from robotrl.bench.heat_budget import HeatBudget, longest_walk_s
+from robotrl.bench.operator import Operator
+from robotrl.body.motor import bearable_s, warmed
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
 from robotrl.twin.forecast import Forecast
+from robotrl.twin.population import Member, plausible_twins
 from robotrl.twin.quick_walk import quick_walk
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
 from robotrl.workflows.export import export
+from robotrl.workflows.walk import walk
 from tests.support import BRISK, both_engines, space_of
 
 FAMILY = space_of("quad12").family
 # Its legs push against each other, which only a walk in the twin shows.
 HOT = FAMILY.start | {"period_s": 0.5, "duty": 0.6, "front_lift_m": 0.016, "rear_lift_m": 0.018}
+# As an earlier search tuned it: cool enough to try, and too hot to keep.
+EDGE = {
+    "period_s": 0.5606,
+    "duty": 0.8,
+    "stride_m": 0.0649,
+    "front_lift_m": 0.0235,
+    "rear_lift_m": 0.0248,
+    "front_height_m": 0.0964,
+    "rear_height_m": 0.0707,
+    "front_offset_m": 0.0041,
+    "rear_offset_m": -0.0415,
+    "rear_phase": 0.464,
+    "skew": -0.0101,
+    "lift_bias": 0.6,
+}
 
 
 @both_engines
@@ -36,13 +58,70 @@ def test_a_hot_gait_that_the_rough_check_passes_is_rejected_without_a_step():
     assert "may heat its servo" in trial.reason
 
 
-def test_a_hot_gait_is_neither_walked_nor_exported_and_the_way_on_works(tmp_path, inline_cli):
+def test_a_hot_gait_is_exported_and_walked_for_as_long_as_it_can_be_borne(tmp_path, monkeypatch):
+    monkeypatch.setattr("robotrl.body.motor.THERMAL_S", 20.0)  # so that a short walk shows it
     (tmp_path / "hot.yaml").write_text(gait_text(Gait("", HOT), "quad12", ""))
-    with pytest.raises(InputError, match=r"may heat its servo.*robotrl tune --start"):
-        export(tmp_path / "hot.yaml", "csv", tmp_path / "hot.csv")
-    assert not (tmp_path / "hot.csv").exists()
-    refused = inline_cli("walk", "hot.yaml")
-    assert "`robotrl tune --start hot.yaml`" in refused.stderr and "runway" not in refused.stderr
+    assert export(tmp_path / "hot.yaml", "csv", tmp_path / "hot.csv").files
+    hotter = FAMILY.start | {"rear_offset_m": 0.0}
+    (tmp_path / "hotter.yaml").write_text(gait_text(Gait("", hotter), "quad12", ""))
+    run = walk(describe_bench(walk_s=30), str(tmp_path / "hotter.yaml"), 1, Operator())
+    [trial] = run.trials
+    assert trial.servo_heat > 1 and "its walks are cut to" in run.notices[0]
+    assert 5 < trial.stride_time_s < bearable_s(trial.servo_heat) < 30
+
+
+def test_servos_rest_until_they_can_bear_the_next_walk():
+    budget, heats = HeatBudget(), np.array([0.5, 3.0])
+    assert budget.rest_before_s(heats, 10) == 0
+    budget.add(heats, longest_walk_s(heats), time.monotonic())
+    rest_s = budget.rest_before_s(heats, 10)
+    assert warmed(warmed(np.ones(1), 0, rest_s), 3.0, 10) == pytest.approx(1, abs=0.01)
+
+
+def test_a_search_keeps_only_a_gait_that_is_cool_in_twins_it_never_saw():
+    class Hasty:
+        def __init__(self, start, rng):
+            self.point = start
+
+        def ask(self):
+            return self.point
+
+        def tell(self, point, score): ...
+
+        def recommend(self):
+            return space_of("quad12").point(EDGE)
+
+    def heats(gait):
+        specs = plausible_twins(FAMILY.body, 40, seed=99)
+        walks = (Member(FAMILY.body, spec).walk(FAMILY.cycle(gait), 1.2) for spec in specs)
+        return np.quantile([each.heats.max() for each in walks], [0.5, 0.9])
+
+    kept = robotrl.tune(method=Hasty, trials=1, check_pairs=0, walk_s=1).gait
+    forecast = Forecast(FAMILY)
+    assert forecast.strain(FAMILY.cycle(EDGE)) <= 1
+    assert not forecast.stays_cool(FAMILY.cycle(EDGE), {})
+    assert (heats(kept) <= [1, 1.2]).all()
+    assert EDGE["period_s"] < kept["period_s"] < FAMILY.start["period_s"]
+
+
+def test_a_gait_that_topples_a_twin_is_not_tried_and_a_leap_is_walked_briefly():
+    space = space_of("quad12")
+    gaits = [FAMILY.start | {"period_s": 1.4}, EDGE]
+
+    class Bold:
+        def __init__(self, start, rng):
+            self.recommend, self.tell = lambda: start, lambda *_: None
+            self.ask = map(space.point, gaits).__next__
+
+        ask = tell = recommend = None
+
+    start, *_, slow, leap = robotrl.tune(method=Bold, trials=2, check_pairs=0).trials
+    assert slow.rejected and "topples" in slow.reason
+    assert leap.outcome == "walked" and leap.stride_time_s < 0.6 * start.stride_time_s
+
+
+def test_a_hot_start_is_eased(tmp_path):
+    (tmp_path / "hot.yaml").write_text(gait_text(Gait("", HOT), "quad12", ""))
     eased = robotrl.tune(start=tmp_path / "hot.yaml", trials=1, check_pairs=0, walk_s=1).trials[0]
     assert HOT["period_s"] < eased.gait["period_s"] < FAMILY.start["period_s"]
     assert eased.servo_heat < 1

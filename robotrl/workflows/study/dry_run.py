@@ -7,6 +7,7 @@ from statistics import fmean
 
 from robotrl.assembly.bench import open_bench
 from robotrl.assembly.goal import Goal
+from robotrl.bench.handover import handover
 from robotrl.bench.objectives import OwnObjective, objective_named
 from robotrl.bench.operator import Operator
 from robotrl.bench.plan import Plan, Task
@@ -35,7 +36,7 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
                 execute(bench, journal, noting)
             except RobotError as fault:
                 stopped_by = str(fault)
-        last = run.compared_gaits[1]
+        last = handover(run).gait or run.start
         gaits = [run.start, *(noting.gaits.get(n, last) for n in recipe.checkpoints[:-1]), last]
         walks = fresh_walks(recipe, seed, gaits)
         values = _values(recipe, walks)
@@ -43,7 +44,7 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
     return Result(
         seed=seed,
         curve=dict(zip((0, *recipe.checkpoints), values, strict=True)),
-        gait=run.gait,
+        gait=dict(last.parameters),
         trials=len(run.scored["search"]),
         walks=sum(trial.robot_time_s > 0 for trial in run.trials),
         falls=run.falls,
@@ -98,3 +99,6 @@ class _Noting(Plan):
 
     def conclude(self, journal: Journal) -> None:
         self._search.conclude(journal)
+
+    def break_off(self, journal: Journal) -> None:
+        self._search.break_off(journal)
