@@ -83,7 +83,8 @@ def test_a_study_has_a_row_for_each_run_and_its_page_can_repeat_the_worst(
     again = json.loads(inline_cli(*shlex.split(line), "--json").stdout)
     [stored] = (tmp_path / "out/results").glob(f"*-{worst['seed']}.json")
     assert again["gait"] == pytest.approx(json.loads(stored.read_text())["gait"])
-    assert worst["tuned_m_s"] == pytest.approx(again["values"][1], rel=0.15)
+    kept = again["values"][again["kept"] == "tuned"]
+    assert worst["tuned_m_s"] == pytest.approx(kept, rel=0.15)
 
 
 @pytest.mark.parametrize("method", ["pooled", "lecture"])

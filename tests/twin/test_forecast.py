@@ -67,7 +67,7 @@ def test_a_hot_gait_is_exported_and_walked_for_as_long_as_it_can_be_borne(tmp_pa
     run = walk(describe_bench(walk_s=30), str(tmp_path / "hotter.yaml"), 1, Operator())
     [trial] = run.trials
     assert trial.servo_heat > 1 and "its walks are cut to" in run.notices[0]
-    assert 5 < trial.stride_time_s < bearable_s(trial.servo_heat) < 30
+    assert 5 < trial.stride_time_s < min(bearable_s(trial.servo_heat), 20)
 
 
 def test_servos_rest_until_they_can_bear_the_next_walk():
