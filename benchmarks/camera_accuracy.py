@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 
 from benchmarks.camera_walks import Puppet, Script, random_walk
+from robotrl.bench.measure.camera.markers import MarkerTracker
+from robotrl.bench.measure.camera.recording import RecordingSensor
+from robotrl.bench.measure.camera.sources import read_video
 from robotrl.errors import RobotrlError
-from robotrl.measure.camera.markers import MarkerTracker
-from robotrl.measure.camera.recording import RecordingSensor
-from robotrl.measure.camera.sources import read_video
 
 
 def study(title, seeds, measure):

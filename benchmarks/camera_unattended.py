@@ -16,9 +16,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 import robotrl
+from robotrl.bench.measure.camera.arena import Arena
+from robotrl.bench.measure.camera.track import Sighting
 from robotrl.body.description import load_body
-from robotrl.measure.camera.arena import Arena
-from robotrl.measure.camera.track import Sighting
 from robotrl.twin.camera import practice_setup
 from robotrl.twin.simulation import Twin
 

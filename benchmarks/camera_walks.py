@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from robotrl.assembly.camera import watch_arena
+from robotrl.bench.measure.camera.setup import CameraSetup
 from robotrl.body.description import load_body
 from robotrl.gait.family import GaitFamily
 from robotrl.hal.robot import Stage, Telemetry, Walk
 from robotrl.hal.streaming import TICK_S, StreamingRobot
-from robotrl.measure.camera.setup import CameraSetup
+from robotrl.runs.camera import watch_arena
 from robotrl.twin.camera import RenderedSource
 from robotrl.twin.camera_scene import Scene, Webcam
 

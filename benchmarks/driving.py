@@ -15,21 +15,21 @@ from pathlib import Path
 import numpy as np
 
 import robotrl
-from robotrl.assembly.bench import BenchSetup, header, open_bench
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import GaitSetSpec
+from robotrl.bench.journal.storage import Journal
 from robotrl.bench.operator import Operator
 from robotrl.bench.session import Session
 from robotrl.bench.set_survey import SetSurvey, measured_set
-from robotrl.control.script import Row, Script
+from robotrl.driving.command import Outing, open_outing
+from robotrl.driving.control.script import Row, Script
+from robotrl.driving.gaitset.command import TRIES, WALKS, spec_of
+from robotrl.driving.gaitset.twins import design
 from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Command, GaitSet
-from robotrl.journal.run import Run
-from robotrl.journal.specs import GaitSetSpec
-from robotrl.journal.storage import Journal
+from robotrl.runs.bench import BenchSetup, header, open_bench
+from robotrl.runs.options import describe_bench
 from robotrl.twin.world import load_world
-from robotrl.workflows.drive import Outing, open_outing
-from robotrl.workflows.gaitset import TRIES, WALKS, spec_of
-from robotrl.workflows.set_twins import design
 
 ROBOTS, WORLDS = ("quad12", "hexapod", "spotmicro"), ("lab", "worn")
 # Shares of the set's top speed and turn, each held for six seconds, one straight after another.

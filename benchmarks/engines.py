@@ -11,8 +11,6 @@ from statistics import fmean
 import numpy as np
 
 import robotrl
-from robotrl.assembly.bench import open_bench
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
 from robotrl.files.text import shipped_folder
@@ -20,6 +18,8 @@ from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import nominal_speed_m_s
 from robotrl.gait.space import SearchSpace
+from robotrl.runs.bench import open_bench
+from robotrl.runs.options import describe_bench
 from robotrl.twin.engines import ENGINES
 from robotrl.twin.randomise import within_doubt
 from robotrl.twin.world import load_world

@@ -13,14 +13,14 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import robotrl
-from robotrl.assembly.driving import bench_like_run
 from robotrl.bench.operator import Operator
+from robotrl.driving.export.command import export
+from robotrl.driving.gaits import bench_like_run
+from robotrl.driving.gaitset.command import gaitset
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.set_file import read_gait_set
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.workflows.export import export
-from robotrl.workflows.gaitset import gaitset
 from tests.export.board import Board, Untethered, build, twin_speed_m_s
 from tests.export.robots import calibrate, robot_file
 from tests.firmware.emulator import RAM_BYTES

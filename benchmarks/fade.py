@@ -5,12 +5,12 @@ from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
 import robotrl
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
+from robotrl.runs import walk as measuring
+from robotrl.runs.options import describe_bench
 from robotrl.twin.world import World, load_world
-from robotrl.workflows import walk as measuring
 
 LAB = load_world("lab")
 TUNING_SEEDS = range(200, 206)

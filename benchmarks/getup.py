@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 
 from robotrl.bench.operator import Operator
+from robotrl.driving.getup.command import getup
+from robotrl.driving.getup.trying import try_policy
+from robotrl.driving.getup.twins import Fallen, fallen_twins
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.twin.engines import installed_engines, quickest_engine
 from robotrl.twin.falls import tumble
 from robotrl.twin.quick_walk import quick_walk
 from robotrl.twin.randomise import plausible_worlds, robot_seed
 from robotrl.twin.simulation import Twin
-from robotrl.workflows.getup.command import getup
-from robotrl.workflows.getup.trying import try_policy
-from robotrl.workflows.getup.twins import Fallen, fallen_twins
 
 GAITS_PER_TWIN = 40
 

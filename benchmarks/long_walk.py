@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 import robotrl
-from robotrl.measure.turning import LONG_WALK_S
+from robotrl.bench.measure.turning import LONG_WALK_S
 
 WALKS = 4
 

@@ -8,14 +8,14 @@ from itertools import count, product
 
 import numpy as np
 
-from robotrl.assembly.bench import BenchSetup, open_bench
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.influence import has_proven_change, influence, probes
 from robotrl.bench.operator import Operator
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.learn import METHODS
-from robotrl.workflows import tune as tuning
+from robotrl.runs.bench import BenchSetup, open_bench
+from robotrl.runs.options import describe_bench
+from robotrl.tuning import command as tuning
 
 FIRST_SEED = 300  # the thresholds were chosen on 200 to 223
 

@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from robotrl.assembly.bench import open_bench
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal import storage
 from robotrl.bench.operator import Operator
 from robotrl.gait.gait import Gait
-from robotrl.journal import storage
 from robotrl.learn import DEFAULT_REHEARSAL
+from robotrl.runs.bench import open_bench
+from robotrl.runs.options import describe_bench
 from robotrl.twin.engines import ENGINES
 
 ROBOTRL = str(Path(sys.executable).with_name("robotrl"))

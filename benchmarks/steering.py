@@ -11,16 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-from robotrl.assembly.gaits import GaitSource
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
+from robotrl.driving.steer.command import steer
+from robotrl.driving.steer.twins import correction_m_per_rad, twin_bench
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
 from robotrl.gait.reflex import Reflex
+from robotrl.runs.gaits import GaitSource
+from robotrl.runs.options import describe_bench
 from robotrl.twin.world import load_world
-from robotrl.workflows.steer import steer
-from robotrl.workflows.steering_twins import correction_m_per_rad, twin_bench
 
 WORN = load_world("worn")
 CASES = {  # the world, and seconds between the ramps

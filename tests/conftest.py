@@ -77,8 +77,8 @@ def shared_data():
 @pytest.fixture
 def no_report(monkeypatch):
     """Runs in this process leave no report, which takes seconds to draw."""
-    monkeypatch.setattr("robotrl.workflows.report.write_report", lambda *_: None)
-    monkeypatch.setattr("robotrl.workflows.predictions.add_outlook", lambda *_: None)
+    monkeypatch.setattr("robotrl.runs.report.write_report", lambda *_: None)
+    monkeypatch.setattr("robotrl.runs.predictions.add_outlook", lambda *_: None)
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 from robotrl.files import schema
 from robotrl.files.text import shipped_folder
 from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.setup import init
 from robotrl.twin import population
-from robotrl.workflows import init
 
 _known = {}  # for each robot, and each twin of it, what has been worked out
 _owners = WeakKeyDictionary()

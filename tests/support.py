@@ -7,14 +7,14 @@ from importlib.util import find_spec
 
 import pytest
 
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator, Order
 from robotrl.body.description import load_body
 from robotrl.files.text import shipped_folder
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.space import SearchSpace
+from robotrl.runs.options import describe_bench
+from robotrl.tuning import command as tuning
 from robotrl.twin.engines import ENGINES
-from robotrl.workflows import tune as tuning
 
 SHIPPED = sorted(path.stem for path in shipped_folder("calibrations").glob("*.yaml"))
 # Makes quad12's start about as quick as its servos can sustain, with reach left to turn with.

@@ -10,11 +10,11 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.animation.scene import Scene
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal.storage import Reader
 from robotrl.bench.operator import Operator
-from robotrl.journal.storage import Reader
-from robotrl.workflows.report import animate
-from robotrl.workflows.tune import TuneOptions, tune
+from robotrl.runs.options import describe_bench
+from robotrl.runs.report import animate
+from robotrl.tuning.command import TuneOptions, tune
 
 _COLOURS = 40
 _HOLD_S = 0.4, 1.6  # on the first frame and on the last

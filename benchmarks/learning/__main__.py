@@ -21,11 +21,11 @@ from robotrl.bench.scoring import Scorer
 from robotrl.files.sheet import csv_text
 from robotrl.gait.gait import Gait
 from robotrl.learn import DEFAULT_REHEARSAL
+from robotrl.runs.predictions import speed_m_s
+from robotrl.tuning.command import TuneOptions, begin
+from robotrl.tuning.study.command import study
+from robotrl.tuning.study.dry_run import fresh_walks
 from robotrl.ui.lines import LineOperator
-from robotrl.workflows.predictions import speed_m_s
-from robotrl.workflows.study.command import study
-from robotrl.workflows.study.dry_run import fresh_walks
-from robotrl.workflows.tune import TuneOptions, begin
 
 # Our method pays for its baseline and reference walks. The peers have no use for them, and do not.
 OUR_TRIALS = [max(n for n in range(w) if walks_in_search(n) <= w) for w in report.BUDGETS]

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from robotrl.assembly.options import describe_bench
 from robotrl.learn import DEFAULT_TRIALS
-from robotrl.workflows.study.design import Recipe
+from robotrl.runs.options import describe_bench
+from robotrl.tuning.study.design import Recipe
 
 SEEDS = range(1001, 1011)  # nothing was developed or tuned on these
 

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.learning.cases import CASES, EVERY_CASE, SEEDS
 from robotrl.bench.operator import Operator
 from robotrl.learn import DEFAULT_REHEARSAL
-from robotrl.workflows.identify import identify
-from robotrl.workflows.tune import TuneOptions, tune
+from robotrl.tuning.command import TuneOptions, tune
+from robotrl.tuning.identify import identify
 
 TRIALS = 26  # and four walks of the start
 

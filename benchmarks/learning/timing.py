@@ -10,15 +10,15 @@ from statistics import median
 
 import numpy as np
 
-from robotrl.assembly.bench import open_bench
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.operator import Operator
 from robotrl.bench.problem import problem_of
 from robotrl.bench.scoring import Scorer
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
-from robotrl.journal.specs import TuneSpec
 from robotrl.learn.pooled import Pooled
+from robotrl.runs.bench import open_bench
+from robotrl.runs.options import describe_bench
 
 WALKED, TIMED = 300, 18
 HISTORIES = (300, 3000, 10_000)

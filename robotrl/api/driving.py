@@ -11,15 +11,15 @@ from threading import Event, Lock, Thread
 from typing import Any
 
 from robotrl.api.keywords import checked
-from robotrl.assembly.driving import bench_like_run
 from robotrl.body.description import Body
-from robotrl.control.script import LONGEST_S, far_beyond
+from robotrl.driving.command import Outing, load_gaits, open_outing
+from robotrl.driving.control.script import LONGEST_S, far_beyond
+from robotrl.driving.gaits import bench_like_run
 from robotrl.errors import InputError, blaming_paths
 from robotrl.gait.gait_set import Command
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.world import World
 from robotrl.ui.lines import LineOperator
-from robotrl.workflows.drive import Outing, load_gaits, open_outing
 
 GRACE_S = 0.08  # in which a script may give its next command. The stop then takes 0.14 s
 

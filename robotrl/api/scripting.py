@@ -8,12 +8,11 @@ from threading import Lock
 from typing import Any
 
 from robotrl.api.keywords import BENCH_KEYWORDS, checked
-from robotrl.assembly.bench import header, open_bench
-from robotrl.assembly.bounds import search_space
-from robotrl.assembly.direction import require_measurable
-from robotrl.assembly.goal import Named
-from robotrl.assembly.options import checked_label, describe_bench
 from robotrl.bench.handover import handover
+from robotrl.bench.journal.records import Comparison, Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import ScriptSpec
+from robotrl.bench.journal.storage import Journal, require_unused, run_folder
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Single
 from robotrl.bench.session import Session
@@ -24,16 +23,17 @@ from robotrl.gait.family import Unwalkable
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress
-from robotrl.journal.records import Comparison, Trial
-from robotrl.journal.run import Run
-from robotrl.journal.specs import ScriptSpec
-from robotrl.journal.storage import Journal, require_unused, run_folder
 from robotrl.learn import DEFAULT_METHOD
+from robotrl.runs import resume as resuming
+from robotrl.runs.bench import header, open_bench
+from robotrl.runs.direction import require_measurable
+from robotrl.runs.execution import new_journal, save
+from robotrl.runs.goal import Named
+from robotrl.runs.options import checked_label, describe_bench
+from robotrl.tuning import command as tuning
+from robotrl.tuning.bounds import search_space
 from robotrl.twin.world import World
 from robotrl.ui.lines import LineOperator
-from robotrl.workflows import resume as resuming
-from robotrl.workflows import tune as tuning
-from robotrl.workflows.execution import new_journal, save
 
 
 class _Scripted(LineOperator):

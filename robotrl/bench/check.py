@@ -3,14 +3,14 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 
+from robotrl.bench.journal.records import Budget, Comparison, Recommendation, Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.storage import Journal
 from robotrl.bench.limits import is_clearly_met
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.plan import Plan, Task
 from robotrl.bench.verdict import FIRST_LOOK, NOT_PROVEN, comparison
 from robotrl.gait.gait import Gait
-from robotrl.journal.records import Budget, Comparison, Recommendation, Trial
-from robotrl.journal.run import Run
-from robotrl.journal.storage import Journal
 
 PAIRS = 6
 FEWEST_PAIRS = 2  # for an interval to exist

@@ -1,10 +1,10 @@
 """Which classic rule a run follows, what its J means, and how far it may step."""
 
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.problem import score_scale_at
 from robotrl.bench.scoring import Scorer
-from robotrl.journal.run import Run
-from robotrl.journal.specs import TuneSpec
 from robotrl.learn.iterations import IteratedMethod
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.lecture import Lecture

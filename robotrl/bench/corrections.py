@@ -2,14 +2,20 @@
 
 from collections.abc import Mapping
 
+from robotrl.bench.journal.records import Correction, Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.measure.distances import (
+    FELL_WORDS,
+    REDO_WORDS,
+    Reading,
+    ask_reading,
+    parse_reading,
+)
+from robotrl.bench.measure.tape import furthest_m
 from robotrl.bench.operator import Operator
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.nominal_speed import foot_motion, nominal_speed_m_s
-from robotrl.journal.records import Correction, Trial
-from robotrl.journal.run import Run
-from robotrl.measure.distances import FELL_WORDS, REDO_WORDS, Reading, ask_reading, parse_reading
-from robotrl.measure.tape import furthest_m
 
 
 def find_trial(run: Run, number: int) -> Trial:

@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 from statistics import fmean, median
 
+from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import Objective, objective_of
-from robotrl.journal.run import Run
 
 _RECENT = 7  # trials
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from robotrl.bench.check import verdict_due
+from robotrl.bench.journal.records import Comparison, Outlook, Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import SteerSpec
 from robotrl.bench.limits import check_limits
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.verdict import mean_metrics
 from robotrl.gait.gait import Gait
-from robotrl.journal.records import Comparison, Outlook, Trial
-from robotrl.journal.run import Run
-from robotrl.journal.specs import SteerSpec
 
 
 @dataclass(frozen=True)

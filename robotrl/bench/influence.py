@@ -5,12 +5,12 @@ from itertools import product
 
 import numpy as np
 
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.body.kinematics import Array
 from robotrl.gait.space import SearchSpace
-from robotrl.journal.run import Run
-from robotrl.journal.specs import TuneSpec
 from robotrl.learn.drift import Drift
 from robotrl.learn.gaussian_process import GaussianProcess, Hyperparameters, TrainingData
 

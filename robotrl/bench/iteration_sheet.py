@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.iteration_table import IterationTable, Row
 from robotrl.bench.iterations import iteration_tables
+from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
-from robotrl.journal.run import Run
 from robotrl.learn.lecture import Lecture
 
 

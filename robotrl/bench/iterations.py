@@ -18,11 +18,11 @@ from robotrl.bench.iteration_table import (
     step_note,
     table_notes,
 )
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec, is_own
 from robotrl.bench.problem import score_scale_at
 from robotrl.bench.scoring import Scorer
-from robotrl.journal.records import Trial
-from robotrl.journal.run import Run
-from robotrl.journal.specs import TuneSpec, is_own
 from robotrl.learn.iterations import sized
 from robotrl.learn.lecture import Lecture
 from robotrl.learn.method import Observation

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from robotrl.bench.journal.records import CheckedLimit, Trial
+from robotrl.bench.journal.specs import Limit, Spec
 from robotrl.bench.objectives import LONG_WALK, METRICS, Metrics, Objective
-from robotrl.journal.records import CheckedLimit, Trial
-from robotrl.journal.specs import Limit, Spec
 
 _MARGIN = 0.06  # a search keeps this far inside a limit, so that fresh walks still meet it
 _CLEAR = 4.0  # standard errors, which a few walks give only roughly

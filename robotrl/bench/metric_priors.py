@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.measure.turning import LONG_WALK_S, path_speed_m_s, straightness
 from robotrl.bench.objectives import LONG_WALK, Metrics
 from robotrl.gait.space import SearchSpace
-from robotrl.journal.records import Trial
 from robotrl.learn.score_model import SCORE, Array, MetricPrior, PointFunction, ScoreModel, constant
-from robotrl.measure.turning import LONG_WALK_S, path_speed_m_s, straightness
 
 PATH_SPEED, TURN = "path_speed_m_s", "turn_rad_s"
 TRACKING, SENSED_POWER = "tracking_rad", "sensed_power_w"

@@ -1,7 +1,7 @@
 """The parameters that a search left on a bound, and wider bounds to try."""
 
+from robotrl.bench.journal.run import Run
 from robotrl.gait.domain import extent
-from robotrl.journal.run import Run
 
 _NEAR_BOUND = 0.02  # of the range
 _WIDENING = 0.25

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 
+from robotrl.bench.journal.run import Run
 from robotrl.errors import InputError
 from robotrl.hal.robot import Progress
-from robotrl.journal.run import Run
 
 
 class Order(Enum):

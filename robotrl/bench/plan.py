@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from robotrl.bench.journal.records import Budget, Phase, StoredProposal
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.storage import Journal
 from robotrl.gait.gait import Gait
-from robotrl.journal.records import Budget, Phase, StoredProposal
-from robotrl.journal.run import Run
-from robotrl.journal.storage import Journal
 
 
 @dataclass(frozen=True)

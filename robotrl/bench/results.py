@@ -6,13 +6,13 @@ from statistics import fmean, stdev
 from typing import Any
 
 from robotrl.bench.handover import handover
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import CompareSpec, GaitSetSpec, SteerSpec, WalkSpec
 from robotrl.bench.near_bounds import on_bounds
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.set_survey import measured_set
 from robotrl.bench.verdict import NOT_PROVEN, mean_metrics
-from robotrl.journal.records import Trial
-from robotrl.journal.run import Run
-from robotrl.journal.specs import CompareSpec, GaitSetSpec, SteerSpec, WalkSpec
 
 
 def check_summary(run: Run) -> dict[str, Any]:

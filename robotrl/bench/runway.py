@@ -2,8 +2,8 @@
 
 import math
 
+from robotrl.bench.measure.turning import fewest_cycles
 from robotrl.gait.family import Unwalkable
-from robotrl.measure.turning import fewest_cycles
 
 BEST_SPEED_MARGIN = 1.5
 _FOOT_SPEED_MARGIN = 1.2  # for longer legs than the file's, and for hopping

@@ -3,9 +3,10 @@
 from itertools import pairwise
 from statistics import median
 
-from robotrl.journal.run import Run
+from robotrl.bench.journal.run import Run
 
 BASELINE_WALKS = 3
+_REFERENCES_PER_BATTERY = 2
 SEARCHES_PER_REFERENCE = 20
 REST_S = 2.0
 # Until the run has timings of its own.
@@ -61,3 +62,12 @@ def _guess_per_walk_s(run: Run) -> float:
         return (walk_s + REST_S + _HOMING_S) / (1 if config.port else 3)
     by_hand = not run.header.simulated or config.by_hand
     return (walk_s + REST_S if config.port else walk_s / _TWIN_SPEED_UP) + by_hand * _HANDS_S
+
+
+def reference_is_due(run: Run) -> bool:
+    walks = run.scored["baseline"] + run.scored["reference"][-_REFERENCES_PER_BATTERY:]
+    latest = sorted(walks, key=lambda trial: trial.number)[-_REFERENCES_PER_BATTERY:]
+    if any(trial.battery != len(run.batteries) for trial in latest):
+        return True
+    searches = run.scored["search"][-SEARCHES_PER_REFERENCE:]
+    return len(searches) == SEARCHES_PER_REFERENCE and searches[0].number > latest[-1].number

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from robotrl.bench.journal.records import Scores, Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import Spec
+from robotrl.bench.journal.storage import Journal
 from robotrl.bench.limits import limits_of, violation
 from robotrl.bench.metric_priors import modelled_metrics
 from robotrl.bench.objectives import Metrics, objective_named
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.nominal_speed import nominal_speed_m_s
 from robotrl.gait.space import SearchSpace
-from robotrl.journal.records import Scores, Trial
-from robotrl.journal.run import Run
-from robotrl.journal.specs import Spec
-from robotrl.journal.storage import Journal
 from robotrl.learn.method import Observation, Proposal
 
 _PENALTY = 5.0  # a walk 10% past a limit loses 40% of its score

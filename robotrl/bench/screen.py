@@ -7,13 +7,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from robotrl.bench.journal.records import Trial
 from robotrl.bench.trial import Bench
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
-from robotrl.journal.records import Trial
 from robotrl.learn.method import Array
 
 _MEASURED_MARGIN = 1.05  # since a gait's heat differs from walk to walk

@@ -7,14 +7,17 @@ from contextlib import suppress
 
 import numpy as np
 
+from robotrl.bench.control.steering import SteeringController
 from robotrl.bench.corrections import ask_correction, typed_correction
 from robotrl.bench.heat_budget import HeatBudget, longest_walk_s
+from robotrl.bench.journal.records import BatteryChange, Event, Notice, Trial
+from robotrl.bench.journal.storage import Journal
+from robotrl.bench.measure.turning import fewest_cycles
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Plan, Task
 from robotrl.bench.schedule import REST_S, duration, may_end_sooner, seconds_left, walks_left
 from robotrl.bench.scoring import score_own_objective
 from robotrl.bench.trial import Bench
-from robotrl.control.steering import SteeringController
 from robotrl.errors import (
     InputError,
     LinkLost,
@@ -28,9 +31,6 @@ from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import STAYS_POWERED, Walk
-from robotrl.journal.records import BatteryChange, Event, Notice, Trial
-from robotrl.journal.storage import Journal
-from robotrl.measure.turning import fewest_cycles
 
 LONG_REST_S = 20.0
 WALKS_PER_LONG_REST = 10

@@ -6,6 +6,10 @@ from statistics import fmean
 
 import numpy as np
 
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import DesignedGait, GaitSetSpec
+from robotrl.bench.journal.storage import Journal
 from robotrl.bench.plan import Plan, Task
 from robotrl.body.kinematics import Array
 from robotrl.gait.family import GaitFamily, Unwalkable
@@ -13,10 +17,6 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, Command, GaitSet
 from robotrl.gait.set_order import ordered
 from robotrl.hal.robot import RAMP_IN_S, RAMP_OUT_S
-from robotrl.journal.records import Trial
-from robotrl.journal.run import Run
-from robotrl.journal.specs import DesignedGait, GaitSetSpec
-from robotrl.journal.storage import Journal
 
 _MOST_TURN_RAD = math.radians(75)  # in a walk, or the distance ahead says little of the speed
 # Standard deviations, as shares: of the twin's error in all gaits, in like ones and in one alone.

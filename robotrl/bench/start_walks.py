@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from robotrl.journal.records import Trial
-from robotrl.journal.run import Run
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
 
 _RISK = 0.01  # of a false alarm
 # As shares of the speed. Readings that happen to agree must not pass for certainty.

@@ -8,12 +8,14 @@ from typing import Protocol
 import numpy as np
 
 from robotrl.bench import runway
+from robotrl.bench.control.steering import SteeringController
+from robotrl.bench.control.turning import TurningCycles
+from robotrl.bench.journal.records import BenchConfig, Trial
+from robotrl.bench.measure.sensor import Measurement, SpeedSensor
 from robotrl.bench.objectives import OwnObjective
 from robotrl.bench.operator import Operator
 from robotrl.bench.walk_log import WalkLog
 from robotrl.body.kinematics import Array
-from robotrl.control.steering import SteeringController
-from robotrl.control.turning import TurningCycles
 from robotrl.errors import Fell, NeedsHands, VoidTrial
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
@@ -21,8 +23,6 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Progress, Walk
-from robotrl.journal.records import BenchConfig, Trial
-from robotrl.measure.sensor import Measurement, SpeedSensor
 
 WHILE_STANDING_UP = "while standing up"
 _SKILL_HEAT = 1.5  # its steps cannot be seen. Makers' own gaits run at about 1.2

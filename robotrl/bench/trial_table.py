@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from itertools import chain
 
+from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
-from robotrl.journal.run import Run
 
 _MORE_METRICS = ("turn_deg_s", "sway_deg", "power_w", "servo_heat")
 

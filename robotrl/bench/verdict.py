@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from robotrl.bench.journal.check_round import CheckRound
+from robotrl.bench.journal.records import Comparison, Trial
+from robotrl.bench.journal.run import Run
 from robotrl.bench.limits import check_limits
 from robotrl.bench.objectives import METRICS, STRAIGHTNESS, objective_of
 from robotrl.body.kinematics import Array
-from robotrl.journal.check_round import CheckRound
-from robotrl.journal.records import Comparison, Trial
-from robotrl.journal.run import Run
 
 NOT_PROVEN = "not proven"
 # Readings rounded to the centimetre can agree exactly, which must not pass for certainty.

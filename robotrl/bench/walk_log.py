@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from robotrl.bench.journal.records import Outcome, Trial
+from robotrl.bench.measure.sensor import Measurement
+from robotrl.bench.measure.turning import turn_per_cycle_rad
 from robotrl.body.motor import servo_heat
 from robotrl.gait.cycle import Cycle
 from robotrl.hal.guard import tilt_rad
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
-from robotrl.journal.records import Outcome, Trial
-from robotrl.measure.sensor import Measurement
-from robotrl.measure.turning import turn_per_cycle_rad
 
 _FEWEST_READINGS = 3
 _NEARLY_ALL = 0.95

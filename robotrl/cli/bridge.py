@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from robotrl.errors import InputError, suggest
-from robotrl.pi.back_ends import BACK_ENDS
+from robotrl.hal.pi.back_ends import BACK_ENDS
 from robotrl.ui.text import printable
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def bridge(robot: Robot = None, back_end: BackEnd = None, device: Device = None)
             "`--port ssh://USER@HOST`."
         )
     name = _choose_back_end(robot, back_end)
-    from robotrl.pi.serve import serve
+    from robotrl.hal.pi.serve import serve
 
     serve(name, device, _announce)
 

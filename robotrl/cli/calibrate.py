@@ -34,7 +34,7 @@ def calibrate(
     from robotrl.hal.drivers import find_driver
     from robotrl.hal.marker import served_twin
     from robotrl.setup import calibration
-    from robotrl.ui.guide import LineGuide
+    from robotrl.setup.guide import LineGuide
 
     if imu and (joint or everything or speed):
         raise InputError("--imu: does nothing else. Give --joint, --all or --speed separately.")

@@ -13,8 +13,8 @@ def markers(
     out: Annotated[Path, Option(metavar="FILE", help="The PDF to write.")] = Path("markers.pdf"),
 ) -> None:
     """Write the camera's five markers, to print at true scale."""
+    from robotrl.bench.measure.camera.sheet import marker_pdf
     from robotrl.files.text import write_new
-    from robotrl.measure.camera.sheet import marker_pdf
 
     write_new(out, marker_pdf())
     said = f'Wrote {out}. Print it at 100% ("actual size"); its second page says what goes where.'
@@ -54,11 +54,11 @@ def camera(
 
     Nothing moves. Given a video, this also measures each walk in it.
     """
+    from robotrl.bench.measure.camera.picture import annotated, as_png
     from robotrl.body.description import load_body
     from robotrl.files.text import require_new, write_new
-    from robotrl.measure.camera.picture import annotated, as_png
-    from robotrl.ui.camera import check_facts, check_lines, check_until_ready
-    from robotrl.workflows.camera import checking, describe_setup, save_setup
+    from robotrl.setup.camera import checking, describe_setup, save_setup
+    from robotrl.setup.camera_view import check_facts, check_lines, check_until_ready
 
     body = load_body(robot)
     given = {

@@ -16,8 +16,8 @@ def correct(
     as_json: options.Json = False,
 ) -> None:
     """Correct a trial, and bring the run's verdict up to date."""
-    from robotrl.journal.storage import run_folder
-    from robotrl.workflows import correct as correcting
+    from robotrl.bench.journal.storage import run_folder
+    from robotrl.runs import correct as correcting
 
     folder = run_folder(folder)
     operator = output.operator(as_json, live=False)

@@ -25,9 +25,9 @@ def gaitset(
     as_json: options.Json = False,
 ) -> None:
     """Grow a gait into a set to drive: slower, backwards, turning."""
-    from robotrl.assembly.driving import bench_like_run
-    from robotrl.workflows.execution import new_folder
-    from robotrl.workflows.gaitset import gaitset
+    from robotrl.driving.gaits import bench_like_run
+    from robotrl.driving.gaitset.command import gaitset
+    from robotrl.runs.execution import new_folder
 
     port, world = flags["port"], flags["world"]  # with a port, the world is only for designing in
     setup = bench_like_run(gait, **flags | {"world": None if port else world})
@@ -53,9 +53,9 @@ def drive(
     """Drive the robot or its twin by keys, a gamepad or a script."""
     from rich.console import Console
 
-    from robotrl.assembly.driving import bench_like_run
+    from robotrl.driving.console import drive
+    from robotrl.driving.gaits import bench_like_run
     from robotrl.ui.set_wording import segment_lines
-    from robotrl.workflows.drive_console import drive
 
     setup = bench_like_run(gaits, **flags)
     outing = drive(setup, gaits, Console(stderr=as_json), script, gamepad)

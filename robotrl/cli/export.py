@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from robotrl.cli import output
 from robotrl.cli.bench_flags import GaitsRobot
-from robotrl.export import FORMATS
+from robotrl.driving.export import FORMATS
 
 
 def export(
@@ -22,7 +22,7 @@ def export(
     robot: GaitsRobot = None,
 ) -> None:
     """Write a gait as a joint table, a sketch or a Petoi skill."""
-    from robotrl.workflows import export as exporting
+    from robotrl.driving.export import command as exporting
 
     product = exporting.export(gait, format_name, out, robot)
     written = ", ".join(str(path) for path in product.files if path == out or path.suffix == ".ino")

@@ -10,7 +10,7 @@ from robotrl.cli import output
 
 def firmware(out: Annotated[Path, Option(metavar="DIR", help="A new folder.")]) -> None:
     """Write out the firmware for an Arduino or a Pico."""
-    from robotrl.export.firmware import write_bridge
+    from robotrl.setup.firmware import write_bridge
 
     sketch = write_bridge(out)
     advice = (

@@ -26,8 +26,8 @@ def fit(
     from rich.console import Console
 
     from robotrl.body.description import load_body
+    from robotrl.runs import fit as fitting
     from robotrl.ui.fit import fit_facts, fit_lines, foot_paths
-    from robotrl.workflows import fit as fitting
 
     body = load_body(robot)
     fitted = fitting.fit(body, table, out, angle_unit, time_unit)

@@ -28,7 +28,7 @@ def getup(
 
     It learns by Q-learning in twins. Nothing moves.
     """
-    from robotrl.workflows.getup.command import getup
+    from robotrl.driving.getup.command import getup
 
     operator = output.operator(as_json, live=False)
     learnt = getup(robot, out, operator, episodes, falls, seed, world, engine)

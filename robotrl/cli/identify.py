@@ -18,8 +18,8 @@ def identify(
 
     It fits the servos, floor, mass and balance. Nothing moves.
     """
-    from robotrl.journal.storage import run_folder
-    from robotrl.workflows import identify as identifying
+    from robotrl.bench.journal.storage import run_folder
+    from robotrl.tuning import identify as identifying
 
     found = identifying.identify(run_folder(folder), out, output.operator(as_json, live=False))
     predictions = found.predictions

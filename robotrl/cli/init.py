@@ -12,7 +12,7 @@ from robotrl.cli import options, output
 from robotrl.errors import InputError, command
 
 if TYPE_CHECKING:
-    from robotrl.workflows.init import NewRobot
+    from robotrl.setup.init import NewRobot
 
 _RULER, _EITHER, _MODEL = "By ruler", "By ruler or with --urdf", "With --urdf"
 _SERVO_KEYS = ("servo", "stall_torque_n_m", "speed_rad_s")
@@ -28,7 +28,7 @@ def _number(use: str, description: str) -> Any:
 
 def _size(use: str, description: str, bare_unit: str = "m") -> Any:
     def size(text: str) -> float:
-        from robotrl.ui.measuring import parse_size
+        from robotrl.setup.measuring import parse_size
 
         try:
             return parse_size(text, bare_unit)
@@ -87,11 +87,11 @@ def init(
     """
     flags = {key: value for key, value in locals().items() if key not in ("out", "as_json")}
 
-    from robotrl.assembly.options import one_of
     from robotrl.body.description import load_body
-    from robotrl.body.ruler import KNEES
-    from robotrl.ui.drawing import draw
-    from robotrl.workflows.init import NewRobot, write_like
+    from robotrl.runs.options import one_of
+    from robotrl.setup.drawing import draw
+    from robotrl.setup.init import NewRobot, write_like
+    from robotrl.setup.ruler import KNEES
 
     flags["knees"] = knees and one_of("--knees", knees, KNEES)
     if show is not None:
@@ -122,10 +122,10 @@ def init(
 
 
 def _from_model(urdf: Path, flags: dict[str, Any], out: Path) -> "NewRobot":
-    from robotrl.assembly.options import require_within
-    from robotrl.body.urdf.overrides import Overrides
-    from robotrl.workflows.import_model import write_from_urdf
-    from robotrl.workflows.init import choose_servo
+    from robotrl.runs.options import require_within
+    from robotrl.setup.import_model import write_from_urdf
+    from robotrl.setup.init import choose_servo
+    from robotrl.setup.urdf.overrides import Overrides
 
     keys = [field.name for field in fields(Overrides)]
     _allow(flags, ["urdf", *keys, *_SERVO_KEYS], "does not go with --urdf. Drop it.")
@@ -141,12 +141,12 @@ def _from_model(urdf: Path, flags: dict[str, Any], out: Path) -> "NewRobot":
 
 
 def _from_ruler(flags: dict[str, Any], out: Path) -> "NewRobot":
-    from robotrl.assembly.options import one_of, require_within
-    from robotrl.body.ruler import LAYOUTS, Measurements
     from robotrl.files.text import require_new
-    from robotrl.ui.measuring import QUANTITIES, ask_for_the_rest, quantities
-    from robotrl.workflows.init import choose_servo
-    from robotrl.workflows.measure_robot import write_measured
+    from robotrl.runs.options import one_of, require_within
+    from robotrl.setup.init import choose_servo
+    from robotrl.setup.measure_robot import write_measured
+    from robotrl.setup.measuring import QUANTITIES, ask_for_the_rest, quantities
+    from robotrl.setup.ruler import LAYOUTS, Measurements
 
     keys = [field.name for field in fields(Measurements)]
     _allow(flags, [*keys, *_SERVO_KEYS], "goes only with --urdf. Drop it.")

@@ -19,17 +19,17 @@ def report(
     ] = None,
 ) -> None:
     """Write a run's report afresh, or set several runs side by side."""
-    from robotrl.journal.storage import run_folder
+    from robotrl.bench.journal.storage import run_folder
 
     folders = list(map(run_folder, folders))
     output.print_result(False, {}, _several(folders, out) if folders[1:] else _one(folders[0], out))
 
 
 def _one(folder: Path, out: Path | None) -> list[str]:
+    from robotrl.bench.journal import storage
     from robotrl.bench.outputs import kept_notice
     from robotrl.files.outputs import Outputs
-    from robotrl.journal import storage
-    from robotrl.workflows.report import FIGURES, PAGE, write_copy, write_report
+    from robotrl.runs.report import FIGURES, PAGE, write_copy, write_report
 
     run = storage.Reader(folder).run
     notices: list[str] = []
@@ -42,7 +42,7 @@ def _one(folder: Path, out: Path | None) -> list[str]:
 
 
 def _several(folders: list[Path], out: Path | None) -> list[str]:
-    from robotrl.workflows.overlay import write_overlay
+    from robotrl.runs.overlay import write_overlay
 
     overlay = write_overlay(folders, out)
     return [

@@ -35,9 +35,9 @@ def steer(
     as_json: options.Json = False,
 ) -> None:
     """Learn a reflex that keeps a gait walking straight."""
-    from robotrl.assembly.options import describe_bench
-    from robotrl.workflows.execution import new_folder
-    from robotrl.workflows.steer import steer
+    from robotrl.driving.steer.command import steer
+    from robotrl.runs.execution import new_folder
+    from robotrl.runs.options import describe_bench
 
     setup = describe_bench(**flags, gaits=[gait])
     folder = folder or new_folder(setup.family.body)

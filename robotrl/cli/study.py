@@ -54,12 +54,12 @@ def study(
     as_json: options.Json = False,
 ) -> None:
     """Compare methods or settings over many dry runs."""
-    from robotrl.assembly.options import require_within
-    from robotrl.bench.study_tables import run_records
-    from robotrl.ui.study_wording import study_lines
-    from robotrl.workflows.execution import new_folder
-    from robotrl.workflows.study import command as studying
-    from robotrl.workflows.study.design import Design
+    from robotrl.runs.execution import new_folder
+    from robotrl.runs.options import require_within
+    from robotrl.tuning.study import command as studying
+    from robotrl.tuning.study.design import Design
+    from robotrl.tuning.study.tables import run_records
+    from robotrl.tuning.study.wording import study_lines
 
     require_within("--seeds", seeds, 1, _MOST_SEEDS)
     require_within("--seed", seed, 0, 2**32 - seeds)

@@ -13,7 +13,7 @@ from robotrl.errors import RobotrlError, command
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
 
 if TYPE_CHECKING:
-    from robotrl.journal.run import Run
+    from robotrl.bench.journal.run import Run
 
 
 @with_bench_flags
@@ -78,9 +78,9 @@ def tune(
     as_json: options.Json = False,
 ) -> None:
     """Tune a gait, on the twin or on a robot."""
-    from robotrl.assembly.options import describe_bench
-    from robotrl.workflows.execution import new_folder
-    from robotrl.workflows.tune import TuneOptions, tune
+    from robotrl.runs.execution import new_folder
+    from robotrl.runs.options import describe_bench
+    from robotrl.tuning.command import TuneOptions, tune
 
     asked = TuneOptions(
         method=method,
@@ -123,8 +123,8 @@ def resume(
     as_json: options.Json = False,
 ) -> None:
     """Carry on a run that was stopped or killed."""
-    from robotrl.journal.storage import run_folder
-    from robotrl.workflows import resume as resuming
+    from robotrl.bench.journal.storage import run_folder
+    from robotrl.runs import resume as resuming
 
     folder = run_folder(folder)
     with (
@@ -149,8 +149,8 @@ def resume(
 @contextmanager
 def telling_how_to_resume(folder: Path, port: str | None, **code: str | None) -> Iterator[None]:
     """Prints the command that carries the run on, if it stops. `code` holds its other flags."""
-    from robotrl.journal.specs import is_own
-    from robotrl.journal.storage import NAME
+    from robotrl.bench.journal.specs import is_own
+    from robotrl.bench.journal.storage import NAME
 
     def size() -> int:
         return (folder / NAME).stat().st_size if (folder / NAME).is_file() else 0

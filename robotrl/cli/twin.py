@@ -29,7 +29,7 @@ def twin(
     gui: options.Gui = False,
 ) -> None:
     """Serve the twin on a serial port, speaking its robot's protocol."""
-    from robotrl.assembly.options import describe_bench
+    from robotrl.runs.options import describe_bench
     from robotrl.twin.ports import publish
     from robotrl.twin.rig import Rig
     from robotrl.twin.serve import make_device, serve

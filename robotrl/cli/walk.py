@@ -13,7 +13,7 @@ from robotrl.cli.tune import print_run
 from robotrl.errors import RobotrlError, command
 
 if TYPE_CHECKING:
-    from robotrl.journal.run import Run
+    from robotrl.bench.journal.run import Run
 
 Out = Annotated[
     Path | None,
@@ -31,8 +31,8 @@ def walk(
     as_json: options.Json = False,
 ) -> None:
     """Measure one gait."""
-    from robotrl.assembly.options import describe_bench
-    from robotrl.workflows import walk as measuring
+    from robotrl.runs import walk as measuring
+    from robotrl.runs.options import describe_bench
 
     setup = describe_bench(**flags, gaits=[gait])
     operator = output.operator(as_json, live=setup.config.is_attended)
@@ -54,9 +54,9 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Walk two gaits in turn, and say whether the second is better."""
-    from robotrl.assembly.goal import Goal
-    from robotrl.assembly.options import describe_bench
-    from robotrl.workflows import walk as measuring
+    from robotrl.runs import walk as measuring
+    from robotrl.runs.goal import Goal
+    from robotrl.runs.options import describe_bench
 
     setup = describe_bench(**flags, gaits=[first, second])
     operator = output.operator(as_json, live=setup.config.is_attended)
@@ -69,7 +69,7 @@ def compare(
 @contextmanager
 def _telling_what_is_kept(folder: Path | None) -> Iterator[None]:
     """Says where the walks so far are, if the command stops after it has begun a journal."""
-    from robotrl.journal.storage import NAME
+    from robotrl.bench.journal.storage import NAME
 
     def has_journal() -> bool:
         return folder is not None and (folder / NAME).is_file()

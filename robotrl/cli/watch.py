@@ -7,8 +7,8 @@ def watch(folder: options.RunFolder) -> None:
     """Show a run's live view in another terminal."""
     import time
 
+    from robotrl.bench.journal import storage
     from robotrl.bench.outputs import best_checked, kept_notice
-    from robotrl.journal import storage
     from robotrl.ui.wording import run_lines
 
     folder = storage.run_folder(folder)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from robotrl.bench.measure.camera.arena import Arena
+from robotrl.bench.measure.camera.setup import TWIN, CameraSetup
+from robotrl.bench.measure.camera.sources import CameraFrame, Source
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Kinematics
-from robotrl.measure.camera.arena import Arena
-from robotrl.measure.camera.setup import TWIN, CameraSetup
-from robotrl.measure.camera.sources import CameraFrame, Source
 from robotrl.twin.camera_scene import Pose, Scene, Webcam
 from robotrl.twin.simulation import Twin
 

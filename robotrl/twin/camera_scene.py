@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
+from robotrl.bench.measure.camera import markers
+from robotrl.bench.measure.camera.floor import floor_centres
+from robotrl.bench.measure.camera.markers import CARD_M, ROBOT, UNIT_SQUARE, Image
+from robotrl.bench.measure.camera.setup import CameraSetup
 from robotrl.body.kinematics import Array
-from robotrl.measure.camera import markers
-from robotrl.measure.camera.floor import floor_centres
-from robotrl.measure.camera.markers import CARD_M, ROBOT, UNIT_SQUARE, Image
-from robotrl.measure.camera.setup import CameraSetup
 
 Pose = tuple[Array, Array]  # a marker's centre in the arena, and its rotation matrix
 

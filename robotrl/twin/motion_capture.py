@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from robotrl.bench.measure.mounting import MountedSensor, SensorContext
+from robotrl.bench.measure.sensor import Measurement, SpeedSensor
 from robotrl.errors import Fell, InputError
 from robotrl.hal.guard import MAX_TILT_RAD
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
-from robotrl.measure.mounting import MountedSensor, SensorContext
-from robotrl.measure.sensor import Measurement, SpeedSensor
 from robotrl.twin.robot import TwinRobot
 
 

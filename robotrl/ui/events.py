@@ -7,9 +7,9 @@ from typing import NamedTuple
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.iteration_table import IterationTable
 from robotrl.bench.iterations import Iterations
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
 from robotrl.bench.schedule import may_end_sooner, walks_left
-from robotrl.journal.records import Trial
-from robotrl.journal.run import Run
 from robotrl.ui import iteration_text
 from robotrl.ui.wording import trial_line
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from robotrl.bench.classic_rule import score_meaning
 from robotrl.bench.iteration_table import IterationTable
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import Objective, objective_of
 from robotrl.bench.schedule import BASELINE_WALKS
-from robotrl.journal.records import Trial
-from robotrl.journal.run import Run
 
 _OWN_DIGITS = 5  # significant, of the user's own objective, which may be of any size
 

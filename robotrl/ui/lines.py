@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from robotrl.bench.classic_rule import classic_rule
+from robotrl.bench.journal.run import Run
 from robotrl.bench.operator import Operator, Order
 from robotrl.errors import InputError
-from robotrl.journal.run import Run
 from robotrl.ui import wording
 from robotrl.ui.events import RunEvents
 from robotrl.ui.iteration_text import introduction

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from robotrl.bench.odometry import Segment
+from robotrl.bench.journal.run import Run
 from robotrl.bench.set_survey import measured_set
-from robotrl.control.driving import Held
+from robotrl.driving.control.driver import Held
+from robotrl.driving.odometry import Segment
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait_set import GaitSet
-from robotrl.journal.run import Run
 
 _HELD = {Held.WALL: "a wall was ahead", Held.HEAT: "hot servos", Held.RESTING: "hot servos"}
 _MOST_ROWS = 20

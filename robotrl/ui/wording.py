@@ -6,14 +6,14 @@ from collections.abc import Collection, Mapping
 from robotrl.bench.check import paired
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.handover import handover
+from robotrl.bench.journal.records import BenchConfig, CheckedLimit, Comparison, Predictions, Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import CompareSpec, GaitSetSpec, TuneSpec, WalkSpec, is_own
+from robotrl.bench.measure.turning import LONG_WALK_S
 from robotrl.bench.near_bounds import on_bounds, wider_bounds
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
 from robotrl.bench.verdict import shows_veer
-from robotrl.journal.records import BenchConfig, CheckedLimit, Comparison, Predictions, Trial
-from robotrl.journal.run import Run
-from robotrl.journal.specs import CompareSpec, GaitSetSpec, TuneSpec, WalkSpec, is_own
-from robotrl.measure.turning import LONG_WALK_S
 from robotrl.ui.set_wording import set_sentence
 
 OLD_TWIN = "an older twin with stiffer servos"

@@ -1,10 +1,10 @@
 import pytest
 
 import robotrl
-from robotrl.bench.baseline import require_sound_baseline
+from robotrl.bench.journal.records import Trial
 from robotrl.body.description import Body
 from robotrl.errors import DeadEnd
-from robotrl.journal.records import Trial
+from robotrl.tuning.baseline import require_sound_baseline
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import serve_in_background

@@ -3,10 +3,8 @@ import pytest
 from scipy import stats
 
 from robotrl.bench.check import Check, wanted_pairs
-from robotrl.bench.verdict import LAST_LOOK, look_risk, paired_interval
-from robotrl.gait.gait import Gait
-from robotrl.journal.check_round import CheckRound
-from robotrl.journal.records import (
+from robotrl.bench.journal.check_round import CheckRound
+from robotrl.bench.journal.records import (
     BatteryChange,
     BenchConfig,
     Budget,
@@ -15,9 +13,11 @@ from robotrl.journal.records import (
     Reconfiguration,
     Trial,
 )
-from robotrl.journal.run import Run
-from robotrl.journal.specs import CompareSpec
-from robotrl.journal.storage import Journal
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import CompareSpec
+from robotrl.bench.journal.storage import Journal
+from robotrl.bench.verdict import LAST_LOOK, look_risk, paired_interval
+from robotrl.gait.gait import Gait
 from robotrl.twin.world import load_world
 from robotrl.ui.wording import verdict_lines
 from tests.support import short_run, space_of

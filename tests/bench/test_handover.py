@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 
 import robotrl
-from robotrl.assembly.gaits import GaitSource
 from robotrl.bench.check import verdict_due
 from robotrl.bench.handover import handover
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import Budget, Correction, Reconfiguration, StoredProposal
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import Limit, TuneSpec
 from robotrl.errors import InputError
 from robotrl.gait.file import read_gait
-from robotrl.journal import storage
-from robotrl.journal.records import Budget, Correction, Reconfiguration, StoredProposal
-from robotrl.journal.run import Run
-from robotrl.journal.specs import Limit, TuneSpec
+from robotrl.runs.gaits import GaitSource
 from tests.report.runs import add_trial, made_up_header
 from tests.support import space_of
 

@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.migration import from_version_2
+from robotrl.bench.journal.records import Notice
 from robotrl.bench.operator import Operator
 from robotrl.body.description import find_robot_file
 from robotrl.body.servo import Servo
 from robotrl.errors import InputError
-from robotrl.journal import storage
-from robotrl.journal.migration import from_version_2
-from robotrl.journal.records import Notice
 from robotrl.learn import METHODS
-from robotrl.workflows import resume as resuming
+from robotrl.runs import resume as resuming
 from tests.support import Script, short_run
 
 

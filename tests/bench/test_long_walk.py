@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import robotrl
-from robotrl.journal.storage import Reader
-from robotrl.measure.turning import long_walk_speed_m_s, turn_per_cycle_rad
+from robotrl.bench.journal.storage import Reader
+from robotrl.bench.measure.turning import long_walk_speed_m_s, turn_per_cycle_rad
 from robotrl.ui.wording import basis_sentences
 from tests.support import BRISK, space_of
 

@@ -4,19 +4,19 @@ from contextlib import closing
 
 import pytest
 
-from robotrl.assembly import bench
+from robotrl.bench.journal import storage
 from robotrl.bench.operator import Order
 from robotrl.body.description import find_robot_file, load_body
 from robotrl.errors import Fell, InputError, RobotError, VoidTrial
 from robotrl.hal.bridge.driver import BridgeRobot
 from robotrl.hal.guard import Guard
-from robotrl.journal import storage
+from robotrl.runs import bench
+from robotrl.runs import changes as run_changes
+from robotrl.runs import resume as resuming
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.workflows import changes as run_changes
-from robotrl.workflows import resume as resuming
 from tests.bridge.bench import WatchedRig
 from tests.support import Script, short_run
 
@@ -38,7 +38,7 @@ def real(rig, tmp_path, monkeypatch):
 
     monkeypatch.setattr(bench, "open_robot", open_as_real)
     monkeypatch.setattr(run_changes, "served_twin", lambda _: None)
-    monkeypatch.setattr("robotrl.workflows.report.write_report", lambda *_: None)
+    monkeypatch.setattr("robotrl.runs.report.write_report", lambda *_: None)
     monkeypatch.setattr("robotrl.bench.session.REST_S", 0.1)
     file = tmp_path / "robot.yaml"
     text = find_robot_file("quad12").read_text()

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.assembly.sensors import SENSORS, Sensor
+from robotrl.bench.measure.mounting import MountedSensor
+from robotrl.bench.measure.sensor import Measurement, SpeedSensor
 from robotrl.body.description import load_body
 from robotrl.hal.streaming import TICK_S
-from robotrl.measure.mounting import MountedSensor
-from robotrl.measure.sensor import Measurement, SpeedSensor
+from robotrl.runs.sensors import SENSORS, Sensor
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import make_device, serve_in_background
 from robotrl.twin.simulation import Twin

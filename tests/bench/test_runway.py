@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import robotrl
-from robotrl.assembly.bench import open_bench
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.bench.runway import steady_cycles
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import nominal_speed_m_s
-from robotrl.workflows.walk import walk
+from robotrl.runs.bench import open_bench
+from robotrl.runs.options import describe_bench
+from robotrl.runs.walk import walk
 from tests.support import BRISK, space_of, table_text
 
 

@@ -1,13 +1,13 @@
 import pytest
 
 import robotrl
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.near_bounds import on_bounds
 from robotrl.bench.operator import Order
 from robotrl.bench.schedule import walks_in_search
 from robotrl.errors import InputError, RobotError
+from robotrl.runs.options import describe_bench
+from robotrl.tuning import command as tuning
 from robotrl.twin.world import load_world
-from robotrl.workflows import tune as tuning
 from tests.support import Script, short_run, space_of
 
 SPACE = space_of("quad12")

@@ -9,24 +9,24 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from robotrl.assembly.gaits import GaitSource
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.check import paired
+from robotrl.bench.journal import storage
+from robotrl.bench.measure.sensor import Measurement
 from robotrl.bench.operator import Operator, Order
 from robotrl.body.description import find_robot_file
 from robotrl.cli.main import app
+from robotrl.driving.export.command import export
 from robotrl.errors import DeadEnd, InputError
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import gait_text, read_gait
 from robotrl.gait.gait import Gait
-from robotrl.journal import storage
-from robotrl.measure.sensor import Measurement
+from robotrl.runs import resume as resuming
+from robotrl.runs.correct import correct
+from robotrl.runs.gaits import GaitSource
+from robotrl.runs.options import describe_bench
+from robotrl.tuning import command as tuning
 from robotrl.twin.motion_capture import MotionCapture
 from robotrl.ui.report.page import Report
-from robotrl.workflows import resume as resuming
-from robotrl.workflows import tune as tuning
-from robotrl.workflows.correct import correct
-from robotrl.workflows.export import export
 from tests.support import Script, short_run, space_of
 
 SPACE = space_of("quad12")
@@ -59,9 +59,9 @@ def quick_report():
         return Report(json.dumps([run.gait, bool(run.comparison)]), {})
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("robotrl.workflows.report.render", render)
+        patch.setattr("robotrl.runs.report.render", render)
         for slow in ("animate", "predictions"):
-            patch.setattr(f"robotrl.workflows.report.{slow}", lambda _: None)
+            patch.setattr(f"robotrl.runs.report.{slow}", lambda _: None)
         yield
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from robotrl.body.description import load_body
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.workflows.init import write_like
+from robotrl.setup.init import write_like
 
 HIP, THIGH, KNEE = 10, 30, -70  # every foot goes left, every thigh back, every shank forward
 

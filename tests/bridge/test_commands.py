@@ -11,14 +11,14 @@ import pytest
 from pytest import approx
 
 import robotrl
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
 from robotrl.hal.bridge.protocol import Kind
+from robotrl.runs.options import describe_bench
+from robotrl.runs.walk import compare
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
-from robotrl.workflows.walk import compare
 from tests.bridge.bench import Cable, leave_alone
 from tests.bridge.terminal import Terminal
 from tests.firmware.device import FirmwareDevice

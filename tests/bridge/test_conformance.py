@@ -9,7 +9,7 @@ from pytest import approx
 
 from robotrl.hal.bridge.frames import Frame
 from robotrl.hal.bridge.protocol import Kind, Result, State, Status, pack_arm, pack_pose
-from robotrl.pi.back_ends import BACK_ENDS
+from robotrl.hal.pi.back_ends import BACK_ENDS
 from robotrl.twin.devices.bridge import BridgeDevice
 from tests.bridge.golden import GOLDEN
 from tests.bridge.talker import LIMITS, Talker

@@ -6,9 +6,9 @@ import cv2
 import pytest
 
 from benchmarks.camera_walks import SETUP, gait_family
+from robotrl.bench.measure.camera.setup import load_setup
 from robotrl.errors import InputError
-from robotrl.measure.camera.setup import load_setup
-from robotrl.workflows.camera import checking, describe_setup, save_setup
+from robotrl.setup.camera import checking, describe_setup, save_setup
 
 
 def test_markers_are_written_once(inline_cli, tmp_path):

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from benchmarks.camera_walks import SETUP, Puppet, Script, gait_family, random_walk
+from robotrl.bench.measure.camera.arena import Arena
+from robotrl.bench.measure.camera.track import Sighting, steady_speed
 from robotrl.errors import Fell, NeedsHands, VoidTrial
 from robotrl.hal.streaming import TICK_S
-from robotrl.measure.camera.arena import Arena
-from robotrl.measure.camera.track import Sighting, steady_speed
 from robotrl.twin.camera_scene import Scene, Webcam
 
 ARENA = Arena.for_robot(SETUP, gait_family().body)

@@ -2,10 +2,10 @@ import sys
 
 import pytest
 
+from robotrl.bench.measure.camera.setup import load_setup
 from robotrl.body.description import load_body
 from robotrl.errors import InputError, without_passwords
-from robotrl.measure.camera.setup import load_setup
-from robotrl.workflows.camera import describe_setup, save_setup
+from robotrl.setup.camera import describe_setup, save_setup
 
 ADDRESSES = [
     "rtsp://me:hunter2@camera.invalid:554/main",

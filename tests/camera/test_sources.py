@@ -12,13 +12,13 @@ import pytest
 
 import robotrl
 from benchmarks.camera_walks import SETUP, Puppet, Script
+from robotrl.bench.measure.camera.check import check_recording
+from robotrl.bench.measure.camera.pose_tracker import PoseTracker
+from robotrl.bench.measure.camera.recording import split_walks
+from robotrl.bench.measure.camera.sources import CaptureClock, LiveSource, read_video
+from robotrl.bench.measure.camera.track import Sighting, average
 from robotrl.errors import InputError
-from robotrl.measure.camera.check import check_recording
-from robotrl.measure.camera.pose_tracker import PoseTracker
-from robotrl.measure.camera.recording import split_walks
-from robotrl.measure.camera.sources import CaptureClock, LiveSource, read_video
-from robotrl.measure.camera.track import Sighting, average
-from robotrl.workflows.camera import save_setup
+from robotrl.setup.camera import save_setup
 
 
 @contextmanager

@@ -8,11 +8,11 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from benchmarks.camera_walks import SETUP, Puppet, Script
-from robotrl.measure.camera import markers
-from robotrl.measure.camera.check import check_live
-from robotrl.measure.camera.pose_tracker import PoseTracker
-from robotrl.measure.camera.sheet import PAGE_MM, marker_pages, marker_pdf
-from robotrl.measure.camera.survey import robot_problems, survey_floor
+from robotrl.bench.measure.camera import markers
+from robotrl.bench.measure.camera.check import check_live
+from robotrl.bench.measure.camera.pose_tracker import PoseTracker
+from robotrl.bench.measure.camera.sheet import PAGE_MM, marker_pages, marker_pdf
+from robotrl.bench.measure.camera.survey import robot_problems, survey_floor
 from robotrl.twin.camera_scene import Webcam
 
 

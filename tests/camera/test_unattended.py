@@ -7,11 +7,11 @@ import pytest
 import robotrl
 from benchmarks.camera_unattended import refereed
 from benchmarks.camera_walks import Puppet, Script, gait_family
-from robotrl.assembly.camera import mount, watch_arena
+from robotrl.bench.measure.mounting import SensorContext
 from robotrl.bench.operator import Operator
 from robotrl.errors import InputError, NeedsHands, VoidTrial
 from robotrl.hal.guard import Guard
-from robotrl.measure.mounting import SensorContext
+from robotrl.runs.camera import mount, watch_arena
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world

@@ -9,9 +9,9 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+from robotrl.bench.journal import storage
 from robotrl.cli.main import COMMANDS, app
 from robotrl.errors import InputError
-from robotrl.journal import storage
 from tests.support import short_run
 
 ROBOTRL = [sys.executable, "-m", "robotrl"]

@@ -5,12 +5,12 @@ import time
 import pytest
 
 import robotrl
-from robotrl.assembly import bench
-from robotrl.assembly.options import describe_bench
 from robotrl.bench import session
 from robotrl.bench.operator import Operator
 from robotrl.hal.drivers import DRIVERS
-from robotrl.workflows.tune import TuneOptions, tune
+from robotrl.runs import bench
+from robotrl.runs.options import describe_bench
+from robotrl.tuning.command import TuneOptions, tune
 
 
 class TapeHolder(Operator):

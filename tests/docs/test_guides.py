@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from robotrl.workflows import gaitset
-from robotrl.workflows.study import command as study
+from robotrl.driving.gaitset import command as gaitset
+from robotrl.tuning.study import command as study
 from tests.docs import rules
 from tests.docs.pages import ROOT, spans
 from tests.docs.reader import Reader

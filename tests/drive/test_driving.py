@@ -9,24 +9,24 @@ import pytest
 from typer.testing import CliRunner
 
 import robotrl
-from robotrl.assembly.gaits import GaitSource
-from robotrl.assembly.options import describe_bench
-from robotrl.bench.odometry import Odometry
 from robotrl.bench.operator import Operator
 from robotrl.cli.main import app
-from robotrl.control.driving import STILL, Drive, Held, Quit
-from robotrl.control.governors import HeatWatch, WallWatch
-from robotrl.control.script import Row, Script
-from robotrl.control.stepwise import MOST_MOVING_ROWS, StepwiseDrive
+from robotrl.driving.command import Outing, open_outing
+from robotrl.driving.control.driver import STILL, Drive, Held, Quit
+from robotrl.driving.control.governors import HeatWatch, WallWatch
+from robotrl.driving.control.script import Row, Script
+from robotrl.driving.control.stepwise import MOST_MOVING_ROWS, StepwiseDrive
+from robotrl.driving.gaitset.twins import sure_footed
+from robotrl.driving.odometry import Odometry
 from robotrl.errors import InputError, LinkLost, LowBattery, RobotError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait_set import Command, GaitSet
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Telemetry
+from robotrl.runs.gaits import GaitSource
+from robotrl.runs.options import describe_bench
 from robotrl.twin.world import load_world
-from robotrl.workflows.drive import Outing, open_outing
-from robotrl.workflows.set_twins import sure_footed
 from tests.contract.stations import Served
 from tests.drive.conftest import cautious_set
 from tests.export.pilot import Puppet
@@ -153,7 +153,7 @@ def test_the_guard_refuses_a_set_with_a_blend_that_is_too_hard(gait_set):
 
 
 def test_a_drive_that_ends_in_a_fall_exits_with_3(set_file, tmp_path, monkeypatch):
-    monkeypatch.setattr("robotrl.workflows.drive.MAX_TILT_RAD", 1e-4)
+    monkeypatch.setattr("robotrl.driving.command.MAX_TILT_RAD", 1e-4)
     (lap := tmp_path / "lap.csv").write_text("duration_s,forward_m_s,turn_deg_s\n1,0.05,0\n")
     result = CliRunner().invoke(app, ["drive", str(set_file), "--script", str(lap)])
     assert result.exit_code == 3 and "It fell" in result.output

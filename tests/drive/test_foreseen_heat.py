@@ -1,6 +1,6 @@
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
-from robotrl.workflows.drive import load_gaits
+from robotrl.driving.command import load_gaits
+from robotrl.runs.options import describe_bench
 
 
 def test_on_a_port_a_sets_heat_is_taken_as_more_than_the_nominal_twins(gait_set, set_file):

@@ -8,22 +8,22 @@ import pytest
 from rich.console import Console
 from typer.testing import CliRunner
 
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import Correction
+from robotrl.bench.journal.run import Run
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import measured_set
 from robotrl.cli.main import app
+from robotrl.driving.command import load_gaits, open_outing
+from robotrl.driving.gaitset.command import gaitset
+from robotrl.driving.ui.view import DriveView
 from robotrl.errors import InputError
 from robotrl.gait.set_file import read_gait_set
-from robotrl.journal import storage
-from robotrl.journal.records import Correction
-from robotrl.journal.run import Run
-from robotrl.ui.drive.view import DriveView
+from robotrl.runs.correct import correct
+from robotrl.runs.options import describe_bench
+from robotrl.runs.resume import resume
 from robotrl.ui.report.page import render
 from robotrl.ui.report.replay import Animation
-from robotrl.workflows.correct import correct
-from robotrl.workflows.drive import load_gaits, open_outing
-from robotrl.workflows.gaitset import gaitset
-from robotrl.workflows.resume import resume
 from tests.support import Script
 
 
@@ -32,8 +32,8 @@ def made(tmp_path_factory):
     """A set from the twin's first guesses, whose run was interrupted and resumed."""
     home, setup = tmp_path_factory.mktemp("set"), describe_bench(seed=3, walk_s=1.5)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("robotrl.workflows.report.write_report", lambda *_: None)
-        patch.setattr("robotrl.bench.set_design._SLOWER", (0.4,))  # fewer rows, to be quick
+        patch.setattr("robotrl.runs.report.write_report", lambda *_: None)
+        patch.setattr("robotrl.driving.gaitset.design._SLOWER", (0.4,))  # fewer rows, to be quick
         operator = Script(orders={4: KeyboardInterrupt()})
         with pytest.raises(KeyboardInterrupt):
             gaitset(setup, "start", home / "set.yaml", home / "run", operator, 9, tries=0)
@@ -111,8 +111,8 @@ def test_a_set_is_refused_once_the_gait_that_it_grew_from_is_known_to_fall(
 ):
     _, run, setup = made
     spec = run.spec.model_copy(update={"out": str(tmp_path / "set.yaml")})
-    monkeypatch.setattr("robotrl.workflows.gaitset.design", lambda *_: None)  # it is slow
-    monkeypatch.setattr("robotrl.workflows.gaitset.spec_of", lambda *_: spec)
+    monkeypatch.setattr("robotrl.driving.gaitset.command.design", lambda *_: None)  # it is slow
+    monkeypatch.setattr("robotrl.driving.gaitset.command.spec_of", lambda *_: spec)
     tuned = shutil.copytree(Path(__file__).parents[1] / "released/format3/pooled", tmp_path / "r")
     gaitset(setup, tuned / "gait.yaml", tmp_path / "set.yaml", tmp_path / "g", Operator(), 1)
     assert load_gaits(setup, tmp_path / "set.yaml", Operator()).anchors

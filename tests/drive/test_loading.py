@@ -1,6 +1,6 @@
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
-from robotrl.workflows.drive import load_gaits
+from robotrl.driving.command import load_gaits
+from robotrl.runs.options import describe_bench
 
 
 def test_another_robots_set_is_named_before_it_is_driven(set_file):

@@ -4,11 +4,11 @@ from queue import SimpleQueue
 
 import pytest
 
-from robotrl.control.driving import QUICK_STOP_S, Quit
-from robotrl.control.script import Script, read_script
+from robotrl.driving.control.driver import QUICK_STOP_S, Quit
+from robotrl.driving.control.script import Script, read_script
+from robotrl.driving.ui.gamepad import Gamepad, load_sdl
+from robotrl.driving.ui.keys import Keys
 from robotrl.errors import InputError
-from robotrl.ui.drive.gamepad import Gamepad, load_sdl
-from robotrl.ui.drive.keys import Keys
 from robotrl.ui.live.keys import LEFT, UP
 
 HEADER = "duration_s,forward_m_s,turn_deg_s\n"

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from robotrl.bench.set_design import Motion, SetDesign
+from robotrl.driving.gaitset.design import Motion, SetDesign
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.gait.nominal_speed import foot_motion

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from robotrl.body.description import Body, load_body
+from robotrl.driving.export.command import export
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
@@ -19,7 +20,6 @@ from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.rig import Rig
 from robotrl.twin.simulation import Twin
-from robotrl.workflows.export import export
 from tests.firmware.device import FirmwareDevice
 from tests.firmware.emulator import Emulator
 from tests.firmware.toolchain import Build, build_sketch

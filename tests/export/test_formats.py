@@ -8,11 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.assembly.gaits import GaitSource
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import Comparison
 from robotrl.body.description import load_body
+from robotrl.driving.export import header, table
+from robotrl.driving.export.command import export
+from robotrl.driving.export.tracks import pack
 from robotrl.errors import InputError
-from robotrl.export import header, table
-from robotrl.export.tracks import pack
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
@@ -21,9 +23,7 @@ from robotrl.gait.reflex import Reflex
 from robotrl.gait.rough_set import rough_set
 from robotrl.gait.set_file import gait_set_text
 from robotrl.gait.table import read_table
-from robotrl.journal import storage
-from robotrl.journal.records import Comparison
-from robotrl.workflows.export import export
+from robotrl.runs.gaits import GaitSource
 from tests.export.robots import calibrate, name_awkwardly, robot_file
 from tests.firmware.toolchain import require_toolchain
 from tests.report.runs import made_up_header

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from robotrl.bench.control.steering import SteeringController
+from robotrl.bench.control.turning import TurningCycles
 from robotrl.body.description import load_body
-from robotrl.control.driving import Drive
-from robotrl.control.steering import SteeringController
-from robotrl.control.turning import TurningCycles
+from robotrl.driving.control.driver import Drive
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Command, GaitSet

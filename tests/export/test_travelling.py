@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from robotrl.bench.control.turning import TurningCycles
 from robotrl.body.description import load_body
 from robotrl.body.motor import bearable_s
-from robotrl.control.turning import TurningCycles
+from robotrl.driving.export import header, standalone
+from robotrl.driving.export.command import export
+from robotrl.driving.export.standalone import Steered, most_frames
 from robotrl.errors import InputError
-from robotrl.export import header, standalone
-from robotrl.export.standalone import Steered, most_frames
 from robotrl.files.folder import write_all
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
@@ -21,7 +22,6 @@ from robotrl.gait.reflex import Reflex
 from robotrl.gait.rough_set import rough_set
 from robotrl.hal.drivers import find_driver, open_robot
 from robotrl.hal.streaming import TICK_S
-from robotrl.workflows.export import export
 from tests.contract.stations import Served
 from tests.export.pilot import Tick, during, fly
 from tests.export.robots import calibrate, robot_file

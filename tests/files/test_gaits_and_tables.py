@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.assembly.gaits import GaitSource
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
 from robotrl.gait.gait import Gait
+from robotrl.runs.gaits import GaitSource
 from tests.support import space_of, table_text
 
 SPACE = space_of("quad12")

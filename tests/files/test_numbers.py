@@ -1,8 +1,8 @@
 import pytest
 
+from robotrl.bench.measure.distances import parse_distance_m
 from robotrl.cli.main import app
 from robotrl.files.text import parse_number
-from robotrl.measure.distances import parse_distance_m
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from robotrl.driving.export.command import export
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.table import read_table
-from robotrl.workflows.export import export
-from robotrl.workflows.fit import fit
+from robotrl.runs.fit import fit
 from tests.support import space_of, table_text
 
 SPACE = space_of("quad12")

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from robotrl.errors import InputError
-from robotrl.export.firmware import write_bridge
+from robotrl.setup.firmware import write_bridge
 from tests.firmware.toolchain import FIRMWARE, BuildError, build_sketch, require_toolchain
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import robotrl
 from robotrl.gait.file import read_gait
+from robotrl.runs.fit import fit
 from robotrl.ui.fit import fit_facts
-from robotrl.workflows.fit import fit
 from tests.fit.tables import one_cycle_s, pronk, save, table_of, uneven_s
 from tests.support import space_of
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.errors import InputError
 from robotrl.gait.fit import fit_table
 from robotrl.gait.period import find_steady_cycles
-from robotrl.workflows import walk as measuring
-from robotrl.workflows.fit import fit
+from robotrl.runs import walk as measuring
+from robotrl.runs.fit import fit
+from robotrl.runs.options import describe_bench
 from tests.fit.tables import one_cycle_s, pronk, table_of, uneven_s
 from tests.support import space_of
 

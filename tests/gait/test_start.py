@@ -2,13 +2,13 @@
 
 import pytest
 
-from robotrl.assembly.bench import open_bench
-from robotrl.assembly.bounds import search_space
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.objectives import OBJECTIVES
 from robotrl.bench.operator import Operator
 from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import foot_motion, nominal_speed_m_s
+from robotrl.runs.bench import open_bench
+from robotrl.runs.options import describe_bench
+from robotrl.tuning.bounds import search_space
 from robotrl.twin.randomise import within_doubt
 from robotrl.twin.world import load_world
 from tests.support import SHIPPED, space_of

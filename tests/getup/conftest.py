@@ -4,8 +4,8 @@ from functools import cache
 import numpy as np
 import pytest
 
+from robotrl.bench.control.getup.policy import Policy, build_of
 from robotrl.body.description import load_body
-from robotrl.control.getup.policy import Policy, build_of
 from robotrl.files import schema
 from robotrl.twin.falls import Fall
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import integers
 
+from robotrl.bench.control.getup.attitude import attitude_of
+from robotrl.bench.control.getup.moves import MoveCheck, _between
+from robotrl.bench.control.getup.policy import read_policy
+from robotrl.bench.control.getup.poses import candidate_poses
 from robotrl.body.description import load_body
-from robotrl.control.getup.attitude import attitude_of
-from robotrl.control.getup.moves import MoveCheck, _between
-from robotrl.control.getup.policy import read_policy
-from robotrl.control.getup.poses import candidate_poses
 from robotrl.errors import InputError
 from robotrl.files import schema
 from tests.getup.conftest import BODY, CROUCH, policy_with, rule, working_policy

@@ -8,14 +8,16 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from robotrl.assembly.bench import open_bench
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.control.getup.policy import read_policy
+from robotrl.bench.control.getup.rising import GetUp
+from robotrl.bench.journal import storage
 from robotrl.bench.operator import Operator
 from robotrl.bench.session import Session
 from robotrl.body.description import find_robot_file
-from robotrl.control.driving import Quit
-from robotrl.control.getup.policy import read_policy
-from robotrl.control.getup.rising import GetUp
+from robotrl.driving.command import open_outing
+from robotrl.driving.control.driver import Quit
+from robotrl.driving.getup.trying import try_policy
+from robotrl.driving.getup.twins import Fallen
 from robotrl.errors import InputError, LowBattery, NeedsHands, RobotError
 from robotrl.gait.gait_set import Command
 from robotrl.hal.bridge.core import BridgeCore
@@ -24,15 +26,13 @@ from robotrl.hal.bridge.protocol import Result
 from robotrl.hal.guard import Guard
 from robotrl.hal.streaming import TICK_S
 from robotrl.hal.waking import first_pose
-from robotrl.journal import storage
+from robotrl.runs.bench import open_bench
+from robotrl.runs.options import describe_bench
+from robotrl.tuning import command as tune
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.workflows import tune
-from robotrl.workflows.drive import open_outing
-from robotrl.workflows.getup.trying import try_policy
-from robotrl.workflows.getup.twins import Fallen
 from tests.bridge.bench import WatchedRig
 from tests.drive.conftest import cautious_set
 from tests.firmware.device import FirmwareDevice
@@ -256,7 +256,7 @@ def test_a_real_bench_with_no_imu_or_no_way_home_is_refused(
         robot.simulated, robot.senses_tilt = False, has_imu
         return robot
 
-    monkeypatch.setattr("robotrl.assembly.bench.open_robot", open_as_real)
+    monkeypatch.setattr("robotrl.runs.bench.open_robot", open_as_real)
     text = find_robot_file("quad12").read_text().replace("calibrated: false", "calibrated: true")
     (file := tmp_path / "robot.yaml").write_text(text)
     rig = WatchedRig(twin)

@@ -15,7 +15,7 @@ from robotrl.body.editing import RobotFile
 from robotrl.cli.calibrate import calibrate
 from robotrl.errors import InputError
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.workflows.init import write_like
+from robotrl.setup.init import write_like
 from tests.bus.bench import rewired
 from tests.linkage.robots import BARS, linked
 from tests.setup.workshop import Person, served

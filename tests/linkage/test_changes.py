@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from robotrl.assembly.robots import ResolvedRobot
+from robotrl.bench.journal.records import BenchConfig
 from robotrl.body.description import load_body
 from robotrl.errors import InputError
-from robotrl.journal.records import BenchConfig
-from robotrl.workflows.changes import changed_robot
+from robotrl.runs.changes import changed_robot
+from robotrl.runs.robots import ResolvedRobot
 from tests.linkage.robots import linked
 
 

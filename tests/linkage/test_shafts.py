@@ -11,8 +11,8 @@ from pytest import approx
 
 from robotrl.body.description import load_body
 from robotrl.body.four_bar import FourBar, Transfer
+from robotrl.driving.export import header, table
 from robotrl.errors import InputError
-from robotrl.export import header, table
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.table import read_table

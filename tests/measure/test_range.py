@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.assembly.bench import open_bench
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.measure.range import RangeSensor
 from robotrl.bench.operator import Operator
 from robotrl.errors import NeedsHands, VoidTrial
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
-from robotrl.measure.range import RangeSensor
+from robotrl.runs.bench import open_bench
+from robotrl.runs.options import describe_bench
 from robotrl.twin.world import load_world
 from tests.support import BRISK, space_of
 

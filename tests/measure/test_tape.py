@@ -4,17 +4,17 @@ from collections import deque
 
 import pytest
 
-from robotrl.assembly.goal import Goal
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.corrections import typed_correction
+from robotrl.bench.measure.distances import Reading, ask_reading, parse_distance_m, parse_reading
+from robotrl.bench.measure.stopwatch import StopwatchSensor
+from robotrl.bench.measure.tape import TapeSensor
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
-from robotrl.measure.distances import Reading, ask_reading, parse_distance_m, parse_reading
-from robotrl.measure.stopwatch import StopwatchSensor
-from robotrl.measure.tape import TapeSensor
-from robotrl.workflows import walk as measuring
+from robotrl.runs import walk as measuring
+from robotrl.runs.goal import Goal
+from robotrl.runs.options import describe_bench
 from tests.support import Script, space_of
 
 

@@ -5,11 +5,11 @@ import shlex
 import pytest
 
 import robotrl
-from robotrl.assembly.bounds import narrowed_to_peaks
 from robotrl.files.text import shipped_folder
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
+from robotrl.tuning.bounds import narrowed_to_peaks
 from tests.support import space_of
 
 QUICK = {"walk_s": 1, "check_pairs": 0}

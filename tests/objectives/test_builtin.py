@@ -6,18 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import robotrl
-from robotrl.assembly.goal import Goal
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.specs import Limit, TuneSpec
 from robotrl.bench.objectives import OBJECTIVES, objective_named
 from robotrl.bench.operator import Operator
 from robotrl.bench.scoring import Scorer
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
-from robotrl.journal.records import Trial
-from robotrl.journal.specs import Limit, TuneSpec
+from robotrl.runs.goal import Goal
+from robotrl.runs.options import describe_bench
+from robotrl.runs.walk import compare, walk
 from robotrl.ui.report.trial_figures import frontier
-from robotrl.workflows.walk import compare, walk
 from tests.support import BRISK, space_of, table_text
 
 SPACE = space_of("quad12")

@@ -9,8 +9,8 @@ import pytest
 
 import robotrl
 from robotrl.bench.operator import Operator
+from robotrl.runs.correct import correct
 from robotrl.user_code import UserCode
-from robotrl.workflows.correct import correct
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 OBJECTIVE = f"{EXAMPLES / 'objective.py'}:quick_and_thrifty"

@@ -1,7 +1,7 @@
 import numpy as np
 
+from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.scoring import Scorer
-from robotrl.journal.specs import TuneSpec
 from tests.support import space_of
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robotrl.body.description import find_robot_file, load_body
+from robotrl.driving.export.petoi import skill_file
 from robotrl.errors import InputError
-from robotrl.export.petoi import skill_file
 from robotrl.gait import opencat
 from robotrl.gait.cycle import Cycle
 from robotrl.hal.petoi import protocol

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from robotrl.hal.bridge.pulses import Pulses
+from robotrl.hal.pi.back_ends import BACK_ENDS
+from robotrl.hal.pi.bridge import Bridge
 from robotrl.hal.streaming import TICK_S
-from robotrl.pi.back_ends import BACK_ENDS
-from robotrl.pi.bridge import Bridge
 from robotrl.twin.devices.device import Device
 from tests.firmware.inertia import Inertia
 from tests.firmware.parts import Mpu6050, Pca9685
@@ -26,7 +26,9 @@ class Hardware:
         if name.startswith("mini-pupper"):
             self.servos = self.imu = self.battery = Esp32Proxy(self.device, name.endswith("pro"))
             cleanup.callback(self.servos.close)
-            patch.setattr("robotrl.pi.back_ends.mini_pupper._PATIENCE_S", 30)  # for a busy machine
+            patch.setattr(
+                "robotrl.hal.pi.back_ends.mini_pupper._PATIENCE_S", 30
+            )  # for a busy machine
             return
         if name == "robot-hat":
             self.servos = self.battery = RobotHat()

@@ -10,10 +10,10 @@ from pytest import approx
 from robotrl.body.imu import up_vector
 from robotrl.errors import RobotError
 from robotrl.hal.bridge.protocol import Feature, Kind, Result, State, pack_pose_at
-from robotrl.pi.back_ends import BACK_ENDS
-from robotrl.pi.back_ends.mini_pupper import MiniPupper
-from robotrl.pi.back_ends.pca9685 import Pca9685 as Pca9685BackEnd
-from robotrl.pi.bridge import Bridge
+from robotrl.hal.pi.back_ends import BACK_ENDS
+from robotrl.hal.pi.back_ends.mini_pupper import MiniPupper
+from robotrl.hal.pi.back_ends.pca9685 import Pca9685 as Pca9685BackEnd
+from robotrl.hal.pi.bridge import Bridge
 from tests.bridge.talker import Talker
 from tests.firmware.parts import Mpu6050, Pca9685
 

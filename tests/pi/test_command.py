@@ -25,8 +25,8 @@ from robotrl.hal import tunnel
 from robotrl.hal.bridge.frames import Frame, FrameReader
 from robotrl.hal.bridge.protocol import Info, Kind, pack_arm
 from robotrl.hal.link import Link
+from robotrl.hal.pi import listener
 from robotrl.hal.tunnel import BUSY, LOCAL, READY, SOCKET
-from robotrl.pi import listener
 from tests.bridge.talker import LIMITS
 
 
@@ -218,7 +218,7 @@ def test_a_malformed_address_never_reaches_ssh(ssh, port):
 
 def test_the_back_end_comes_from_the_flag_or_else_the_robot_file(home, monkeypatch):
     served = []
-    monkeypatch.setattr("robotrl.pi.serve.serve", lambda name, *_: served.append(name))
+    monkeypatch.setattr("robotrl.hal.pi.serve.serve", lambda name, *_: served.append(name))
     text = (shipped_folder("calibrations") / "quad12.yaml").read_text()
     (home / "hat.yaml").write_text(f"{text}\nback_end: robot-hat\n")
     for flags in (["quad12"], [str(home / "hat.yaml")], [str(home / "hat.yaml"), "freenove"]):

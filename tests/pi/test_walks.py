@@ -6,11 +6,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from robotrl.assembly.getup import checked_policy, getting_up
-from robotrl.assembly.options import describe_bench
-from robotrl.assembly.precautions import fall_notice
 from robotrl.bench.operator import Operator
 from robotrl.body.description import Sensors, load_body
+from robotrl.driving.command import open_outing
 from robotrl.errors import Fell, InputError, LinkLost, RobotError, VoidTrial
 from robotrl.gait.gait_set import Command
 from robotrl.hal.bridge.doctor import examine
@@ -19,9 +17,11 @@ from robotrl.hal.bridge.lone_servo import open_board, powered
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Stage, Walk
+from robotrl.runs.getup import checked_policy, getting_up
+from robotrl.runs.options import describe_bench
+from robotrl.runs.precautions import fall_notice
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.workflows.drive import open_outing
 from tests.bridge.bench import WatchedRig, starting_cycle
 from tests.drive.conftest import cautious_set
 from tests.pi.device import PiDevice

@@ -3,12 +3,12 @@ import sys
 
 import pytest
 
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal.records import Trial
 from robotrl.bench.objectives import OwnObjective
 from robotrl.gait.space import SearchSpace
-from robotrl.journal.records import Trial
+from robotrl.runs.options import describe_bench
+from robotrl.tuning.rehearsal_cache import RehearsalCache, Rehearsed
 from robotrl.user_code import UserCode
-from robotrl.workflows.rehearsal_cache import RehearsalCache, Rehearsed
 
 HOT = Trial(outcome="walked", speed_m_s=0.2, servo_heat=9)
 SCORE = """
@@ -21,9 +21,7 @@ def score(walk):
 
 @pytest.fixture
 def cache_for(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "robotrl.workflows.rehearsal_cache.user_cache_path", lambda *_, **__: tmp_path
-    )
+    monkeypatch.setattr("robotrl.tuning.rehearsal_cache.user_cache_path", lambda *_, **__: tmp_path)
     space = SearchSpace(describe_bench("bittle").family)
     return lambda own=None: RehearsalCache(space, "", own and OwnObjective(UserCode.of("", own)))
 

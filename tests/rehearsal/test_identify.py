@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 
 import robotrl
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import BenchConfig, Predictions, Reconfiguration
 from robotrl.bench.operator import Operator
 from robotrl.cli.identify import identify as command
 from robotrl.files.outputs import Outputs
-from robotrl.journal import storage
-from robotrl.journal.records import BenchConfig, Predictions, Reconfiguration
 from robotrl.learn.inversion import Belief, refined
+from robotrl.runs import report
+from robotrl.tuning import identify, world_fit
+from robotrl.twin.pool import TwinPool
 from robotrl.twin.world import load_world
 from robotrl.ui.wording import prediction_sentences, run_lines
-from robotrl.workflows import identify, report, world_fit
-from robotrl.workflows.twin_pool import TwinPool
 from tests.support import short_run
 
 TIRED = load_world("lab").model_copy(update={"servo_speed_scale": 0.75, "servo_band_scale": 2.2})

@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.learn import DEFAULT_REHEARSAL
-from robotrl.workflows import rehearse, twin_pool
-from robotrl.workflows import tune as tuning
+from robotrl.runs.options import describe_bench
+from robotrl.tuning import command as tuning
+from robotrl.tuning import rehearse
+from robotrl.twin import pool as twin_pool
 
 SCRIPT = """
 import json, robotrl
@@ -60,7 +61,7 @@ def test_it_is_cached_until_something_that_a_twin_feels_changes(rehearsed, monke
     def stop(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("robotrl.workflows.twin_pool.on_every_core", stop)
+    monkeypatch.setattr("robotrl.twin.pool.on_every_core", stop)
     body = rehearsed[0].header.body
     renamed = body.model_copy(update={"name": "mine"})
     assert tune("worn", robot=renamed, trials=1, rehearse=100).spec.prior == rehearsed[0].spec.prior

@@ -1,8 +1,8 @@
 import robotrl
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.specs import Limit
 from robotrl.bench.limits import is_clearly_met
 from robotrl.bench.objectives import SPEED
-from robotrl.journal.records import Trial
-from robotrl.journal.specs import Limit
 from robotrl.learn import pooled
 
 

@@ -13,17 +13,17 @@ from pathlib import Path
 import pytest
 import yaml
 
-from robotrl.assembly.gaits import GaitSource
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal import storage
 from robotrl.bench.operator import Operator
 from robotrl.bench.trial_table import trial_rows
+from robotrl.driving.export.command import export
 from robotrl.errors import InputError
 from robotrl.files.sheet import csv_text
-from robotrl.journal import storage
-from robotrl.workflows.correct import correct
-from robotrl.workflows.export import export
-from robotrl.workflows.resume import resume
-from robotrl.workflows.walk import walk
+from robotrl.runs.correct import correct
+from robotrl.runs.gaits import GaitSource
+from robotrl.runs.options import describe_bench
+from robotrl.runs.resume import resume
+from robotrl.runs.walk import walk
 from tests.released.test_released import assert_holds
 from tests.support import Script, space_of
 

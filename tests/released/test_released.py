@@ -13,20 +13,20 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from robotrl.assembly.gaits import GaitSource
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal import storage
 from robotrl.bench.operator import Operator
 from robotrl.bench.results import summary
 from robotrl.bench.trial_table import trial_rows
 from robotrl.cli.main import app
+from robotrl.driving.export.command import export
 from robotrl.files.sheet import csv_text
-from robotrl.journal import storage
+from robotrl.runs.correct import correct
+from robotrl.runs.gaits import GaitSource
+from robotrl.runs.options import describe_bench
+from robotrl.runs.resume import resume
+from robotrl.runs.walk import walk
+from robotrl.tuning.command import TuneOptions, tune
 from robotrl.ui.wording import where
-from robotrl.workflows.correct import correct
-from robotrl.workflows.export import export
-from robotrl.workflows.resume import resume
-from robotrl.workflows.tune import TuneOptions, tune
-from robotrl.workflows.walk import walk
 from tests.report.test_report import words
 
 HERE = Path(__file__).parent

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robotrl.journal.records import (
+from robotrl.bench.journal.records import (
     BatteryChange,
     BenchConfig,
     Comparison,
@@ -12,8 +12,8 @@ from robotrl.journal.records import (
     StoredProposal,
     Trial,
 )
-from robotrl.journal.run import Run
-from robotrl.journal.specs import TuneSpec
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec
 from robotrl.twin.world import load_world
 from tests.support import space_of
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
+from robotrl.runs.options import describe_bench
+from robotrl.tuning.command import TuneOptions, tune
 from robotrl.ui.report import gradient
 from robotrl.ui.report.page import render
-from robotrl.workflows.tune import TuneOptions, tune
 from tests.report.test_report import NO_ANIMATION, START, labels, words
 
 FREE = "period_s", "stride_m", "skew"

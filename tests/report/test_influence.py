@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from robotrl.bench.influence import attribute, influence, probes
-from robotrl.journal.records import BatteryChange, StoredProposal
-from robotrl.journal.run import Run
+from robotrl.bench.journal.records import BatteryChange, StoredProposal
+from robotrl.bench.journal.run import Run
 from tests.report.runs import add_trial, made_up_header
 from tests.support import space_of
 

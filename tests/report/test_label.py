@@ -3,7 +3,7 @@ import json
 import pytest
 
 import robotrl
-from robotrl.journal import storage
+from robotrl.bench.journal import storage
 
 AWKWARD = "<b>Mon</b> [red] =1+1 $x$ */ 膝"
 

@@ -6,11 +6,11 @@ import shutil
 
 import pytest
 
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.journal import storage
 from robotrl.bench.operator import Operator
-from robotrl.journal import storage
-from robotrl.workflows.export import export
-from robotrl.workflows.walk import compare, walk
+from robotrl.driving.export.command import export
+from robotrl.runs.options import describe_bench
+from robotrl.runs.walk import compare, walk
 from tests.report.test_report import START, words
 from tests.support import BRISK
 

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+from robotrl.bench.journal.records import BenchConfig, Budget, Notice
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import CompareSpec, Limit, NamedGait, TuneSpec
 from robotrl.cli.main import app
-from robotrl.journal.records import BenchConfig, Budget, Notice
-from robotrl.journal.run import Run
-from robotrl.journal.specs import CompareSpec, Limit, NamedGait, TuneSpec
+from robotrl.runs.next_steps import next_steps, settling_steps
 from robotrl.twin.world import load_world
-from robotrl.workflows.next_steps import next_steps, settling_steps
 from tests.report.runs import eventful_run, made_up_header
 
 ON_A_PORT = {"simulated": False, "config": BenchConfig(port="COM3", measure="tape", runway_m=2)}

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import BenchConfig
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import CompareSpec, Limit, NamedGait, TuneSpec, WalkSpec
 from robotrl.bench.start_walks import shifted_starts
 from robotrl.gait.parameters import with_bounds
-from robotrl.journal import storage
-from robotrl.journal.records import BenchConfig
-from robotrl.journal.run import Run
-from robotrl.journal.specs import CompareSpec, Limit, NamedGait, TuneSpec, WalkSpec
 from robotrl.twin.world import load_world
 from robotrl.ui.report.mismatches import mismatches
 from robotrl.ui.report.replay import Animation
@@ -125,7 +125,7 @@ def test_every_kind_of_run_goes_on_one_page_that_fits_a_phone(inline_cli, tmp_pa
 @pytest.mark.parametrize("runs", [["run"], ["run", "run"]])
 def test_only_an_unedited_page_of_robotrls_is_replaced(inline_cli, tmp_path, monkeypatch, runs):
     monkeypatch.setattr("robotrl.ui.report.page._figures", lambda *_: {})
-    monkeypatch.setattr("robotrl.workflows.report.animate", lambda _: Animation("lab", 0.04, []))
+    monkeypatch.setattr("robotrl.runs.report.animate", lambda _: Animation("lab", 0.04, []))
     store(Run(made_up_header()), tmp_path / "run")
     page = tmp_path / "page.html"
     assert [inline_cli("report", *runs, "--out", page).returncode for _ in range(2)] == [0, 0]

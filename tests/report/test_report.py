@@ -7,18 +7,18 @@ from xml.etree import ElementTree
 
 import pytest
 
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import BenchConfig, Comparison
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import SteerSpec
 from robotrl.bench.objectives import METRICS
 from robotrl.body.description import load_body
 from robotrl.errors import InputError
 from robotrl.files.outputs import Outputs
 from robotrl.gait.reflex import Reflex
-from robotrl.journal import storage
-from robotrl.journal.records import BenchConfig, Comparison
-from robotrl.journal.run import Run
-from robotrl.journal.specs import SteerSpec
+from robotrl.runs.report import animate, write_report
 from robotrl.ui.report.page import render
 from robotrl.ui.report.replay import Animation
-from robotrl.workflows.report import animate, write_report
 from tests.export.robots import name_awkwardly, robot_file
 from tests.report.browser import evaluate
 from tests.report.runs import add_trial, eventful_run, made_up_header
@@ -219,7 +219,7 @@ def test_a_full_disk_is_a_clean_error_that_keeps_the_old_report(run, report, tmp
 
     outputs = Outputs(tmp_path, print)
     outputs.write(tmp_path / "report.html", "old")
-    monkeypatch.setattr("robotrl.workflows.report.render", lambda *_: report)
+    monkeypatch.setattr("robotrl.runs.report.render", lambda *_: report)
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(InputError, match=r"report\.html: cannot be written: No space left"):
         write_report(run, tmp_path, outputs)

@@ -1,6 +1,6 @@
 import pytest
 
-from robotrl.workflows.init import write_like
+from robotrl.setup.init import write_like
 
 
 @pytest.fixture

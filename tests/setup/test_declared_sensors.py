@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from robotrl.assembly.bench import open_guard
-from robotrl.assembly.options import describe_bench
 from robotrl.body.description import load_body
 from robotrl.errors import RobotError
 from robotrl.hal.bridge.protocol import Feature
+from robotrl.runs.bench import open_guard
+from robotrl.runs.options import describe_bench
 from robotrl.setup.doctor import check_robot
 from robotrl.twin.serve import make_device, serve_in_background
 from robotrl.twin.simulation import Twin

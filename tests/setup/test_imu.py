@@ -20,11 +20,11 @@ from robotrl.hal.bridge.protocol import TILT_LAYOUT, Feature, Info, Kind, Result
 from robotrl.hal.drivers import open_robot
 from robotrl.hal.guard import Guard
 from robotrl.setup.doctor import check_robot
+from robotrl.setup.init import write_like
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.workflows.init import write_like
 from tests.bridge.bench import Cable, WatchedRig
 from tests.bridge.talker import Talker
 from tests.bridge.test_driver import walk

@@ -8,7 +8,7 @@ from robotrl.body.editing import RobotFile
 from robotrl.cli.init import init
 from robotrl.errors import InputError
 from robotrl.files.text import shipped_folder
-from robotrl.workflows.init import write_like
+from robotrl.setup.init import write_like
 
 SHIPPED = sorted(shipped_folder("calibrations").glob("*.yaml"))
 

@@ -8,13 +8,13 @@ from pytest import approx
 
 from robotrl.body.description import Body, load_body
 from robotrl.body.kinematics import Kinematics
-from robotrl.body.ruler import KNEES, LAYOUTS, Measurements, stances
 from robotrl.body.servo import Servo
 from robotrl.cli.init import init
 from robotrl.errors import InputError
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.ui.drawing import draw
-from robotrl.ui.measuring import parse_size
+from robotrl.setup.drawing import draw
+from robotrl.setup.measuring import parse_size
+from robotrl.setup.ruler import KNEES, LAYOUTS, Measurements, stances
 
 SIZES = {"length_m": 0.14, "width_m": 0.07, "hip_m": 0.02, "thigh_m": 0.05, "shank_m": 0.07}
 FLAGS = SIZES | {"layout": "dog12", "mass_kg": 0.4, "servo": "mg90s"}
@@ -68,7 +68,7 @@ def test_answers_in_any_unit_give_the_file_that_flags_do(tmp_path, monkeypatch, 
     assert "The starting gait walks at 0.0" in capsys.readouterr().out
     answers = "dog12\n\ny\n0.14\n14cm\n70 mm\n20\n0,05 m\n70\n0.4 kg\nMG90S\n"
     monkeypatch.setattr(sys, "stdin", Keyboard(answers))
-    monkeypatch.setattr("robotrl.ui.guide.flush_input", lambda: None)
+    monkeypatch.setattr("robotrl.setup.guide.flush_input", lambda: None)
     init(out=tmp_path / "r.yaml")
     assert "0.14 mm is out of range. Give 20 to 1500 mm" in capsys.readouterr().out
     assert load_body(tmp_path / "r.yaml") == load_body(tmp_path / "flags" / "r.yaml")

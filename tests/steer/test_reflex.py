@@ -3,16 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from robotrl.assembly.bench import open_bench
-from robotrl.assembly.options import describe_bench
+from robotrl.bench.control.steering import SteeringController
+from robotrl.bench.control.turning import MAX_TURN, TurningCycles
 from robotrl.bench.operator import Operator
-from robotrl.control.steering import SteeringController
-from robotrl.control.turning import MAX_TURN, TurningCycles
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
 from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
+from robotrl.runs.bench import open_bench
+from robotrl.runs.options import describe_bench
 from tests.support import space_of
 
 REFLEX = Reflex(heading_m_per_rad=-0.035, sum_m_per_rad=-0.008)

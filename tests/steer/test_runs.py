@@ -2,21 +2,21 @@ import json
 
 import pytest
 
-from robotrl.assembly.gaits import GaitSource
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator, Order
+from robotrl.driving.export.command import export
+from robotrl.driving.steer import command as steering
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
 from robotrl.gait.gait import Gait
+from robotrl.runs import resume as resuming
+from robotrl.runs import walk as measuring
+from robotrl.runs.gaits import GaitSource
+from robotrl.runs.options import describe_bench
+from robotrl.tuning import command as tuning
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import make_device, serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.workflows import resume as resuming
-from robotrl.workflows import steer as steering
-from robotrl.workflows import tune as tuning
-from robotrl.workflows import walk as measuring
-from robotrl.workflows.export import export
 from tests.petoi.wire import Wire
 from tests.steer.test_reflex import REFLEX
 from tests.support import BRISK, space_of
@@ -127,7 +127,7 @@ def test_a_robot_with_no_heading_sensor_says_so(tmp_path):
 
 def test_a_driver_that_cannot_steer_says_so(tmp_path, monkeypatch):
     wire = Wire("bittle")
-    monkeypatch.setattr("robotrl.assembly.bench.open_robot", lambda body, port: wire.connect())
+    monkeypatch.setattr("robotrl.runs.bench.open_robot", lambda body, port: wire.connect())
     with pytest.raises(InputError, match="petoi driver uploads a whole walk"):
         steer(tmp_path, "start", robot="bittle", port="wire", runway_m=2)
     assert wire.reports == []

@@ -9,15 +9,15 @@ import pytest
 
 from robotrl.bench.objectives import OBJECTIVES, SPEED
 from robotrl.bench.operator import Operator
-from robotrl.bench.study import Result, Study, Variant
 from robotrl.errors import InputError
-from robotrl.ui.report.study import render_study
-from robotrl.ui.study_wording import study_lines
-from robotrl.workflows.study import command
-from robotrl.workflows.study.design import Design
-from robotrl.workflows.study.dry_run import dry_run
-from robotrl.workflows.study.folder import claimed
-from robotrl.workflows.tune import tune
+from robotrl.tuning.command import tune
+from robotrl.tuning.study import command
+from robotrl.tuning.study.design import Design
+from robotrl.tuning.study.dry_run import dry_run
+from robotrl.tuning.study.folder import claimed
+from robotrl.tuning.study.page import render_study
+from robotrl.tuning.study.results import Result, Study, Variant
+from robotrl.tuning.study.wording import study_lines
 
 HILL = """
 class Hill:

@@ -8,8 +8,6 @@ import pytest
 from pytest import approx
 
 import robotrl
-from robotrl.assembly.bench import open_bench
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
 from robotrl.errors import InputError
@@ -17,10 +15,12 @@ from robotrl.gait.cycle import Cycle
 from robotrl.gait.gait import Gait
 from robotrl.gait.table import read_table
 from robotrl.hal.streaming import TICK_S
+from robotrl.runs.bench import open_bench
+from robotrl.runs.options import describe_bench
+from robotrl.runs.resume import resume
 from robotrl.twin.engines import ENGINES
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.workflows.resume import resume
 from tests.support import BRISK, Script, both_engines, needs_pybullet, short_run, space_of
 
 

@@ -5,19 +5,19 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.heat_budget import HeatBudget, longest_walk_s
 from robotrl.bench.operator import Operator
 from robotrl.body.motor import bearable_s, warmed
+from robotrl.driving.export.command import export
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
+from robotrl.runs.options import describe_bench
+from robotrl.runs.walk import walk
 from robotrl.twin.forecast import Forecast
 from robotrl.twin.population import Member, plausible_twins
 from robotrl.twin.quick_walk import quick_walk
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.workflows.export import export
-from robotrl.workflows.walk import walk
 from tests.support import BRISK, both_engines, space_of
 
 FAMILY = space_of("quad12").family

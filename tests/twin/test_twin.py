@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.assembly.options import describe_bench
 from robotrl.bench.operator import Operator
 from robotrl.bench.results import walk_summary
 from robotrl.body.description import load_body
+from robotrl.runs import walk as measuring
+from robotrl.runs.options import describe_bench
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.workflows import walk as measuring
 from tests.support import BRISK, needs_pybullet, space_of, table_text
 
 START = space_of("quad12").start

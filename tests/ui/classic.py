@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from robotrl.bench.journal.records import BatteryChange
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec, is_own
+from robotrl.bench.journal.storage import Journal
 from robotrl.bench.scoring import score_own_objective
-from robotrl.bench.search import Search
-from robotrl.journal.records import BatteryChange
-from robotrl.journal.run import Run
-from robotrl.journal.specs import TuneSpec, is_own
-from robotrl.journal.storage import Journal
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.lecture import Lecture
+from robotrl.tuning.search import Search
 from tests.report.runs import add_trial, made_up_header
 
 

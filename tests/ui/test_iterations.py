@@ -11,10 +11,10 @@ import pytest
 
 from robotrl.bench.iteration_sheet import iteration_rows
 from robotrl.bench.iterations import Iterations, iteration_tables
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import Budget, Correction
 from robotrl.files.sheet import csv_text
 from robotrl.gait.parameters import with_bounds
-from robotrl.journal import storage
-from robotrl.journal.records import Budget, Correction
 from robotrl.ui.lines import LineOperator
 from tests.support import space_of
 from tests.ui.classic import Hill

@@ -5,10 +5,10 @@ import mujoco
 import pytest
 
 from robotrl.body.description import load_body
-from robotrl.body.urdf.importer import import_urdf
-from robotrl.body.urdf.overrides import Overrides
-from robotrl.workflows.import_model import write_from_urdf
-from robotrl.workflows.init import choose_servo
+from robotrl.setup.import_model import write_from_urdf
+from robotrl.setup.init import choose_servo
+from robotrl.setup.urdf.importer import import_urdf
+from robotrl.setup.urdf.overrides import Overrides
 
 
 @pytest.fixture
@@ -46,10 +46,10 @@ def in_process(monkeypatch):
     """Models are converted in this process, which spares starting another for each."""
 
     def read(reader, path, _limit_s=None):
-        return resolve_name(f"robotrl.body.urdf.{reader}")(path)
+        return resolve_name(f"robotrl.setup.urdf.{reader}")(path)
 
     for module in ("formats", "shapes"):
-        monkeypatch.setattr(f"robotrl.body.urdf.{module}.read_in_child", read)
+        monkeypatch.setattr(f"robotrl.setup.urdf.{module}.read_in_child", read)
     yield
     mujoco.set_mju_user_warning(None)
 

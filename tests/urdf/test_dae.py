@@ -51,6 +51,6 @@ def test_a_dae_that_is_unsafe_to_read_is_named(fault, spider, drafted, in_proces
         mesh.write_text(DAE[:500])
     else:
         mesh.write_text(DAE)
-        monkeypatch.setattr("robotrl.body.urdf.shapes.MAX_S", 0)
+        monkeypatch.setattr("robotrl.setup.urdf.shapes.MAX_S", 0)
         cause = "past 0 s in all"
     assert f"shin.DAE ({cause})" in drafted(spider)[1]

@@ -5,12 +5,12 @@ import math
 import numpy as np
 import pytest
 
-from robotrl.body.urdf.importer import import_urdf
-from robotrl.body.urdf.limits import note_limits
-from robotrl.body.urdf.overrides import Overrides
 from robotrl.errors import InputError
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.workflows.init import choose_servo
+from robotrl.setup.init import choose_servo
+from robotrl.setup.urdf.importer import import_urdf
+from robotrl.setup.urdf.limits import note_limits
+from robotrl.setup.urdf.overrides import Overrides
 from tests.urdf.builder import LINK_KG, TORSO_KG, Builder
 
 KNEE = 'lower="-0.5" upper="1.6"'  # the crab's

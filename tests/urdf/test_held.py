@@ -9,14 +9,14 @@ import pytest
 
 from robotrl.body.description import load_body
 from robotrl.body.editing import RobotFile
-from robotrl.export import header
+from robotrl.driving.export import header
 from robotrl.gait.cycle import Cycle
 from robotrl.hal.drivers import find_driver, open_robot
+from robotrl.setup.guide import LineGuide
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import make_device, serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
-from robotrl.ui.guide import LineGuide
 from tests.urdf.builder import Builder
 
 

@@ -89,19 +89,19 @@ def test_a_stance_whose_start_is_hot_gives_way_to_the_next(imported, tmp_path, m
             if len(judged) == 1:
                 raise Unwalkable("a knee may overheat")
 
-    monkeypatch.setattr("robotrl.workflows.first_walk.Forecast", FirstIsHot)
+    monkeypatch.setattr("robotrl.setup.first_walk.Forecast", FirstIsHot)
     path = Builder(tmp_path, "cat").path
     body, said = imported(path)
     assert judged[0].joints[0].stand_deg != body.joints[0].stand_deg
     assert "keeps the servos cool" in said
     judged.clear()
-    monkeypatch.setattr("robotrl.workflows.first_walk._MOST_STANCES", 1)
+    monkeypatch.setattr("robotrl.setup.first_walk._MOST_STANCES", 1)
     assert "too hard on the servos: a knee may overheat" in imported(path)[1]
 
 
 def test_a_start_that_gets_nowhere_is_owned_up_to(imported, out, tmp_path, monkeypatch):
     ice = World.model_construct(format_version=1, name="ice", friction=0.001)
-    monkeypatch.setattr("robotrl.workflows.first_walk._FLOOR", ice)
+    monkeypatch.setattr("robotrl.setup.first_walk._FLOOR", ice)
     _, said = imported(Builder(tmp_path, "cat").path, height_m=0.1)
     assert "The starting gait gets nowhere" in said
     assert "The starting gait gets nowhere" in out.read_text()

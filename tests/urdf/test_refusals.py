@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotrl.body.urdf.elements import MAX_BYTES
-from robotrl.body.urdf.importer import import_urdf
-from robotrl.body.urdf.overrides import Overrides
 from robotrl.errors import InputError
-from robotrl.workflows.init import choose_servo
+from robotrl.setup.init import choose_servo
+from robotrl.setup.urdf.elements import MAX_BYTES
+from robotrl.setup.urdf.importer import import_urdf
+from robotrl.setup.urdf.overrides import Overrides
 from tests.urdf.builder import Builder
 
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))

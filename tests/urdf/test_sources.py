@@ -1,4 +1,4 @@
-from robotrl.body.urdf.sources import MeshFiles
+from robotrl.setup.urdf.sources import MeshFiles
 
 
 def test_no_mesh_is_read_beyond_the_folders_that_are_sought(tmp_path):

@@ -3,10 +3,10 @@ import sys
 import numpy as np
 import pytest
 
-from robotrl.body.urdf.child import read_in_child
-from robotrl.body.urdf.formats import read_robot
-from robotrl.body.urdf.overrides import Notes
 from robotrl.errors import InputError
+from robotrl.setup.urdf.child import read_in_child
+from robotrl.setup.urdf.formats import read_robot
+from robotrl.setup.urdf.overrides import Notes
 
 LEG = """<xacro:macro name="leg" params="name x side:=1 *foot">
 <xacro:property name="y" value="${side * sizes.hips['width'] / 2}"/>
@@ -131,7 +131,7 @@ DOUBLING = "".join(
     "inside", [f'{DOUBLING}<xacro:macro name="m40"/><xacro:m0/>', "${round(1, -999999999)}", None]
 )
 def test_work_that_would_not_end_is_stopped(inside, tmp_path, monkeypatch):
-    monkeypatch.setattr("robotrl.body.urdf.child._WORK_S", 0.1)
+    monkeypatch.setattr("robotrl.setup.urdf.child._WORK_S", 0.1)
     path = write(tmp_path / "r.xacro", inside or "")
     if not inside:
         path.write_text('<mujoco><worldbody><replicate count="999999999"/></worldbody></mujoco>')

@@ -6,9 +6,9 @@ from rich.text import Text
 
 from robotrl.bench.classic_rule import score_meaning
 from robotrl.bench.iteration_table import CLIPPED, FELL, HELD, REJECTED, IterationTable
+from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
-from robotrl.bench.search import reference_is_due
-from robotrl.journal.run import Run
+from robotrl.bench.schedule import reference_is_due
 from robotrl.ui.iteration_text import Digits, columns, constants, formulas
 from robotrl.ui.live.parameters import LATEST, label, quantity
 from robotrl.ui.text import printable

@@ -8,11 +8,11 @@ from queue import Empty, SimpleQueue
 from rich.console import Console
 from rich.live import Live
 
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
 from robotrl.bench.operator import Operator, Order
 from robotrl.errors import Fell, VoidTrial
 from robotrl.hal.robot import Progress
-from robotrl.journal.records import Trial
-from robotrl.journal.run import Run
 from robotrl.ui.events import RunEvents
 from robotrl.ui.lines import read_answer, typed_order
 from robotrl.ui.live.background import sparing_poses

@@ -4,10 +4,10 @@ import numpy as np
 from rich.table import Table
 from rich.text import Text
 
+from robotrl.bench.journal.records import StoredProposal, Trial
+from robotrl.bench.journal.run import Run
 from robotrl.bench.near_bounds import on_bounds
 from robotrl.gait.parameters import Parameter
-from robotrl.journal.records import StoredProposal, Trial
-from robotrl.journal.run import Run
 from robotrl.ui.wording import outcome
 
 BEST, LATEST = "magenta", "bold bright_cyan"

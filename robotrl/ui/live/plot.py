@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from robotrl.bench.journal.records import Trial
 from robotrl.bench.objectives import Objective
-from robotrl.journal.records import Trial
 
 Mark = tuple[str, str]  # a character and its style
 

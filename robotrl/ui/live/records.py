@@ -12,11 +12,11 @@ from robotrl.bench import schedule
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.iterations import Iterations
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import GaitSetSpec, SteerSpec, TuneSpec
 from robotrl.bench.objectives import SPEED, objective_of
 from robotrl.bench.scoring import Scorer
-from robotrl.journal.records import Trial
-from robotrl.journal.run import Run
-from robotrl.journal.specs import GaitSetSpec, SteerSpec, TuneSpec
 from robotrl.ui import wording
 from robotrl.ui.live.iteration import IterationPanel
 from robotrl.ui.live.parameters import BEST, label, nudged_trial, parameter_table, quantity

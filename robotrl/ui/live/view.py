@@ -10,9 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from robotrl.bench import schedule
+from robotrl.bench.journal.run import Run
 from robotrl.hal.guard import tilt_rad
 from robotrl.hal.robot import Telemetry
-from robotrl.journal.run import Run
 from robotrl.ui import wording
 from robotrl.ui.live.messages import Messages
 from robotrl.ui.live.records import Lines, Records, one_line

@@ -8,11 +8,11 @@ from importlib.metadata import version
 import numpy as np
 
 from robotrl.bench.influence import Influence
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import MeasuringSpec, NamedGait, SteerSpec, TuneSpec, WalkSpec
 from robotrl.bench.near_bounds import on_bounds
 from robotrl.body.servo import model_names
-from robotrl.journal.records import Trial
-from robotrl.journal.run import Run
-from robotrl.journal.specs import MeasuringSpec, NamedGait, SteerSpec, TuneSpec, WalkSpec
 from robotrl.ui.wording import OLD_TWIN
 
 UNITS = (

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import DesignedGait
 from robotrl.bench.set_survey import designed, measured_set, walks_of
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait_set import Anchor
-from robotrl.journal.run import Run
-from robotrl.journal.specs import DesignedGait
 from robotrl.ui.report.drawing import ALARM, FAINT, TUNED, new_axes, svg
 
 

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from robotrl.bench.classic_rule import score_meaning, step_caps
 from robotrl.bench.iteration_table import IterationTable, Row
 from robotrl.bench.iterations import iteration_tables
-from robotrl.journal.run import Run
+from robotrl.bench.journal.run import Run
 from robotrl.ui.iteration_text import cell
 from robotrl.ui.report.drawing import ALARM, FAINT, INK, TUNED, WIDTH_IN, svg
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from robotrl.bench.classic_rule import classic_rule
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import SteerSpec, TuneSpec, WalkSpec
 from robotrl.bench.start_walks import shifted_starts
 from robotrl.files.schema import flat
 from robotrl.gait.traits import PEAK_HALF_WIDTHS
-from robotrl.journal.run import Run
-from robotrl.journal.specs import SteerSpec, TuneSpec, WalkSpec
 from robotrl.ui.wording import OLD_TWIN
 
 _MOST_KEYS = 3

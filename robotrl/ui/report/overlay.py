@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from robotrl.bench.current_gait import current_gait_values
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import GaitSetSpec, TuneSpec, WalkSpec
 from robotrl.bench.objectives import SPEED, Objective, objective_named, objective_of
 from robotrl.bench.results import walk_summary
 from robotrl.bench.start_walks import start_walks
-from robotrl.journal.run import Run
-from robotrl.journal.specs import GaitSetSpec, TuneSpec, WalkSpec
 from robotrl.ui import wording
 from robotrl.ui.report import facts
 from robotrl.ui.report.drawing import FAINT, SERIES, SIDES, house_style, named_rows, new_axes, svg

@@ -10,12 +10,12 @@ import yaml
 from robotrl.bench.check import paired
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.influence import has_proven_change, influence
+from robotrl.bench.journal.records import Predictions
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import GaitSetSpec, SteerSpec, WalkSpec
 from robotrl.bench.objectives import SPEED, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
 from robotrl.bench.verdict import NOT_PROVEN
-from robotrl.journal.records import Predictions
-from robotrl.journal.run import Run
-from robotrl.journal.specs import GaitSetSpec, SteerSpec, WalkSpec
 from robotrl.ui import wording
 from robotrl.ui.iteration_text import cell
 from robotrl.ui.report import facts, gait_figures, gait_set, trial_figures

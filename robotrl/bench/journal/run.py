@@ -1,0 +1,277 @@
+"""The state of a run, built up from its journal's records."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import get_args
+
+import numpy as np
+
+from robotrl.bench.journal.check_round import CheckRound
+from robotrl.bench.journal.records import (
+    BatteryChange,
+    Budget,
+    Comparison,
+    Correction,
+    Event,
+    Header,
+    Notice,
+    Outlook,
+    Phase,
+    Predictions,
+    Recommendation,
+    Reconfiguration,
+    Scores,
+    Trial,
+)
+from robotrl.bench.journal.specs import ScriptSpec, SteerSpec, is_own
+from robotrl.body.description import Body
+from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
+from robotrl.gait.reflex import Reflex
+from robotrl.gait.space import SearchSpace
+
+_FEWEST_JUDGED_WALKS = 4
+
+
+@dataclass
+class _EarlierCheck:
+    """A finished check that more trials came after."""
+
+    places: range  # in the run's trials
+    comparison: Comparison | None  # None once a correction or a new score has undone it
+    engine: str | None
+    round: CheckRound
+
+
+class Run:
+    """The state of a run, which changes only by applying its records in order."""
+
+    def __init__(self, header: Header) -> None:
+        self.header = header
+        self.spec, self.config = header.spec, header.config
+        self.budget = Budget(
+            trials=header.trials, check_pairs=header.check_pairs, may_stop=header.may_stop
+        )
+        self.trials: list[Trial] = []  # void ones too, as corrected
+        self.scored: dict[Phase, list[Trial]] = {phase: [] for phase in get_args(Phase)}
+        self.scores: dict[int, float] = {}  # by trial number, if the objective is the user's own
+        self.unscored: set[int] = set()  # trials that such an objective has yet to score
+        self.corrected: list[int] = []  # trial numbers
+        self.batteries: list[tuple[int, BatteryChange]] = []  # each with the trial that it follows
+        self.battery_walks = 0
+        self.notices: list[str] = []
+        self.comparison: Comparison | None = None
+        self.check_round = CheckRound(header.check_pairs)
+        self.predictions: Predictions | None = None
+        self._outlooks: list[Outlook] = []
+        self.robot_time_s = 0.0
+        self.falls = 0
+        self.dead_end: str | None = None  # why resuming cannot help, while that is so
+        self.fastest_m_s = 0.0  # forwards or backwards
+        self._earlier_checks: list[_EarlierCheck] = []
+        self.is_outdated = False  # its check is of the robot before a change, or ignored veer
+        self._viewed: Run | None = None  # the run, if this is only a view of an earlier check
+        self._recommended: dict[str, float] | None = None
+        self._checks_from = self._baseline_from = self._body_from = 0  # places in `trials`
+
+    @cached_property
+    def space(self) -> SearchSpace:
+        return SearchSpace(
+            GaitFamily(self.header.body, self.header.playback), self.header.parameters
+        )
+
+    @property
+    def whole(self) -> "Run":
+        return self._viewed or self
+
+    @property
+    def present_trials(self) -> list[Trial]:
+        """The trials since the robot was last adjusted."""
+        return self.trials[self._body_from :]
+
+    @property
+    def is_searching(self) -> bool:
+        return len(self.scored["search"]) < self.budget.trials
+
+    @property
+    def gait(self) -> dict[str, float]:
+        """The tuned gait once the check has walked it, and until then the search's best so far."""
+        for trial in self.scored["check"]:
+            if trial.side and trial.gait:
+                return trial.gait
+        if self._recommended:
+            return self._recommended
+        searches = self.scored["search"]
+        if searches and (proposal := searches[-1].proposal):
+            return self.space.gait(np.array(proposal.memory.get("best", proposal.centre)))
+        if isinstance(self.spec, ScriptSpec) and searches:
+            return max(searches, key=lambda trial: trial.long_walk_m_s).gait or self.header.start
+        return self.header.start
+
+    @property
+    def outlook(self) -> Outlook | None:
+        return next((each for each in self._outlooks if each.gait == self.gait), None)
+
+    @property
+    def start(self) -> Gait:
+        return Gait("start", self.header.start, reflex=self.header.reflex)
+
+    @property
+    def reflex(self) -> Reflex | None:
+        """The reflex that goes with `gait`. Only a steering run changes it."""
+        latest_first = chain(reversed(self.scored["check"]), reversed(self.trials))
+        steered = (trial.reflex for trial in latest_first if trial.reflex)
+        return next(steered, self.header.reflex)
+
+    @property
+    def compared_gaits(self) -> tuple[Gait, Gait]:
+        """The two sides of the check."""
+        first_reflex = None if isinstance(self.spec, SteerSpec) else self.header.reflex
+        return (
+            Gait("start", self.header.start, reflex=first_reflex),
+            Gait("tuned", self.gait, reflex=self.reflex),
+        )
+
+    def at_earlier_checks(self) -> list["Run"]:
+        """For each check that more trials came after, this run with that check as its own."""
+        views = []
+        for check in self._earlier_checks:
+            places, comparison = check.places, check.comparison
+            view, trials = copy(self), self.trials[places.start : places.stop]
+            checks = [t for t in trials if t.phase == "check" and t.outcome != "void"]
+            view.scored, view.comparison = self.scored | {"check": checks}, comparison
+            view.check_round = check.round
+            view.config = self.config.model_copy(update={"engine": check.engine})
+            ignored_veer = comparison is not None and comparison.walks_s is None
+            view.is_outdated = ignored_veer or places.stop <= self._body_from
+            view._viewed = self.whole
+            views.append(view)
+        return views
+
+    def apply(self, record: Event) -> None:
+        self.dead_end = record.text if isinstance(record, Notice) and record.is_dead_end else None
+        match record:
+            case Trial():
+                self.robot_time_s += record.robot_time_s
+                self.battery_walks += record.robot_time_s > 0
+                self.trials.append(record)
+                if record.phase == "search":
+                    self._recommended = None
+                self._count(len(self.trials) - 1)
+                self._forget_score(record)
+            case Scores():
+                if record.values.keys() & self.scores.keys():  # every verdict must be given again
+                    self._withdraw_verdict(is_new_try=True)
+                    for check in self._earlier_checks:
+                        self._withdraw_earlier_verdict(check, is_new_try=True)
+                self.scores |= record.values
+                self.unscored -= record.values.keys()
+            case Correction():
+                self._correct(record)
+            case Budget():
+                before, self.budget = self.budget, record
+                if record.trials > before.trials:  # the check was of an earlier gait
+                    self._set_check_aside()
+                most_pairs = max(self.check_round.most_pairs, record.check_pairs)
+                self.check_round = replace(self.check_round, most_pairs=most_pairs)
+            case BatteryChange():
+                self.batteries.append((len(self.trials), record))
+                self.battery_walks = 0
+            case Reconfiguration():
+                self.config = record.config
+                if record.body:
+                    self._change_body(record.body)
+            case Notice():
+                self.notices.append(record.text)
+            case Recommendation():
+                self._recommended = record.gait
+            case Outlook():
+                self._outlooks.append(record)
+            case Predictions():
+                self.predictions = record
+            case Comparison():
+                self.comparison = record
+                pairs = max(self.check_round.judged_pairs, record.pairs)
+                self.check_round = replace(self.check_round, judged_pairs=pairs)
+
+    def _count(self, place: int) -> None:
+        trial = self.trials[place]
+        self.falls += trial.fell
+        self.fastest_m_s = max(self.fastest_m_s, abs(trial.speed_m_s))
+        if trial.outcome == "void" or (trial.phase == "check" and place < self._checks_from):
+            return
+        is_outdated = trial.phase == "baseline" and place < self._baseline_from
+        self.scored["reference" if is_outdated else trial.phase].append(trial)
+
+    def _forget_score(self, trial: Trial) -> None:
+        self.scores.pop(trial.number, None)
+        self.unscored.discard(trial.number)
+        if is_own(self.spec.objective) and trial.outcome == "walked":
+            self.unscored.add(trial.number)
+
+    def _recount(self) -> None:
+        self.scored = {phase: [] for phase in self.scored}
+        self.falls, self.fastest_m_s = 0, 0.0
+        for place in range(len(self.trials)):
+            self._count(place)
+
+    def _set_check_aside(self) -> None:
+        self._recommended = None
+        if self.comparison:
+            places = range(self._checks_from, len(self.trials))
+            check = _EarlierCheck(places, self.comparison, self.config.engine, self.check_round)
+            self._earlier_checks.append(check)
+        if self.comparison or len(self.scored["check"]) >= _FEWEST_JUDGED_WALKS:
+            self.check_round = self.check_round.after(self.comparison)
+        self.check_round = CheckRound(self.budget.check_pairs, self.check_round.failed_tries)
+        self._checks_from, self.scored["check"], self.comparison = len(self.trials), [], None
+
+    def _change_body(self, body: Body) -> None:
+        """Adopts an adjusted robot, which must walk the baseline and the check again."""
+        self.header = self.header.model_copy(update={"body": body})
+        vars(self).pop("space", None)
+        self._body_from = len(self.trials)
+        self._set_check_aside()
+        if self.is_searching:
+            self._baseline_from = len(self.trials)
+            self._recount()
+
+    def _correct(self, correction: Correction) -> None:
+        place, check_has_begun = correction.number - 1, bool(self.scored["check"])
+        changes = correction.model_dump(
+            include={"outcome", "speed_m_s", "turn_rad_s"}, exclude_none=True
+        )
+        if correction.turn_rad_s is not None:
+            changes["heading_drift_rad"] = correction.turn_rad_s * self.trials[place].stride_time_s
+        trial = self.trials[place].model_copy(
+            update=changes | {"reason": "corrected by the operator"}
+        )
+        self.trials[place] = trial
+        self.corrected.append(trial.number)
+        self._forget_score(trial)
+        self._recount()
+        if trial.phase == "search" and check_has_begun:
+            # One more search trial would change the gait that is being checked.
+            self.budget = self.budget.model_copy(update={"trials": len(self.scored["search"])})
+        elif trial.phase == "check" and place >= self._checks_from:
+            # A mended reading is what the check should have had. Discarding a walk is a choice.
+            self._withdraw_verdict(is_new_try=trial.outcome == "void")
+        elif trial.phase == "check":
+            for check in self._earlier_checks:
+                if place in check.places:
+                    self._withdraw_earlier_verdict(check, is_new_try=trial.outcome == "void")
+
+    def _withdraw_verdict(self, is_new_try: bool) -> None:
+        if self.comparison and is_new_try:
+            self.check_round = self.check_round.after(self.comparison)
+        self.comparison = None
+
+    def _withdraw_earlier_verdict(self, check: _EarlierCheck, is_new_try: bool) -> None:
+        """Has a check judged again. A second try takes its turn after all the run's others."""
+        if check.comparison and is_new_try and check.round.after(check.comparison) != check.round:
+            tries = self.check_round.failed_tries + bool(self.scored["check"])
+            check.round = replace(check.round, failed_tries=tries)
+            self.check_round = replace(self.check_round, failed_tries=tries + 1)
+        check.comparison = None

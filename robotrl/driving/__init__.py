@@ -1,0 +1,1 @@
+"""Using a tuned gait: gait sets, driving, steering, getting up and exporting."""

@@ -1,0 +1,1 @@
+"""What turns commands into a walk, and what holds it back."""

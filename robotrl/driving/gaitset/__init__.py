@@ -1,0 +1,1 @@
+"""Growing a gait into a set for driving."""

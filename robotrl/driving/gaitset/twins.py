@@ -1,0 +1,128 @@
+"""The twins that a gait set is designed in."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from robotrl.body.motor import servo_heat
+from robotrl.driving.gaitset.design import Motion, SetDesign
+from robotrl.errors import InputError
+from robotrl.gait.cycle import Cycle
+from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.gait import Gait
+from robotrl.gait.gait_set import GaitSet
+from robotrl.gait.nominal_speed import foot_motion
+from robotrl.hal.guard import MAX_TILT_RAD
+from robotrl.hal.streaming import TICK_S, ease
+from robotrl.runs.bench import BenchSetup
+from robotrl.runs.fit import parametric_gait
+from robotrl.runs.gaits import GaitSource
+from robotrl.twin.engines import quickest_engine
+from robotrl.twin.simulation import Twin
+from robotrl.twin.world import World
+
+_RAMP_S, _SETTLED_S, _LEAST_S = 0.4, 0.8, 1.2
+_NO_LUCK = dict.fromkeys(("friction_sd", "robot_veer_sd_deg_m", "walk_veer_sd_deg_m"), 0.0)
+_LEAST_GRIP = 0.5  # of its feet's speed. A gait that slips more may go at any speed
+_CALMINGS = (0.0, 0.25, 0.5, 0.75)  # shares of the way to the cautious gait
+_FIRST_SEED = 2**32  # no --seed gives these robots
+
+
+def forward_gait(source: GaitSource, family: GaitFamily) -> tuple[Gait, str | None]:
+    """Loads a gait that a set can grow from, with a note if it had to be fitted."""
+    source.require_never_fell()
+    gait, notice = parametric_gait(source, family)
+    if gait.parameters.get("forward", 1) <= 0:
+        raise InputError(f"{source.name}: does not walk forwards. Give a gait that does.")
+    return gait, notice
+
+
+def design(
+    setup: BenchSetup,
+    family: GaitFamily,
+    gait: Gait,
+    world: World,
+    tries: int,
+    stays_cool: bool = True,
+) -> GaitSet:
+    """Grows a gait in twins of this world."""
+    with _twins(setup, family, world) as twins:
+        forecast = setup.forecast if stays_cool else None
+        try:
+            return SetDesign(family, twins, forecast, tries).grow(gait.parameters)
+        except Unwalkable as error:
+            raise InputError(
+                f"{gait.name}: cannot be driven: {error}. Tune it first, or choose a steadier gait."
+            ) from error
+
+
+def sure_footed(setup: BenchSetup, gait: Gait, world: World) -> Gait:
+    """The gait, or a calmer one if its feet slip so much that no twin can tell its speed."""
+    family = setup.family
+    cautious = {**gait.parameters, **family.start}
+    with _twins(setup, family, world) as twins:
+        for share in _CALMINGS:
+            mixed = {
+                key: own + share * (cautious[key] - own) for key, own in gait.parameters.items()
+            }
+            with suppress(Unwalkable):
+                cycle = family.cycle(family.as_played(mixed))
+                least_m_s = _LEAST_GRIP * foot_motion(family.kinematics, cycle).forward_m_s
+                if all(walk(cycle).forward_m_s >= least_m_s for walk in twins):
+                    break
+        else:
+            mixed = cautious
+    if mixed == gait.parameters:
+        return gait
+    note = f"{gait.name} slips too much in the twin to tell its speed, so a calmer gait is driven."
+    return replace(gait, parameters=mixed, notes=(*gait.notes, note))
+
+
+@contextmanager
+def _twins(
+    setup: BenchSetup, family: GaitFamily, world: World
+) -> Iterator[list[Callable[[Cycle], Motion]]]:
+    """Each walks a cycle in this world: one with no flaw of its own, and two with many."""
+    usual = world.model_copy(update=_NO_LUCK | {"joint_offset_sd_deg": 0.0, "servo_sd": 0.0})
+    flaws = {"joint_offset_sd_deg": max(world.joint_offset_sd_deg, 1.0), "servo_sd": 0.05}
+    worlds = [usual] + [
+        usual.model_copy(update=flaws | {"friction": grip * world.friction}) for grip in (0.9, 1.15)
+    ]
+    engine = setup.config.engine or quickest_engine()
+    with ExitStack() as stack:
+        yield [
+            partial(
+                _walk, stack.enter_context(closing(Twin(family.body, each, seed, engine=engine)))
+            )
+            for seed, each in enumerate(worlds, _FIRST_SEED)
+        ]
+
+
+def _walk(twin: Twin, cycle: Cycle) -> Motion:
+    """Measures whole cycles, or what came before a fall."""
+    period_s, centre, rows, currents, tilt_rad = cycle.period_s, cycle.centre_rad, [], [], 0.0
+    counted = round(math.ceil(_LEAST_S / period_s) * period_s / TICK_S)
+    twin.place(centre)
+    for tick in range(round(_SETTLED_S / TICK_S) + counted):
+        time_s = tick * TICK_S
+        twin.step(centre + ease(time_s / _RAMP_S) * (cycle.at(time_s / period_s) - centre))
+        place = *twin.position_m[:2], twin.heading_rad
+        rows.append((*place, twin.roll_rad, twin.pitch_rad, twin.servos.powers_w.sum()))
+        currents.append(twin.servos.currents)
+        if (tilt_rad := max(tilt_rad, twin.tilt_rad)) > MAX_TILT_RAD:
+            return Motion(0.0, 0.0, 0.0, 0.0, tilt_rad, 0.0, 0.0)
+    x_m, y_m, headings, rolls, pitches, powers_w = np.array(rows[-counted - 1 :]).T
+    velocity = np.mean(np.diff(x_m + 1j * y_m) * np.exp(-1j * headings[1:])) / TICK_S
+    return Motion(
+        float(velocity.real),
+        float(velocity.imag),
+        float(headings[-1] - headings[0]) / (counted * TICK_S),
+        math.hypot(rolls.std(), pitches.std()),
+        tilt_rad,
+        float(powers_w.mean()),
+        float(servo_heat(np.array(currents[-counted:])).max()),
+    )

@@ -1,0 +1,125 @@
+"""The bridge protocol over a back end: bytes in, bytes out, and a clock that the caller moves."""
+
+from contextlib import suppress
+
+from robotrl.hal.bridge.core import STEP_MS
+from robotrl.hal.bridge.frames import Frame, FrameReader
+from robotrl.hal.bridge.protocol import (
+    ANSWER_BIT,
+    CANNOT_RELAX,
+    CHANNELS_PER_CHIP,
+    PROTOCOL_VERSION,
+    Feature,
+    Info,
+    Kind,
+    State,
+    Status,
+)
+from robotrl.hal.pi.back_end import BackEnd
+from robotrl.hal.pi.playout import PlayoutCore
+from robotrl.hal.pi.sensors import Sensors
+
+SERVICE_MS = 10  # twice a servo's frame, and what a bus of 100 kHz has room for
+_MOST_FAILURES = 3  # servo noise may spoil a transfer now and then
+
+
+class Bridge:
+    """Making one stops every pulse, or raises `OSError` or `RobotError`. No later call does."""
+
+    def __init__(self, name: str, back_end: BackEnd) -> None:
+        self._name, self._back_end = name, back_end
+        back_end.require_match()
+        self._core = PlayoutCore(back_end.start(), SERVICE_MS, name not in CANNOT_RELAX)
+        self._reader = FrameReader()
+        self._sensors = Sensors(back_end)
+        self._sensors.detect(0)
+        self._written: dict[int, int | None] = {}  # by powered channel; None if a write failed
+        self._failures = self._serviced_ms = 0
+
+    @property
+    def info(self) -> Info:
+        identity, outputs = self._back_end.imu.identity, self._core.outputs
+        return Info(
+            PROTOCOL_VERSION, self._features, identity, outputs=outputs, back_end=self._name
+        )
+
+    @property
+    def powered(self) -> bool:
+        """Whether a servo may have a pulse, now or after the next `advance`."""
+        return bool(self._written) or self._core.state in (State.ARMED, State.SINKING)
+
+    @property
+    def due_ms(self) -> int:
+        """When `advance` next has work to do."""
+        return self._serviced_ms + SERVICE_MS
+
+    def advance(self, now_ms: float) -> None:
+        """Catch up with the time since it was made, and see to the hardware if that is due."""
+        core = self._core
+        while core.clock_ms + STEP_MS <= now_ms:
+            core.play(now_ms)
+            core.step()
+        if core.clock_ms >= self.due_ms:
+            self._serviced_ms = core.clock_ms - core.clock_ms % SERVICE_MS
+            self._write_outputs()
+            self._sensors.service(core.clock_ms, not self.powered, core.mounting)
+
+    def receive(self, data: bytes) -> bytes:
+        requests = [frame for frame in self._reader.feed(data) if not frame.kind & ANSWER_BIT]
+        return b"".join(self._answer(frame).encode() for frame in requests)
+
+    @property
+    def _features(self) -> Feature:
+        chips = (Feature.FIRST_CHIP, Feature.SECOND_CHIP)
+        fitted = {chips[channel // CHANNELS_PER_CHIP] for channel in self._core.outputs}
+        return self._sensors.features | sum(fitted)
+
+    def _answer(self, frame: Frame) -> Frame:
+        core = self._core
+        if frame.kind == Kind.HELLO:
+            if core.state not in (State.ARMED, State.SINKING):
+                self._detect()
+            core.greet(frame.sequence)
+            return Frame(Kind.INFO, frame.sequence, self.info.pack())
+        status = Status(
+            core.obey(frame),
+            core.reported_state,
+            self._features,
+            core.clock_ms % 2**32,
+            rejected=self._reader.rejected % 256,
+            late_ms2=core.late_ms2 % 2**32 if frame.kind == Kind.POSE_AT else None,
+        )
+        status = self._sensors.fill_in(status, core.mounting)
+        return Frame(Kind.STATUS, frame.sequence, status.pack())
+
+    def _detect(self) -> None:
+        self._core.outputs, self._failures = frozenset(), 0
+        with suppress(OSError):
+            self._core.outputs = self._back_end.start()
+            self._written = {n: None for n in self._written if n not in self._core.outputs}
+        self._sensors.detect(self._core.clock_ms)
+
+    def _write_outputs(self) -> None:
+        """A write that fails is tried again, so a chip that comes back is still told to stop."""
+        wanted = dict.fromkeys(self._written, 0) | self._core.counts(self._back_end.count_us)
+        changes = {n: count for n, count in wanted.items() if count != self._written.get(n)}
+        self._written |= dict.fromkeys(changes)
+        try:
+            if changes:
+                self._back_end.write(changes)
+            self._written = {n: count for n, count in wanted.items() if count}
+            has_reset = bool(self._core.outputs) and self._back_end.has_reset()
+            self._failures = _MOST_FAILURES if has_reset else 0
+        except OSError:
+            self._failures += 1
+        if self._failures >= _MOST_FAILURES and self._core.outputs:
+            self._core.fault()
+            if self._core.state is not State.SINKING:
+                self._relax_each()
+
+    def _relax_each(self) -> None:
+        """One at a time, so that a chip that has gone does not keep another's servos powered."""
+        for channel in list(self._written):
+            with suppress(OSError):
+                self._back_end.write({channel: 0})
+                del self._written[channel]

@@ -1,0 +1,210 @@
+"""The commands that are worth typing next, after one run or several."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from robotrl.runs.gaits import GaitSource
+from robotrl.bench.handover import handover
+from robotrl.bench.objectives import objective_of
+from robotrl.bench.set_survey import is_surveyed
+from robotrl.errors import command
+from robotrl.driving.export.header import has_sketch
+from robotrl.files.text import shipped_files, unused_path
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import CompareSpec, GaitSetSpec, MeasuringSpec, SteerSpec, WalkSpec
+from robotrl.bench.journal.storage import resume_command
+from robotrl.twin.world import load_world
+from robotrl.ui.report.next_step import NextStep
+from robotrl.runs.execution import MOST_TRIALS
+from robotrl.runs.walk import MOST_REPEATS
+
+Stored = tuple[Run, Path]
+
+_FEWEST_MORE_TRIALS = 30  # enough for an iteration of any method
+_USUAL_RUNWAY_M = 1.5
+_WORLD, _ROBOT, _PORT = "WORLD.yaml", "ROBOT.yaml", "PORT"
+_PLACEHOLDERS = {
+    _WORLD: f"Replace {_WORLD} with your world's file.",
+    _ROBOT: f"Replace {_ROBOT} with your own robot's file.",
+    _PORT: f"Replace {_PORT} with your robot's port, and give your own length of runway.",
+}
+
+
+def next_steps(run: Run, kept: Run, folder: Path) -> list[NextStep]:
+    """What to do after a run, most useful first. `kept` is the run as of its best check."""
+    spec = run.spec
+    if isinstance(spec, MeasuringSpec):
+        return [_after_measuring(run, spec, folder)]
+    if run.dead_end:
+        purpose = "This run cannot go on. Mend the cause that it gave, and begin a new one."
+        return [_step(purpose, "tune", **_goal(run), **_bench(run), **_robot(run))]
+    if isinstance(spec, GaitSetSpec) and is_surveyed(run):
+        purpose = "Drive the robot with this set."
+        return [_step(purpose, "drive", _word(folder), port=run.config.port)]
+    is_ended = run.comparison or not (run.is_searching or run.budget.check_pairs)
+    if spec.is_resumable and not is_ended:
+        return [NextStep("Carry on from where the run stopped.", resume_command(folder, run))]
+    is_kept = handover(run).is_tuned
+    if is_kept and not kept.comparison:
+        return [_against_start(run, folder)]
+    if not (is_kept or spec.is_resumable):
+        return []
+    if (
+        not (is_kept and kept.comparison)
+        or kept.comparison.verdict != objective_of(run).verdicts[0]
+    ):
+        total = run.budget.trials + max(_FEWEST_MORE_TRIALS, run.budget.trials // 2)
+        more = resume_command(folder, run, min(total, MOST_TRIALS))
+        cause = "No gain is proven yet" if is_kept else "Nothing that it found can be kept"
+        return [NextStep(f"{cause}. Search for longer, and check again.", more)]
+    return list(_uses(kept, folder))
+
+
+def settling_steps(runs: Sequence[Stored]) -> list[NextStep]:
+    """Commands that walk each run's gait against the first run's, on one bench."""
+    runs = [each for each in runs if each[0].spec.only_measures or handover(each[0]).gait]
+    if not runs:
+        return []
+    holders: list[Stored] = []
+    for run, folder in runs:
+        if not any(_gait_key(run) == _gait_key(other) for other, _ in holders):
+            holders.append((run, folder))
+    # The latest bench is the likeliest still to be there, and a real robot outranks a twin.
+    host = max(runs, key=lambda each: (not each[0].header.simulated, each[0].header.unix_time_s))[0]
+    first, *others = (_gait_name(*each) for each in holders)
+    if not others:
+        return [_against_start(host, first, "These runs hold one and the same gait. ")]
+    flags = _bench(host)
+    if len({run.spec.objective for run, _ in runs}) == 1:
+        flags = _goal(host) | flags
+    bodies = [run.header.body for run, _ in runs]
+    if any(body != bodies[0] for body in bodies) or not all(_gait_key(run)[0] for run, _ in runs):
+        flags |= _robot(host)
+    return [
+        _step(f"Walk {first} and {other} in turn, for a verdict.", "compare", first, other, **flags)
+        for other in others
+    ]
+
+
+def _uses(run: Run, folder: Path) -> Iterator[NextStep]:
+    """What a proven gait is good for."""
+    gait, body = _word(folder), run.header.body
+    if run.header.simulated:
+        bench = {"port": _PORT, "runway": _USUAL_RUNWAY_M}
+        if body.uncalibrated and body.driver != "petoi" and not run.config.robot_file:
+            bench["robot"] = _ROBOT
+        if isinstance(run.spec, SteerSpec):
+            yield _step("See how straight your own robot walks with it.", "walk", gait, **bench)
+        else:
+            purpose = "Only the twin has walked this gait. Tune on your robot, starting from it."
+            yield _step(purpose, "tune", start=gait, **_goal(run), **bench)
+    else:
+        yield _against_start(run, folder, "On another floor or battery, the gain may differ. ")
+    if run.gait.get("forward", 1) > 0:
+        flags = _bench(run) if run.config.port else {}  # a dry run's own twin is the default
+        if run.config.measure == "stopwatch":  # which cannot time a turn
+            flags |= {"measure": None, "lines": None}
+        purpose, out = "Grow it into a set for driving.", unused_path(folder / "set.yaml")
+        yield _step(purpose, "gaitset", gait, out=_word(out), **flags)
+    if body.driver == "petoi":
+        what, name, file = "a Petoi skill", "petoi", "skill.h"
+    elif has_sketch(body):
+        what, name, file = "an Arduino sketch that walks with no laptop", "header", "gait.h"
+    else:
+        what, name, file = "a table of joint angles", "csv", "gait.csv"
+    out = unused_path(folder / file)
+    yield _step(f"Export it as {what}.", "export", gait, format=name, out=_word(out))
+
+
+def _after_measuring(run: Run, spec: MeasuringSpec, folder: Path) -> NextStep:
+    names = (
+        [_gait_name(run, folder)] if isinstance(spec, WalkSpec) else [g.name for g in spec.gaits]
+    )
+    flags, check, winner = _goal(run) | _bench(run) | _robot(run), run.comparison, names[0]
+    if isinstance(spec, CompareSpec):
+        better, worse = objective_of(run).verdicts
+        if not check or check.verdict not in (better, worse):
+            pairs = min(run.header.check_pairs * (2 if check else 1), MOST_REPEATS)
+            purpose = "Nothing is proven yet. More walks can show a smaller difference."
+            return _step(purpose, "compare", *names, repeats=pairs, **flags)
+        winner = names[check.verdict == better]
+    if GaitSource(winner).is_skill:
+        purpose = "A built-in skill cannot be tuned. Tune a gait, to set against it."
+        return _step(purpose, "tune", **flags)
+    return _step(
+        f"Search for a better gait, starting from {winner}.", "tune", start=winner, **flags
+    )
+
+
+def _against_start(run: Run, gait: Path | str, reason: str = "") -> NextStep:
+    purpose = f"{reason}Walk it in turn with the robot's usual starting gait, for a fresh verdict."
+    name = gait if isinstance(gait, str) else _word(gait)
+    return _step(purpose, "compare", "start", name, **_goal(run), **_bench(run))
+
+
+def _step(purpose: str, /, *words: str, **flags: object) -> NextStep:
+    hints = [hint for word, hint in _PLACEHOLDERS.items() if word in flags.values()]
+    return NextStep(" ".join([purpose, *hints]), command(*words, **flags))
+
+
+def _word(path: Path) -> str:
+    """A path that a command will not take for a flag, the starting gait or a skill."""
+    source = GaitSource(path)
+    return "./" * (source.is_start or source.is_skill or source.name[0] == "-") + source.name
+
+
+def _gait_name(run: Run, folder: Path) -> str:
+    """The name by which a command finds the run's gait. A comparison's is its second."""
+    if isinstance(run.spec, MeasuringSpec):
+        *first, gait = run.spec.gaits
+        if first or gait.parameters is None or handover(run).gait is None:
+            return gait.name
+    return _word(folder)
+
+
+def _gait_key(run: Run) -> tuple[object, object]:
+    """What tells one run's gait from another's: parameters and reflex, or else a name."""
+    if not isinstance(run.spec, MeasuringSpec):
+        kept = handover(run).gait
+        return kept and kept.parameters, kept and kept.reflex
+    gait = run.spec.gaits[-1]
+    return gait.parameters, gait.reflex if gait.parameters else gait.name
+
+
+def _goal(run: Run) -> dict[str, object]:
+    objective = run.spec.objective
+    return {
+        "objective": None if objective in ("speed", "straightness") else objective,
+        "require": [f"{each.metric}{each.relation}{each.bound:g}" for each in run.spec.limits],
+    }
+
+
+def _robot(run: Run) -> dict[str, object]:
+    name = run.header.body.name
+    return {
+        "robot": run.config.robot_file
+        or (name if name in shipped_files("calibrations") else _ROBOT)
+    }
+
+
+def _bench(run: Run) -> dict[str, object]:
+    """The flags that put the run's bench together again, less those that are defaults."""
+    config, world = run.config, None
+    if config.world and config.world != load_world("lab").plain():
+        name = config.world["name"]
+        is_shipped = name in shipped_files("sims") and (
+            load_world(name).plain() == config.world or not config.engine  # the old twin's had less
+        )
+        world = name if is_shipped else _WORLD
+    return {
+        "port": config.port,
+        "runway": config.runway_m,
+        "measure": None
+        if config.measure == ("tape" if config.port else "twin")
+        else config.measure,
+        "camera": config.camera_file,
+        "lines": config.lines_m,
+        "world": world,
+        "engine": config.engine,
+        "seed": None if config.port else config.seed or None,  # it draws the twin's flaws
+    }

@@ -1,0 +1,108 @@
+"""Turns the user's flags into the bench's settings, checked before anything is opened."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from robotrl.runs.bench import BenchSetup
+from robotrl.runs.gaits import GaitSource
+from robotrl.runs.getup import checked_policy
+from robotrl.runs.robots import named_robot, robot_of_gaits
+from robotrl.runs.sensors import SENSORS
+from robotrl.body.description import Body
+from robotrl.errors import InputError, suggest
+from robotrl.gait.family import GaitFamily
+from robotrl.bench.journal.records import BenchConfig
+from robotrl.twin.engines import ENGINES, default_engine
+from robotrl.twin.world import World, load_world
+from robotrl.ui.lines import LineOperator
+from robotrl.ui.text import LONGEST_LABEL
+
+RUNWAY_LIMITS_M = (0.2, 20)
+_TWIN_WALK_S = 3.0
+_PORT_WALK_S = 4.0  # real sensors need longer
+
+
+def describe_bench(
+    robot: str | Path | Body | None = None,
+    world: str | Path | World | None = None,
+    port: str | None = None,
+    measure: str | None = None,
+    seed: int = 0,
+    runway_m: float | None = None,
+    walk_s: float | None = None,
+    lines_m: float | None = None,
+    camera: str | Path | None = None,
+    yes: bool = False,
+    gui: bool = False,
+    engine: str | None = None,
+    gaits: Sequence[str | Path] = (),
+    getup: str | Path | None = None,
+) -> BenchSetup:
+    """Checks the bench's flags. By default the robot is the one that `gaits` were made for."""
+    sources = [GaitSource(gait) for gait in gaits]
+    own = robot_of_gaits(sources, bool(port)) if robot is None else named_robot(robot)
+    own = own or named_robot("quad12")
+    if own.notice:
+        LineOperator().warn(own.notice)
+    if port == "":
+        raise InputError("--port: is empty. Name a port; `robotrl ports` lists them.")
+    if port and world is not None:
+        raise InputError("--world: a robot on a --port has its own. Give it to `robotrl twin`.")
+    if port and engine is not None:
+        raise InputError("--engine: a robot on a --port needs none. Give it to `robotrl twin`.")
+    if not port:
+        engine = default_engine() if engine is None else one_of("--engine", engine, ENGINES)
+    measure = one_of(
+        "--measure", measure or ("camera" if camera else "tape" if port else "twin"), SENSORS
+    )
+    if camera and measure != "camera":
+        raise InputError(f"--camera: is not used by --measure {measure}. Leave one of them out.")
+    if lines_m is not None and measure != "stopwatch":
+        raise InputError("--lines: is only used by --measure stopwatch. Add that, or leave it out.")
+    require_within("--seed", seed, 0, 2**32 - 1)
+    require_within("--runway", runway_m, *RUNWAY_LIMITS_M, "m")
+    require_within("--walk-time", walk_s, 1, 30, "s")
+    require_within("--lines", lines_m, 0.05, 10, "m")
+    if not isinstance(world, World) and not port:
+        world = load_world(world or "lab")
+    config = BenchConfig(
+        robot_file=own.file,
+        port=port,
+        world=world.plain() if isinstance(world, World) else None,
+        engine=engine,
+        seed=seed,
+        measure=measure,
+        by_hand=SENSORS[measure].by_hand,
+        watches_arena=SENSORS[measure].watches_arena,
+        walk_s=walk_s or (_PORT_WALK_S if port else _TWIN_WALK_S),
+        runway_m=runway_m,
+        lines_m=lines_m,
+        camera_file=str(Path(camera).resolve()) if camera else None,
+        getup=None if getup is None else checked_policy(getup, own.body, bool(port)),
+    )
+    return BenchSetup(GaitFamily(own.body), config, yes, gui)
+
+
+def checked_label(text: str | None) -> str | None:
+    """A run's label, without the spaces around it. An empty one is none."""
+    label = (text or "").strip()
+    if len(label) > LONGEST_LABEL:
+        raise InputError(f"--label: has {len(label)} characters. Give up to {LONGEST_LABEL}.")
+    # Control characters, line breaks, and bytes that the terminal's encoding could not read.
+    if odd := [each for each in label if unicodedata.category(each) in ("Cc", "Zl", "Zp", "Cs")]:
+        raise InputError(f"--label: {odd[0]!r} cannot be shown. Give one line of plain text.")
+    return label or None
+
+
+def one_of(flag: str, name: str, known: Collection[str]) -> str:
+    if name.lower() not in known:
+        raise InputError(f"{flag}: '{name}' is unknown. {suggest(name, known)}")
+    return name.lower()
+
+
+def require_within(flag: str, value: float | None, low: float, high: float, unit: str = "") -> None:
+    if value is not None and not low <= value <= high:
+        raise InputError(
+            f"{flag}: {value} is out of range. Give {low} to {f'{high} {unit}'.strip()}."
+        )

@@ -1,0 +1,86 @@
+"""What twins say of a run's gaits: the speeds that were to be expected, and those still to be."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from statistics import fmean
+
+import numpy as np
+
+from robotrl.bench.objectives import objective_of
+from robotrl.bench.journal.records import Outlook, Predictions, Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec
+from robotrl.bench.journal.storage import Journal
+from robotrl.bench.measure.turning import path_speed_m_s
+from robotrl.twin.engines import NoEngine
+from robotrl.twin.population import TwinSpec
+from robotrl.twin.randomise import plausible_worlds
+from robotrl.twin.world import World, load_world
+from robotrl.twin.pool import TwinPool
+
+Walks = list[Trial]  # of one gait
+
+_MOST_GAITS, _MOST_SHOWN = 90, 24
+_OUTLOOK_TWINS = 20
+
+
+def walks_by_gait(run: Run) -> list[Walks]:
+    """The walks of each gait that travels and that a twin can play, less falls."""
+    walks = defaultdict(list)
+    for trial in run.trials:
+        if trial.outcome == "walked" and trial.gait and trial.gait.get("forward") != 0:
+            walks[tuple(trial.gait.items())].append(trial)
+    gaits = evenly(list(walks.values()), _MOST_GAITS)
+    return [each for each in gaits if not run.space.family.objection(each[0].gait or {})]
+
+
+def evenly(gaits: Sequence[Walks], most: int) -> list[Walks]:
+    places = np.linspace(0, len(gaits) - 1, min(len(gaits), most)).round().astype(int)
+    return [gaits[place] for place in places]
+
+
+def speed_m_s(walks: Sequence[Trial]) -> float:
+    """The mean speed along the path, which veer does not change. A fall counts as 0."""
+    return fmean(path_speed_m_s(t.speed_m_s, t.turn_rad_s or 0.0, t.stride_time_s) for t in walks)
+
+
+def predicted_m_s(pool: TwinPool, world: World, gaits: Sequence[Walks], twins: int) -> list[float]:
+    """Each gait's mean speed in so many robots of this world."""
+    parameters = [walks[0].gait or {} for walks in gaits]
+    columns = pool.walk([(TwinSpec(world, seed), parameters) for seed in range(twins)])
+    return [round(speed_m_s(row), 4) for row in zip(*columns, strict=True)]
+
+
+def predictions(run: Run) -> Predictions | None:
+    """Those of `identify`, or else for a robot on a port those of its file's own twin."""
+    if run.predictions or not run.config.port:
+        return run.predictions
+    with suppress(NoEngine):
+        if gaits := evenly(walks_by_gait(run), _MOST_SHOWN):
+            before_m_s = predicted_m_s(TwinPool(run.header.body), load_world("ideal"), gaits, 1)
+            return Predictions(measured_m_s=list(map(speed_m_s, gaits)), before_m_s=before_m_s)
+    return None
+
+
+def add_outlook(journal: Journal, run: Run) -> None:
+    """Records how a dry run's gait does on all the servos and floors that its robot may have."""
+    if run.config.port or not isinstance(run.spec, TuneSpec) or not run.comparison or run.outlook:
+        return
+    body, objective = run.header.body, objective_of(run)
+    worlds = plausible_worlds(body, _OUTLOOK_TWINS, np.random.default_rng(7))
+    with suppress(NoEngine):
+        jobs = [(TwinSpec(world, seed), [run.gait]) for seed, world in enumerate(worlds)]
+        walks = [trial for [trial] in TwinPool(body).walk(jobs)]
+        if any(trial.rejected for trial in walks):
+            return
+        # Each twin's own veer is left out, since tuning on the robot trims it away.
+        if "turn_deg_s" not in objective.needs:
+            walks = [
+                t.model_copy(update={"speed_m_s": speed_m_s([t]), "turn_rad_s": 0.0}) for t in walks
+            ]
+        is_own = "objective" in run.spec.own_code
+        values = [t.speed_m_s for t in walks] if is_own else objective.values(walks)
+        low, high = np.quantile(values, [0.05, 0.95]).round(6).tolist()
+        falls = sum(trial.fell for trial in walks)
+        journal.append(Outlook(gait=run.gait, values=(low, high), twins=len(walks), falls=falls))

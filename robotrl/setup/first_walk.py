@@ -1,0 +1,79 @@
+"""Chooses a new robot's stance by walking its starting gait in the flawless twin."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import islice
+from typing import NamedTuple
+
+from robotrl.body.description import Body
+from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.nominal_speed import nominal_speed_m_s
+from robotrl.setup.stance import best_stances
+from robotrl.twin.engines import quickest_engine
+from robotrl.twin.forecast import Forecast
+from robotrl.twin.quick_walk import quick_walk
+from robotrl.twin.simulation import Twin
+from robotrl.twin.world import World
+
+_MOST_STANCES = 8
+_LEAST_SHARE = 0.25  # of its feet's speed; any less is shuffling, which a flaw can reverse
+_FLOOR = World(format_version=1, name="first walk", friction=0.7)
+_CYCLES = 2
+_SPARE = 1.15  # of torque, since the estimate of what would do is rough
+
+
+class FirstWalk(NamedTuple):
+    """A robot in one stance, and how its starting gait did."""
+
+    body: Body
+    outcome: str  # completes "The starting gait ..."
+    merit: float  # 1 if all is well; else its share of the feet's speed, or far below that
+    remedy: str | None = None  # if the servos cannot sustain it
+
+    @property
+    def is_sound(self) -> bool:
+        return self.merit >= _LEAST_SHARE
+
+
+def choose_stance(bodies: Iterable[Body]) -> FirstWalk | None:
+    """The roomiest stance whose start is cool and goes forwards, or else the least bad.
+
+    None if there is no body. Raises `Unwalkable` if none has a gait at all.
+    """
+    walks = []
+    for family in islice(best_stances(bodies), _MOST_STANCES):
+        walks.append(_first_walk(family))
+        if walks[-1].is_sound:
+            break
+    return max(walks, key=lambda walk: walk.merit, default=None)
+
+
+def _first_walk(family: GaitFamily) -> FirstWalk:
+    body, cycle, forecast = family.body, family.cycle(family.start), Forecast(family)
+    if forecast.shortfall:
+        return FirstWalk(body, f"was not tried. {forecast.shortfall.rstrip('.')}", 1)
+    try:
+        forecast.require_cool(cycle)
+    except Unwalkable as error:
+        remedy = _cooling(body, forecast.strain(cycle))
+        return FirstWalk(body, f"is too hard on the servos: {error}", -10, remedy)
+    with closing(Twin(body, _FLOOR, 0, engine=quickest_engine())) as twin:
+        walk = quick_walk(twin, cycle, _CYCLES * cycle.period_s)
+    if walk.fell:
+        return FirstWalk(body, "falls over in the twin", -20)
+    speed_m_s = walk.speed_m_s
+    share = speed_m_s / nominal_speed_m_s(family.start)
+    if share < _LEAST_SHARE:
+        return FirstWalk(body, f"gets nowhere in the twin, at {speed_m_s:.3f} m/s forwards", share)
+    return FirstWalk(
+        body, f"walks at {speed_m_s:.3f} m/s in the twin, and keeps the servos cool", 1
+    )
+
+
+def _cooling(body: Body, heat: float) -> str:
+    """What would bring the heat within bounds. It goes with the square of the load."""
+    factor, stall_n_m = _SPARE * heat**0.5, body.servo.stall_torque_n_m
+    return (
+        f"It needs servos of about {factor * stall_n_m:.2g} N m, where these have {stall_n_m:g}, "
+        f"or a mass of about {body.mass_kg / factor:.2g} kg, or shorter legs"
+    )

@@ -1,0 +1,1 @@
+"""Tuning: the search, its rehearsal, studies of methods, and fitting the twin to a run."""

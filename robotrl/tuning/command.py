@@ -1,0 +1,231 @@
+"""`robotrl tune`: search for a better gait, and check it."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, pairwise
+from pathlib import Path
+from pkgutil import resolve_name
+
+import numpy as np
+
+from robotrl.bench.check import FEWEST_PAIRS
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec, is_own
+from robotrl.bench.journal.storage import Journal
+from robotrl.bench.operator import Operator
+from robotrl.bench.trial import Bench
+from robotrl.bench.verdict import LAST_LOOK
+from robotrl.errors import InputError
+from robotrl.gait.family import Unwalkable
+from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
+from robotrl.gait.parameters import FORWARD
+from robotrl.gait.space import SearchSpace
+from robotrl.learn import DEFAULT_METHOD, DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
+from robotrl.learn.method import Array
+from robotrl.learn.own_method import OwnMethod, instantiate
+from robotrl.runs.bench import BenchSetup, header, open_bench
+from robotrl.runs.direction import require_followed
+from robotrl.runs.execution import MOST_TRIALS, execute, new_journal
+from robotrl.runs.fit import parametric_gait
+from robotrl.runs.gaits import GaitSource, require_playable
+from robotrl.runs.goal import Goal, Named, name_and_code
+from robotrl.runs.options import checked_label, require_within
+from robotrl.tuning.bounds import Params, fixed_but_for, narrowed_to_peaks, search_space
+from robotrl.tuning.search import Search
+from robotrl.tuning.warm_start import gather_prior
+from robotrl.twin.forecast import Forecast
+from robotrl.user_code import UserCode
+
+_REHEARSAL_VARIABLE = "ROBOTRL_REHEARSE"
+_MOST_REHEARSED = 30_000
+# A spin rocks from corner to corner, so a robot's flaws can topple it from less tilt in the twin.
+_STEADY_RAD, _STEADY_SPIN_RAD = math.radians(14), math.radians(10)
+
+
+@dataclass(frozen=True)
+class TuneOptions:
+    """What the user asks of a new run."""
+
+    method: Named = DEFAULT_METHOD
+    trials: int | None = None  # until the method is done
+    start: str | Path | GaitParameters = "start"
+    rehearse: int | None = None  # on a port, if the method can use it
+    epsilon: float | None = None
+    step: float | None = None
+    check_pairs: int | None = None  # as many as the verdict needs
+    objective: Named = "speed"
+    require: Sequence[str] = ()
+    params: Params = ()
+    only: Sequence[str] = ()  # the parameters to search, if not all
+    label: str | None = None
+
+    def __post_init__(self) -> None:
+        require_within("--trials", self.trials, 1, MOST_TRIALS)
+        require_within("--rehearse", self.rehearse, 0, _MOST_REHEARSED)
+        require_within("--epsilon", self.epsilon, 0.005, 0.5)
+        require_within("--step", self.step, 0.0001, 1)
+        if self.check_pairs:
+            require_within("--check-pairs", self.check_pairs, FEWEST_PAIRS, 1000)
+
+
+def tune(setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator) -> Run:
+    """Runs a new search and its check. With no folder, nothing is written."""
+    with begin(setup, options, folder, operator) as (bench, journal, search):
+        return execute(bench, journal, search)
+
+
+@contextmanager
+def begin(
+    setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator
+) -> Iterator[tuple[Bench, Journal, Search]]:
+    """Checks the options, opens the bench, rehearses and begins the journal. Nothing walks yet."""
+    goal = Goal.of(options.objective, options.require)
+    method, own_method = name_and_code("--method", options.method, METHODS)
+    space = search_space(setup.family, options.params, goal.objective)
+    spec = TuneSpec(
+        method=method,
+        epsilon=options.epsilon,
+        step=options.step,
+        rehearsed=_rehearsal(options.rehearse, method, setup),
+        label=checked_label(options.label),
+        **goal.spec_fields,
+    )
+    trials = options.trials or DEFAULT_TRIALS
+    start, earlier, notice = _start(options.start, space, setup.forecast)
+    space = fixed_but_for(space, start.parameters, options.only)
+    require_enough_trials(spec, trials, space)
+    if not own_method and resolve_name(METHODS[method]).overshoots_peaks:
+        space = narrowed_to_peaks(space, start.parameters, options.params)
+    _require_usable(spec, own_method, space.point(start.parameters))
+    if folder:
+        storage.require_unused(folder)
+    with open_bench(setup.for_gaits(start), operator) as bench:
+        goal.install(bench, start)
+        if any(each.name == FORWARD.name and each.low < 0 for each in space.parameters):
+            require_followed(bench, -1)
+        require_playable(start, bench)
+        space = SearchSpace(bench.family, space.parameters)
+        spec = spec.model_copy(update={"prior": gather_prior(bench, space, start, spec, earlier)})
+        pairs = LAST_LOOK if options.check_pairs is None else options.check_pairs
+        first = header(bench, spec, start, trials, pairs, space.parameters).model_copy(
+            update={
+                "may_stop": options.trials is None and uses_prior(method),
+                "check_is_sequential": options.check_pairs is None,
+            }
+        )
+        with new_journal(folder, first, notice) as journal:
+            yield bench, journal, plan(bench, spec, own_method)
+
+
+def plan(bench: Bench, spec: TuneSpec, own_method: UserCode | None = None) -> Search:
+    """The plan of a tuning run, whether it is new or resumed."""
+    build = partial(OwnMethod, own_method) if own_method else resolve_name(METHODS[spec.method])
+    return Search(bench, spec, build)
+
+
+def require_enough_trials(spec: TuneSpec, trials: int, space: SearchSpace) -> None:
+    if is_own(spec.method):
+        return
+    if trials < (fewest := resolve_name(METHODS[spec.method]).fewest_trials(len(space.names))):
+        raise InputError(
+            f"--trials: {spec.method} cannot finish one iteration in {trials}. Give {fewest} or "
+            "more."
+        )
+
+
+def uses_prior(method: str) -> bool:
+    return not is_own(method) and resolve_name(METHODS[method]).uses_prior
+
+
+def _rehearsal(asked: int | None, method: str, setup: BenchSetup) -> int:
+    """How many walks to rehearse. A dry run has no need, and with no engine there is no twin."""
+    if asked is not None:
+        return asked
+    if not (setup.config.port and uses_prior(method)) or setup.forecast.shortfall:
+        return 0
+    if not (usual := os.environ.get(_REHEARSAL_VARIABLE, str(DEFAULT_REHEARSAL))).isdecimal():
+        raise InputError(f"{_REHEARSAL_VARIABLE}: '{usual}' is no count of walks. Set one, or 0.")
+    require_within(_REHEARSAL_VARIABLE, int(usual), 0, _MOST_REHEARSED)
+    return int(usual)
+
+
+def _require_usable(spec: TuneSpec, own_method: UserCode | None, start: Array) -> None:
+    """Refuses flags that the method would ignore, and a user's method that cannot be built."""
+    if own_method and (spec.epsilon or spec.step):
+        raise InputError("--epsilon and --step are for the built-in methods. Leave them out.")
+    if own_method:
+        instantiate(own_method, start, np.random.default_rng(0), walkable=lambda _: True)
+    if spec.rehearsed and not uses_prior(spec.method):
+        raise InputError(
+            f"--rehearse: {spec.method} cannot use a rehearsal's trials. Tune in the twin first, "
+            "and give that run as --start."
+        )
+
+
+def _start(
+    start: str | Path | GaitParameters, space: SearchSpace, forecast: Forecast
+) -> tuple[Gait, Run | None, str | None]:
+    """The starting gait within the bounds, the run that it comes from, and what was done to it."""
+    family, earlier, fitting = space.family, None, None
+    if not isinstance(start, str | Path):
+        gait = Gait("start", family.domain.checked(start))
+    elif (source := GaitSource(start)).is_start:
+        gait = Gait("start", space.start)
+    elif source.is_table or not (gait := source.read(family)).has_parameters:
+        gait, fitting = parametric_gait(source, family)
+    else:
+        earlier = source.run
+    given, inside = gait.parameters, space.clipped(gait.parameters)
+    if inside.get("forward", 1) != 1:  # a reflex would fight a turn, and is trained going forwards
+        gait = replace(gait, reflex=None)
+    inside = _nearest_walkable(space, inside, forecast)
+    moves = [
+        f"{name} from {was:g} to {value:g}"
+        for name, value in ({"forward": 1.0} | inside).items()
+        if abs(value - (was := given.get(name, 1.0))) > 1e-6
+    ]
+    notice = f"The starting gait was moved to suit the bounds and the servos: {', '.join(moves)}."
+    return replace(gait, parameters=inside), earlier, notice if moves else fitting
+
+
+def _nearest_walkable(
+    space: SearchSpace, gait: dict[str, float], forecast: Forecast
+) -> dict[str, float]:
+    """Backs off towards the cautious trot, and from there towards small, slow, level steps."""
+    level = space.start | {each.name: each.start for each in space.family.level_parameters}
+    steps = "stride_m", "front_lift_m", "rear_lift_m"
+    gentler = (
+        space.clipped(level | {key: share * level[key] for key in steps} | {"period_s": math.inf})
+        for share in (0.6, 0.0)
+    )
+    legs = pairwise(map(space.point, (gait, space.start, *gentler)))
+    points = chain.from_iterable(np.linspace(origin, target, 11) for origin, target in legs)
+    # The start was chosen for going forwards, and may topple in a spin. A user's gait is theirs.
+    may_topple = gait == space.start and gait.get("forward", 1) != 1
+    most_tilt_rad = _STEADY_SPIN_RAD if gait.get("forward") == 0 else _STEADY_RAD
+    objection, unsteady = None, None
+    for tried in chain([gait], map(space.gait, points)):
+        try:
+            cycle = space.family.cycle(space.as_played(tried))
+            forecast.require_cool(cycle)
+            if not forecast.stays_cool(cycle, {}):
+                raise Unwalkable("it may overheat the servos in more than one twin in ten")
+        except Unwalkable as error:
+            objection = objection or error
+        else:
+            if not may_topple or forecast.is_steady(cycle, most_tilt_rad):
+                return tried
+            unsteady = unsteady or tried
+    if unsteady:
+        return unsteady
+    raise InputError(
+        f"{space.family.body.name} cannot walk even a gentle gait within these bounds: "
+        f"{objection}. Widen any --param, or `parameters` in the robot file. If none is set, check "
+        "the file's servo and masses: as described, it needs stronger servos or less weight."
+    )

@@ -1,0 +1,100 @@
+"""`robotrl identify`: fit a world to the walks that a run has already made. Nothing moves."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import Predictions
+from robotrl.bench.operator import Operator
+from robotrl.errors import InputError
+from robotrl.files import schema
+from robotrl.files.outputs import Outputs
+from robotrl.files.text import require_new, write_new
+from robotrl.runs.predictions import evenly, predicted_m_s, speed_m_s, walks_by_gait
+from robotrl.runs.report import PAGE, write_report
+from robotrl.tuning.world_fit import PRIOR_SD, fit_world
+from robotrl.twin.pool import on_every_core
+from robotrl.twin.randomise import ANY_ROBOT, DOUBTS, plausible_world
+from robotrl.twin.world import World
+from robotrl.ui import wording
+from robotrl.ui.report.drawing import house_style
+from robotrl.ui.report.trial_figures import predicted_against_measured
+
+FEWEST_GAITS = 8
+_HELD_OUT_EVERY = 3
+_MOST_FITTED, _MOST_HELD_OUT = 20, 30  # gaits, to bound the time
+_PREDICTING_TWINS = 4
+_Z_90 = 1.645
+_SETTLED = 0.6  # of the prior's standard deviation
+
+
+@dataclass(frozen=True)
+class Identified:
+    """A fitted world, and how far to trust it."""
+
+    world: World
+    ranges: dict[str, tuple[float, float]]  # 90%
+    unsettled: list[str]
+    predictions: Predictions  # of gaits held out of the fit
+    plot: Path
+
+
+def identify(folder: Path, out: Path, operator: Operator) -> Identified:
+    """Writes the world and its plot, and notes the predictions in the run's journal and report."""
+    require_new(out)
+    plot = out.with_name(f"{out.stem}-fit.svg")
+    require_new(plot)
+    with storage.reopen(folder) as journal:
+        run = journal.run
+        if run.spec.only_measures:
+            raise InputError(
+                f"{folder}: needs walks of {FEWEST_GAITS} different gaits, and `robotrl "
+                f"{run.spec.command}` keeps one or two. Give a run of `robotrl tune`."
+            )
+        if len(gaits := walks_by_gait(run)) < FEWEST_GAITS:
+            more = len(run.scored["search"]) + FEWEST_GAITS - len(gaits)
+            step = f"`{storage.resume_command(folder, run, more)}`" if run.spec.is_resumable else ""
+            raise InputError(
+                f"{folder}: needs walks of {FEWEST_GAITS} different gaits that travel, and has "
+                f"{len(gaits)}. Walk more{step and ', with '}{step}."
+            )
+        body, held_out = run.header.body, evenly(gaits[1::_HELD_OUT_EVERY], _MOST_HELD_OUT)
+        fitted = [walks for place, walks in enumerate(gaits) if place % _HELD_OUT_EVERY != 1]
+        with on_every_core(body) as pool:
+            belief = fit_world(body, evenly(fitted, _MOST_FITTED), pool, operator.say)
+            world = plausible_world(body, belief.mean.tolist())
+            predictions = Predictions(
+                measured_m_s=list(map(speed_m_s, held_out)),
+                before_m_s=predicted_m_s(pool, ANY_ROBOT, held_out, _PREDICTING_TWINS),
+                after_m_s=predicted_m_s(pool, world, held_out, _PREDICTING_TWINS),
+            )
+        sds = np.sqrt(np.diag(belief.covariance))
+        ends = [plausible_world(body, (belief.mean + z * sds).tolist()) for z in (-_Z_90, _Z_90)]
+        found = Identified(
+            world.model_copy(update={"name": "identified"}),
+            {key: (getattr(ends[0], key), getattr(ends[1], key)) for key in DOUBTS},
+            [key for key, sd in zip(DOUBTS, sds, strict=True) if sd > _SETTLED * PRIOR_SD],
+            predictions,
+            plot,
+        )
+        remarks = [f"Fitted to the walks of {body.name} by `robotrl identify`.", *lines(found)]
+        write_new(out, schema.dump(found.world, "\n".join(remarks)))
+        with house_style():
+            write_new(plot, predicted_against_measured(predictions))
+        journal.append(predictions)
+        if (folder / PAGE).exists():
+            write_report(run, folder, Outputs(folder, operator.warn))
+    return found
+
+
+def lines(found: Identified) -> list[str]:
+    """The verdict on the fit, and a table of what it found."""
+    rows = [
+        f"{key:22} {getattr(found.world, key):<9g} {low:g} to {high:g}"
+        + ", not settled by these walks" * (key in found.unsettled)
+        for key, (low, high) in found.ranges.items()
+    ]
+    head = f"{'':22} {'fitted':9} 90% range"
+    return [head, *rows, *wording.prediction_sentences(found.predictions)]

@@ -1,0 +1,110 @@
+"""A tuning run's plan: a baseline, a search with reference walks between, and a check."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from robotrl.bench.check import Check, SearchThenCheck
+from robotrl.bench.journal.records import Budget, Notice, StoredProposal, Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec
+from robotrl.bench.journal.storage import Journal
+from robotrl.bench.plan import Task
+from robotrl.bench.problem import problem_of
+from robotrl.bench.schedule import BASELINE_WALKS, reference_is_due
+from robotrl.bench.scoring import Scorer
+from robotrl.bench.screen import Screen
+from robotrl.bench.trial import Bench
+from robotrl.gait.gait import Gait
+from robotrl.gait.nominal_speed import nominal_speed_m_s
+from robotrl.learn.method import LEAST_GAIN, Array, Method, Problem, Proposal
+from robotrl.tuning.baseline import require_sound_baseline
+
+_LEAP = 1.55  # just over what `pooled` allows its own steps
+_STOPPED = (
+    "The search stopped by itself after {} trials, since ten more are unlikely to gain {:.0%}. "
+    "To search on, resume with --trials."
+)
+
+
+class Search(SearchThenCheck):
+    """Asks a method for each gait, and tells it how each trial scored."""
+
+    def __init__(self, bench: Bench, spec: TuneSpec, build: Callable[[Problem], Method]) -> None:
+        self._bench, self._spec, self._build = bench, spec, build
+
+    def next_task(self, journal: Journal) -> Task | None:
+        run = journal.run
+        searches = len(run.scored["search"])
+        has_baseline = len(run.scored["baseline"]) >= BASELINE_WALKS
+        if run.budget.may_stop and run.is_searching and searches and has_baseline:
+            self._catch_up(run)
+            if self._method.is_done():
+                journal.append(Budget(trials=searches, check_pairs=run.budget.check_pairs))
+                journal.append(Notice(text=_STOPPED.format(searches, LEAST_GAIN)))
+        return super().next_task(journal)
+
+    def _next_search(self, journal: Journal) -> Task:
+        run = journal.run
+        baseline = run.scored["baseline"]
+        if len(baseline) < BASELINE_WALKS:
+            return Task("baseline", run.start)
+        require_sound_baseline(baseline, self._bench.family, run.header.start)
+        if reference_is_due(run):
+            return Task("reference", run.start)
+        self._catch_up(run)
+        method = self._method
+        if not run.scored["search"] and (remark := method.remark()) and remark not in run.notices:
+            journal.append(Notice(text=remark))
+        proposal = method.ask()
+        gait = _gait_at(run, proposal.point)
+        return Task(
+            "search",
+            gait,
+            proposal=_stored(proposal),
+            longest_s=0.0 if _is_a_leap(run, gait) else None,
+            refusal=self._screen.refusal(proposal.point),
+        )
+
+    def tuned(self, run: Run) -> Gait:
+        if any(trial.side for trial in run.scored["check"]):
+            return run.compared_gaits[1]
+        if not run.scored["search"]:
+            return run.start
+        self._catch_up(run)
+        return _gait_at(run, self._screen.nearest_to_keep(self._method.recommend()))
+
+    def _check(self, run: Run) -> Check:
+        return Check(run.start, self.tuned(run))
+
+    def _new_learner(self, run: Run) -> None:
+        self._scorer = Scorer.of(run)
+        self._screen = Screen(self._bench, run.space, run.start, run.trials)
+        problem = problem_of(self._bench, self._scorer, run.start, self._screen)
+        settings = self._spec.model_dump(include={"epsilon", "step", "prior"})
+        self._method = self._build(replace(problem, trials=run.budget.trials, **settings))
+
+    def _tell(self, trial: Trial) -> None:
+        self._method.tell(self._scorer.observation(trial))
+
+
+def _gait_at(run: Run, point: Array) -> Gait:
+    return replace(run.start, name="tuned", parameters=run.space.gait(point))
+
+
+def _is_a_leap(run: Run, gait: Gait) -> bool:
+    """Whether its feet push so much faster than any so far that its first walk must be short."""
+    walked = [trial.gait for trial in run.trials if trial.gait and trial.outcome == "walked"]
+    quickest_m_s = max(map(nominal_speed_m_s, [run.header.start, *walked]))
+    return nominal_speed_m_s(gait.parameters) > _LEAP * quickest_m_s
+
+
+def _stored(proposal: Proposal) -> StoredProposal:
+    gradient, gradient_sd = proposal.gradient, proposal.gradient_sd
+    return StoredProposal(
+        iteration=proposal.iteration,
+        point=proposal.point.round(6).tolist(),
+        centre=proposal.centre.round(6).tolist(),
+        gradient=None if gradient is None else gradient.round(5).tolist(),
+        gradient_sd=None if gradient_sd is None else gradient_sd.round(5).tolist(),
+        memory=dict(proposal.memory),
+    )

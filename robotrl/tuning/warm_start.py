@@ -1,0 +1,62 @@
+"""Warm starts: what a method may know before its first trial."""
+
+import math
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any
+
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec, is_own
+from robotrl.bench.problem import problem_of
+from robotrl.bench.scoring import Scorer
+from robotrl.bench.screen import Screen
+from robotrl.bench.trial import Bench
+from robotrl.gait.gait import Gait
+from robotrl.gait.space import SearchSpace
+from robotrl.learn import METHODS
+
+_NO_TWIN_WALKED = (
+    "No gait stayed on its feet in the twins, so the search goes on without them. Check the robot "
+    "file's masses and servo."
+)
+
+
+def gather_prior(
+    bench: Bench, space: SearchSpace, start: Gait, spec: TuneSpec, earlier: Run | None
+) -> dict[str, Any] | None:
+    """Rehearses, and carries over an earlier run's walks, which overrule the rehearsal's."""
+    if is_own(spec.method) or not (build := resolve_name(METHODS[spec.method])).uses_prior:
+        return None
+    scorer = Scorer(spec, space, start.parameters)
+    problem = problem_of(bench, scorer, start, Screen(bench, space, start))
+    prior: dict[str, Any] = {}
+    if spec.rehearsed:
+        from robotrl.tuning.rehearsal_stages import rehearsed  # it is slow to import
+
+        if twins := rehearsed(bench, space, start, spec, problem.score_model):
+            prior["twins"] = twins
+        else:
+            bench.notices.append(_NO_TWIN_WALKED)
+    if earlier and not earlier.config.port and ("twins" in prior or not earlier.config.engine):
+        earlier = None  # one twin must not overrule many, and the old twin was too quick
+    if earlier and not spec.own_code and (walks := _comparable_walks(earlier, space)):
+        method = build(problem)
+        for trial in walks:  # their proposals are points of another search space
+            method.tell(replace(scorer.observation(trial), proposal=None))
+        bench.operator.say(f"Carrying over {len(walks)} walks of the earlier run.")
+        prior["warm_starts"] = [method.warm_start()]
+    return prior or None
+
+
+def _comparable_walks(earlier: Run, space: SearchSpace) -> list[Trial]:
+    """An earlier search's walks, less those that differ in a parameter which is now fixed."""
+    fixed = {"forward": 1.0} | space.start
+    fixed = {name: value for name, value in fixed.items() if name not in space.names}
+    return [
+        trial
+        for trial in (earlier.trials if isinstance(earlier.spec, TuneSpec) else ())
+        if trial.gait
+        and trial.outcome in ("walked", "fell")
+        and all(math.isclose(trial.gait.get(k, 1.0), v, rel_tol=0.02) for k, v in fixed.items())
+    ]
