@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from pkgutil import resolve_name
 
 from robotrl.bench.journal.records import Budget, Comparison, Recommendation, Trial
 from robotrl.bench.journal.run import Run
@@ -14,6 +15,7 @@ from robotrl.gait.gait import Gait
 
 PAIRS = 6
 FEWEST_PAIRS = 2  # for an interval to exist
+MOST_REPEATS = 1000
 
 
 class Check(Plan):
@@ -133,3 +135,12 @@ def paired(trials: Sequence[Trial]) -> tuple[list[tuple[Trial, Trial]], Trial | 
         else:
             waiting = trial
     return pairs, waiting
+
+
+def has_verdict(run: Run) -> bool:
+    return run.comparison is not None
+
+
+def is_finished(run: Run) -> bool:
+    """Whether a run of any kind has nothing left to walk."""
+    return bool(resolve_name(run.spec.is_finished)(run))

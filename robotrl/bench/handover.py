@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from robotrl.bench.check import verdict_due
 from robotrl.bench.journal.records import Comparison, Outlook, Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import SteerSpec
 from robotrl.bench.limits import check_limits
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.verdict import mean_metrics
@@ -60,7 +59,7 @@ def _ran_hot(known: Evidence) -> str | None:
 
 
 def _unproven_reflex(known: Evidence) -> str | None:
-    if not (isinstance(known.run.spec, SteerSpec) and known.gait.reflex):
+    if not (known.run.spec.trains_reflex and known.gait.reflex):
         return None
     better, worse = objective_of(known.run).verdicts
     is_judged = any(check.verdict in (better, worse) for check in known.checks)
@@ -106,7 +105,7 @@ class Handover:
         why, start_why = (", and ".join(each.reasons) for each in (self.tuned, self.start))
         if self.tuned.gait.parameters == self.start.gait.parameters and why == start_why:
             return f"No gait is kept: the run's gait {why}."
-        is_steering = isinstance(self.run.spec, SteerSpec)
+        is_steering = self.run.spec.trains_reflex
         tuned, start = ("reflex", "plain gait") if is_steering else ("tuned gait", "starting gait")
         if self.gait:
             return f"The {start} is kept, because the {tuned} {why}."
@@ -153,7 +152,7 @@ def _judged(view: Run, rounds: Sequence[Run]) -> Handover:
 def _walks(view: Run, gait: Gait) -> list[Trial]:
     """The gait's walks in this check, and all its others since the robot last changed."""
     trials = {trial.number: trial for trial in (*view.scored["check"], *view.present_trials)}
-    is_steering = isinstance(view.spec, SteerSpec)  # whose training walks are noisy on purpose
+    is_steering = view.spec.trains_reflex  # whose training walks are noisy on purpose
     return [
         trial
         for trial in trials.values()

@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.body.kinematics import Array
@@ -52,7 +51,7 @@ def influence(run: Run) -> Influence | None:
     scorer.limits = ()  # the gain is the objective's, whatever its limits
     walked = [trial for trial in run.trials if scorer.objective.value(trial) is not None]
     searches = sum(trial.phase == "search" for trial in walked)
-    if not isinstance(run.spec, TuneSpec) or searches < FEWEST_TRIALS:
+    if not run.spec.tunes_gait or searches < FEWEST_TRIALS:
         return None
     observe = scorer.observation
     drift = Drift(list(map(observe, run.scored["baseline"] + run.scored["reference"])))

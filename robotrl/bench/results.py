@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from statistics import fmean, stdev
 from typing import Any
 
-from robotrl.bench.handover import handover
+from robotrl.bench.handover import Handover, handover
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import CompareSpec, GaitSetSpec, SteerSpec, WalkSpec
 from robotrl.bench.near_bounds import on_bounds
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.set_survey import measured_set
@@ -42,43 +42,61 @@ def estimated(trials: Sequence[Trial]) -> list[str]:
 
 def summary(run: Run) -> dict[str, Any]:
     """Any run, as `--json` prints it."""
-    if isinstance(run.spec, WalkSpec):
-        return walk_summary(run)
-    check = run.comparison
-    facts = check_summary(run) | {
+    facts: dict[str, Any] = resolve_name(run.spec.summary)(run)
+    return facts
+
+
+def _counts(run: Run) -> dict[str, Any]:
+    return {
         "trials": len(run.scored["search"]),
         "falls": run.falls,
         "simulated": run.header.simulated,
         "engine": run.config.engine,
     }
-    if isinstance(run.spec, CompareSpec):
-        return check_summary(run) | {
-            "pairs": check and check.pairs,
-            "falls": check and check.falls,
-            "speeds_m_s": check and check.speeds_m_s,
-            "robot": run.header.body.name,
-            "simulated": run.header.simulated,
-        }
-    if isinstance(run.spec, GaitSetSpec):
-        gait_set = measured_set(run)
-        return {name: facts[name] for name in ("trials", "falls", "simulated", "engine")} | {
-            "forward_limits_m_s": gait_set.forward_limits_m_s,
-            "turn_limits_deg_s": list(map(math.degrees, gait_set.turn_limits_rad_s())),
-        }
-    handed = handover(run)
-    gait = handed.gait
-    facts |= {
-        "kept": gait and run.spec.sides[handed.is_tuned],
-        "reasons_against": handed.tuned.reasons,
+
+
+def _search_summary(run: Run, handed: Handover) -> dict[str, Any]:
+    kept = handed.gait and run.spec.sides[handed.is_tuned]
+    return (
+        check_summary(run) | _counts(run) | {"kept": kept, "reasons_against": handed.tuned.reasons}
+    )
+
+
+def compare_summary(run: Run) -> dict[str, Any]:
+    check = run.comparison
+    return check_summary(run) | {
+        "pairs": check and check.pairs,
+        "falls": check and check.falls,
+        "speeds_m_s": check and check.speeds_m_s,
+        "robot": run.header.body.name,
+        "simulated": run.header.simulated,
     }
-    if isinstance(run.spec, SteerSpec):  # pairs of figures are without the reflex, then with it
-        return facts | {
-            "heading_drifts_deg": check and check.values,
-            "drift_cut_interval_deg": check and check.gain_interval,
-            "speeds_m_s": check and check.speeds_m_s,
-            "reflex": gait and gait.reflex and gait.reflex.weights,
-        }
-    return facts | {
+
+
+def set_summary(run: Run) -> dict[str, Any]:
+    gait_set = measured_set(run)
+    return _counts(run) | {
+        "forward_limits_m_s": gait_set.forward_limits_m_s,
+        "turn_limits_deg_s": list(map(math.degrees, gait_set.turn_limits_rad_s())),
+    }
+
+
+def steer_summary(run: Run) -> dict[str, Any]:
+    """Pairs of figures are without the reflex, then with it."""
+    check, handed = run.comparison, handover(run)
+    gait = handed.gait
+    return _search_summary(run, handed) | {
+        "heading_drifts_deg": check and check.values,
+        "drift_cut_interval_deg": check and check.gain_interval,
+        "speeds_m_s": check and check.speeds_m_s,
+        "reflex": gait and gait.reflex and gait.reflex.weights,
+    }
+
+
+def tune_summary(run: Run) -> dict[str, Any]:
+    check, handed = run.comparison, handover(run)
+    gait = handed.gait
+    return _search_summary(run, handed) | {
         "start_speed_m_s": check and check.speeds_m_s[0],
         "tuned_speed_m_s": check and check.speeds_m_s[1],
         "gait": gait and gait.parameters,

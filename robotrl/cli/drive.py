@@ -55,7 +55,7 @@ def drive(
 
     from robotrl.driving.console import drive
     from robotrl.driving.gaits import bench_like_run
-    from robotrl.ui.set_wording import segment_lines
+    from robotrl.driving.odometry import segment_lines
 
     setup = bench_like_run(gaits, **flags)
     outing = drive(setup, gaits, Console(stderr=as_json), script, gamepad)

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import measured_set
 from robotrl.driving.control.driver import Drive, Held, Quit
@@ -185,7 +184,7 @@ def load_gaits(setup: BenchSetup, name: str | Path, operator: Operator) -> GaitS
         made_for = schema.load(Path(name), GaitSetFile).robot
         _doubt_speeds(setup, made_for, measured_by.run if measured_by else None, operator)
         return _as_hot_as_foreseen(gait_set, setup)
-    if source.run and isinstance(source.run.spec, GaitSetSpec):
+    if source.run and source.run.spec.makes_set:
         _doubt_speeds(setup, source.run.header.body.name, source.run, operator)
         return _as_hot_as_foreseen(measured_set(source.run, family), setup)
     gait, notice = forward_gait(source, family)

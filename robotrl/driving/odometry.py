@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,8 @@ Pose = tuple[float, float, float]  # x_m, y_m, heading_rad
 SETTLING_S = 1.0  # of each command, or half of a shorter one, in which the gait is still changing
 _PATH_STEP_M = 0.01
 _PATH_POINTS = 3000
+_HELD = {Held.WALL: "a wall was ahead", Held.HEAT: "hot servos", Held.RESTING: "hot servos"}
+_MOST_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -73,3 +75,19 @@ class Odometry:
         forward_m_s, turn_rad_s = (times_s @ samples[:, 1:] / (times_s @ times_s)).tolist()
         forward = forward_m_s if self._locate else None
         return Segment(duration_s, command, forward, turn_rad_s, self._held)
+
+
+def segment_lines(segments: Sequence[Segment]) -> list[str]:
+    """A table of what was asked and what was measured."""
+    lines = ["row  seconds   m/s asked  measured   deg/s asked  measured"] * bool(segments)
+    for number, each in enumerate(segments[:_MOST_ROWS], 1):
+        forward = "unknown" if each.forward_m_s is None else f"{each.forward_m_s:z.3f}"
+        turn = "unknown" if each.turn_rad_s is None else f"{math.degrees(each.turn_rad_s):z.1f}"
+        lines.append(
+            f"{number:3} {each.duration_s:8g} {each.command.forward_m_s:11.3f} {forward:>9} "
+            f"{math.degrees(each.command.turn_rad_s):13.1f} {turn:>9}"
+            + (f"  {_HELD[each.held]}" if each.held else "")
+        )
+    if (more := len(segments) - _MOST_ROWS) > 0:
+        lines.append(f"--json gives the other {more} rows too.")
+    return lines

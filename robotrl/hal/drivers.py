@@ -1,18 +1,13 @@
 """The drivers, by the name that a robot file gives."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
 
 from robotrl.body.description import Body
 from robotrl.errors import InputError, suggest
 from robotrl.hal.robot import Robot
-
-if TYPE_CHECKING:  # it imports the guard, which imports this
-    from robotrl.hal.setup import Finding, Guide
+from robotrl.hal.setup import Finding, Guide
 
 DRIVERS: dict[str, str] = {
     "bridge": "robotrl.hal.bridge.entry:DRIVER",
@@ -21,6 +16,7 @@ DRIVERS: dict[str, str] = {
     "dynamixel": "robotrl.hal.bus.entry:DYNAMIXEL",
 }
 _SHIPPED_ROBOTS = {"bridge": "quad12", "feetech": "quad12-feetech", "dynamixel": "quad12-dynamixel"}
+_ON_A_PCA9685 = (None, "pca9685", "freenove", "freenove-v1")  # an Arduino can replace their Pi
 
 
 @dataclass(frozen=True)
@@ -62,3 +58,7 @@ def calibration_advice(body: Body) -> str:
 
 def open_robot(body: Body, port: str) -> Robot:
     return find_driver(body).connect(body, port)
+
+
+def has_sketch(body: Body) -> bool:
+    return body.driver == "bridge" and body.back_end in _ON_A_PCA9685

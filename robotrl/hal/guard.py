@@ -25,6 +25,7 @@ from robotrl.gait.gait_set import Blend, GaitSet
 from robotrl.hal.drivers import calibration_advice
 from robotrl.hal.fitted import require_sensors
 from robotrl.hal.robot import Progress, Robot, Stage, Telemetry, Walk
+from robotrl.hal.setup import Finding
 from robotrl.hal.signals import uninterrupted
 from robotrl.hal.streaming import TICK_S, StreamingRobot
 from robotrl.hal.waking import first_pose
@@ -252,3 +253,11 @@ class Guard:
             f"The battery is at {volts:.2f} V, under its limit of {low_v:g} V. "
             "Swap it, or switch the servo power on."
         )
+
+
+def tilt_finding(telemetry: Telemetry) -> Finding:
+    if (tilt := tilt_rad(telemetry)) is None:
+        return Finding("tilt sensor", "none, so a fall will not stop the legs")
+    remedy = "Set the robot upright. If it is, calibrate its IMU with its maker's software."
+    detail = f"{math.degrees(tilt):.0f} deg from level"
+    return Finding("tilt sensor", detail, remedy if tilt > MAX_TILT_RAD else None)

@@ -1,6 +1,5 @@
 """What a driver offers for a robot's first hour: findings for `doctor`, steps for `calibrate`."""
 
-import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -11,7 +10,6 @@ from robotrl.body.description import Body, Joint
 from robotrl.body.imu import ImuMounting
 from robotrl.errors import InputError, RobotrlError
 from robotrl.hal.fitted import SENSOR_NAMES, if_none_is_fitted, missing_sensors
-from robotrl.hal.guard import MAX_TILT_RAD, tilt_rad
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import TICK_S
 
@@ -58,14 +56,6 @@ def absence_findings(body: Body, fitted: Collection[str]) -> Iterator[Finding]:
             "the robot file declares one, and none answers, so nothing walks",
             f"Check its wires. {if_none_is_fitted(key)}",
         )
-
-
-def tilt_finding(telemetry: Telemetry) -> Finding:
-    if (tilt := tilt_rad(telemetry)) is None:
-        return Finding("tilt sensor", "none, so a fall will not stop the legs")
-    remedy = "Set the robot upright. If it is, calibrate its IMU with its maker's software."
-    detail = f"{math.degrees(tilt):.0f} deg from level"
-    return Finding("tilt sensor", detail, remedy if tilt > MAX_TILT_RAD else None)
 
 
 def battery_finding(body: Body, telemetry: Telemetry) -> Finding:

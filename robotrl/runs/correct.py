@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-from robotrl.bench.check import Check
+from robotrl.bench.check import Check, is_finished
 from robotrl.bench.corrections import entry, find_trial, reach_m, typed_correction
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import is_own
 from robotrl.bench.objectives import OwnObjective
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked
 from robotrl.bench.scoring import score_own_objective
-from robotrl.bench.set_survey import is_surveyed
 from robotrl.errors import InputError, command
-from robotrl.bench.journal import storage
-from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec, is_own
-from robotrl.user_code import UserCode
 from robotrl.runs.execution import keep_edits, save
+from robotrl.user_code import UserCode
 
 _MORE_TRIALS = 10
 
@@ -53,7 +52,7 @@ def correct(
         if run.spec.only_measures or (not run.is_searching and check.next_task(journal) is None):
             check.conclude(journal)
         save(journal, operator, with_report=bool(run.comparison) or (folder / PAGE).exists())
-    if not run.spec.is_resumable or (isinstance(run.spec, GaitSetSpec) and is_surveyed(run)):
+    if not run.spec.is_resumable or (not run.spec.has_check and is_finished(run)):
         return run
     if not run.comparison:
         operator.say(f"To carry on: {storage.resume_command(folder, run)}")

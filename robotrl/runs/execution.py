@@ -5,26 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
+from pkgutil import resolve_name
 
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import Header, Notice
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.storage import FileJournal, Journal
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked, kept_notice, set_edits_aside, write_results
 from robotrl.bench.plan import Plan
 from robotrl.bench.session import run_plan
-from robotrl.bench.set_survey import is_surveyed
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
-from robotrl.errors import DeadEnd, InputError, command
+from robotrl.errors import DeadEnd, InputError
 from robotrl.files.outputs import Outputs
 from robotrl.hal.signals import uninterrupted
-from robotrl.bench.journal import storage
-from robotrl.bench.journal.records import Header, Notice
-from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec, SteerSpec
-from robotrl.bench.journal.storage import FileJournal, Journal
-from robotrl.driving.gaitset.output import write_set
-from robotrl.driving.steer.output import write_steered
-
-MOST_TRIALS = 100_000
 
 
 def new_folder(body: Body, kind: str = "") -> Path:
@@ -68,8 +63,6 @@ def save(journal: Journal, operator: Operator, with_report: bool = True) -> None
     keep_edits(journal, operator)
     outputs = Outputs(folder, operator.warn)
     write_results(run, folder, outputs)
-    if isinstance(run.spec, SteerSpec) and run.spec.out:
-        write_steered(run, run.spec.out, folder, operator)
     if with_report:
         from robotrl.runs.predictions import add_outlook
         from robotrl.runs.report import write_report  # imports matplotlib
@@ -78,9 +71,8 @@ def save(journal: Journal, operator: Operator, with_report: bool = True) -> None
         write_report(run, folder, outputs)
     if notice := kept_notice(run, folder):
         operator.warn(notice)
-    if isinstance(run.spec, GaitSetSpec) and is_surveyed(run):
-        hint = command("drive", write_set(run, folder, outputs), port=run.config.port)
-        operator.say(f"The gait set is written. To drive it: {hint}")
+    if run.spec.last_write:
+        resolve_name(run.spec.last_write)(run, folder, operator)
 
 
 def keep_edits(journal: FileJournal, operator: Operator) -> None:

@@ -3,20 +3,19 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from robotrl.runs.gaits import GaitSource
+from robotrl.bench.check import MOST_REPEATS, is_finished
 from robotrl.bench.handover import handover
-from robotrl.bench.objectives import objective_of
-from robotrl.bench.set_survey import is_surveyed
-from robotrl.errors import command
-from robotrl.driving.export.header import has_sketch
-from robotrl.files.text import shipped_files, unused_path
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import CompareSpec, GaitSetSpec, MeasuringSpec, SteerSpec, WalkSpec
+from robotrl.bench.journal.specs import CompareSpec, MeasuringSpec
 from robotrl.bench.journal.storage import resume_command
+from robotrl.bench.objectives import objective_of
+from robotrl.bench.plan import MOST_TRIALS
+from robotrl.errors import command
+from robotrl.files.text import shipped_files, unused_path
+from robotrl.hal.drivers import has_sketch
+from robotrl.runs.gaits import GaitSource
 from robotrl.twin.world import load_world
 from robotrl.ui.report.next_step import NextStep
-from robotrl.runs.execution import MOST_TRIALS
-from robotrl.runs.walk import MOST_REPEATS
 
 Stored = tuple[Run, Path]
 
@@ -38,7 +37,7 @@ def next_steps(run: Run, kept: Run, folder: Path) -> list[NextStep]:
     if run.dead_end:
         purpose = "This run cannot go on. Mend the cause that it gave, and begin a new one."
         return [_step(purpose, "tune", **_goal(run), **_bench(run), **_robot(run))]
-    if isinstance(spec, GaitSetSpec) and is_surveyed(run):
+    if spec.makes_set and is_finished(run):
         purpose = "Drive the robot with this set."
         return [_step(purpose, "drive", _word(folder), port=run.config.port)]
     is_ended = run.comparison or not (run.is_searching or run.budget.check_pairs)
@@ -93,7 +92,7 @@ def _uses(run: Run, folder: Path) -> Iterator[NextStep]:
         bench = {"port": _PORT, "runway": _USUAL_RUNWAY_M}
         if body.uncalibrated and body.driver != "petoi" and not run.config.robot_file:
             bench["robot"] = _ROBOT
-        if isinstance(run.spec, SteerSpec):
+        if run.spec.trains_reflex:
             yield _step("See how straight your own robot walks with it.", "walk", gait, **bench)
         else:
             purpose = "Only the twin has walked this gait. Tune on your robot, starting from it."
@@ -117,9 +116,7 @@ def _uses(run: Run, folder: Path) -> Iterator[NextStep]:
 
 
 def _after_measuring(run: Run, spec: MeasuringSpec, folder: Path) -> NextStep:
-    names = (
-        [_gait_name(run, folder)] if isinstance(spec, WalkSpec) else [g.name for g in spec.gaits]
-    )
+    names = [_gait_name(run, folder)] if not spec.has_objective else [g.name for g in spec.gaits]
     flags, check, winner = _goal(run) | _bench(run) | _robot(run), run.comparison, names[0]
     if isinstance(spec, CompareSpec):
         better, worse = objective_of(run).verdicts

@@ -7,17 +7,16 @@ from statistics import fmean
 
 import numpy as np
 
-from robotrl.bench.objectives import objective_of
 from robotrl.bench.journal.records import Outlook, Predictions, Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.measure.turning import path_speed_m_s
+from robotrl.bench.objectives import objective_of
 from robotrl.twin.engines import NoEngine
+from robotrl.twin.pool import TwinPool
 from robotrl.twin.population import TwinSpec
 from robotrl.twin.randomise import plausible_worlds
 from robotrl.twin.world import World, load_world
-from robotrl.twin.pool import TwinPool
 
 Walks = list[Trial]  # of one gait
 
@@ -65,7 +64,7 @@ def predictions(run: Run) -> Predictions | None:
 
 def add_outlook(journal: Journal, run: Run) -> None:
     """Records how a dry run's gait does on all the servos and floors that its robot may have."""
-    if run.config.port or not isinstance(run.spec, TuneSpec) or not run.comparison or run.outlook:
+    if run.config.port or not run.spec.tunes_gait or not run.comparison or run.outlook:
         return
     body, objective = run.header.body, objective_of(run)
     worlds = plausible_worlds(body, _OUTLOOK_TWINS, np.random.default_rng(7))

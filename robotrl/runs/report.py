@@ -4,7 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from robotrl.runs.bench import BenchSetup, open_bench
+from robotrl.bench.journal.records import BenchConfig
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import NamedGait
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked
 from robotrl.bench.trial import Bench
@@ -15,9 +17,9 @@ from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress
 from robotrl.hal.streaming import TICK_S
-from robotrl.bench.journal.records import BenchConfig
-from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec, NamedGait
+from robotrl.runs.bench import BenchSetup, open_bench
+from robotrl.runs.next_steps import next_steps
+from robotrl.runs.predictions import predictions
 from robotrl.twin.engines import NoEngine, engine_like
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
@@ -25,8 +27,6 @@ from robotrl.twin.world import load_world
 from robotrl.ui.report.facts import gaits
 from robotrl.ui.report.page import Report, render
 from robotrl.ui.report.replay import Animation, Replay, ReplayFrame
-from robotrl.runs.next_steps import next_steps
-from robotrl.runs.predictions import predictions
 
 PAGE = "report.html"
 FIGURES = "figures"
@@ -56,7 +56,7 @@ def _report(run: Run, folder: Path) -> Report:
     """The report of the run as of its best check."""
     kept = best_checked(run)
     steps = next_steps(run, kept, folder)
-    if isinstance(run.spec, GaitSetSpec):  # whose page replays nothing
+    if run.spec.makes_set:  # whose page replays nothing
         return render(kept, Animation("", TICK_S, []), steps=steps)
     # One or two gaits are too few to judge the twin by.
     return render(kept, animate(kept), None if run.spec.only_measures else predictions(kept), steps)

@@ -2,34 +2,33 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 
-from robotrl.runs.bench import BenchSetup, open_bench
-from robotrl.runs.goal import Goal, Named, name_and_code
-from robotrl.runs.options import RUNWAY_LIMITS_M, require_within
-from robotrl.runs.robots import named_robot, robot_of_run
-from robotrl.bench.check import wanted_pairs
+from robotrl.bench.check import is_finished, wanted_pairs
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import BatteryChange, Budget, Notice, Reconfiguration
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import MeasuringSpec
+from robotrl.bench.journal.storage import Journal
 from robotrl.bench.objectives import OBJECTIVES, objective_of
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked, write_results
+from robotrl.bench.plan import MOST_TRIALS
 from robotrl.bench.scoring import score_own_objective
-from robotrl.bench.set_survey import SetSurvey, is_surveyed
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
 from robotrl.errors import InputError, command
 from robotrl.files.outputs import Outputs
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
-from robotrl.bench.journal import storage
-from robotrl.bench.journal.records import BatteryChange, Budget, Notice, Reconfiguration
-from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec, MeasuringSpec, SteerSpec, TuneSpec
-from robotrl.bench.journal.storage import Journal
 from robotrl.learn import METHODS
-from robotrl.user_code import UserCode
-from robotrl.driving.steer import command as steer
-from robotrl.tuning import command as tune
+from robotrl.runs.bench import BenchSetup, open_bench
 from robotrl.runs.changes import begin_anew, changed_config, changed_robot
-from robotrl.runs.execution import MOST_TRIALS, execute, keep_edits, save
+from robotrl.runs.execution import execute, keep_edits, save
+from robotrl.runs.goal import Goal, Named, name_and_code
+from robotrl.runs.options import RUNWAY_LIMITS_M, require_within
+from robotrl.runs.robots import named_robot, robot_of_run
+from robotrl.user_code import UserCode
 
 _NEW_TWIN = (
     "This run began in an older twin, whose servos were stiffer and quicker than real ones. It "
@@ -60,13 +59,13 @@ def resume(
                 f"{folder}: holds measurements, and only a search can be carried on. To measure "
                 f"again, run `{again}` with the same flags and a new --out."
             )
-        if not spec.is_resumable:
+        if not spec.resumed_plan:
             raise InputError(f"{folder}: a script chose its gaits, so only that can carry on.")
         if trials is not None and trials != run.budget.trials:
             require_within("--trials", trials, max(len(run.scored["search"]), 1), MOST_TRIALS)
-            if isinstance(spec, TuneSpec):
-                tune.require_enough_trials(spec, trials, run.space)
-        elif run.comparison or (isinstance(spec, GaitSetSpec) and is_surveyed(run)):
+            if spec.require_trials:
+                resolve_name(spec.require_trials)(spec, trials, run.space)
+        elif is_finished(run):
             save(journal, operator)
             return best_checked(run)
         own_objective, own_method = _own_code(run, folder, objective=objective, method=method)
@@ -107,12 +106,8 @@ def resume(
             if (config.port or adjusted) and run.battery_walks:
                 journal.append(BatteryChange(cause="resume"))
             write_results(run, folder, Outputs(folder, operator.warn))
-            if isinstance(spec, TuneSpec):
-                return execute(bench, journal, tune.plan(bench, spec, own_method))
-            if isinstance(spec, GaitSetSpec):
-                return execute(bench, journal, SetSurvey())
-            assert isinstance(spec, SteerSpec)
-            return execute(bench, journal, steer.plan(bench, spec, run.start))
+            plan = resolve_name(spec.resumed_plan)(bench, run, own_method)
+            return execute(bench, journal, plan)
 
 
 def _require_walkable(gaits: Sequence[Gait], setup: BenchSetup, folder: Path) -> None:

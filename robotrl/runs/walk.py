@@ -3,23 +3,21 @@
 from contextlib import suppress
 from pathlib import Path
 
-from robotrl.runs.bench import BenchSetup, header, open_bench
-from robotrl.runs.gaits import GaitSource, require_playable
-from robotrl.runs.goal import Goal
-from robotrl.runs.options import checked_label, require_within
-from robotrl.bench.check import FEWEST_PAIRS, Check
+from robotrl.bench.check import FEWEST_PAIRS, MOST_REPEATS, Check
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import CompareSpec, NamedGait, WalkSpec
 from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Operator
 from robotrl.bench.plan import Repeats
 from robotrl.errors import InputError, RobotrlError
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
-from robotrl.bench.journal import storage
-from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import CompareSpec, NamedGait, TuneSpec, WalkSpec
+from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.execution import execute, new_journal
-
-MOST_REPEATS = 1000
+from robotrl.runs.gaits import GaitSource, require_playable
+from robotrl.runs.goal import Goal
+from robotrl.runs.options import checked_label, require_within
 
 
 def walk(
@@ -62,7 +60,7 @@ def compare(
         storage.require_unused(folder)
     sources = [GaitSource(name) for name in names]
     for run in (source.run for source in sources if source.run):
-        if isinstance(run.spec, TuneSpec) and run.spec.objective != goal.objective.name:
+        if run.spec.tunes_gait and run.spec.objective != goal.objective.name:
             operator.say(
                 f"This judges {goal.objective.name}. To judge what a run here was tuned for, add "
                 f"--objective {run.spec.objective}."

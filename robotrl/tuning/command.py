@@ -18,6 +18,7 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import TuneSpec, is_own
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.operator import Operator
+from robotrl.bench.plan import MOST_TRIALS
 from robotrl.bench.trial import Bench
 from robotrl.bench.verdict import LAST_LOOK
 from robotrl.errors import InputError
@@ -31,7 +32,7 @@ from robotrl.learn.method import Array
 from robotrl.learn.own_method import OwnMethod, instantiate
 from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.direction import require_followed
-from robotrl.runs.execution import MOST_TRIALS, execute, new_journal
+from robotrl.runs.execution import execute, new_journal
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource, require_playable
 from robotrl.runs.goal import Goal, Named, name_and_code
@@ -127,6 +128,11 @@ def plan(bench: Bench, spec: TuneSpec, own_method: UserCode | None = None) -> Se
     """The plan of a tuning run, whether it is new or resumed."""
     build = partial(OwnMethod, own_method) if own_method else resolve_name(METHODS[spec.method])
     return Search(bench, spec, build)
+
+
+def resumed_plan(bench: Bench, run: Run, own_method: UserCode | None) -> Search:
+    assert isinstance(run.spec, TuneSpec)
+    return plan(bench, run.spec, own_method)
 
 
 def require_enough_trials(spec: TuneSpec, trials: int, space: SearchSpace) -> None:

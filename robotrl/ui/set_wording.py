@@ -1,17 +1,11 @@
-"""Gait sets and drives in plain words."""
+"""Gait sets in plain words."""
 
 import math
-from collections.abc import Sequence
 
 from robotrl.bench.journal.run import Run
 from robotrl.bench.set_survey import measured_set
-from robotrl.driving.control.driver import Held
-from robotrl.driving.odometry import Segment
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait_set import GaitSet
-
-_HELD = {Held.WALL: "a wall was ahead", Held.HEAT: "hot servos", Held.RESTING: "hot servos"}
-_MOST_ROWS = 20
 
 
 def set_sentence(run: Run) -> str:
@@ -36,19 +30,3 @@ def reach_sentence(gait_set: GaitSet) -> str:
     lacks = ["go backwards"] * (not goes_back)
     lacks += [f"turn {side}" for side, turn in sides.items() if turn < 1] if turns else ["turn"]
     return f"{sentence}." + f" It cannot {' or '.join(lacks)}." * bool(lacks)
-
-
-def segment_lines(segments: Sequence[Segment]) -> list[str]:
-    """A table of what was asked and what was measured."""
-    lines = ["row  seconds   m/s asked  measured   deg/s asked  measured"] * bool(segments)
-    for number, each in enumerate(segments[:_MOST_ROWS], 1):
-        forward = "unknown" if each.forward_m_s is None else f"{each.forward_m_s:z.3f}"
-        turn = "unknown" if each.turn_rad_s is None else f"{math.degrees(each.turn_rad_s):z.1f}"
-        lines.append(
-            f"{number:3} {each.duration_s:8g} {each.command.forward_m_s:11.3f} {forward:>9} "
-            f"{math.degrees(each.command.turn_rad_s):13.1f} {turn:>9}"
-            + (f"  {_HELD[each.held]}" if each.held else "")
-        )
-    if (more := len(segments) - _MOST_ROWS) > 0:
-        lines.append(f"--json gives the other {more} rows too.")
-    return lines

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Collection, Mapping
+from pkgutil import resolve_name
 
 from robotrl.bench.check import paired
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.handover import handover
 from robotrl.bench.journal.records import BenchConfig, CheckedLimit, Comparison, Predictions, Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import CompareSpec, GaitSetSpec, TuneSpec, WalkSpec, is_own
+from robotrl.bench.journal.specs import CompareSpec, TuneSpec, is_own
 from robotrl.bench.measure.turning import LONG_WALK_S
 from robotrl.bench.near_bounds import on_bounds, wider_bounds
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
@@ -200,23 +201,34 @@ def prediction_sentences(predictions: Predictions) -> list[str]:
 
 def run_lines(run: Run) -> list[str]:
     """How a run ended."""
-    if isinstance(run.spec, WalkSpec):
-        return walk_lines(run)
-    if isinstance(run.spec, CompareSpec):
-        names = (gait.name for gait in run.spec.gaits)
-        return [*verdict_lines(run, *names), f"{title(run)} · {where(run)}"]
-    lines = [
+    lines: list[str] = resolve_name(run.spec.ending)(run)
+    return lines
+
+
+def _count_lines(run: Run) -> list[str]:
+    return [
         f"{title(run)} · {where(run)}",
         f"{(run.spec.role or 'search').capitalize()} trials: "
         f"{len(run.scored['search'])}. Falls: {run.falls}. "
         f"Robot minutes: {run.robot_time_s / 60:.1f}.",
     ]
-    if isinstance(run.spec, GaitSetSpec):
-        return [*lines, set_sentence(run)]
-    lines += verdict_lines(run, *run.spec.sides)
+
+
+def compare_lines(run: Run) -> list[str]:
+    assert isinstance(run.spec, CompareSpec)
+    names = (gait.name for gait in run.spec.gaits)
+    return [*verdict_lines(run, *names), f"{title(run)} · {where(run)}"]
+
+
+def set_lines(run: Run) -> list[str]:
+    return [*_count_lines(run), set_sentence(run)]
+
+
+def search_lines(run: Run) -> list[str]:
+    lines = [*_count_lines(run), *verdict_lines(run, *run.spec.sides)]
     if sentence := handover_sentence(run):
         lines.append(sentence)
-    if isinstance(run.spec, TuneSpec) and handover(run).is_tuned:
+    if run.spec.tunes_gait and handover(run).is_tuned:
         bounds = ", ".join(f"{name} ({end})" for name, end in on_bounds(run).items())
         lines.append(f"On a bound: {bounds}." if bounds else "No parameter is on a bound.")
         if wider := wider_bounds(run):

@@ -25,7 +25,7 @@ from robotrl.bench.journal.records import (
     Scores,
     Trial,
 )
-from robotrl.bench.journal.specs import ScriptSpec, SteerSpec, is_own
+from robotrl.bench.journal.specs import ScriptSpec, is_own
 from robotrl.body.description import Body
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
@@ -128,7 +128,7 @@ class Run:
     @property
     def compared_gaits(self) -> tuple[Gait, Gait]:
         """The two sides of the check."""
-        first_reflex = None if isinstance(self.spec, SteerSpec) else self.header.reflex
+        first_reflex = None if self.spec.trains_reflex else self.header.reflex
         return (
             Gait("start", self.header.start, reflex=first_reflex),
             Gait("tuned", self.gait, reflex=self.reflex),

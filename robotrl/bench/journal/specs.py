@@ -1,4 +1,7 @@
-"""Specifications of what a run is for: one for each kind of run, tagged by its command."""
+"""The kinds of run: what each records, its traits, and the functions that are its own.
+
+A new kind is a subclass of `RunKind`, entered in `Spec`.
+"""
 
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -29,19 +32,42 @@ def is_own(name: str) -> bool:
     return ":" in name
 
 
-class _Spec(Part):
-    """What every kind of run records, and the traits in which the kinds differ."""
+class RunKind(Part):
+    """What every kind of run records, and the traits in which the kinds differ.
+
+    Functions are named by string, as the layers above this one hold them.
+    """
 
     sides: ClassVar[tuple[str, str]] = ("start", "tuned")  # names of the gaits in its check
     role: ClassVar[str | None] = None  # what its other walks are called, if not by their phase
     has_baseline: ClassVar[bool] = False  # its start is walked first, and now and then again
     learns: ClassVar[bool] = False  # its search trials should get better as they go
     only_measures: ClassVar[bool] = False  # its walks are its result, and it makes no gait
-    is_resumable: ClassVar[bool] = False
+    has_objective: ClassVar[bool] = True  # else its speed is given as it was measured
+    has_check: ClassVar[bool] = True  # it ends in a verdict on two gaits
+    tunes_gait: ClassVar[bool] = False
+    trains_reflex: ClassVar[bool] = False
+    makes_set: ClassVar[bool] = False
+
+    # From the run to what `--json` prints, and to the lines that tell how it ended.
+    summary: ClassVar[str] = "robotrl.bench.results:tune_summary"
+    ending: ClassVar[str] = "robotrl.ui.wording:search_lines"
+    # From the run to whether nothing is left to walk.
+    is_finished: ClassVar[str] = "robotrl.bench.check:has_verdict"
+    # From the bench, the run and the user's own method to a `Plan`. Without it, no resume.
+    resumed_plan: ClassVar[str | None] = None
+    # Takes the specification, a new total of trials and the search space. Refuses too few.
+    require_trials: ClassVar[str | None] = None
+    # Takes the run, its folder and the operator. Writes a file that is this kind's alone.
+    last_write: ClassVar[str | None] = None
 
     objective: str = "speed"
     limits: tuple[Limit, ...] = ()
     label: str | None = None  # the user's name for the run
+
+    @property
+    def is_resumable(self) -> bool:
+        return self.resumed_plan is not None
 
     @property
     def own_code(self) -> dict[str, str]:
@@ -50,12 +76,14 @@ class _Spec(Part):
         return {flag: name for flag, name in named.items() if is_own(name)}
 
 
-class TuneSpec(_Spec):
+class TuneSpec(RunKind):
     """A search for a better gait, and a check of it."""
 
     has_baseline = True
     learns = True
-    is_resumable = True
+    tunes_gait = True
+    resumed_plan = "robotrl.tuning.command:resumed_plan"
+    require_trials = "robotrl.tuning.command:require_enough_trials"
 
     command: Literal["tune"] = "tune"
     method: str
@@ -65,13 +93,16 @@ class TuneSpec(_Spec):
     prior: dict[str, Any] | None = None
 
 
-class SteerSpec(_Spec):
+class SteerSpec(RunKind):
     """The training of a steering reflex, and a check of it."""
 
     sides = ("plain", "reflex")
     role = "training"
     learns = True
-    is_resumable = True
+    trains_reflex = True
+    summary = "robotrl.bench.results:steer_summary"
+    resumed_plan = "robotrl.driving.steer.command:resumed_plan"
+    last_write = "robotrl.driving.steer.output:write_steered"
 
     command: Literal["steer"] = "steer"
     objective: str = "straightness"
@@ -91,11 +122,17 @@ class DesignedGait(Part):
     servo_heat: float
 
 
-class GaitSetSpec(_Spec):
+class GaitSetSpec(RunKind):
     """Walks that measure the gaits of a set."""
 
     role = "walk"
-    is_resumable = True
+    has_check = False
+    makes_set = True
+    summary = "robotrl.bench.results:set_summary"
+    ending = "robotrl.ui.wording:set_lines"
+    is_finished = "robotrl.bench.set_survey:is_surveyed"
+    resumed_plan = "robotrl.driving.gaitset.command:resumed_plan"
+    last_write = "robotrl.driving.gaitset.output:write_set"
 
     command: Literal["gaitset"] = "gaitset"
     columns: tuple[tuple[DesignedGait, ...], ...]
@@ -111,7 +148,7 @@ class NamedGait(Part):
     reflex: Reflex | None = None
 
 
-class MeasuringSpec(_Spec):
+class MeasuringSpec(RunKind):
     """Walks of gaits that the user named."""
 
     only_measures = True
@@ -124,6 +161,10 @@ class WalkSpec(MeasuringSpec):
 
     sides = ("walked", "")
     role = "walk"
+    has_objective = False
+    has_check = False
+    summary = "robotrl.bench.results:walk_summary"
+    ending = "robotrl.ui.wording:walk_lines"
 
     command: Literal["walk"] = "walk"
 
@@ -132,11 +173,13 @@ class CompareSpec(MeasuringSpec):
     """Walks of two gaits in turn, and a verdict on the second."""
 
     sides = ("first", "second")
+    summary = "robotrl.bench.results:compare_summary"
+    ending = "robotrl.ui.wording:compare_lines"
 
     command: Literal["compare"] = "compare"
 
 
-class ScriptSpec(_Spec):
+class ScriptSpec(RunKind):
     """Walks of whichever gaits a script asks for."""
 
     role = "walk"

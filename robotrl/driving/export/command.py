@@ -9,7 +9,6 @@ from pkgutil import resolve_name
 from robotrl.bench.control.turning import TurningCycles
 from robotrl.bench.handover import Handover
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec
 from robotrl.bench.set_survey import measured_set
 from robotrl.body.description import Body
 from robotrl.body.motor import THERMAL_S, bearable_s
@@ -25,6 +24,7 @@ from robotrl.files.text import require_new, shipped_folder
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import GaitFile
 from robotrl.gait.set_file import GaitSetFile, read_gait_set
+from robotrl.hal.drivers import has_sketch
 from robotrl.runs.gaits import GaitSource
 from robotrl.runs.options import one_of
 from robotrl.runs.robots import ResolvedRobot, named_robot, robot_of_gaits
@@ -44,7 +44,7 @@ def export(
     needs_wiring = format_name != "csv"  # a joint table holds angles alone
     own = named_robot(robot) if robot else _own_robot(source, needs_wiring)
     family = GaitFamily(_as_timed(own.body, run or own.run))
-    is_set = names_set(gait) or (run and isinstance(run.spec, GaitSetSpec))
+    is_set = names_set(gait) or (run and run.spec.makes_set)
     result = (_export_set if is_set else _export_gait)(source, family, format_name, out)
     write_all(result.files, out.parent)
     what, *notes = result.notes
@@ -65,8 +65,8 @@ def _export_gait(
         )
     cycle, heat_of, steered = walked.cycle(family), _cautious_heat(family), None
     what = f"One cycle of {cycle.period_s:g} s, for {body.name}."
-    has_sketch = format_name == "header" and header.has_sketch(body)
-    if walked.reflex and has_sketch:
+    is_sketch = format_name == "header" and has_sketch(body)
+    if walked.reflex and is_sketch:
         steered = Steered(walked.reflex, TurningCycles(family, walked.parameters))
         what += " The sketch carries its steering reflex."
     elif walked.reflex:
@@ -79,7 +79,7 @@ def _export_gait(
     else:
         exporter: Exporter = resolve_name(FORMATS[format_name])
         result = exporter(body, cycle, out)
-    heat = _endurance("it", heat_of(cycle), has_sketch)
+    heat = _endurance("it", heat_of(cycle), is_sketch)
     caveats = _caveats(source.handed) if source.handed else ()
     return replace(result, notes=(what, *walked.notes, *caveats, *heat, *result.notes))
 
@@ -88,7 +88,7 @@ def _export_set(
     source: GaitSource, family: GaitFamily, format_name: str, out: Path
 ) -> ExportResult:
     body = family.body
-    if format_name != "header" or not header.has_sketch(body):
+    if format_name != "header" or not has_sketch(body):
         raise InputError(
             f"{source.name}: a gait set exports only as a sketch, with --format header, for a "
             "robot with servos on a PCA9685. Otherwise export the gait that it grew from."
@@ -106,7 +106,7 @@ def _export_set(
     heat_of, fastest = _cautious_heat(family), gait_set.cycle(gait_set.forward_limits_m_s[1], 0)
     result = header.export(body, fastest, out, gait_set, heat_of)
     hottest = max(anchor.servo_heat or 0 for anchor in gait_set.no_cooler_than(heat_of).anchors)
-    heat = _endurance("its hottest gait", hottest, has_sketch=True)
+    heat = _endurance("its hottest gait", hottest, is_sketch=True)
     what = f"A set of {len(gait_set.anchors)} gaits, for {body.name}. The header holds the fastest."
     measured_by = source if run else run_of_set(source.path)
     if measured_by and measured_by.run and measured_by.run.header.simulated:
@@ -119,7 +119,7 @@ def _cautious_heat(family: GaitFamily) -> HeatOf:
     return lambda cycle: float(forecast.most_heats(cycle).max())
 
 
-def _endurance(what: str, heat: float, has_sketch: bool) -> Iterator[str]:
+def _endurance(what: str, heat: float, is_sketch: bool) -> Iterator[str]:
     """Yields how long the servos can bear a heat, unless they can for ever."""
     if heat <= 1:
         return
@@ -127,7 +127,7 @@ def _endurance(what: str, heat: float, has_sketch: bool) -> Iterator[str]:
     yield (
         f"The servos can bear {what} for {math.floor(bearable_s(heat))} s from cold, since it may "
         f"heat one by {math.ceil(100 * heat)}% of what that can sustain. "
-        + ("The sketch keeps count, and rests in time." if has_sketch else cooling)
+        + ("The sketch keeps count, and rests in time." if is_sketch else cooling)
     )
 
 

@@ -19,6 +19,7 @@ from robotrl.gait.cycle import Cycle
 from robotrl.gait.demand import Demand
 from robotrl.gait.gait_set import GaitSet
 from robotrl.gait.nominal_speed import foot_motion
+from robotrl.hal.drivers import has_sketch
 
 _STEADY_M = 0.5  # by default the walk fits on a table
 _MOST_CYCLES = 10
@@ -27,11 +28,6 @@ _FRAMES_KEPT = 250  # a longer table is thinned to what servos take
 _PULSES_PER_S = 50
 _MOST_ANGLES = 10_000  # at two bytes each, two thirds of a Nano's flash
 _UNNOTICED_DEG = 0.25  # half a step of a PCA9685
-_ON_A_PCA9685 = (None, "pca9685", "freenove", "freenove-v1")  # an Arduino can replace their Pi
-
-
-def has_sketch(body: Body) -> bool:
-    return body.driver == "bridge" and body.back_end in _ON_A_PCA9685
 
 
 def export(

@@ -7,6 +7,7 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import DesignedGait, GaitSetSpec
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import SetSurvey
+from robotrl.bench.trial import Bench
 from robotrl.driving.gaitset.design import Tried
 from robotrl.driving.gaitset.twins import design, forward_gait
 from robotrl.errors import InputError
@@ -18,6 +19,7 @@ from robotrl.runs.execution import execute, new_journal
 from robotrl.runs.gaits import GaitSource
 from robotrl.runs.options import require_within
 from robotrl.twin.world import World, load_world
+from robotrl.user_code import UserCode
 
 WALKS = 20
 TRIES = 50  # in each of the twin's searches
@@ -68,3 +70,7 @@ def _designed(anchor: Anchor) -> DesignedGait:
     figures = {name: getattr(anchor, name) for name in DesignedGait.model_fields}
     parameters = figures.pop("parameters")
     return DesignedGait(parameters=parameters, **{k: round(v, 5) for k, v in figures.items()})
+
+
+def resumed_plan(bench: Bench, run: Run, own_method: UserCode | None) -> SetSurvey:
+    return SetSurvey()

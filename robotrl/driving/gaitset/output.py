@@ -6,8 +6,9 @@ from pathlib import Path
 
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import GaitSetSpec
-from robotrl.bench.set_survey import measured_set
-from robotrl.errors import DeadEnd, InputError
+from robotrl.bench.operator import Operator
+from robotrl.bench.set_survey import is_surveyed, measured_set
+from robotrl.errors import DeadEnd, InputError, command
 from robotrl.files import schema
 from robotrl.files.folder import way_to
 from robotrl.files.outputs import Outputs
@@ -16,9 +17,11 @@ from robotrl.gait.set_file import GaitSetFile, gait_set_text
 from robotrl.runs.robots import places
 
 
-def write_set(run: Run, folder: Path, outputs: Outputs) -> Path:
+def write_set(run: Run, folder: Path, operator: Operator) -> None:
     """Writes it where it was asked for or, if another file is there, in the run's folder."""
     assert isinstance(run.spec, GaitSetSpec)
+    if not is_surveyed(run):
+        return
     try:
         gait_set = measured_set(run)
     except Unwalkable as error:
@@ -33,8 +36,10 @@ def write_set(run: Run, folder: Path, outputs: Outputs) -> Path:
     choices = chain(own, asked[-1:], (folder / f"set-{number}.yaml" for number in count(2)))
     out = next(each for each in choices if not each.exists() or _is_set_of(folder, each))
     way = way_to(folder, out.parent)
-    outputs.write(out, gait_set_text(gait_set, run.header.body.name, comment, way))
-    return out
+    text = gait_set_text(gait_set, run.header.body.name, comment, way)
+    Outputs(folder, operator.warn).write(out, text)
+    hint = command("drive", out, port=run.config.port)
+    operator.say(f"The gait set is written. To drive it: {hint}")
 
 
 def _is_set_of(folder: Path, path: Path) -> bool:

@@ -8,6 +8,7 @@ from robotrl.bench.journal import storage
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import SteerSpec
 from robotrl.bench.operator import Operator
+from robotrl.bench.plan import MOST_TRIALS
 from robotrl.bench.session import Session
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
@@ -18,10 +19,11 @@ from robotrl.files.text import require_new
 from robotrl.gait.gait import Gait
 from robotrl.learn import BENCH_STEERING_TRIALS, STEERING_TRIALS
 from robotrl.runs.bench import BenchSetup, header, open_bench
-from robotrl.runs.execution import MOST_TRIALS, execute, new_journal
+from robotrl.runs.execution import execute, new_journal
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource, require_playable
 from robotrl.runs.options import checked_label, require_within
+from robotrl.user_code import UserCode
 
 _TWIN_PAIRS = 12
 
@@ -76,6 +78,11 @@ def steer(
 def plan(bench: Bench, spec: SteerSpec, start: Gait) -> ReflexTraining:
     """The plan of a steering run, whether it is new or resumed."""
     return ReflexTraining(start, spec, TwinRandomiser(bench) if spec.randomised else None)
+
+
+def resumed_plan(bench: Bench, run: Run, own_method: UserCode | None) -> ReflexTraining:
+    assert isinstance(run.spec, SteerSpec)
+    return plan(bench, run.spec, run.start)
 
 
 def _rehearsed(setup: BenchSetup, start: Gait, spec: SteerSpec) -> Gait:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from robotrl.bench.handover import handover
 from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import SteerSpec
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import GAIT, handed_text
 from robotrl.errors import InputError
@@ -14,8 +15,12 @@ from robotrl.gait.file import GaitFile
 from robotrl.runs.robots import places
 
 
-def write_steered(run: Run, named: str, folder: Path, operator: Operator) -> None:
+def write_steered(run: Run, folder: Path, operator: Operator) -> None:
     """Writes the file once there is a verdict. It never touches a file that is not the run's."""
+    assert isinstance(run.spec, SteerSpec)
+    named = run.spec.out
+    if not named:
+        return
     outputs, handed = Outputs(folder, operator.warn), handover(run)
     homes = [path for path in places(named, run.header.config, folder) if path.parent.is_dir()]
     own = [path for path in homes if outputs.is_unedited(path) or _holds_reflex_of(run, path)]

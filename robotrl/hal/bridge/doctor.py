@@ -17,14 +17,9 @@ from robotrl.hal.bridge.power import power_finding
 from robotrl.hal.bridge.protocol import QUIET_MS, Feature, Info
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.fitted import if_none_is_fitted
+from robotrl.hal.guard import tilt_finding
 from robotrl.hal.robot import STAYS_POWERED, Telemetry
-from robotrl.hal.setup import (
-    Finding,
-    absence_findings,
-    battery_finding,
-    round_trip_finding,
-    tilt_finding,
-)
+from robotrl.hal.setup import Finding, absence_findings, battery_finding, round_trip_finding
 
 _LISTENING_TICKS = 50
 _JITTER_TICKS = 200  # about as long as a walk

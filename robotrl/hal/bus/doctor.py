@@ -12,10 +12,10 @@ from robotrl.hal.bus.codec import Register
 from robotrl.hal.bus.encoders import EncoderMap
 from robotrl.hal.bus.family import Family
 from robotrl.hal.bus.feedback import InferredLoad, SupplyCurrent
-from robotrl.hal.guard import COOL_TEMPERATURE_C
+from robotrl.hal.guard import COOL_TEMPERATURE_C, tilt_finding
 from robotrl.hal.marker import served_twin
 from robotrl.hal.robot import Telemetry
-from robotrl.hal.setup import Finding, absence_findings, battery_finding, tilt_finding
+from robotrl.hal.setup import Finding, absence_findings, battery_finding
 from robotrl.hal.streaming import TICK_S
 
 _ALL_IDS = range(253)

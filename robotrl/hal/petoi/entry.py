@@ -10,12 +10,13 @@ from robotrl.body.description import Body
 from robotrl.errors import InputError, LowBattery
 from robotrl.gait.opencat import LEGS, NYBOARD, JointMap, described_board
 from robotrl.hal.drivers import Driver
+from robotrl.hal.guard import tilt_finding
 from robotrl.hal.link import Link
 from robotrl.hal.petoi import protocol
 from robotrl.hal.petoi.boards import Firmware, firmware_of
 from robotrl.hal.petoi.console import Console
 from robotrl.hal.petoi.driver import PetoiRobot
-from robotrl.hal.setup import Finding, absence_findings, battery_finding, tilt_finding
+from robotrl.hal.setup import Finding, absence_findings, battery_finding
 
 _CALIBRATION = (
     "Bittle keeps its joint calibration on its own board, and robotrl never alters it. Use the "

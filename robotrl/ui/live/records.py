@@ -14,7 +14,6 @@ from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.iterations import Iterations
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec, SteerSpec, TuneSpec
 from robotrl.bench.objectives import SPEED, objective_of
 from robotrl.bench.scoring import Scorer
 from robotrl.ui import wording
@@ -48,8 +47,8 @@ class Records:
         walked = (trial for trial in trials if objective.value(trial) is not None)
         best = max(walked, key=lambda trial: scorer.score(objective.metrics(trial)), default=None)
         right_width = width if width < _NARROWEST_WITH_PLOT else min(max(width // 2 + 6, 46), 96)
-        tables, below = [], self._reflex() if isinstance(run.spec, SteerSpec) else self._best(best)
-        if isinstance(run.spec, GaitSetSpec):  # its gaits are meant to differ, so none is best
+        tables, below = [], self._reflex() if run.spec.trains_reflex else self._best(best)
+        if run.spec.makes_set:  # its gaits are meant to differ, so none is best
             below = []
         foot_rows = _FOOT_ROWS
         if panel := self._iteration(width - 1 - _WANTED_PLOT):
@@ -57,7 +56,7 @@ class Records:
             right_width = right_width if width - right_width > _NARROWEST_PLOT else width
             tables.append(Group(_heading(panel.heading()), *map(one_line, panel.lines())))
             below, foot_rows = [*panel.footnotes(), *below], _FOOT_ROWS + _FOOTNOTE_ROWS
-        if isinstance(run.spec, TuneSpec):
+        if run.spec.tunes_gait:
             heading = _heading(self._gait_heading(with_nudge=not panel))
             tables.append(Group(heading, parameter_table(run, best, right_width)))
         right: Lines = []
@@ -86,7 +85,7 @@ class Records:
 
     def _plot(self, trials: list[Trial], width: int, height: int) -> RenderableType:
         run, objective = self._run, self._objective
-        current = current_gait_values(run) if isinstance(run.spec, TuneSpec) else {}
+        current = current_gait_values(run) if run.spec.tunes_gait else {}
         total = len(trials) + schedule.walks_left(run)
         *first, last = textwrap.wrap(printable(objective.heading), width - 2)
         size = width, height - 1 - len(first)

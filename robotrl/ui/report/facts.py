@@ -10,7 +10,7 @@ import numpy as np
 from robotrl.bench.influence import Influence
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import MeasuringSpec, NamedGait, SteerSpec, TuneSpec, WalkSpec
+from robotrl.bench.journal.specs import MeasuringSpec, NamedGait, SteerSpec, TuneSpec
 from robotrl.bench.near_bounds import on_bounds
 from robotrl.body.servo import model_names
 from robotrl.ui.wording import OLD_TWIN
@@ -150,18 +150,19 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
     yield "Camera file", config.camera_file
     yield "After a fall", config.getup and "it gets up by itself"
     yield "Command", f"robotrl {header.spec.command}"
-    yield "Objective", None if isinstance(run.spec, WalkSpec) else run.spec.objective
+    yield "Objective", run.spec.objective if run.spec.has_objective else None
     yield "Limits", ", ".join(map(str, run.spec.limits)) or None
     fixed = (f"{each.name} = {each.low:g}" for each in header.parameters if each.low == each.high)
     yield "Fixed", ", ".join(fixed) or None
-    if isinstance(search := run.spec, TuneSpec):
-        yield "Method", search.method
-        yield "--epsilon", search.epsilon
-        yield "--step", search.step
-        yield "Rehearsed", f"about {search.rehearsed} walks in twins" if search.rehearsed else None
-        yield "Prior", "carried over" if "warm_starts" in (search.prior or ()) else None
-    if isinstance(steering := run.spec, SteerSpec):
-        yield "Trained on", "randomised twins" if steering.randomised else "this robot alone"
+    spec = run.spec
+    if isinstance(spec, TuneSpec):
+        yield "Method", spec.method
+        yield "--epsilon", spec.epsilon
+        yield "--step", spec.step
+        yield "Rehearsed", f"about {spec.rehearsed} walks in twins" if spec.rehearsed else None
+        yield "Prior", "carried over" if "warm_starts" in (spec.prior or ()) else None
+    if isinstance(spec, SteerSpec):
+        yield "Trained on", "randomised twins" if spec.randomised else "this robot alone"
     if run.spec.only_measures:
         yield "With a reflex", " and ".join(gait.name for gait in gaits(run) if gait.reflex) or None
     else:

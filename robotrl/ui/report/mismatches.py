@@ -5,7 +5,6 @@ from typing import Any
 
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import SteerSpec, TuneSpec, WalkSpec
 from robotrl.bench.start_walks import shifted_starts
 from robotrl.files.schema import flat
 from robotrl.gait.traits import PEAK_HALF_WIDTHS
@@ -21,9 +20,9 @@ def mismatches(runs: Runs) -> list[str]:
     """A sentence or two for each difference that bears on the runs' figures."""
     runs = {f'"{name}"': run for name, run in runs.items()}  # a label may hold commas
     twins = _where(runs, lambda run: run.config.world is not None)
-    judged = _where(runs, lambda run: not isinstance(run.spec, WalkSpec))
-    searches = _where(runs, lambda run: isinstance(run.spec, TuneSpec))
-    learners = _where(runs, lambda run: isinstance(run.spec, TuneSpec | SteerSpec))
+    judged = _where(runs, lambda run: run.spec.has_objective)
+    searches = _where(runs, lambda run: run.spec.tunes_gait)
+    learners = _where(runs, lambda run: run.spec.learns)
     robots = _differing(runs, "The robots differ", lambda run: run.header.body.name)
     origins = _differing(
         runs,
@@ -97,7 +96,7 @@ def _limits(run: Run) -> str:
 
 
 def _start(run: Run) -> dict[str, object]:
-    has_reflex = run.header.reflex and isinstance(run.spec, TuneSpec)
+    has_reflex = run.header.reflex and run.spec.tunes_gait
     return {
         "name": run.header.body.name,
         **run.header.start,

@@ -8,7 +8,7 @@ from typing import Any
 
 from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec, TuneSpec, WalkSpec
+from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.objectives import SPEED, Objective, objective_named, objective_of
 from robotrl.bench.results import walk_summary
 from robotrl.bench.start_walks import start_walks
@@ -73,7 +73,7 @@ class Entry:
             basis = f"{wording.gain_sentence(objective_of(run), check)}, from {check.pairs} pairs."
             broken = (wording.limit_sentence(run, each) for each in check.limits if not each.met)
             return check.verdict, " ".join([basis, *broken])
-        if isinstance(run.spec, WalkSpec | GaitSetSpec):
+        if not run.spec.has_check:
             return "none", "It only measured."
         is_unfinished = run.is_searching or run.budget.check_pairs
         return "not proven", "It is unfinished." if is_unfinished else "It had no check."

@@ -12,7 +12,6 @@ from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.influence import has_proven_change, influence
 from robotrl.bench.journal.records import Predictions
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec, SteerSpec, WalkSpec
 from robotrl.bench.objectives import SPEED, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
 from robotrl.bench.verdict import NOT_PROVEN
@@ -43,11 +42,11 @@ def render(
     steps: Sequence[NextStep] = (),
 ) -> Report:
     spec, body = run.spec, run.header.body
-    is_walk = isinstance(spec, WalkSpec)
+    is_walk = not spec.has_objective
     objective = _AS_MEASURED if is_walk else objective_of(run)
     first, second = spec.sides
     sides = first, second if run.scored["check"] or spec.only_measures else "so far"
-    rows = gait_set.set_rows(run) if isinstance(spec, GaitSetSpec) else []
+    rows = gait_set.set_rows(run) if spec.makes_set else []
     parts = influence(run) if has_proven_change(run) else None
     mattered = facts.clear_influences(run, parts) if parts else []
     gradient = Gradient.of(run) if classic_rule(run) else None
@@ -69,7 +68,7 @@ def render(
         facts=facts,
         sides=sides,
         gaits=facts.gaits(run),
-        is_steering=isinstance(spec, SteerSpec),
+        is_steering=spec.trains_reflex,
         walked=walk_summary(run) if is_walk else None,
         objective=objective,
         estimated=estimated(run.trials),
