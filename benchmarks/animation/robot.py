@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
-from robotrl.ui.report.replay import ReplayFrame
+from robotrl.ui.report.frame import ReplayFrame
 
 Colour = tuple[int, int, int]
 

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.animation.robot import View, draw_robot
 from robotrl.body.description import Body
-from robotrl.ui.report.replay import Replay, ReplayFrame
+from robotrl.ui.report.frame import Replay, ReplayFrame
 
 WIDTH, HEIGHT = 640, 384
 _FINE = 3  # drawn this many times as large, and shrunk, to smooth the edges

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.handover import Handover, handover, latest_evidence
-from robotrl.bench.iteration_sheet import iteration_rows
 from robotrl.bench.journal.run import Run
 from robotrl.bench.results import gait_status
-from robotrl.bench.trial_table import trial_rows
+from robotrl.bench.trial_table import iteration_rows, trial_rows
 from robotrl.files.outputs import Outputs
 from robotrl.files.sheet import csv_text
 from robotrl.gait.file import gait_text

@@ -1,18 +1,24 @@
-"""Summaries of what a run found: for `--json`, and in one sentence."""
+"""Summaries of what a run found, and of how its gaits did as it went."""
 
 import math
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from pkgutil import resolve_name
-from statistics import fmean, stdev
+from statistics import fmean, median, stdev
 from typing import Any
 
 from robotrl.bench.handover import Handover, handover
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.near_bounds import on_bounds
-from robotrl.bench.objectives import objective_of
+from robotrl.bench.objectives import Objective, objective_of
 from robotrl.bench.set_survey import measured_set
 from robotrl.bench.verdict import NOT_PROVEN, mean_metrics
+
+_RECENT = 7  # trials
+_RISK = 0.01  # of a false alarm
+# As shares of the speed. Readings that happen to agree must not pass for certainty.
+_LEAST_SCATTER, _LEAST_SHIFT = 0.02, 0.05
 
 
 def check_summary(run: Run) -> dict[str, Any]:
@@ -135,3 +141,77 @@ def gait_status(run: Run) -> str:
     start, tuned = map(objective.figure, check.values)
     quantity = objective.quantity.capitalize()
     return f"{quantity} of {tuned} on {where}, from {start}: {check.verdict}."
+
+
+def current_gait_values(run: Run, objective: Objective | None = None) -> dict[int, float]:
+    """The objective's value by trial number, from the walks up to that trial, falls aside.
+
+    A classic rule walks the gait that it would keep, so those walks are averaged. Other methods
+    only walk near theirs, so the median of their latest trials stands in for it.
+    """
+    objective, values = objective or objective_of(run), {}
+    start = tuple(run.space.point(run.header.start).round(6))
+    walks: dict[tuple[float, ...], list[float]] = defaultdict(list)  # by point
+    recent: deque[float] = deque(maxlen=_RECENT)
+    kept: tuple[float, ...] | None = start
+    has_searched = False
+    for trial in run.trials:
+        if trial.phase == "check":
+            continue
+        proposal = trial.proposal
+        if trial.phase == "search":
+            if not has_searched:  # a rehearsed search leaves the start far behind at once
+                recent.clear()
+            has_searched = True
+            kept = (
+                tuple(proposal.memory["best"]) if proposal and "best" in proposal.memory else None
+            )
+        if (value := objective.value(trial)) is not None:
+            walks[tuple(proposal.point) if proposal else start].append(value)
+            if trial.phase != "reference":
+                recent.append(value)
+        if kept and walks[kept]:
+            values[trial.number] = fmean(walks[kept])
+        elif recent:
+            values[trial.number] = median(recent)
+    return values
+
+
+def start_walks(run: Run) -> list[Trial]:
+    """Its baseline, its reference walks and its side of the check, less any falls."""
+    trials = run.scored["baseline"] + run.scored["reference"] + run.scored["check"]
+    return [trial for trial in trials if trial.outcome == "walked" and not trial.side]
+
+
+def shifted_starts(runs: Sequence[Run]) -> dict[int, float]:
+    """The mean speeds of starting gaits that differ, beyond their noise, from another run's.
+
+    Keys are places in `runs`. Only runs with one robot and one starting gait are set against each
+    other, by an analysis of variance.
+    """
+    groups: dict[object, dict[int, list[float]]] = {}
+    for place, run in enumerate(runs):
+        if (walks := start_walks(run)) and (gait := walks[0].gait):
+            key = run.header.body.name, tuple(sorted(gait.items())), walks[0].reflex is None
+            groups.setdefault(key, {})[place] = [walk.speed_m_s for walk in walks]
+    return {
+        place: fmean(speeds_m_s)
+        for group in groups.values()
+        if _differ(list(group.values()))
+        for place, speeds_m_s in group.items()
+    }
+
+
+def _differ(samples: Sequence[Sequence[float]]) -> bool:
+    from scipy.special import fdtri  # slow to import
+
+    between, within = len(samples) - 1, sum(len(sample) - 1 for sample in samples)
+    if not (between and within):
+        return False
+    means = list(map(fmean, samples))
+    overall, size = fmean(means, list(map(len, samples))), max(map(abs, means))
+    pairs = list(zip(samples, means, strict=True))
+    noise = sum((value - mean) ** 2 for sample, mean in pairs for value in sample) / within
+    shift = sum(len(sample) * (mean - overall) ** 2 for sample, mean in pairs) / between
+    limit = float(fdtri(between, within, 1 - _RISK)) * max(noise, (_LEAST_SCATTER * size) ** 2)
+    return shift > limit and max(means) - min(means) > _LEAST_SHIFT * size

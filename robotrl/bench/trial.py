@@ -1,5 +1,6 @@
 """The bench, and one attempt to walk one gait on it."""
 
+import math
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -7,11 +8,11 @@ from typing import Protocol
 
 import numpy as np
 
-from robotrl.bench import runway
 from robotrl.bench.control.steering import SteeringController
 from robotrl.bench.control.turning import TurningCycles
 from robotrl.bench.journal.records import BenchConfig, Trial
 from robotrl.bench.measure.sensor import Measurement, SpeedSensor
+from robotrl.bench.measure.turning import fewest_cycles
 from robotrl.bench.objectives import OwnObjective
 from robotrl.bench.operator import Operator
 from robotrl.bench.walk_log import WalkLog
@@ -28,6 +29,11 @@ WHILE_STANDING_UP = "while standing up"
 _SKILL_HEAT = 1.5  # its steps cannot be seen. Makers' own gaits run at about 1.2
 
 Hook = Callable[[Progress, Walk], None]  # sees every report, and may steer
+BEST_SPEED_MARGIN = 1.5
+_FOOT_SPEED_MARGIN = 1.2  # for longer legs than the file's, and for hopping
+SHARE_BEHIND = 2 / 3  # of the runway, that the operator is asked to keep clear behind the start
+_MOST_TURN_RAD = 1.5 * math.tau  # by its feet. They skid, so the robot makes about one turn
+LONGEST_WALK_S = 30.0
 
 
 class EffortForecast(Protocol):
@@ -108,15 +114,13 @@ class Bench:
         period_s, runway_m = cycle.period_s, config.runway_m
         feet = foot_motion(self.family.kinematics, None if gait.skill else cycle)
         if runway_m and feet.forward_m_s < 0 and not feet.spins:
-            runway_m *= runway.SHARE_BEHIND
+            runway_m *= SHARE_BEHIND
         if self.sensor.room_m:  # it stops the robot by its true speed, so this needs no margin
-            runway.require_room(period_s, ramps_s, self.sensor.room_m, feet.top_m_s)
-        wanted_s = runway.LONGEST_WALK_S if self.sensor.ends_the_walk else config.walk_s
-        cycles = runway.steady_cycles(
-            period_s, wanted_s, ramps_s, runway_m, fastest_m_s, feet.top_m_s
-        )
+            require_room(period_s, ramps_s, self.sensor.room_m, feet.top_m_s)
+        wanted_s = LONGEST_WALK_S if self.sensor.ends_the_walk else config.walk_s
+        cycles = steady_cycles(period_s, wanted_s, ramps_s, runway_m, fastest_m_s, feet.top_m_s)
         if runway_m or config.port:  # a real robot may be on a cable
-            cycles = runway.cable_limited_cycles(cycles, period_s, ramps_s, feet.turn_rad_s)
+            cycles = cable_limited_cycles(cycles, period_s, ramps_s, feet.turn_rad_s)
         return Walk(cycle, cycles, skill=gait.skill)
 
     def attempt(self, walk: Walk, controller: Hook | None = None) -> tuple[Trial, VoidTrial | None]:
@@ -163,3 +167,43 @@ class Bench:
                 self.get_up(self.guard)
                 raise VoidTrial("The robot fell on its way back, and got up.") from fall
             raise NeedsHands("The robot fell on its way back. Stand it on the start.") from fall
+
+
+def steady_cycles(
+    period_s: float,
+    wanted_s: float,
+    ramps_s: float,
+    runway_m: float | None,
+    fastest_m_s: float,
+    foot_m_s: float,
+) -> int:
+    """Counts the whole cycles between the ramps. Raises `Unwalkable` if too few would fit."""
+    fewest = fewest_cycles(period_s)
+    wanted = max(round(wanted_s / period_s), fewest)
+    if runway_m is None:
+        return wanted
+    proven_m_s = BEST_SPEED_MARGIN * min(fastest_m_s, foot_m_s)
+    speed_m_s = max(proven_m_s, _FOOT_SPEED_MARGIN * foot_m_s, 1e-3)
+    fitting = math.floor((runway_m / speed_m_s - ramps_s) / period_s)
+    if fitting < fewest:
+        # By its own feet alone, so that no gait is refused in the middle of a run.
+        require_room(period_s, ramps_s, runway_m, _FOOT_SPEED_MARGIN * foot_m_s)
+    return min(wanted, max(fitting, fewest))
+
+
+def require_room(period_s: float, ramps_s: float, room_m: float, speed_m_s: float) -> None:
+    """Raises `Unwalkable` unless the shortest steady walk fits, with its ramps as half strides."""
+    needed_m = speed_m_s * (ramps_s / 2 + fewest_cycles(period_s) * period_s)
+    if needed_m > room_m:
+        raise Unwalkable(
+            f"a steady walk and its ramps may need {needed_m:.2f} m, and that way has "
+            f"{room_m:.3g} m of runway"
+        )
+
+
+def cable_limited_cycles(cycles: int, period_s: float, ramps_s: float, nominal_rad_s: float) -> int:
+    """Shortens a turning walk, so that it does not wind its cable up. Raises `Unwalkable`."""
+    fitting = math.floor((_MOST_TURN_RAD / max(nominal_rad_s, 1e-3) - ramps_s / 2) / period_s)
+    if fitting < fewest_cycles(period_s):
+        raise Unwalkable("a steady walk would spin it round more than a cable allows")
+    return min(cycles, fitting)

@@ -42,7 +42,7 @@ def _one(folder: Path, out: Path | None) -> list[str]:
 
 
 def _several(folders: list[Path], out: Path | None) -> list[str]:
-    from robotrl.runs.overlay import write_overlay
+    from robotrl.runs.report import write_overlay
 
     overlay = write_overlay(folders, out)
     return [

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from robotrl.errors import blaming_paths
-from robotrl.files.folder import make_folder
-from robotrl.files.text import replace, unused_path
+from robotrl.files.text import make_folder, replace, unused_path
 
 _LEDGER = ".written"
 _EARLIER = "earlier"

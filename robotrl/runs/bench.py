@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 
-from robotrl.runs import precautions
-from robotrl.runs.getup import getting_up
-from robotrl.runs.sensors import SENSORS
+from robotrl.bench.journal.records import BenchConfig, Header
+from robotrl.bench.journal.specs import Spec
+from robotrl.bench.measure.sensor import MountedSensor, SensorContext
 from robotrl.bench.operator import Operator
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Playback
@@ -25,9 +25,9 @@ from robotrl.hal.mismatch import naming_mismatch
 from robotrl.hal.ports import serial_ports
 from robotrl.hal.robot import Progress, Robot, Stage
 from robotrl.hal.signals import ending_as_interrupt
-from robotrl.bench.journal.records import BenchConfig, Header
-from robotrl.bench.journal.specs import Spec
-from robotrl.bench.measure.mounting import MountedSensor, SensorContext
+from robotrl.runs import precautions
+from robotrl.runs.getup import getting_up
+from robotrl.runs.sensors import SENSORS
 from robotrl.twin.forecast import Forecast
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin

@@ -4,17 +4,17 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from robotrl.bench.control.homing import Homing
-from robotrl.errors import InputError, NeedsHands, command
-from robotrl.gait.family import GaitFamily
-from robotrl.hal.guard import Guard
-from robotrl.hal.robot import Robot
 from robotrl.bench.measure.camera.arena import Arena
 from robotrl.bench.measure.camera.pose_tracker import PoseTracker
 from robotrl.bench.measure.camera.recording import RecordingSensor
 from robotrl.bench.measure.camera.sensor import CameraSensor
 from robotrl.bench.measure.camera.setup import TWIN, CameraSetup, load_setup
 from robotrl.bench.measure.camera.sources import LiveSource, Source
-from robotrl.bench.measure.mounting import MountedSensor, SensorContext
+from robotrl.bench.measure.sensor import MountedSensor, SensorContext
+from robotrl.errors import InputError, NeedsHands, command
+from robotrl.gait.family import GaitFamily
+from robotrl.hal.guard import Guard
+from robotrl.hal.robot import Robot
 
 
 def mount(context: SensorContext) -> MountedSensor:

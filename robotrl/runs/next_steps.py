@@ -15,7 +15,7 @@ from robotrl.files.text import shipped_files, unused_path
 from robotrl.hal.drivers import has_sketch
 from robotrl.runs.gaits import GaitSource
 from robotrl.twin.world import load_world
-from robotrl.ui.report.next_step import NextStep
+from robotrl.ui.report.frame import NextStep
 
 Stored = tuple[Run, Path]
 

@@ -1,38 +1,45 @@
-"""Writing a run's report, with both gaits replayed in the twin."""
+"""Writes the report of a run, with its gaits replayed in the twin, or of several side by side."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from robotrl.bench.handover import handover
+from robotrl.bench.journal import storage
 from robotrl.bench.journal.records import BenchConfig
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import NamedGait
 from robotrl.bench.operator import Operator
-from robotrl.bench.outputs import best_checked
+from robotrl.bench.outputs import best_checked, kept_notice
 from robotrl.bench.trial import Bench
-from robotrl.files.folder import make_folder
 from robotrl.files.outputs import Outputs
 from robotrl.files.sealed_page import require_replaceable, write_sealed
+from robotrl.files.text import make_folder, unused_path
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress
 from robotrl.hal.streaming import TICK_S
 from robotrl.runs.bench import BenchSetup, open_bench
-from robotrl.runs.next_steps import next_steps
+from robotrl.runs.next_steps import next_steps, settling_steps
 from robotrl.runs.predictions import predictions
 from robotrl.twin.engines import NoEngine, engine_like
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
 from robotrl.ui.report.facts import gaits
+from robotrl.ui.report.frame import Animation, NextStep, Replay, ReplayFrame
+from robotrl.ui.report.mismatches import mismatches
+from robotrl.ui.report.overlay import entries, render_overlay
 from robotrl.ui.report.page import Report, render
-from robotrl.ui.report.replay import Animation, Replay, ReplayFrame
 
 PAGE = "report.html"
 FIGURES = "figures"
 _FIGURES_THAT_LAPSE = {"influence", "check"}  # more trials, or a correction, can undo them
 _TICKS_PER_FRAME = 2
 _STEPPING_S = 4.0  # for both gaits, whatever their periods; the ramp out follows
+_USUAL_NAME = Path("side-by-side.html")
 
 
 def write_report(run: Run, folder: Path, outputs: Outputs) -> Path:
@@ -110,3 +117,28 @@ def _frame(twin: Twin) -> ReplayFrame:
         [round(1000 * rad) for rad in (twin.roll_rad, twin.pitch_rad, twin.heading_rad)],
         [np.round(1000 * points, 1).tolist() for points in legs_m],
     )
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """The page that was written, and what its reader should be told at once."""
+
+    path: Path
+    warnings: list[str]
+    notices: list[str]
+    steps: list[NextStep]
+
+
+def write_overlay(folders: Sequence[Path], out: Path | None) -> Overlay:
+    """Writes the page, and changes nothing in any run. With no `out`, it takes an unused name."""
+    path = out or unused_path(_USUAL_NAME)
+    require_replaceable(path)
+    latest = [(storage.Reader(folder).run, folder) for folder in folders]
+    runs = [(best_checked(run), folder) for run, folder in latest]
+    shown, steps = entries(runs), settling_steps(runs)
+    warnings = mismatches({each.name: each.run for each in shown})
+    write_sealed(path, render_overlay(shown, warnings, steps))
+    notices = dict.fromkeys(filter(None, (kept_notice(*each) for each in latest)))
+    refusals = {folder: handover(run).refusal for run, folder in runs if not run.spec.only_measures}
+    told = [f"{folder}: {refusal}" for folder, refusal in refusals.items() if refusal]
+    return Overlay(path, warnings, [*notices, *told], steps)

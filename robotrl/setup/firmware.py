@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from robotrl.files.folder import write_all
-from robotrl.files.text import require_new, shipped_folder
+from robotrl.files.text import require_new, shipped_folder, write_all
 
 _NAME = "firmware_bridge"
 _SKETCH_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,62}(?<!\.)", re.ASCII)  # that the Arduino IDE opens

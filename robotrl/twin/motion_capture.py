@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from robotrl.bench.measure.mounting import MountedSensor, SensorContext
-from robotrl.bench.measure.sensor import Measurement, SpeedSensor
+from robotrl.bench.measure.sensor import Measurement, MountedSensor, SensorContext, SpeedSensor
 from robotrl.errors import Fell, InputError
 from robotrl.hal.guard import MAX_TILT_RAD
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk

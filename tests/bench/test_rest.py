@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import robotrl
-from robotrl.bench.measure.mounting import MountedSensor
-from robotrl.bench.measure.sensor import Measurement, SpeedSensor
+from robotrl.bench.measure.sensor import Measurement, MountedSensor, SpeedSensor
 from robotrl.body.description import load_body
 from robotrl.hal.streaming import TICK_S
 from robotrl.runs.sensors import SENSORS, Sensor

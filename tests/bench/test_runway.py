@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import robotrl
 from robotrl.bench.operator import Operator
-from robotrl.bench.runway import steady_cycles
+from robotrl.bench.trial import steady_cycles
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import nominal_speed_m_s

@@ -12,8 +12,8 @@ import pytest
 from robotrl.errors import LinkLost, NeedsHands, Overheated, VoidTrial
 from robotrl.hal import signals
 from robotrl.hal.bus import dynamixel, torque
+from robotrl.hal.bus.driver import StallDetector
 from robotrl.hal.bus.family import Fault
-from robotrl.hal.bus.stall import StallDetector
 from robotrl.hal.drivers import open_robot
 from robotrl.hal.robot import Walk
 from tests.bus.bench import holds, starting_cycle, walk

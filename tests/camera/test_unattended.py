@@ -7,7 +7,7 @@ import pytest
 import robotrl
 from benchmarks.camera_unattended import refereed
 from benchmarks.camera_walks import Puppet, Script, gait_family
-from robotrl.bench.measure.mounting import SensorContext
+from robotrl.bench.measure.sensor import SensorContext
 from robotrl.bench.operator import Operator
 from robotrl.errors import InputError, NeedsHands, VoidTrial
 from robotrl.hal.guard import Guard

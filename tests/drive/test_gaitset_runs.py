@@ -22,8 +22,8 @@ from robotrl.gait.set_file import read_gait_set
 from robotrl.runs.correct import correct
 from robotrl.runs.options import describe_bench
 from robotrl.runs.resume import resume
+from robotrl.ui.report.frame import Animation
 from robotrl.ui.report.page import render
-from robotrl.ui.report.replay import Animation
 from tests.support import Script
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robotrl.driving.export.templates import STEPS_PER_DEG
+from robotrl.driving.export.result import STEPS_PER_DEG
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import TICK_S, StreamingRobot
 from tests.firmware.toolchain import build_for_host

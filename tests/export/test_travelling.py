@@ -15,7 +15,7 @@ from robotrl.driving.export import header, standalone
 from robotrl.driving.export.command import export
 from robotrl.driving.export.standalone import Steered, most_frames
 from robotrl.errors import InputError
-from robotrl.files.folder import write_all
+from robotrl.files.text import write_all
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.reflex import Reflex

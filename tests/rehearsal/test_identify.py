@@ -12,7 +12,7 @@ from robotrl.cli.identify import identify as command
 from robotrl.files.outputs import Outputs
 from robotrl.learn.inversion import Belief, refined
 from robotrl.runs import report
-from robotrl.tuning import identify, world_fit
+from robotrl.tuning import identify
 from robotrl.twin.pool import TwinPool
 from robotrl.twin.world import load_world
 from robotrl.ui.wording import prediction_sentences, run_lines
@@ -36,8 +36,8 @@ def test_a_dry_run_gives_the_range_to_expect_of_real_servos(stored):
 
 
 def test_it_finds_softer_servos_and_predicts_held_out_gaits_better(stored, monkeypatch, capsys):
-    monkeypatch.setattr(world_fit, "STEPS", 1)
-    monkeypatch.setattr(world_fit, "SAMPLES", 24)
+    monkeypatch.setattr(identify, "STEPS", 1)
+    monkeypatch.setattr(identify, "SAMPLES", 24)
     monkeypatch.setattr(identify, "_PREDICTING_TWINS", 1)
     monkeypatch.setattr(identify, "on_every_core", lambda body: nullcontext(TwinPool(body)))
     folder, out = stored[0], stored[0].with_name("world.yaml")

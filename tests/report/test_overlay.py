@@ -10,11 +10,11 @@ from robotrl.bench.journal import storage
 from robotrl.bench.journal.records import BenchConfig
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec, Limit, NamedGait, TuneSpec, WalkSpec
-from robotrl.bench.start_walks import shifted_starts
+from robotrl.bench.results import shifted_starts
 from robotrl.gait.parameters import with_bounds
 from robotrl.twin.world import load_world
+from robotrl.ui.report.frame import Animation
 from robotrl.ui.report.mismatches import mismatches
-from robotrl.ui.report.replay import Animation
 from tests.report.browser import evaluate
 from tests.report.runs import add_trial, eventful_run, made_up_header
 from tests.report.test_report import START, words

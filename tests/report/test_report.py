@@ -17,8 +17,8 @@ from robotrl.errors import InputError
 from robotrl.files.outputs import Outputs
 from robotrl.gait.reflex import Reflex
 from robotrl.runs.report import animate, write_report
+from robotrl.ui.report.frame import Animation
 from robotrl.ui.report.page import render
-from robotrl.ui.report.replay import Animation
 from tests.export.robots import name_awkwardly, robot_file
 from tests.report.browser import evaluate
 from tests.report.runs import add_trial, eventful_run, made_up_header

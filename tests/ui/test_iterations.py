@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from robotrl.bench.iteration_sheet import iteration_rows
 from robotrl.bench.iterations import Iterations, iteration_tables
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.records import Budget, Correction
+from robotrl.bench.trial_table import iteration_rows
 from robotrl.files.sheet import csv_text
 from robotrl.gait.parameters import with_bounds
 from robotrl.ui.lines import LineOperator

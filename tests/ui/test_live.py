@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from rich.console import Console
 
-from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.run import Run
 from robotrl.bench.measure.distances import ask_reading
 from robotrl.bench.operator import Order
+from robotrl.bench.results import current_gait_values
 from robotrl.body.description import load_body
 from robotrl.errors import Fell, VoidTrial
 from robotrl.hal.robot import Progress, Stage, Telemetry

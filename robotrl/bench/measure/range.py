@@ -5,8 +5,7 @@ from collections import deque
 from statistics import median
 
 from robotrl.bench.measure import echoes
-from robotrl.bench.measure.mounting import MountedSensor, SensorContext
-from robotrl.bench.measure.sensor import Measurement, SpeedSensor
+from robotrl.bench.measure.sensor import Measurement, MountedSensor, SensorContext, SpeedSensor
 from robotrl.errors import InputError, NeedsHands, VoidTrial
 from robotrl.hal.robot import RAMP_OUT_S, Progress, Stage, Telemetry, Walk
 

@@ -1,10 +1,14 @@
-"""The interface of every speed sensor."""
+"""The interface of every speed sensor, and of the `mount` function in its module."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
-from robotrl.hal.robot import Progress, Telemetry, Walk
+from robotrl.gait.family import GaitFamily
+from robotrl.hal.guard import Guard
+from robotrl.hal.robot import Progress, Robot, Telemetry, Walk
 
 
 @dataclass(frozen=True)
@@ -55,3 +59,28 @@ class SpeedSensor(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Release any device."""
+
+
+@dataclass(frozen=True)
+class SensorContext:
+    """What a speed sensor may need in order to be built."""
+
+    family: GaitFamily
+    robot: Robot
+    person: Person
+    seed: int = 0
+    runway_m: float | None = None
+    lines_m: float | None = None
+    camera_file: Path | None = None
+    # How far a twin in this process went and turned: it has no floor to lay a tape on.
+    twin_m: Callable[[], tuple[float, float]] | None = None
+    walks_home: bool = True  # false if a robot that could should be carried back all the same
+
+
+@dataclass(frozen=True)
+class MountedSensor:
+    """A speed sensor that is ready for use, with any homing that it makes possible."""
+
+    sensor: SpeedSensor
+    homing: Callable[[Guard], None] | None = None  # None if someone must carry the robot back
+    notice: str | None = None  # for the operator, before the first trial

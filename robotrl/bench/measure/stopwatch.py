@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from robotrl.bench.measure.mounting import MountedSensor, SensorContext
-from robotrl.bench.measure.sensor import Measurement, Person
+from robotrl.bench.measure.sensor import Measurement, MountedSensor, Person, SensorContext
 from robotrl.bench.measure.tape import MAX_FOOT_SPEED_RATIO, TapeSensor
 from robotrl.bench.measure.turning import fewest_cycles
 from robotrl.body.kinematics import Kinematics

@@ -8,8 +8,13 @@ from statistics import median
 import numpy as np
 
 from robotrl.bench.measure.distances import ask_reading, ask_turn_rad
-from robotrl.bench.measure.mounting import MountedSensor, SensorContext
-from robotrl.bench.measure.sensor import Measurement, Person, SpeedSensor
+from robotrl.bench.measure.sensor import (
+    Measurement,
+    MountedSensor,
+    Person,
+    SensorContext,
+    SpeedSensor,
+)
 from robotrl.body.kinematics import Kinematics
 from robotrl.errors import VoidTrial
 from robotrl.gait.cycle import Cycle

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from enum import StrEnum
 
-from robotrl.driving.control.governors import HeatWatch, WallWatch
-from robotrl.driving.control.heading import HeadingHold
+from robotrl.driving.control.governors import HeadingHold, HeatWatch, WallWatch
 from robotrl.errors import Fell, Overheated, VoidTrial
 from robotrl.gait.gait_set import Blend, Command, GaitSet
 from robotrl.hal.guard import Guard

@@ -1,4 +1,4 @@
-"""What holds a driven robot back: a wall ahead, and hot servos."""
+"""What corrects a driven robot's command: a wall ahead, hot servos and a drifting heading."""
 
 import math
 from collections import deque
@@ -20,6 +20,9 @@ _TURNED_AWAY_RAD = math.radians(30)
 SLOW_HEAT, REST_HEAT, RESTED_HEAT = 0.85, 0.98, 0.6
 _SLOW_C, _REST_C = COOL_TEMPERATURE_C + 2, MAX_TEMPERATURE_C - 2
 _SLOWEST = 0.5  # of the command
+HEADING_GAIN_PER_S = 1.5  # radians a second, for each radian off course
+HEADING_SMOOTHING_S = 0.25  # since the body yaws with every step
+MOST_HEADING_ERROR_RAD = math.radians(30)  # or a robot that was held would swing far to catch up
 
 
 class WallWatch:
@@ -94,3 +97,28 @@ class HeatWatch:
         if self.temperature_c is None:
             return self.heat <= RESTED_HEAT
         return self.temperature_c <= COOL_TEMPERATURE_C
+
+
+class HeadingHold:
+    """A proportional controller on the turn that the robot still owes."""
+
+    def __init__(self) -> None:
+        self._owed_rad = self._smoothed_rad = 0.0
+        self._heading_rad: float | None = None
+
+    def turn_rad_s(self, wanted_rad_s: float, heading_rad: float | None, step_s: float) -> float:
+        """The turn to add, after `step_s` under this command. With no heading, it is none."""
+        if heading_rad is None:
+            return 0.0
+        if self._heading_rad is not None:
+            owed_rad = self._owed_rad + wanted_rad_s * step_s - (heading_rad - self._heading_rad)
+            self._owed_rad = min(max(owed_rad, -MOST_HEADING_ERROR_RAD), MOST_HEADING_ERROR_RAD)
+        self._heading_rad = heading_rad
+        self._smoothed_rad += (self._owed_rad - self._smoothed_rad) * min(
+            step_s / HEADING_SMOOTHING_S, 1
+        )
+        return HEADING_GAIN_PER_S * self._smoothed_rad
+
+    def pause(self) -> None:
+        """Ignores any turn until the next walk, since someone may move a robot that stands."""
+        self._heading_rad = None

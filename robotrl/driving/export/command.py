@@ -19,8 +19,7 @@ from robotrl.driving.export.standalone import HeatOf, Steered
 from robotrl.driving.gaits import names_set, run_of_set
 from robotrl.errors import InputError
 from robotrl.files import schema
-from robotrl.files.folder import write_all
-from robotrl.files.text import require_new, shipped_folder
+from robotrl.files.text import require_new, shipped_folder, write_all
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import GaitFile
 from robotrl.gait.set_file import GaitSetFile, read_gait_set

@@ -11,9 +11,8 @@ from robotrl.body.description import Body
 from robotrl.body.kinematics import Kinematics
 from robotrl.body.motor import bearable_s
 from robotrl.driving.export.bus_settings import bus_settings
-from robotrl.driving.export.result import ExportResult
+from robotrl.driving.export.result import STEPS_PER_DEG, ExportResult, render
 from robotrl.driving.export.standalone import HeatOf, Steering, most_frames, sketch_files
-from robotrl.driving.export.templates import STEPS_PER_DEG, render
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.demand import Demand

@@ -14,8 +14,8 @@ from robotrl.body.imu import FLAT
 from robotrl.body.kinematics import Array
 from robotrl.body.motor import THERMAL_S
 from robotrl.driving.control import driver as driving
-from robotrl.driving.control import governors, heading
-from robotrl.driving.export.templates import STEPS_PER_DEG, render
+from robotrl.driving.control import governors
+from robotrl.driving.export.result import STEPS_PER_DEG, render
 from robotrl.driving.export.tracks import MOST_SHAPES, Packed, Track, pack
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
@@ -160,9 +160,9 @@ def _figures(body: Body, gait_set: GaitSet) -> dict[str, float]:
         "kTopForwardMS": gait_set.forward_limits_m_s[1],
         "kSpeedStepMS": top.forward_m_s * tick_s / driving.SPEED_UP_S,
         "kTurnStepRadS": top.turn_rad_s * tick_s / driving.TURN_UP_S,
-        "kHeadingGainPerS": heading.GAIN_PER_S,
-        "kHeadingSmoothingS": heading.SMOOTHING_S,
-        "kMostOwedRad": heading.MOST_ERROR_RAD,
+        "kHeadingGainPerS": governors.HEADING_GAIN_PER_S,
+        "kHeadingSmoothingS": governors.HEADING_SMOOTHING_S,
+        "kMostOwedRad": governors.MOST_HEADING_ERROR_RAD,
         "kThermalS": THERMAL_S,
         "kSlowHeat": governors.SLOW_HEAT,
         "kRestHeat": governors.REST_HEAT,

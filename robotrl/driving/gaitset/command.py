@@ -11,8 +11,7 @@ from robotrl.bench.trial import Bench
 from robotrl.driving.gaitset.design import Tried
 from robotrl.driving.gaitset.twins import design, forward_gait
 from robotrl.errors import InputError
-from robotrl.files.folder import way_to
-from robotrl.files.text import require_new
+from robotrl.files.text import require_new, way_to
 from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.execution import execute, new_journal

@@ -10,8 +10,8 @@ from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import is_surveyed, measured_set
 from robotrl.errors import DeadEnd, InputError, command
 from robotrl.files import schema
-from robotrl.files.folder import way_to
 from robotrl.files.outputs import Outputs
+from robotrl.files.text import way_to
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.set_file import GaitSetFile, gait_set_text
 from robotrl.runs.robots import places

@@ -1,21 +1,51 @@
 """The driver for a robot whose bus servos hang off a USB adapter."""
 
 import math
+from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 
+import numpy as np
+
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
+from robotrl.body.motor import MAX_RMS_CURRENT, Motors
 from robotrl.errors import LinkLost, NeedsHands, RobotError, VoidTrial
 from robotrl.hal.bus import gains, survey, torque
 from robotrl.hal.bus.bus import Bus
 from robotrl.hal.bus.encoders import STEPS_PER_RAD, EncoderMap
 from robotrl.hal.bus.family import LOCK_STEP_FIRMWARE, Family
-from robotrl.hal.bus.stall import StallDetector
 from robotrl.hal.bus.stream import Stream
 from robotrl.hal.marker import served_twin
 from robotrl.hal.robot import Progress, Telemetry, Walk
 from robotrl.hal.streaming import GENTLE_RAD_S, TICK_S, StreamingRobot, ease
+
+_WINDOW_TICKS = 25
+_STILL_RAD = math.radians(2)
+# A servo that is merely too slow lags by more than this, but keeps moving.
+_FAR_RAD = math.radians(15)
+_FAR_SHARE = 1 / 3
+
+
+class StallDetector:
+    def __init__(self, body: Body) -> None:
+        motors = Motors.of(body.servos)
+        # A soft servo sags further than that under a load that it can bear.
+        self._far_rad = np.maximum(_FAR_RAD, motors.sag_rad(MAX_RMS_CURRENT * motors.stall_n_m))
+        self._window: deque[tuple[Array, Array]] = deque(maxlen=_WINDOW_TICKS)
+
+    def restart(self) -> None:
+        self._window.clear()
+
+    def stalled_joint(self, commanded: Array, measured: Array) -> int | None:
+        """Return the index of a joint that has been still for half a second, far from its goal."""
+        self._window.append((measured, np.abs(commanded - measured)))
+        if len(self._window) < _WINDOW_TICKS:
+            return None
+        angles, errors = np.array(self._window).swapaxes(0, 1)
+        far = (errors > self._far_rad).mean(0) > _FAR_SHARE
+        stuck = far & (np.ptp(angles, axis=0) < _STILL_RAD)
+        return int(stuck.argmax()) if stuck.any() else None
 
 
 class BusRobot(StreamingRobot):

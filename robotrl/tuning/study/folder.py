@@ -9,8 +9,8 @@ from robotrl.bench.journal.records import Header
 from robotrl.bench.journal.specs import is_own
 from robotrl.errors import InputError
 from robotrl.files import cache, schema
-from robotrl.files.folder import make_folder
 from robotrl.files.outputs import Outputs
+from robotrl.files.text import make_folder
 from robotrl.tuning.study.design import Recipe
 from robotrl.tuning.study.results import Result
 from robotrl.user_code import UserCode

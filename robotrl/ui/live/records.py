@@ -10,11 +10,11 @@ from rich.text import Text
 
 from robotrl.bench import schedule
 from robotrl.bench.classic_rule import classic_rule
-from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.iterations import Iterations
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import SPEED, objective_of
+from robotrl.bench.results import current_gait_values
 from robotrl.bench.scoring import Scorer
 from robotrl.ui import wording
 from robotrl.ui.live.iteration import IterationPanel

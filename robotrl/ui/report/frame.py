@@ -1,6 +1,8 @@
-"""Fills in a page's template, within the frame and style that all pages share."""
+"""Fills in a page's template, within the frame that all pages share, and types what it shows."""
 
 import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -19,3 +21,28 @@ def fill(template: str, **values: object) -> str:
     templates.filters["degrees"] = math.degrees
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates.get_template(template).render(values, colours=SIDES)
+
+
+class NextStep(NamedTuple):
+    purpose: str  # a sentence or two
+    command: str
+
+
+@dataclass(frozen=True)
+class ReplayFrame:
+    position_mm: list[float]  # of the torso's centre of mass, over the floor
+    attitude_mrad: list[int]  # roll, pitch and heading
+    legs_mm: list[list[list[float]]]  # each leg's joints and foot, from the torso's centre
+
+
+@dataclass(frozen=True)
+class Replay:
+    frames: list[ReplayFrame]
+    trouble: str | None = None  # why it ends early, or has no frames
+
+
+@dataclass(frozen=True)
+class Animation:
+    world: str
+    frame_s: float
+    replays: list[Replay]  # the starting gait's, then the other's

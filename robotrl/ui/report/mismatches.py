@@ -5,7 +5,7 @@ from typing import Any
 
 from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.journal.run import Run
-from robotrl.bench.start_walks import shifted_starts
+from robotrl.bench.results import shifted_starts
 from robotrl.files.schema import flat
 from robotrl.gait.traits import PEAK_HALF_WIDTHS
 from robotrl.ui.wording import OLD_TWIN

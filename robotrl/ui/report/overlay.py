@@ -6,17 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.objectives import SPEED, Objective, objective_named, objective_of
-from robotrl.bench.results import walk_summary
-from robotrl.bench.start_walks import start_walks
+from robotrl.bench.results import current_gait_values, start_walks, walk_summary
 from robotrl.ui import wording
 from robotrl.ui.report import facts
 from robotrl.ui.report.drawing import FAINT, SERIES, SIDES, house_style, named_rows, new_axes, svg
-from robotrl.ui.report.frame import fill
-from robotrl.ui.report.next_step import NextStep
+from robotrl.ui.report.frame import NextStep, fill
 from robotrl.ui.report.trial_figures import label
 from robotrl.ui.text import printable
 

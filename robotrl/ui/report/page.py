@@ -19,10 +19,8 @@ from robotrl.ui import wording
 from robotrl.ui.iteration_text import cell
 from robotrl.ui.report import facts, gait_figures, gait_set, trial_figures
 from robotrl.ui.report.drawing import SIDES, house_style
-from robotrl.ui.report.frame import fill
+from robotrl.ui.report.frame import Animation, NextStep, fill
 from robotrl.ui.report.gradient import Gradient, parameter_paths
-from robotrl.ui.report.next_step import NextStep
-from robotrl.ui.report.replay import Animation
 
 MOST_ROWS = 400  # of a table; trials.csv has them all
 # `walk` gives the speed with no allowance for veer.

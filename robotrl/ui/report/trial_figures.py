@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from robotrl.bench.check import paired
-from robotrl.bench.current_gait import current_gait_values
 from robotrl.bench.journal.records import Predictions
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import Objective
-from robotrl.bench.results import estimated
+from robotrl.bench.results import current_gait_values, estimated
 from robotrl.ui.report.drawing import (
     ALARM,
     FAINT,
