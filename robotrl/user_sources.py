@@ -26,7 +26,8 @@ class Sources:
         waiting = list(files)
         while waiting:
             with suppress(OSError, SyntaxError, ValueError):  # it may never be imported
-                if (path := waiting.pop().resolve()) in code or not path.is_file():
+                path = waiting.pop().resolve()
+                if path in code or not path.is_file():
                     continue
                 code[path] = path.read_bytes()
                 for node in ast.walk(ast.parse(code[path])):
@@ -46,7 +47,8 @@ def _imported(node: ast.AST, importer: Path) -> Iterator[Path]:
         package = node.module.split(".") if node.module else []
         folders = list(importer.parents)[node.level - 1 : node.level] if node.level else folders
     for alias in node.names:
-        if (parts := package + alias.name.split("."))[0] == __package__:
+        parts = package + alias.name.split(".")
+        if parts[0] == __package__:
             continue
         for folder in folders:
             for depth in range(len(parts) + 1):

@@ -22,7 +22,8 @@ def best_checked(run: Run) -> Run:
 
 def kept_notice(run: Run, folder: Path) -> str | None:
     """Says so if the gait that is handed over is that of an earlier check."""
-    if (handed := handover(run)).run is run or not handed.is_tuned:
+    handed = handover(run)
+    if handed.run is run or not handed.is_tuned:
         return None
     outcome = f" ({latest_status(run).rstrip('.')})" if run.comparison else ", still unchecked,"
     return (

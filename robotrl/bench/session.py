@@ -109,7 +109,8 @@ class Session:
         walk.steady_cycles = min(walk.steady_cycles, max(fitting, fewest_cycles(period_s)))
 
     def _note_idle_reflex(self, task: Task) -> None:
-        if task.gait.reflex and (reason := self._bench.cannot_steer):
+        reason = self._bench.cannot_steer if task.gait.reflex else None
+        if reason:
             self._note(f"The gait walks without its steering reflex: {reason}.")
 
     def _note(self, text: str) -> None:

@@ -26,6 +26,7 @@ def trial_rows(run: Run) -> Iterator[list[object]]:
     ]
     for trial in run.trials:
         drift_rad = trial.heading_drift_rad
+        value = objective.value(trial)
         yield [
             trial.number,
             trial.phase,
@@ -41,7 +42,7 @@ def trial_rows(run: Run) -> Iterator[list[object]]:
             trial.reason,
             *(each and round(each, 4) for each in map(trial.metrics.get, _MORE_METRICS)),
             " ".join(trial.estimated),
-            (value := objective.value(trial)) and round(value, 6),
+            value and round(value, 6),
         ]
 
 

@@ -96,7 +96,8 @@ class WalkLog:
         """Power and heat, as sensed or else as estimated, and which of them are estimates."""
         sensed = {}
         # A current sensor gives nothing while it is overloaded, so gaps would flatter the mean.
-        if len(powers_w := self._readings("power_w")) > _NEARLY_ALL * len(self._steady):
+        powers_w = self._readings("power_w")
+        if len(powers_w) > _NEARLY_ALL * len(self._steady):
             sensed["power_w"] = float(np.mean(powers_w))
         if loads := self._readings("servo_loads"):
             sensed["servo_heat"] = float(servo_heat(np.array(loads)).max())

@@ -38,7 +38,9 @@ class RobotFile:
         """Copy the file, unless an earlier backup is the same. No backup is ever overwritten."""
         content = read_bytes(self.path, MAX_BYTES)
         backups = (self.path.with_name(f"{self.path.name}.{n}.bak") for n in count(1))
-        while os.path.lexists(backup := next(backups)):
+        for backup in backups:
+            if not os.path.lexists(backup):
+                break
             if read_bytes(backup, MAX_BYTES) == content:
                 return backup
         write_new(backup, content)
@@ -52,7 +54,8 @@ class RobotFile:
         index = [joint.name for joint in self.body.wired].index(name)
         channels = [joint.wiring.channel for joint in self.body.wired]
         changes = {index: values}
-        if (channel := values.get("channel", -1)) in channels and channel != channels[index]:
+        channel = values.get("channel", -1)
+        if channel in channels and channel != channels[index]:
             displaced = channels.index(channel)
             changes[displaced] = {"channel": channels[index], "calibrated": False}
 
@@ -79,7 +82,8 @@ class RobotFile:
         def change(document: Any) -> None:
             pairs = zip(_joints(document), entries.values(), strict=False)  # held joints come last
             for holder in [held for held, entry in pairs if entry == own] if own else [document]:
-                if isinstance(model := _entry(holder, "servo"), str):
+                model = _entry(holder, "servo")
+                if isinstance(model, str):
                     holder[_spelling(holder, "servo")] = {"model": model}
                 servo = _entry(holder, "servo")
                 if "band_deg" in figures:

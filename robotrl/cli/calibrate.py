@@ -38,7 +38,8 @@ def calibrate(
 
     if imu and (joint or everything or speed):
         raise InputError("--imu: does nothing else. Give --joint, --all or --speed separately.")
-    if isinstance(advice := find_driver(load_body(robot)).calibrate, str):
+    advice = find_driver(load_body(robot)).calibrate
+    if isinstance(advice, str):
         print(printable(advice))
         return
     practice = bool(port and served_twin(port))

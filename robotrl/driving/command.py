@@ -82,7 +82,7 @@ class Outing:
                 }
                 for each in self.segments
             ],
-            "stopped_by": str(trouble) if (trouble := self.fall or self.fault) else None,
+            "stopped_by": str(self.fall or self.fault) if self.fall or self.fault else None,
             "driven_s": round(drive.driven_s, 2),
             "position_m": odometry.pose and odometry.pose[:2],
             "heading_deg": _degrees(odometry.heading_rad),

@@ -35,7 +35,8 @@ def bench_like_run(name: str | Path, **flags: Any) -> BenchSetup:
             ):
                 raise InputError(f"{name}: was made for {file.robot}. Give its file with --robot.")
             given["robot"] = file.robot
-    if source and source.run and "port" not in given and (then := source.run.config).world:
+    then = source.run.config if source and source.run else None
+    if then and then.world and "port" not in given:
         engine = then.engine if then.engine in installed_engines() else None
         given = {
             "world": World.model_validate(then.world),

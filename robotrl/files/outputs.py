@@ -58,7 +58,8 @@ class Outputs:
 
     def _keep_earlier(self, path: Path) -> None:
         """Keeps a file from before the ledger, since nothing says whether it was edited."""
-        make_folder(home := self._folder / _EARLIER)
+        home = self._folder / _EARLIER
+        make_folder(home)
         shutil.move(path, unused_path(home / path.name))
         if not self._has_told_of_earlier:
             self._warn(f"The files that are made afresh have their old versions in {home}.")

@@ -82,7 +82,9 @@ class YamlTree:
             value = None if blank else event.value.strip()
         elif isinstance(event, yaml.SequenceStartEvent):
             value = []
-            while not isinstance(item := next(events), yaml.SequenceEndEvent):
+            for item in events:
+                if isinstance(item, yaml.SequenceEndEvent):
+                    break
                 value.append(self._value(item, events, (*place, len(value))))
         else:
             value = self._mapping(events, place)
@@ -92,7 +94,9 @@ class YamlTree:
 
     def _mapping(self, events: Iterator[yaml.Event], place: Place) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
-        while not isinstance(event := next(events), yaml.MappingEndEvent):
+        for event in events:
+            if isinstance(event, yaml.MappingEndEvent):
+                break
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._refuse(place, "a key is not a plain word. Write it as 'key: value'.")
             key = event.value.strip().lower()

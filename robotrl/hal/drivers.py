@@ -47,7 +47,8 @@ def find_driver(body: Body) -> Driver:
 
 def calibration_advice(body: Body) -> str:
     """Say what to do about joints that are not calibrated, with this robot's driver."""
-    if isinstance(elsewhere := find_driver(body).calibrate, str):
+    elsewhere = find_driver(body).calibrate
+    if isinstance(elsewhere, str):
         return f"{elsewhere} Then write `calibrated: true` in each joint's wiring."
     like = _SHIPPED_ROBOTS.get(body.driver, "ROBOT")
     return (

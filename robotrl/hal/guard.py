@@ -108,7 +108,8 @@ class Guard:
     def hold(self, seconds: float) -> Telemetry:
         """Keeps the pose for a moment, under the same checks as a walk."""
         self.robot.wait(seconds)
-        self._check(standing := self.robot.read())
+        standing = self.robot.read()
+        self._check(standing)
         self._watch(Progress(standing, Stage.RAMP_IN, 0.0, 0.0))
         return standing
 
@@ -151,8 +152,10 @@ class Guard:
         require_sensors(self.body, self.robot.fitted_sensors())
 
     def check_at_rest(self) -> Telemetry:
-        self._check_battery_at_rest(telemetry := self.robot.read())
-        if (tilt := tilt_rad(telemetry)) is not None and tilt > MAX_TILT_RAD:
+        telemetry = self.robot.read()
+        self._check_battery_at_rest(telemetry)
+        tilt = tilt_rad(telemetry)
+        if tilt is not None and tilt > MAX_TILT_RAD:
             raise NeedsHands(
                 f"The robot lies tilted by {math.degrees(tilt):.0f} deg. Set it upright. If it "
                 "is, run `robotrl doctor` to check its IMU."
@@ -215,7 +218,8 @@ class Guard:
         return cycle
 
     def _check(self, telemetry: Telemetry) -> None:
-        if (tilt := tilt_rad(telemetry)) is not None and tilt > MAX_TILT_RAD:
+        tilt = tilt_rad(telemetry)
+        if tilt is not None and tilt > MAX_TILT_RAD:
             raise Fell(f"tilted by {math.degrees(tilt):.0f} deg")
         self._check_heat_and_battery(telemetry)
 

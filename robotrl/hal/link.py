@@ -78,7 +78,9 @@ class Link:
         with self._port() as port:
             while not data and time.perf_counter() < deadline:
                 data = port.read(1)
-            while len(data) < _MOST_BYTES_PER_READ and (waiting := port.in_waiting):
+            while len(data) < _MOST_BYTES_PER_READ:
+                if not (waiting := port.in_waiting):
+                    break
                 data += port.read(waiting)
         return data
 

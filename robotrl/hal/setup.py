@@ -112,12 +112,14 @@ class Guide(Protocol):
 
 def lead_to_check(guide: Guide, joint: Joint) -> Joint | None:
     """The calibrated joint to which this one may be coupled. Refuses a linkage to any other."""
-    if (lead := lead_of(guide.body, joint)) and not lead.wiring.calibrated:
+    lead = lead_of(guide.body, joint)
+    if lead and not lead.wiring.calibrated:
         raise InputError(
             f"{joint.name}: its linkage goes by {lead.name}, which is not calibrated. Do both, "
             f"with `--joint {lead.name} --joint {joint.name}`."
         )
-    if (lead := possible_lead(guide.body, joint)) and not lead.wiring.calibrated:
+    lead = possible_lead(guide.body, joint)
+    if lead and not lead.wiring.calibrated:
         guide.tell(f"No linkage is looked for, because {lead.name} is not yet calibrated.")
         return None
     return lead

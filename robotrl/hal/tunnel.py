@@ -128,7 +128,9 @@ class Tunnel:
         """A login script may print first."""
         heard = b""
         with suppress(queue.Empty):
-            while len(heard) < 0x10000 and (data := self._arrivals.get(timeout=_OPENING_S)):
+            while len(heard) < 0x10000:
+                if not (data := self._arrivals.get(timeout=_OPENING_S)):
+                    break
                 heard += data
                 for word in (READY, BUSY, _ABSENT):
                     if word in heard:

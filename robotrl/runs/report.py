@@ -76,7 +76,8 @@ def animate(run: Run) -> Animation:
     config = BenchConfig(world=world, engine=engine, seed=run.config.seed, walk_s=2 * _STEPPING_S)
     setup = BenchSetup(run.space.family, config, yes=True, playback=header.playback)
     try:
-        with open_bench(setup, onlooker := _Onlooker()) as bench:
+        onlooker = _Onlooker()
+        with open_bench(setup, onlooker) as bench:
             replays = [onlooker.film(bench, gait) for gait in gaits(run)]
     except NoEngine as missing:
         replays = [Replay([], f"cannot be shown. {missing}")] * len(gaits(run))

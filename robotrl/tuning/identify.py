@@ -109,7 +109,8 @@ def identify(folder: Path, out: Path, operator: Operator) -> Identified:
                 f"{folder}: needs walks of {FEWEST_GAITS} different gaits, and `robotrl "
                 f"{run.spec.command}` keeps one or two. Give a run of `robotrl tune`."
             )
-        if len(gaits := walks_by_gait(run)) < FEWEST_GAITS:
+        gaits = walks_by_gait(run)
+        if len(gaits) < FEWEST_GAITS:
             more = len(run.scored["search"]) + FEWEST_GAITS - len(gaits)
             step = f"`{storage.resume_command(folder, run, more)}`" if run.spec.is_resumable else ""
             raise InputError(

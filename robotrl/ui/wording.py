@@ -53,7 +53,8 @@ def outcome(run: Run, trial: Trial) -> str:
         return f"{trial.outcome}: {trial.reason}"
     objective, drift_rad = objective_of(run), trial.heading_drift_rad
     parts = [SPEED.figure(trial.speed_m_s)]
-    if objective not in (SPEED, STRAIGHTNESS) and (value := objective.value(trial)) is not None:
+    value = None if objective in (SPEED, STRAIGHTNESS) else objective.value(trial)
+    if value is not None:
         parts.insert(0, quantity(objective, value))
     if drift_rad is not None:
         parts.append(f"turned {math.degrees(drift_rad):+z.0f} deg")
@@ -143,7 +144,8 @@ def basis_sentences(run: Run, first: str, second: str) -> list[str]:
             sentences.append(f"Every walk of {name} fell.")
             continue
         sentence = f"The walks of {name} averaged {speed_m_s * walk_s:.2f} m in {walk_s:.1f} s"
-        if comparison.veers_rad_s and (veer_rad_s := comparison.veers_rad_s[side]) is not None:
+        veer_rad_s = comparison.veers_rad_s[side] if comparison.veers_rad_s else None
+        if veer_rad_s is not None:
             sentence += f", veering {math.degrees(veer_rad_s):.1f} deg/s either way"
         sentences.append(f"{sentence}.")
     return [*sentences, _veer_allowance(run, comparison)]
@@ -165,7 +167,8 @@ def handover_sentence(run: Run) -> str | None:
     if run.spec.only_measures:
         return None
     handed = handover(run)
-    if not (run.comparison and (outlook := handed.outlook)):
+    outlook = handed.outlook
+    if not (run.comparison and outlook):
         return handed.refusal
     objective = SPEED if is_own(run.spec.objective) else objective_of(run)
     low, high = outlook.values

@@ -53,7 +53,8 @@ def _header(record: Json) -> None:
 
 
 def _warm_start(lesson: Json) -> Json:
-    for walk in (walks := lesson["walks"]):
+    walks = lesson["walks"]
+    for walk in walks:
         walk["score"] = walk.pop("speed_m_s")
         walk["metrics"] = {"path_speed_m_s": walk["score"]}
     return {"walks": walks, "hyperparameters": {"path_speed_m_s": lesson["texture"]}}

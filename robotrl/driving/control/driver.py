@@ -154,7 +154,8 @@ class Drive:
             self._walk.stop(QUICK_STOP_S if is_silent or self.held else STOP_S)
         before_s = self.telemetry.time_s
         self.telemetry = self._next_report() or self.guard.hold(TICK_S)
-        self.driven_s += (step_s := max(self.telemetry.time_s - before_s, 0.0))
+        step_s = max(self.telemetry.time_s - before_s, 0.0)
+        self.driven_s += step_s
         self.heat.observe(self.telemetry, self._expected_heat(step_s), step_s)
         self.wall.observe(self.telemetry, self.motion.forward_m_s, step_s)
         if self._walk:
@@ -171,7 +172,8 @@ class Drive:
 
     def _next_report(self) -> Telemetry | None:
         try:
-            if self._reports and (progress := next(self._reports, None)):
+            progress = next(self._reports, None) if self._reports else None
+            if progress:
                 self._progress = progress
                 return progress.telemetry
         except VoidTrial as trouble:

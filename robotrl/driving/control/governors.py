@@ -51,14 +51,13 @@ class WallWatch:
 
     def blocks(self, forward_m_s: float) -> bool:
         """Once blocked, silence clears the way only after the robot has turned or backed off."""
+        room_m = WALL_MARGIN_M + forward_m_s * _STOPPING_S
         if self.range_m is None:
             if abs(self._turned_rad) > _TURNED_AWAY_RAD or self._backed_m > WALL_MARGIN_M:
                 self._blocked_m = None
         elif self._blocked_m is not None:
             self._blocked_m = None if self.range_m > self._blocked_m else self._blocked_m
-        elif forward_m_s > 0 and self.range_m < (
-            room_m := WALL_MARGIN_M + forward_m_s * _STOPPING_S
-        ):
+        elif forward_m_s > 0 and self.range_m < room_m:
             self._blocked_m = room_m + 0.05
         return forward_m_s > 0 and self._blocked_m is not None
 

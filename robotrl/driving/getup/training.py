@@ -95,11 +95,13 @@ class Training:
             return False
         so_far, made = reports, []
         for _ in range(MOST_MOVES):
-            state = self._state(before := so_far[-1], pose)
+            before = so_far[-1]
+            state = self._state(before, pose)
             if (action := self._choose(state, temperature)) is None:
                 break
             reports = _unless_flat(guard.move(self._poses_rad[action], SETTLE_S))
-            if not reports or (heat := worst_heat(reports)) > _HOTTEST_MOVE:
+            heat = worst_heat(reports) if reports else float("inf")
+            if heat > _HOTTEST_MOVE:
                 self._too_hot[state, action] = True
                 self._learn(Transition(state, action, _TOO_HOT, None))
                 break
@@ -150,7 +152,8 @@ class Training:
             return rest  # every pose was made so that this move is clear
         allowed = (np.arange(self._actions) != pose) & ~self._too_hot[state]
         while allowed.any():
-            if self._is_clear(pose, action := self._learner.choose(state, temperature, allowed)):
+            action = self._learner.choose(state, temperature, allowed)
+            if self._is_clear(pose, action):
                 return action
             allowed[action] = False
         return None

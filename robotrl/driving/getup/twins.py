@@ -56,7 +56,8 @@ def fallen_twins(
         pairs = []
         for each in [world] * twins if world else plausible_worlds(body, twins, rng):
             gripping = each.model_copy(update={"friction": max(each.friction, falls.GRIP)})
-            pairs.append((opened(each, seed := robot_seed(rng)), opened(gripping, seed)))
+            seed = robot_seed(rng)
+            pairs.append((opened(each, seed), opened(gripping, seed)))
         fallen: list[Fallen] = []
         for cause, push, wanted in (
             (TOPPLED, falls.toppled, count),

@@ -30,7 +30,8 @@ class Gamepad:
     """The first pad. The left stick drives, either stick turns, and B ends the drive."""
 
     def __init__(self, gait_set: GaitSet, say: Callable[[str], None]) -> None:
-        self._gait_set, self._say, self._sdl = gait_set, say, (sdl := load_sdl())
+        sdl = load_sdl()
+        self._gait_set, self._say, self._sdl = gait_set, say, sdl
         sdl.SDL_SetHint(sdl.SDL_HINT_JOYSTICK_ALLOW_BACKGROUND_EVENTS, b"1")  # it has no window
         sdl.SDL_SetHint(sdl.SDL_HINT_NO_SIGNAL_HANDLERS, b"1")  # Ctrl-C must lay the robot down
         if sdl.SDL_InitSubSystem(sdl.SDL_INIT_GAMECONTROLLER) < 0:

@@ -69,7 +69,8 @@ class DriveView:
         panels = Table.grid(padding=(0, 1))
         panels.add_column(width=_FACTS_COLUMNS, no_wrap=True)
         cells = [Group(_heading("now"), *(self._facts() + [Text()] * rows)[:rows])]
-        if self._odometry.pose and (columns := width - _FACTS_COLUMNS - 1) > 10:
+        columns = width - _FACTS_COLUMNS - 1
+        if self._odometry.pose and columns > 10:
             panels.add_column(width=columns, no_wrap=True)
             cells.append(self._map(columns, rows))
         panels.add_row(*cells)
@@ -84,6 +85,7 @@ class DriveView:
         (forward_m_s, turn_rad_s), heat = drive.command, drive.heat
         battery, volts = drive.guard.body.battery, drive.telemetry.battery_v
         state = ("walking", "bold green") if drive.is_walking else ("standing", "bold")
+        range_m = drive.wall.range_m
         facts = {
             "forward": f"{forward_m_s:+z.3f} m/s asked",
             "turn": f"{math.degrees(turn_rad_s):+z.0f} deg/s asked",
@@ -96,14 +98,14 @@ class DriveView:
             "servo heat": f"{heat.heat:.0%} (estimated)"
             if heat.temperature_c is None
             else f"{heat.temperature_c:.0f} C",
-            "ahead": "no echo" if (range_m := drive.wall.range_m) is None else f"{range_m:.2f} m",
+            "ahead": "no echo" if range_m is None else f"{range_m:.2f} m",
             "driven": f"{drive.driven_s // 60:.0f}:{int(drive.driven_s % 60):02}",
             "falls": str(drive.falls),
         }
         if not drive.guard.body.sensors.range:
             del facts["ahead"]
         lines = (Text.assemble((f"{name:12}", "dim"), value) for name, value in facts.items())
-        return [Text(*(_STATES[held] if (held := drive.held) else state)), Text(), *lines]
+        return [Text(*(_STATES[drive.held] if drive.held else state)), Text(), *lines]
 
     def _map(self, columns: int, rows: int) -> Group:
         """The path from above, to scale, with the first heading up the screen."""

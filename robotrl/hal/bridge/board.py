@@ -146,7 +146,8 @@ class Board:
     def stagger(self, ticks: int) -> bool:
         """Has the next `arm` power channels so many ticks apart. False if the board is too old."""
         with self._using():
-            self._check(status := self._talk.request(Kind.STAGGER, bytes([min(ticks, 255)])))
+            status = self._talk.request(Kind.STAGGER, bytes([min(ticks, 255)]))
+            self._check(status)
             return status.result == Result.DONE
 
     def tick(self, pulses_us: Mapping[int, float] | None = None) -> Telemetry:
@@ -161,7 +162,8 @@ class Board:
             else:
                 raise RobotError(f"{self.port}: the servos have no pulses. Arm them before a pose.")
             self._talk.listen(wait_s)
-            self.timer.count_answers(answers := self._talk.answers - before)
+            answers = self._talk.answers - before
+            self.timer.count_answers(answers)
             self._unanswered_ticks = 0 if answers else self._unanswered_ticks + 1
             if self._unanswered_ticks >= _MOST_UNANSWERED_TICKS:
                 raise self._talk.silence()

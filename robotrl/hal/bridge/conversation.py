@@ -63,7 +63,8 @@ class Conversation:
             data = self.link.read(min(next_hello, deadline) - now)
             heard |= bool(data)
             for frame in self._reader.feed(data):
-                if frame.kind == Kind.INFO and (info := Info.unpack(frame.payload)):
+                info = Info.unpack(frame.payload) if frame.kind == Kind.INFO else None
+                if info:
                     return self._compatible(info)
         if self.link.is_tunnel:
             raise self.silence()
@@ -122,7 +123,8 @@ class Conversation:
         awaited = is_newer(frame.sequence, self._answered) and not is_newer(
             frame.sequence, self._sent
         )
-        if frame.kind == Kind.STATUS and awaited and (status := Status.unpack(frame.payload)):
+        status = Status.unpack(frame.payload) if frame.kind == Kind.STATUS and awaited else None
+        if status:
             self.status, self._answered = status, frame.sequence
             self.answers += 1
             self.playout.hear(self._sent_s[frame.sequence], status)

@@ -82,7 +82,8 @@ def _lifted(board: Board, up: str, axes: list[str]) -> str:
     """Which of these axes, all level at rest, is raised."""
     for vector in _held(board, _HELD_S):
         lean = vector - (vector @ AXES[up]) * AXES[up]
-        if np.linalg.norm(lean) > math.sin(_LEAST_TILT_RAD) and (axis := _along(lean, axes)):
+        axis = _along(lean, axes) if np.linalg.norm(lean) > math.sin(_LEAST_TILT_RAD) else None
+        if axis:
             return axis
     raise InputError(
         f"{board.port}, IMU: it sensed no such tilt in {PATIENCE_S:g} s. Check that it is fixed "

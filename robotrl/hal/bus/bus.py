@@ -220,7 +220,9 @@ class Bus:
         wait_s: float,
     ) -> None:
         deadline = time.perf_counter() + wait_s
-        while not replies.keys() >= set(awaited) and (left_s := deadline - time.perf_counter()) > 0:
+        while not replies.keys() >= set(awaited):
+            if (left_s := deadline - time.perf_counter()) <= 0:
+                break
             replies |= self._take(register, servos, left_s)
 
     def _take(self, register: Register, servos: Collection[int], wait_s: float) -> dict[int, Reply]:

@@ -74,11 +74,13 @@ def _calibrate_held(guide: Guide, bus: Bus, spans: Mapping[int, range], name: st
 
 
 def _calibrate_joint(guide: Guide, bus: Bus, spans: Mapping[int, range], name: str) -> None:
-    lead = lead_to_check(guide, joint := guide.body.joint(name))
+    joint = guide.body.joint(name)
+    lead = lead_to_check(guide, joint)
     if lead:
         question = f"Is it driven by a rod, belt or gears from above {lead.name}?"
         answer = guide.choose_or_pass(question, {"y": "yes", "n": "no"})
-        if answer == "n" and (changes := coupled(joint, lead, 0)):
+        changes = coupled(joint, lead, 0) if answer == "n" else None
+        if changes:
             guide.save(name, **changes)
         lead = lead if answer == "y" else None
     for _ in range(_TRIES):

@@ -110,7 +110,8 @@ class PacketReader:
             plausible = size <= _LONGEST_FRAME and buffer[length_at - 1] != 0xFF
             if plausible and len(buffer) < size:
                 return packets
-            if plausible and (packet := codec.decode(bytes(buffer[:size]))):
+            packet = codec.decode(bytes(buffer[:size])) if plausible else None
+            if packet:
                 packets.append(packet)
                 del buffer[:size]
             else:

@@ -146,7 +146,8 @@ def _health(bus: Bus, body: Body, servos: Collection[int]) -> Iterator[Finding]:
     for servo, fault in faults:
         yield Finding.of("alarm", torque.alarm(body, servo, fault))
     flagged = {servo for servo, state in states.items() if state.status}
-    if bus.family.voltage_warning and (warned := flagged - {servo for servo, _ in faults}):
+    warned = flagged - {servo for servo, _ in faults}
+    if bus.family.voltage_warning and warned:
         detail = f"set in {id_list(warned)}, as is usual on a charged battery; they keep running"
         yield Finding("voltage flag", detail)
     if driven := [servo for servo, on in bus.values(bus.family.torque, servos).items() if on]:

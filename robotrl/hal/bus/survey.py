@@ -51,7 +51,8 @@ def scan(bus: Bus, body: Body) -> tuple[dict[int, int], list[Finding]]:
         return {}, [slow_round_trip(late_s)]
     replies = bus.read_each(family.model, servos)
     replies |= bus.read_each(family.model, [servo for servo in servos if servo not in replies])
-    if not replies and (shared := _garbled(bus, [FACTORY_ID], stray_before)):
+    shared = [] if replies else _garbled(bus, [FACTORY_ID], stray_before)
+    if shared:
         return {}, [_shared_id(family, shared)]
     if not replies:
         return {}, [_no_answer(bus, servos)]
@@ -174,7 +175,8 @@ def travel(bus: Bus, servos: Collection[int]) -> dict[int, range]:
     offsets = bus.values(family.homing_offset, servos) if family.homing_offset else {}
     spans = {}
     for servo in servos:
-        seam = offset if abs(offset := offsets.get(servo, 0)) <= _MOST_HOMING_OFFSET else 0
+        offset = offsets.get(servo, 0)
+        seam = offset if abs(offset) <= _MOST_HOMING_OFFSET else 0
         spans[servo] = range(max(lows[servo], seam), min(highs[servo] + 1, seam + STEPS_PER_TURN))
     return spans
 

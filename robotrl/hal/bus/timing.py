@@ -85,12 +85,11 @@ def _dashes(family: Family, guide: Guide, port: str, joint: Joint, servo: Servo)
     near_deg = min(start_deg + math.degrees(servo.band_rad), goal_deg)
     start, goal, near = poses = np.tile(body.stand_rad, (3, 1))
     poses[:, index] = np.radians([alone.joint_deg(deg) for deg in (start_deg, goal_deg, near_deg)])
-    with (
-        closing(_SpeedTestRobot(family, body, port)) as robot,
-        (guard := Guard(robot, body)).powered(),
-    ):
-        guard.stand(start)
-        return [robot.dash(pose, index) for pose in _ROUND_TRIPS * [goal, start, near, start]]
+    with closing(_SpeedTestRobot(family, body, port)) as robot:
+        guard = Guard(robot, body)
+        with guard.powered():
+            guard.stand(start)
+            return [robot.dash(pose, index) for pose in _ROUND_TRIPS * [goal, start, near, start]]
 
 
 def _ends_deg(alone: LoneJoint, servo: Servo) -> tuple[float, float]:

@@ -52,7 +52,9 @@ def read_in_child(reader: str, path: Path, limit_s: float = MAX_S) -> Any:
 
 def allow_for(mesh: bytes) -> None:
     """Gives the reader that runs in this process more time, for a mesh that it has read."""
-    if sys.platform != "win32" and (left_s := signal.getitimer(signal.ITIMER_PROF)[0]):
+    if sys.platform == "win32":
+        return
+    if left_s := signal.getitimer(signal.ITIMER_PROF)[0]:
         signal.setitimer(signal.ITIMER_PROF, left_s + _WORK_S_PER_BYTE * len(mesh))
 
 

@@ -17,7 +17,8 @@ _METHODS = {
 
 
 def _range(*ends: int) -> list[int]:
-    if len(numbers := range(*ends)) > _MOST_ITEMS:
+    numbers = range(*ends)
+    if len(numbers) > _MOST_ITEMS:
         raise ValueError(f"a range is over the limit of {_MOST_ITEMS} numbers")
     return list(numbers)
 

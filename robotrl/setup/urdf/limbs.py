@@ -155,7 +155,8 @@ def _limb(top: RigidPart, shapes: Shapes) -> Limb | None:
     for part in reversed(top.subtree()):
         below = [chains.pop(child) for child in part.children]
         chains[part] = [part, *max(below, key=lambda c: (len(c), not c[0].mimics), default=[])]
-    if not 2 <= len(chain := chains[top]) <= _MOST_JOINTS:
+    chain = chains[top]
+    if not 2 <= len(chain) <= _MOST_JOINTS:
         return None
     parts = chain[:_DRIVEN]
     if _is_wheel(parts[-1], shapes):
@@ -166,7 +167,10 @@ def _limb(top: RigidPart, shapes: Shapes) -> Limb | None:
 
 def _is_wheel(part: RigidPart, shapes: Shapes) -> bool:
     """Whether a part turns without end, and is as wide on one side of its axis as on the other."""
-    if part.limits_rad or part.children or not len(points := shapes.points([part])):
+    if part.limits_rad or part.children:
+        return False
+    points = shapes.points([part])
+    if not len(points):
         return False
     across = part.across(points)
     furthest = across[np.linalg.norm(across, axis=1).argmax()]

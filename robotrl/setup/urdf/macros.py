@@ -84,7 +84,8 @@ class _Expansion:
             setattr(xacro, name, replacement)
         document = minidom.parseString(read_xml(self._path).lstrip())
         xacro.process_doc(document, mappings=self._arguments)
-        if len(text := document.toxml()) > MAX_BYTES:
+        text = document.toxml()
+        if len(text) > MAX_BYTES:
             raise self._too_large()
         return text
 

@@ -103,7 +103,8 @@ class _Converter:
         return joint
 
     def _fixed(self, parent: Element, name: str, place: Any) -> Element:
-        self._join(parent, link := self._link(name, place), name, "fixed")
+        link = self._link(name, place)
+        self._join(parent, link, name, "fixed")
         return link
 
     def _joint(self, parent: Element, index: int) -> Element:

@@ -60,8 +60,10 @@ def _include(root: Element, folder: Path, includes: Includes) -> None:
                 yield child
                 continue
             name = child.text("file")
-            if (text := includes.xml(path := near / name)) is None:
-                text = includes.xml(path := folder / name)
+            path = near / name
+            if (text := includes.xml(path)) is None:
+                path = folder / name
+                text = includes.xml(path)
             if text is None:
                 raise child.refusal(f"{name[:80]} cannot be found. Put it in place.")
             yield from content(parse(text, path), path.parent)
@@ -108,7 +110,8 @@ def _with_meshes(root: Element, path: Path, is_mesh: Callable[[str, bytes], bool
         stripped = given.name if settings.get("strippath") == "true" else given
         key = f"robotrl-{len(source.assets)}{given.suffix.lower()}"
         found = files.find(str(folder / stripped))
-        if found and is_mesh(key, content := found.read_bytes()):
+        content = found.read_bytes() if found else b""
+        if found and is_mesh(key, content):
             mesh.attributes["file"], source.assets[key] = key, content
             continue
         if found:

@@ -71,7 +71,8 @@ def _parsed(flag: str, text: str) -> Array:
         vector = np.array([float(part) for part in word.split(",")])
     except ValueError:
         vector = np.empty(0)
-    if len(vector) != 3 or not 1e-6 < (length := np.linalg.norm(vector)) < 1e6:
+    length = np.linalg.norm(vector)
+    if len(vector) != 3 or not 1e-6 < length < 1e6:
         raise Unsuitable(f"{flag}: '{text}' is no direction. Write one such as +x, -y or 1,1,0.")
     unit: Array = vector / length
     return unit

@@ -55,7 +55,8 @@ class Shapes:
         elif shape.tag == "mesh" and shape.attributes.get("filename", "").strip():
             one_scale = len(shape.attributes.get("scale", "").split()) == 1
             scale = shape.numbers("scale", *[1] * (1 if one_scale else 3))
-            outline = self._in_unit(self._mesh(name := shape.text("filename")) * scale, name)
+            name = shape.text("filename")
+            outline = self._in_unit(self._mesh(name) * scale, name)
         return outline
 
     def _in_unit(self, points: Array, filename: str) -> Array:

@@ -38,13 +38,16 @@ class Includes:
     def admit(self, path: Path) -> Path | None:
         """The file, or None if it is missing. Refuses one that the model has no call to read."""
         # By name first, since on Windows even following a path can reach another computer.
-        if not (self._holds(Path(os.path.normpath(path))) and self._holds(path := path.resolve())):
+        is_inside = self._holds(Path(os.path.normpath(path)))
+        path = path.resolve() if is_inside else path
+        if not (is_inside and self._holds(path)):
             raise InputError(
                 f"{self._model}: includes {str(path)[:200]}, which is hidden or outside "
                 f"{self._home}, and is never read. Copy it beside the model, and include that."
             )
         self._files_left -= 1
-        self._bytes_left -= path.stat().st_size if (exists := path.is_file()) else 0
+        exists = path.is_file()
+        self._bytes_left -= path.stat().st_size if exists else 0
         if min(self._files_left, self._bytes_left) < 0:
             raise InputError(
                 f"{self._model}: over the limit of {MAX_INCLUDES} includes and "
@@ -56,7 +59,8 @@ class Includes:
         """An XML file's text, checked as a URDF's is, or None if it is missing."""
         if (admitted := self.admit(path)) is None:
             return None
-        parse(text := read_xml(admitted), admitted)
+        text = read_xml(admitted)
+        parse(text, admitted)
         return text.lstrip()
 
     def _holds(self, path: Path) -> bool:

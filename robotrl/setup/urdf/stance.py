@@ -51,7 +51,8 @@ class Stances:
             if self._overrides.height_m is not None:
                 feet[:, 2] = self._kinematics.hips[:, 2].mean() - self._overrides.height_m
             clear = feet[0, 2] < self._belly_m - _BELLY_CLEARANCE * self._leg_m
-            if clear and (stand := self._reach(feet)) is not None:
+            stand = self._reach(feet) if clear else None
+            if stand is not None:
                 yield self._standing(stand, self._crouch(stand))
 
     def _upright_feet(self) -> Iterator[Array]:

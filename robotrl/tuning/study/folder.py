@@ -27,10 +27,12 @@ class _Settings(schema.Section):
 
 def earlier_command(folder: Path, shared: str) -> str | None:
     """That of the study in the folder. Refuses anything but a study with these shared flags."""
-    if not (path := folder / storage.STUDY).is_file():
+    path = folder / storage.STUDY
+    if not path.is_file():
         storage.require_unused(folder)
         return None
-    if (earlier := schema.load(path, _Settings)).shared != shared:
+    earlier = schema.load(path, _Settings)
+    if earlier.shared != shared:
         raise InputError(
             f"{folder}: holds a study with other flags, and is never overwritten. Choose another "
             f"--out, or carry that study on with `{earlier.command}`."

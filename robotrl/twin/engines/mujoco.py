@@ -37,7 +37,8 @@ class Mujoco(Engine):
         self.model.geom_friction[:, 0] = friction
         damping_per_s = 2 / (self.model.geom_solimp[0, 1] * self.model.geom_solref[0, 0])
         self._lift_per_s = friction * damping_per_s
-        mujoco.mju_euler2Quat(quaternion := np.empty(4), np.array(rotation, float), "XYZ")
+        quaternion = np.empty(4)
+        mujoco.mju_euler2Quat(quaternion, np.array(rotation, float), "XYZ")
         self.data.qpos = [*position_m, *quaternion, *angles_rad]
 
     def step(self, torques_n_m: Array) -> None:

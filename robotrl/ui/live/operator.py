@@ -141,7 +141,9 @@ class LiveOperator(Operator):
         if not self._orders and (request or self._paused):
             self._status.messages.retract(_WILL_PAUSE)
             with self._prompting(f"{request or 'Paused.'} Press g to go on.", _WAITING_KEYS):
-                while not self._orders and (key := self._next_key().lower()) not in _GO:
+                while not self._orders:
+                    if (key := self._next_key().lower()) in _GO:
+                        break
                     self._note(key)
             self._status.messages.moved_on()
         if self._orders:

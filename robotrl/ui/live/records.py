@@ -93,7 +93,8 @@ class Records:
         return Group(*(Text(each, "bold") for each in first), _heading(last), *map(one_line, plot))
 
     def _gait_heading(self, with_nudge: bool) -> str:
-        if not (with_nudge and (trial := nudged_trial(self._run))):
+        trial = nudged_trial(self._run) if with_nudge else None
+        if not trial:
             return "gait"
         objective = self._objective
         if (value := objective.value(trial)) is None:

@@ -82,7 +82,8 @@ def parameter_paths(run: Run, tables: list[IterationTable], kept: str) -> str:
     free, last = run.space.free, tables[-1]
     columns = min(_COLUMNS, len(free))
     rows = math.ceil(len(free) / columns)
-    figure = Figure(figsize=(WIDTH_IN, height_in := 1.0 + _PANEL_IN * rows))
+    height_in = 1.0 + _PANEL_IN * rows
+    figure = Figure(figsize=(WIDTH_IN, height_in))
     figure.subplots_adjust(0.13, 0.55 / height_in, 0.98, 1 - 0.6 / height_in, 0.66, 0.5)
     # An iteration with no probe and no step only walked a gait that lost.
     steps = [table for table in tables if table.has_probes or table is last]

@@ -100,7 +100,8 @@ def _figures(run: Run, sides: tuple[str, str], objective: Objective) -> dict[str
         figures["trials"] = trial_figures.history(run, sides, objective)
     if has_pairs:
         figures["check"] = trial_figures.check(run, sides, objective)
-    if not run.spec.only_measures and (drawing := trial_figures.speed_against_power(run, sides)):
+    drawing = None if run.spec.only_measures else trial_figures.speed_against_power(run, sides)
+    if drawing:
         figures["power"] = drawing
     if errors_deg := facts.tracking_deg(run):
         figures["tracking"] = trial_figures.tracking(run.header.body.joint_names, errors_deg, sides)

@@ -65,7 +65,8 @@ def history(run: Run, sides: tuple[str, str], objective: Objective) -> str:
             size = (3 if crowded else 5) + 3 * (kind == "fell")
             x, y = np.transpose(groups[kind])
             axes.plot(x, y, ls="", ms=size, label=kind, rasterized=crowded, **mark)
-    if run.spec.learns and run.scored["search"] and (current := current_gait_values(run)):
+    current = current_gait_values(run) if run.spec.learns and run.scored["search"] else {}
+    if current:
         x, y = np.transpose(list(current.items()))
         axes.plot(x, y, color=INK, lw=0.8 if crowded else 1.8, label="progress", rasterized=crowded)
     for cause, name, dashes in (("swap", "battery swap", "--"), ("resume", "resumed", ":")):

@@ -46,7 +46,8 @@ class MoveCheck:
     def objection(self, start: Array, end: Array) -> str | None:
         """Why the robot may not make this move, if there is a reason."""
         poses, (low, high) = _path(start, end), self._limits_rad
-        if (outside := ((poses < low) | (poses > high)).any(axis=0)).any():
+        outside = ((poses < low) | (poses > high)).any(axis=0)
+        if outside.any():
             return f"{self._body.joint_names[outside.argmax()]} would pass its limits"
         if objection := self._shafts.objection(poses):
             return objection

@@ -45,16 +45,14 @@ class GetUp:
                 position = self._come_to_rest(guard).position
                 if not self.policy.escapes(position):
                     raise _stuck(f"knows no way up from its {position}")
-                attitude = self._follow(
-                    guard.wake(self.policy.pose_rad(pose := limp_name(position)))
-                )
+                pose = limp_name(position)
+                attitude = self._follow(guard.wake(self.policy.pose_rad(pose)))
                 yield pose
                 for _ in range(MOST_MOVES):
                     if not (chosen := self.policy.next_pose(attitude, pose, tries_made)):
                         break
-                    attitude = self._follow(
-                        guard.move(self.policy.pose_rad(pose := chosen), SETTLE_S)
-                    )
+                    pose = chosen
+                    attitude = self._follow(guard.move(self.policy.pose_rad(pose), SETTLE_S))
                     yield pose
                     if (attitude, pose) == (LEVEL, REST):
                         return guard.lie_down()
