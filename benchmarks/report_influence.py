@@ -16,6 +16,7 @@ from robotrl.learn import METHODS
 from robotrl.runs.bench import BenchSetup, open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.tuning import command as tuning
+from robotrl.tuning.options import TuneOptions
 
 FIRST_SEED = 300  # the thresholds were chosen on 200 to 223
 
@@ -46,7 +47,7 @@ def main():
     totals = np.zeros(4, int)
     for seed, (_, world, method) in zip(count(FIRST_SEED), cases):
         setup = describe_bench(world=world, seed=seed)
-        run = tuning.tune(setup, tuning.TuneOptions(method), None, Operator())
+        run = tuning.tune(setup, TuneOptions(method=method), None, Operator())
         if not (has_proven_change(run) and (found := influence(run))):
             print(f"{world} {method} seed {seed}: the report says nothing", flush=True)
             continue

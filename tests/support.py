@@ -14,6 +14,7 @@ from robotrl.gait.family import GaitFamily
 from robotrl.gait.space import SearchSpace
 from robotrl.runs.options import describe_bench
 from robotrl.tuning import command as tuning
+from robotrl.tuning.options import TuneOptions
 from robotrl.twin.engines import ENGINES
 
 SHIPPED = sorted(path.stem for path in shipped_folder("calibrations").glob("*.yaml"))
@@ -62,7 +63,7 @@ class Script(Operator):
 def short_run(
     operator=None, folder=None, *, trials=4, method="pooled", pairs=2, yes=False, **bench
 ):
-    wishes = tuning.TuneOptions(method, trials, check_pairs=pairs)
+    wishes = TuneOptions(method=method, trials=trials, check_pairs=pairs)
     setup = describe_bench(**{"walk_s": 1, "yes": yes} | bench)
     return tuning.tune(setup, wishes, folder, operator or Operator())
 

@@ -14,7 +14,8 @@ from robotrl.bench.journal.storage import Reader
 from robotrl.bench.operator import Operator
 from robotrl.runs.options import describe_bench
 from robotrl.runs.report import animate
-from robotrl.tuning.command import TuneOptions, tune
+from robotrl.tuning.command import tune
+from robotrl.tuning.options import TuneOptions
 
 _COLOURS = 40
 _HOLD_S = 0.4, 1.6  # on the first frame and on the last

@@ -22,7 +22,8 @@ from robotrl.files.sheet import csv_text
 from robotrl.gait.gait import Gait
 from robotrl.learn import DEFAULT_REHEARSAL
 from robotrl.runs.predictions import speed_m_s
-from robotrl.tuning.command import TuneOptions, begin
+from robotrl.tuning.command import begin
+from robotrl.tuning.options import TuneOptions
 from robotrl.tuning.study.command import study
 from robotrl.tuning.study.dry_run import fresh_walks
 from robotrl.ui.lines import LineOperator
@@ -44,7 +45,7 @@ def our_recipes(case):
 
 
 def peer_recipes(case, rehearsed):
-    search = TuneOptions(peers.OptunaGp, PEER_TRIALS[-1], check_pairs=0)
+    search = TuneOptions(method=peers.OptunaGp, trials=PEER_TRIALS[-1], check_pairs=0)
     return [
         case.recipe(
             "gp-rehearsed", replace(search, method=peers.OptunaGp.given(rehearsed)), PEER_TRIALS
@@ -68,7 +69,9 @@ def rehearsed_point(recipe):
 
 def borrowed_speeds_m_s(case, variants, rehearsed, folder):
     """For each seed, the fastest of some gaits found on other robots, with their veer forgiven."""
-    options = TuneOptions(peers.NarrowCmaEs.given(rehearsed), _LONG_SEARCH, check_pairs=0)
+    options = TuneOptions(
+        method=peers.NarrowCmaEs.given(rehearsed), trials=_LONG_SEARCH, check_pairs=0
+    )
     recipe = case.recipe("long", options)
     recipe = replace(recipe, config=recipe.setup(0, measuring_sd=0.0, battery_fade=0.0).config)
     [long] = study([recipe], SEEDS[:1], folder, LineOperator()).variants

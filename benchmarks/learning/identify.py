@@ -11,8 +11,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.learning.cases import CASES, EVERY_CASE, SEEDS
 from robotrl.bench.operator import Operator
 from robotrl.learn import DEFAULT_REHEARSAL
-from robotrl.tuning.command import TuneOptions, tune
+from robotrl.tuning.command import tune
 from robotrl.tuning.identify import identify
+from robotrl.tuning.options import TuneOptions
 
 TRIALS = 26  # and four walks of the start
 

@@ -1,13 +1,13 @@
 """The Python API. docs/python.md describes it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from robotrl.api.keywords import BENCH_KEYWORDS, checked
+from robotrl.api.keywords import BENCH_KEYWORDS, checked, checked_keywords, with_signature_of
 from robotrl.bench.handover import handover
 from robotrl.bench.journal.records import Comparison, Trial
 from robotrl.bench.journal.run import Run
@@ -23,15 +23,17 @@ from robotrl.gait.family import Unwalkable
 from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
 from robotrl.hal.robot import Progress
-from robotrl.learn import DEFAULT_METHOD
 from robotrl.runs import resume as resuming
 from robotrl.runs.bench import header, open_bench
+from robotrl.runs.bench_options import BenchOptions
 from robotrl.runs.direction import require_measurable
 from robotrl.runs.execution import new_journal, save
 from robotrl.runs.goal import Named
+from robotrl.runs.option import options_of
 from robotrl.runs.options import checked_label, describe_bench
 from robotrl.tuning import command as tuning
 from robotrl.tuning.bounds import search_space
+from robotrl.tuning.options import TuneOptions
 from robotrl.twin.world import World
 from robotrl.ui.lines import LineOperator
 
@@ -133,32 +135,32 @@ def connect(
         yield stack.enter_context(closing(Connection(opened, journal, operator)))
 
 
+@dataclass(frozen=True)
+class _Order:
+    """A dataclass's fields keep the order of its last base."""
+
+    robot: object
+    world: object
+
+
+@dataclass(frozen=True)
+class _TuneArguments(TuneOptions, BenchOptions, _Order):
+    """The signature of `tune`: every option, and these three by position too."""
+
+    robot: str | Path | Body | None = None
+    world: str | Path | World | None = None
+    seed: int = 0
+
+
+@with_signature_of(_TuneArguments)
 @blaming_paths()
-def tune(
-    robot: str | Path | Body | None = None,
-    world: str | Path | World | None = None,
-    seed: int = 0,
-    *,
-    objective: Named = "speed",
-    require: str | Sequence[str] = (),
-    params: Mapping[str, Any] | None = None,
-    only: str | Sequence[str] = (),
-    method: Named = DEFAULT_METHOD,
-    trials: int | None = None,
-    start: str | Path | GaitParameters = "start",
-    rehearse: int | None = None,
-    epsilon: float | None = None,
-    step: float | None = None,
-    check_pairs: int | None = None,
-    out: str | Path | None = None,
-    label: str | None = None,
-    **bench: Any,
-) -> Tuned:
+def tune(robot: Any = None, world: Any = None, seed: Any = 0, **keywords: Any) -> Tuned:
     """Tunes a gait as `robotrl tune` does, but writes nothing unless given `out`."""
-    given = checked(tune, locals(), BENCH_KEYWORDS)
-    names = [each.name for each in fields(tuning.TuneOptions) if each.name in given]
-    options = tuning.TuneOptions(**{name: given.pop(name) for name in names})
+    first = {"robot": robot, "world": world, "seed": seed}
+    names = sorted(options_of(TuneOptions), key=lambda name: name in ("out", "label"))
+    given = checked_keywords(tune, first | keywords, [*first, *names, *BENCH_KEYWORDS])
     folder = _pop_folder(given)
+    options = TuneOptions(**{name: given.pop(name) for name in names if name in given})
     setup = describe_bench(**given, gaits=[options.start] if isinstance(options.start, str) else [])
     return _tuned(tuning.tune(setup, options, folder, _operator(setup.config.port)))
 

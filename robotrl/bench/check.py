@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from pkgutil import resolve_name
 
+from robotrl.bench import FEWEST_PAIRS
 from robotrl.bench.journal.records import Budget, Comparison, Recommendation, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.storage import Journal
@@ -14,7 +15,6 @@ from robotrl.bench.verdict import FIRST_LOOK, NOT_PROVEN, comparison
 from robotrl.gait.gait import Gait
 
 PAIRS = 6
-FEWEST_PAIRS = 2  # for an interval to exist
 MOST_REPEATS = 1000
 
 

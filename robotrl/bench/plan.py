@@ -9,8 +9,6 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.storage import Journal
 from robotrl.gait.gait import Gait
 
-MOST_TRIALS = 100_000
-
 
 @dataclass(frozen=True)
 class Task:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from robotrl.cli import output
-from robotrl.cli.bench_flags import GaitsRobot
+from robotrl.cli.options import GaitsRobot
 from robotrl.driving.export import FORMATS
 
 

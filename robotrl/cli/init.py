@@ -122,7 +122,7 @@ def init(
 
 
 def _from_model(urdf: Path, flags: dict[str, Any], out: Path) -> "NewRobot":
-    from robotrl.runs.options import require_within
+    from robotrl.runs.option import require_within
     from robotrl.setup.import_model import write_from_urdf
     from robotrl.setup.init import choose_servo
     from robotrl.setup.urdf.overrides import Overrides
@@ -142,7 +142,8 @@ def _from_model(urdf: Path, flags: dict[str, Any], out: Path) -> "NewRobot":
 
 def _from_ruler(flags: dict[str, Any], out: Path) -> "NewRobot":
     from robotrl.files.text import require_new
-    from robotrl.runs.options import one_of, require_within
+    from robotrl.runs.option import require_within
+    from robotrl.runs.options import one_of
     from robotrl.setup.init import choose_servo
     from robotrl.setup.measure_robot import write_measured
     from robotrl.setup.measuring import QUANTITIES, ask_for_the_rest, quantities

@@ -1,11 +1,17 @@
 """Flags that several commands share. Nothing heavy is imported here."""
 
+from dataclasses import replace
+from inspect import Parameter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from robotrl.ui.text import LONGEST_LABEL
+from robotrl.runs.bench_options import BenchOptions
+from robotrl.runs.option import options_of
+from robotrl.tuning.options import TuneOptions
+
+_DECLARED = options_of(BenchOptions) | options_of(TuneOptions)
 
 
 def number(text: str) -> float:
@@ -18,84 +24,42 @@ def number(text: str) -> float:
         raise BadParameter(str(error)) from error
 
 
-# Headings in `--help`
-BENCH, MEASURING, TWIN = "The bench", "Measuring", "The twin"
+def flag(name: str, **changes: Any) -> Any:
+    """A declared option as typer's. A command may change its `help` or its `heading`."""
+    option = replace(_DECLARED[name], **changes)
+    return Option(
+        option.flag,
+        metavar=option.metavar,
+        help=option.help,
+        rich_help_panel=option.heading,
+        parser=number if option.kind.flag_type is float else None,
+        min=option.within[0] if option.within and option.zero_skips else None,
+    )
 
-Robot = Annotated[str, Option("--robot", metavar="NAME|FILE", help="A shipped robot, or yours.")]
-World = Annotated[
-    str | None,
-    Option(
-        "--world",
-        metavar="NAME|FILE",
-        help="ideal, lab (default), worn, or a world of yours.",
-        rich_help_panel=TWIN,
-    ),
-]
-Engine = Annotated[
-    str | None,
-    Option(
-        "--engine",
-        metavar="NAME",
-        help="pybullet (default, if installed) or mujoco.",
-        rich_help_panel=TWIN,
-    ),
-]
-Port = Annotated[
-    str | None,
-    Option(
-        "--port",
-        metavar="URL",
-        help="A serial port or ssh://USER@PI. Else the twin walks.",
-        rich_help_panel=BENCH,
-    ),
-]
-Runway = Annotated[
-    float | None,
-    Option(
-        "--runway",
-        metavar="METRES",
-        parser=number,
-        help="Clear floor ahead; keep 2/3 as much all round.",
-        rich_help_panel=BENCH,
-    ),
-]
-Seed = Annotated[
-    int, Option("--seed", metavar="N", help="Fixes all that is random.", rich_help_panel=BENCH)
-]
-Yes = Annotated[
-    bool, Option("--yes", help="Do not wait for a go-ahead before moving.", rich_help_panel=BENCH)
-]
+
+def parameter(name: str, **changes: Any) -> Parameter:
+    """The same with its type and default, to put in a command's signature."""
+    option = replace(_DECLARED[name], **changes)
+    hint: Any = Annotated[option.kind.flag_type | None, flag(name, **changes)]
+    default = None if option.default == () else option.default
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=hint)
+
+
+Robot = Annotated[str, flag("robot", help="A shipped robot, or yours.", heading=None)]
+GaitsRobot = Annotated[str | None, flag("robot")]
+World = Annotated[str | None, flag("world")]
+Engine = Annotated[str | None, flag("engine")]
+Port = Annotated[str | None, flag("port")]
+Runway = Annotated[float | None, flag("runway_m")]
+Seed = Annotated[int, flag("seed")]
+Yes = Annotated[bool, flag("yes")]
+Gui = Annotated[bool, flag("gui")]
+Label = Annotated[str | None, flag("label")]
+Objective = Annotated[str, flag("objective")]
+Require = Annotated[list[str] | None, flag("require")]
 Json = Annotated[bool, Option("--json", help="Print only one JSON object on stdout.")]
-Gui = Annotated[
-    bool, Option("--gui", help="Show the twin in a window, in real time.", rich_help_panel=TWIN)
-]
-
-Label = Annotated[
-    str | None,
-    Option(
-        "--label",
-        metavar="TEXT",
-        help=f"A name for the run and its report: one line, up to {LONGEST_LABEL} characters.",
-    ),
-]
-
-Objective = Annotated[
-    str,
-    Option(
-        metavar="NAME",
-        help="speed, efficiency, steadiness, left, right, backward, or your own FILE.py:NAME.",
-    ),
-]
 OwnObjective = Annotated[
     str | None, Option(metavar="FILE.py:NAME", help="The run's objective, if it is your own.")
-]
-Require = Annotated[
-    list[str] | None,
-    Option(
-        metavar="'METRIC>=X'",
-        help="A limit, >= or <=, on speed_m_s, turn_deg_s, sway_deg, power_w or servo_heat. "
-        "Repeatable.",
-    ),
 ]
 
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]

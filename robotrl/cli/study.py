@@ -12,27 +12,23 @@ from robotrl.learn import DEFAULT_TRIALS, METHODS
 _MOST_SEEDS = 1000
 
 
-def _varied(metavar: str, what: str, **more: Any) -> Any:
-    return Option(metavar=metavar, help=what, rich_help_panel="To vary, each repeatable", **more)
+def _varied(name: str, what: str) -> Any:
+    return options.flag(name, help=what, heading="To vary, each repeatable")
 
 
-def _shared(metavar: str, what: str) -> Any:
-    return Option(metavar=metavar, help=what, rich_help_panel="For every run, as in `tune`")
+def _shared(name: str, what: str) -> Any:
+    return options.flag(name, help=what, heading="For every run, as in `tune`")
 
 
 def study(
     method: Annotated[
         list[str] | None,
-        _varied("NAME", f"{', '.join(METHODS)}, or FILE.py:NAME. By default the first three."),
+        _varied("method", f"{', '.join(METHODS)}, or FILE.py:NAME. By default the first three."),
     ] = None,
-    epsilon: Annotated[
-        list[float] | None, _varied("SHARE", "A size of perturbation.", parser=options.number)
-    ] = None,
-    step: Annotated[
-        list[float] | None, _varied("SIZE", "A size of step.", parser=options.number)
-    ] = None,
+    epsilon: Annotated[list[float] | None, _varied("epsilon", "A size of perturbation.")] = None,
+    step: Annotated[list[float] | None, _varied("step", "A size of step.")] = None,
     world: Annotated[
-        list[str] | None, _varied("NAME|FILE", "ideal, lab (default), worn, or yours.")
+        list[str] | None, _varied("world", "ideal, lab (default), worn, or yours.")
     ] = None,
     seeds: Annotated[int, Option(metavar="N", help="Runs of each variant.")] = 5,
     seed: Annotated[int, Option("--seed", metavar="N", help="The first seed.")] = 0,
@@ -40,22 +36,26 @@ def study(
         Path | None, Option(metavar="DIR", help="A new folder, or a study to carry on.")
     ] = None,
     trials: Annotated[
-        int | None, _shared("N", f"Search trials. By default up to {DEFAULT_TRIALS}.")
+        int | None, _shared("trials", f"Search trials. By default up to {DEFAULT_TRIALS}.")
     ] = None,
-    robot: Annotated[str | None, _shared("NAME|FILE", "A shipped robot, or yours.")] = None,
-    start: Annotated[str | None, _shared("GAIT", "The gait to start from.")] = None,
-    rehearse: Annotated[int | None, _shared("N", "Walks in twins, for pooled alone.")] = None,
-    objective: Annotated[str | None, _shared("NAME", "What to seek. By default speed.")] = None,
-    require: Annotated[list[str] | None, _shared("'METRIC>=X'", "A limit on a metric.")] = None,
-    param: Annotated[list[str] | None, _shared("NAME=LOW:HIGH", "A parameter's bounds.")] = None,
-    only: Annotated[list[str] | None, _shared("NAME", "Search this, and fix the rest.")] = None,
+    robot: Annotated[str | None, _shared("robot", "A shipped robot, or yours.")] = None,
+    start: Annotated[str | None, _shared("start", "The gait to start from.")] = None,
+    rehearse: Annotated[
+        int | None, _shared("rehearse", "Walks in twins, for pooled alone.")
+    ] = None,
+    objective: Annotated[
+        str | None, _shared("objective", "What to seek. By default speed.")
+    ] = None,
+    require: Annotated[list[str] | None, _shared("require", "A limit on a metric.")] = None,
+    param: Annotated[list[str] | None, _shared("params", "A parameter's bounds.")] = None,
+    only: Annotated[list[str] | None, _shared("only", "Search this, and fix the rest.")] = None,
     engine: options.Engine = None,
     runway: options.Runway = None,
     as_json: options.Json = False,
 ) -> None:
     """Compare methods or settings over many dry runs."""
     from robotrl.runs.execution import new_folder
-    from robotrl.runs.options import require_within
+    from robotrl.runs.option import require_within
     from robotrl.tuning.study import command as studying
     from robotrl.tuning.study.design import Design
     from robotrl.tuning.study.tables import run_records

@@ -3,105 +3,32 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from robotrl.cli import options, output
-from robotrl.cli.bench_flags import BenchFlags, with_bench_flags
+from robotrl.cli.bench_flags import BenchFlags, with_bench_flags, with_flags_of
 from robotrl.errors import RobotrlError, command
-from robotrl.learn import DEFAULT_METHOD, DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
+from robotrl.tuning.options import TuneOptions
 
 if TYPE_CHECKING:
     from robotrl.bench.journal.run import Run
 
 
+@with_flags_of(TuneOptions)
 @with_bench_flags
-def tune(
-    flags: BenchFlags,
-    objective: options.Objective = "speed",
-    require: options.Require = None,
-    param: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=LOW:HIGH", help="Bound a parameter, or fix it: NAME=X. Repeatable."),
-    ] = None,
-    only: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Search this parameter, and fix the rest. Repeatable."),
-    ] = None,
-    method: Annotated[
-        str, Option("--method", metavar="NAME", help=f"{', '.join(METHODS)}, or FILE.py:NAME.")
-    ] = DEFAULT_METHOD,
-    trials: Annotated[
-        int | None,
-        Option(
-            metavar="N",
-            help=f"Search trials. By default until little is left to gain, or {DEFAULT_TRIALS}.",
-        ),
-    ] = None,
-    start: Annotated[
-        str, Option(metavar="GAIT", help="A gait file, a joint table to fit, or an earlier run.")
-    ] = "start",
-    rehearse: Annotated[
-        int | None,
-        Option(
-            metavar="N",
-            help=f"Walks in twins, to learn from first ({DEFAULT_REHEARSAL} on a port; else 0).",
-        ),
-    ] = None,
-    out: Annotated[
-        Path | None, Option(metavar="RUN", help="A new folder. By default, one under runs/.")
-    ] = None,
-    label: options.Label = None,
-    epsilon: Annotated[
-        float | None,
-        Option(
-            metavar="SHARE", parser=options.number, help="Perturbation, as a share of each range."
-        ),
-    ] = None,
-    step: Annotated[
-        float | None,
-        Option(
-            metavar="SIZE",
-            parser=options.number,
-            help="Step size: eta, or for lecture, alpha times the start's nominal speed.",
-        ),
-    ] = None,
-    check_pairs: Annotated[
-        int | None,
-        Option(
-            metavar="N",
-            min=2,
-            help="Pairs of walks in the final check. By default 3 to 8, as it needs.",
-        ),
-    ] = None,
-    as_json: options.Json = False,
-) -> None:
+def tune(flags: BenchFlags, given: dict[str, Any], as_json: options.Json = False) -> None:
     """Tune a gait, on the twin or on a robot."""
     from robotrl.runs.execution import new_folder
     from robotrl.runs.options import describe_bench
-    from robotrl.tuning.command import TuneOptions, tune
+    from robotrl.tuning.command import tune
 
-    asked = TuneOptions(
-        method=method,
-        trials=trials,
-        start=start,
-        rehearse=rehearse,
-        epsilon=epsilon,
-        step=step,
-        check_pairs=check_pairs,
-        objective=objective,
-        require=require or (),
-        params=param or (),
-        only=only or (),
-        label=label,
-    )
-    setup = describe_bench(**flags, gaits=[start])
-    folder = out or new_folder(setup.family.body)
-    with (
-        telling_how_to_resume(folder, setup.config.port, objective=objective, method=method),
-        output.guarding_stdout(as_json),
-    ):
+    asked = TuneOptions(**{name: value for name, value in given.items() if value is not None})
+    setup = describe_bench(**flags, gaits=[given["start"]])
+    folder = given["out"] or new_folder(setup.family.body)
+    code = {name: given[name] for name in ("objective", "method")}
+    with telling_how_to_resume(folder, setup.config.port, **code), output.guarding_stdout(as_json):
         run = tune(setup, asked, folder, output.operator(as_json))
     print_run(run, folder, as_json)
 

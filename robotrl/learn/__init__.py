@@ -8,5 +8,6 @@ METHODS = {
 }
 DEFAULT_METHOD = "pooled"
 DEFAULT_TRIALS = 60  # a method that can tell when it is done may stop sooner
+MOST_TRIALS = 100_000
 DEFAULT_REHEARSAL = 6000  # walks in twins, before those of a robot on a port
 STEERING_TRIALS, BENCH_STEERING_TRIALS = 400, 30

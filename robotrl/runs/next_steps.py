@@ -9,10 +9,10 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec, MeasuringSpec
 from robotrl.bench.journal.storage import resume_command
 from robotrl.bench.objectives import objective_of
-from robotrl.bench.plan import MOST_TRIALS
 from robotrl.errors import command
 from robotrl.files.text import shipped_files, unused_path
 from robotrl.hal.drivers import has_sketch
+from robotrl.learn import MOST_TRIALS
 from robotrl.runs.gaits import GaitSource
 from robotrl.twin.world import load_world
 from robotrl.ui.report.frame import NextStep

@@ -4,21 +4,22 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from robotrl.runs.bench import BenchSetup
-from robotrl.runs.gaits import GaitSource
-from robotrl.runs.getup import checked_policy
-from robotrl.runs.robots import named_robot, robot_of_gaits
-from robotrl.runs.sensors import SENSORS
+from robotrl.bench.journal.records import BenchConfig
 from robotrl.body.description import Body
 from robotrl.errors import InputError, suggest
 from robotrl.gait.family import GaitFamily
-from robotrl.bench.journal.records import BenchConfig
+from robotrl.runs.bench import BenchSetup
+from robotrl.runs.bench_options import BenchOptions
+from robotrl.runs.gaits import GaitSource
+from robotrl.runs.getup import checked_policy
+from robotrl.runs.option import require_ranges
+from robotrl.runs.robots import named_robot, robot_of_gaits
+from robotrl.runs.sensors import SENSORS
 from robotrl.twin.engines import ENGINES, default_engine
 from robotrl.twin.world import World, load_world
 from robotrl.ui.lines import LineOperator
 from robotrl.ui.text import LONGEST_LABEL
 
-RUNWAY_LIMITS_M = (0.2, 20)
 _TWIN_WALK_S = 3.0
 _PORT_WALK_S = 4.0  # real sensors need longer
 
@@ -60,10 +61,9 @@ def describe_bench(
         raise InputError(f"--camera: is not used by --measure {measure}. Leave one of them out.")
     if lines_m is not None and measure != "stopwatch":
         raise InputError("--lines: is only used by --measure stopwatch. Add that, or leave it out.")
-    require_within("--seed", seed, 0, 2**32 - 1)
-    require_within("--runway", runway_m, *RUNWAY_LIMITS_M, "m")
-    require_within("--walk-time", walk_s, 1, 30, "s")
-    require_within("--lines", lines_m, 0.05, 10, "m")
+    require_ranges(
+        BenchOptions, {"seed": seed, "runway_m": runway_m, "walk_s": walk_s, "lines_m": lines_m}
+    )
     if not isinstance(world, World) and not port:
         world = load_world(world or "lab")
     config = BenchConfig(
@@ -99,10 +99,3 @@ def one_of(flag: str, name: str, known: Collection[str]) -> str:
     if name.lower() not in known:
         raise InputError(f"{flag}: '{name}' is unknown. {suggest(name, known)}")
     return name.lower()
-
-
-def require_within(flag: str, value: float | None, low: float, high: float, unit: str = "") -> None:
-    if value is not None and not low <= value <= high:
-        raise InputError(
-            f"{flag}: {value} is out of range. Give {low} to {f'{high} {unit}'.strip()}."
-        )

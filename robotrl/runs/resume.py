@@ -13,7 +13,6 @@ from robotrl.bench.journal.storage import Journal
 from robotrl.bench.objectives import OBJECTIVES, objective_of
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked, write_results
-from robotrl.bench.plan import MOST_TRIALS
 from robotrl.bench.scoring import score_own_objective
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
@@ -21,12 +20,13 @@ from robotrl.errors import InputError, command
 from robotrl.files.outputs import Outputs
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
-from robotrl.learn import METHODS
+from robotrl.learn import METHODS, MOST_TRIALS
 from robotrl.runs.bench import BenchSetup, open_bench
+from robotrl.runs.bench_options import BenchOptions
 from robotrl.runs.changes import begin_anew, changed_config, changed_robot
 from robotrl.runs.execution import execute, keep_edits, save
 from robotrl.runs.goal import Goal, Named, name_and_code
-from robotrl.runs.options import RUNWAY_LIMITS_M, require_within
+from robotrl.runs.option import require_ranges, require_within
 from robotrl.runs.robots import named_robot, robot_of_run
 from robotrl.user_code import UserCode
 
@@ -50,7 +50,7 @@ def resume(
     method: Named | None = None,
 ) -> Run:
     """Carries a run on, to a new total of `trials` if given. Returns it as of its best check."""
-    require_within("--runway", runway_m, *RUNWAY_LIMITS_M, "m")
+    require_ranges(BenchOptions, {"runway_m": runway_m})
     with storage.reopen(folder) as journal:
         run, spec = journal.run, journal.run.spec
         if isinstance(spec, MeasuringSpec):

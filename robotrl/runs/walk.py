@@ -3,7 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from robotrl.bench.check import FEWEST_PAIRS, MOST_REPEATS, Check
+from robotrl.bench import FEWEST_PAIRS
+from robotrl.bench.check import MOST_REPEATS, Check
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec, NamedGait, WalkSpec
@@ -17,7 +18,8 @@ from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.execution import execute, new_journal
 from robotrl.runs.gaits import GaitSource, require_playable
 from robotrl.runs.goal import Goal
-from robotrl.runs.options import checked_label, require_within
+from robotrl.runs.option import require_within
+from robotrl.runs.options import checked_label
 
 
 def walk(

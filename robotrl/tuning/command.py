@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
@@ -12,13 +12,11 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from robotrl.bench.check import FEWEST_PAIRS
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import TuneSpec, is_own
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.operator import Operator
-from robotrl.bench.plan import MOST_TRIALS
 from robotrl.bench.trial import Bench
 from robotrl.bench.verdict import LAST_LOOK
 from robotrl.errors import InputError
@@ -27,7 +25,7 @@ from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
 from robotrl.gait.parameters import FORWARD
 from robotrl.gait.space import SearchSpace
-from robotrl.learn import DEFAULT_METHOD, DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
+from robotrl.learn import DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
 from robotrl.learn.method import Array
 from robotrl.learn.own_method import OwnMethod, instantiate
 from robotrl.runs.bench import BenchSetup, header, open_bench
@@ -35,44 +33,19 @@ from robotrl.runs.direction import require_followed
 from robotrl.runs.execution import execute, new_journal
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource, require_playable
-from robotrl.runs.goal import Goal, Named, name_and_code
-from robotrl.runs.options import checked_label, require_within
-from robotrl.tuning.bounds import Params, fixed_but_for, narrowed_to_peaks, search_space
+from robotrl.runs.goal import Goal, name_and_code
+from robotrl.runs.option import require_within
+from robotrl.runs.options import checked_label
+from robotrl.tuning.bounds import fixed_but_for, narrowed_to_peaks, search_space
+from robotrl.tuning.options import MOST_REHEARSED, TuneOptions
 from robotrl.tuning.search import Search
 from robotrl.tuning.warm_start import gather_prior
 from robotrl.twin.forecast import Forecast
 from robotrl.user_code import UserCode
 
 _REHEARSAL_VARIABLE = "ROBOTRL_REHEARSE"
-_MOST_REHEARSED = 30_000
 # A spin rocks from corner to corner, so a robot's flaws can topple it from less tilt in the twin.
 _STEADY_RAD, _STEADY_SPIN_RAD = math.radians(14), math.radians(10)
-
-
-@dataclass(frozen=True)
-class TuneOptions:
-    """What the user asks of a new run."""
-
-    method: Named = DEFAULT_METHOD
-    trials: int | None = None  # until the method is done
-    start: str | Path | GaitParameters = "start"
-    rehearse: int | None = None  # on a port, if the method can use it
-    epsilon: float | None = None
-    step: float | None = None
-    check_pairs: int | None = None  # as many as the verdict needs
-    objective: Named = "speed"
-    require: Sequence[str] = ()
-    params: Params = ()
-    only: Sequence[str] = ()  # the parameters to search, if not all
-    label: str | None = None
-
-    def __post_init__(self) -> None:
-        require_within("--trials", self.trials, 1, MOST_TRIALS)
-        require_within("--rehearse", self.rehearse, 0, _MOST_REHEARSED)
-        require_within("--epsilon", self.epsilon, 0.005, 0.5)
-        require_within("--step", self.step, 0.0001, 1)
-        if self.check_pairs:
-            require_within("--check-pairs", self.check_pairs, FEWEST_PAIRS, 1000)
 
 
 def tune(setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator) -> Run:
@@ -88,7 +61,7 @@ def begin(
     """Checks the options, opens the bench, rehearses and begins the journal. Nothing walks yet."""
     goal = Goal.of(options.objective, options.require)
     method, own_method = name_and_code("--method", options.method, METHODS)
-    space = search_space(setup.family, options.params, goal.objective)
+    space = search_space(setup.family, options.params or (), goal.objective)
     spec = TuneSpec(
         method=method,
         epsilon=options.epsilon,
@@ -102,7 +75,7 @@ def begin(
     space = fixed_but_for(space, start.parameters, options.only)
     require_enough_trials(spec, trials, space)
     if not own_method and resolve_name(METHODS[method]).overshoots_peaks:
-        space = narrowed_to_peaks(space, start.parameters, options.params)
+        space = narrowed_to_peaks(space, start.parameters, options.params or ())
     _require_usable(spec, own_method, space.point(start.parameters))
     if folder:
         storage.require_unused(folder)
@@ -157,7 +130,7 @@ def _rehearsal(asked: int | None, method: str, setup: BenchSetup) -> int:
         return 0
     if not (usual := os.environ.get(_REHEARSAL_VARIABLE, str(DEFAULT_REHEARSAL))).isdecimal():
         raise InputError(f"{_REHEARSAL_VARIABLE}: '{usual}' is no count of walks. Set one, or 0.")
-    require_within(_REHEARSAL_VARIABLE, int(usual), 0, _MOST_REHEARSED)
+    require_within(_REHEARSAL_VARIABLE, int(usual), 0, MOST_REHEARSED)
     return int(usual)
 
 

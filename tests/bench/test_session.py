@@ -7,6 +7,7 @@ from robotrl.bench.schedule import walks_in_search
 from robotrl.errors import InputError, RobotError
 from robotrl.runs.options import describe_bench
 from robotrl.tuning import command as tuning
+from robotrl.tuning.options import TuneOptions
 from robotrl.twin.world import load_world
 from tests.support import Script, short_run, space_of
 
@@ -79,7 +80,7 @@ def test_a_lasting_fault_ends_an_unattended_run_and_scores_nothing():
 def test_parameters_on_a_bound_are_named():
     run = tuning.tune(
         describe_bench(walk_s=1),
-        tuning.TuneOptions("lecture", 13, SPACE.start | {"duty": 0.8}, check_pairs=2),
+        TuneOptions(method="lecture", trials=13, start=SPACE.start | {"duty": 0.8}, check_pairs=2),
         None,
         Script(orders={4: Order.FINISH}),
     )

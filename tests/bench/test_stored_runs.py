@@ -25,6 +25,7 @@ from robotrl.runs.correct import correct
 from robotrl.runs.gaits import GaitSource
 from robotrl.runs.options import describe_bench
 from robotrl.tuning import command as tuning
+from robotrl.tuning.options import TuneOptions
 from robotrl.twin.motion_capture import MotionCapture
 from robotrl.ui.report.page import Report
 from tests.support import Script, short_run, space_of
@@ -221,7 +222,7 @@ def test_bounds_limit_a_search_and_not_a_walk(tmp_path):
     cycle = GaitSource(file).load(bittle.family).cycle(bittle.family)
     assert cycle.period_s == pytest.approx(slow["period_s"], abs=bittle.family.playback.frame_s)
 
-    wishes = tuning.TuneOptions("pooled", 1, file, check_pairs=0)
+    wishes = TuneOptions(method="pooled", trials=1, start=file, check_pairs=0)
     run = tuning.tune(describe_bench(gaits=[file], walk_s=1), wishes, None, Operator())
     assert 0.98 * slowest_s < run.header.start["period_s"] <= slowest_s
     assert f"servos: period_s from {slow['period_s']:g} to {slowest_s:g}." in run.notices[0]
@@ -235,7 +236,7 @@ def test_a_run_starts_from_a_gait_that_slower_servos_cannot_walk(tmp_path):
     quick = SPACE.start | {"period_s": SPACE.parameters[0].low, "stride_m": 0.07}
     with pytest.raises(Unwalkable):
         slower.cycle(quick)
-    wishes = tuning.TuneOptions("pooled", 1, quick, check_pairs=0)
+    wishes = TuneOptions(method="pooled", trials=1, start=quick, check_pairs=0)
     run = tuning.tune(describe_bench(slower.body, walk_s=1), wishes, None, Operator())
     assert run.header.start["period_s"] >= slower.parameters[0].low
 

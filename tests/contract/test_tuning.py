@@ -10,7 +10,8 @@ from robotrl.bench.operator import Operator
 from robotrl.hal.drivers import DRIVERS
 from robotrl.runs import bench
 from robotrl.runs.options import describe_bench
-from robotrl.tuning.command import TuneOptions, tune
+from robotrl.tuning.command import tune
+from robotrl.tuning.options import TuneOptions
 
 
 class TapeHolder(Operator):

@@ -29,6 +29,7 @@ from robotrl.hal.waking import first_pose
 from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.tuning import command as tune
+from robotrl.tuning.options import TuneOptions
 from robotrl.twin.devices.bridge import BridgeDevice
 from robotrl.twin.serve import serve_in_background
 from robotrl.twin.simulation import Twin
@@ -188,7 +189,7 @@ def run_with_a_fall(monkeypatch, fall, policy_file, folder=None, is_real=False):
     monkeypatch.setattr(Session, "__init__", find_twin)
     setup = describe_bench(world="ideal", walk_s=1, getup=policy_file)
     return tune.tune(
-        setup, tune.TuneOptions("pooled", 2, check_pairs=0), folder, operator
+        setup, TuneOptions(method="pooled", trials=2, check_pairs=0), folder, operator
     ), operator
 
 

@@ -14,6 +14,7 @@ from robotrl.learn import DEFAULT_REHEARSAL
 from robotrl.runs.options import describe_bench
 from robotrl.tuning import command as tuning
 from robotrl.tuning import rehearse
+from robotrl.tuning.options import TuneOptions
 from robotrl.twin import pool as twin_pool
 
 SCRIPT = """
@@ -33,7 +34,7 @@ class Listener(Operator):
 
 def tune(world="lab", operator=None, folder=None, robot="bittle", **wishes):
     setup = describe_bench(robot, world, seed=3, walk_s=1, runway_m=0.8)
-    wishes = tuning.TuneOptions(check_pairs=0, **wishes)
+    wishes = TuneOptions(check_pairs=0, **wishes)
     return tuning.tune(setup, wishes, folder, operator or Operator())
 
 
@@ -119,7 +120,7 @@ def test_only_the_default_method_on_a_port_rehearses_unasked(monkeypatch):
 def test_a_bad_port_is_reported_before_any_rehearsal(tmp_path):
     setup, operator = describe_bench(port=str(tmp_path / "none"), runway_m=1), Listener()
     with pytest.raises(robotrl.RobotError, match="none"):
-        tuning.tune(setup, tuning.TuneOptions(rehearse=6000), None, operator)
+        tuning.tune(setup, TuneOptions(rehearse=6000), None, operator)
     assert not operator.heard
 
 

@@ -25,7 +25,8 @@ from robotrl.runs.gaits import GaitSource
 from robotrl.runs.options import describe_bench
 from robotrl.runs.resume import resume
 from robotrl.runs.walk import walk
-from robotrl.tuning.command import TuneOptions, tune
+from robotrl.tuning.command import tune
+from robotrl.tuning.options import TuneOptions
 from robotrl.ui.wording import where
 from tests.report.test_report import words
 

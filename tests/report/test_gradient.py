@@ -7,7 +7,8 @@ import pytest
 
 from robotrl.bench.operator import Operator
 from robotrl.runs.options import describe_bench
-from robotrl.tuning.command import TuneOptions, tune
+from robotrl.tuning.command import tune
+from robotrl.tuning.options import TuneOptions
 from robotrl.ui.report import gradient
 from robotrl.ui.report.page import render
 from tests.report.test_report import NO_ANIMATION, START, labels, words
@@ -17,7 +18,7 @@ FREE = "period_s", "stride_m", "skew"
 
 def classic(method, trials):
     fixed = {name: value for name, value in START.items() if name not in FREE}
-    options = TuneOptions(method, trials, epsilon=0.12, check_pairs=0, params=fixed)
+    options = TuneOptions(method=method, trials=trials, epsilon=0.12, check_pairs=0, params=fixed)
     return tune(describe_bench(engine="mujoco", walk_s=1), options, None, Operator())
 
 

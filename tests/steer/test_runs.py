@@ -13,6 +13,7 @@ from robotrl.runs import walk as measuring
 from robotrl.runs.gaits import GaitSource
 from robotrl.runs.options import describe_bench
 from robotrl.tuning import command as tuning
+from robotrl.tuning.options import TuneOptions
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import make_device, serve_in_background
 from robotrl.twin.simulation import Twin
@@ -105,7 +106,7 @@ def test_walk_compare_and_tune_use_the_reflex(tmp_path):
     assert measuring.walk(setup, given, 1, Operator()).trials[0].reflex == REFLEX
     compared = measuring.compare(setup, ("start", given), 2, Operator())
     assert [trial.reflex for trial in compared.trials] == [None, REFLEX, REFLEX, None]
-    wishes = tuning.TuneOptions(trials=2, start=given, check_pairs=2)
+    wishes = TuneOptions(trials=2, start=given, check_pairs=2)
     with pytest.raises(KeyboardInterrupt):
         tuning.tune(setup, wishes, tmp_path / "run", Onlooker(stops_at=5))
     run = resuming.resume(tmp_path / "run", Operator())

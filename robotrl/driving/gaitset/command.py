@@ -16,7 +16,7 @@ from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.execution import execute, new_journal
 from robotrl.runs.gaits import GaitSource
-from robotrl.runs.options import require_within
+from robotrl.runs.option import require_within
 from robotrl.twin.world import World, load_world
 from robotrl.user_code import UserCode
 

@@ -18,7 +18,8 @@ from robotrl.driving.getup.twins import PLACED, SHOVED, TOPPLED, fallen_twins
 from robotrl.files import schema
 from robotrl.files.text import require_new, write_new
 from robotrl.runs.getup import unfit_to_get_up
-from robotrl.runs.options import one_of, require_within
+from robotrl.runs.option import require_within
+from robotrl.runs.options import one_of
 from robotrl.runs.robots import named_robot
 from robotrl.twin.engines import ENGINES, default_engine, load_engine, quickest_engine
 from robotrl.twin.world import load_world

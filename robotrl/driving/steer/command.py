@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from robotrl.bench.check import FEWEST_PAIRS, PAIRS
+from robotrl.bench import FEWEST_PAIRS
+from robotrl.bench.check import PAIRS
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import SteerSpec
 from robotrl.bench.operator import Operator
-from robotrl.bench.plan import MOST_TRIALS
 from robotrl.bench.session import Session
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
@@ -17,12 +17,13 @@ from robotrl.driving.steer.twins import TwinRandomiser, correction_m_per_rad, tw
 from robotrl.errors import InputError
 from robotrl.files.text import require_new
 from robotrl.gait.gait import Gait
-from robotrl.learn import BENCH_STEERING_TRIALS, STEERING_TRIALS
+from robotrl.learn import BENCH_STEERING_TRIALS, MOST_TRIALS, STEERING_TRIALS
 from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.execution import execute, new_journal
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource, require_playable
-from robotrl.runs.options import checked_label, require_within
+from robotrl.runs.option import require_within
+from robotrl.runs.options import checked_label
 from robotrl.user_code import UserCode
 
 _TWIN_PAIRS = 12

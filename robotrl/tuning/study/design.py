@@ -14,7 +14,8 @@ from robotrl.learn import DEFAULT_TRIALS, METHODS
 from robotrl.runs.bench import BenchSetup
 from robotrl.runs.goal import name_and_code
 from robotrl.runs.options import describe_bench
-from robotrl.tuning.command import TuneOptions, uses_prior
+from robotrl.tuning.command import uses_prior
+from robotrl.tuning.options import TuneOptions
 
 MOST_VARIANTS = 40
 _POINTS_ON_A_CURVE = 8

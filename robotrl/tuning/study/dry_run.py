@@ -10,10 +10,11 @@ from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.objectives import OwnObjective, objective_named
 from robotrl.bench.operator import Operator
-from robotrl.bench.plan import MOST_TRIALS, Plan, Task
+from robotrl.bench.plan import Plan, Task
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.errors import RobotError
 from robotrl.gait.gait import Gait
+from robotrl.learn import MOST_TRIALS
 from robotrl.runs.bench import open_bench
 from robotrl.runs.execution import execute
 from robotrl.runs.goal import Goal
