@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
@@ -14,6 +15,35 @@ MAX_BYTES = 8 * 1024 * 1024
 _HEADER_LINES = 100
 _MOST_COLUMNS = 500
 _COMMENT_MARK = re.compile(r"^ *[#%] *(?=\w)")  # as NumPy and ROS write a header
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    heading: str
+    name: str
+    unit: str | None  # None if the heading names none
+
+
+class KnownHeadings:
+    """Recognises headings that are a name and a unit. `units` gives each name's, by spelling."""
+
+    def __init__(self, units: Mapping[str, Mapping[str, str | None]]) -> None:
+        self._meanings = {
+            column_key(name) + f"_{spelling}" * bool(spelling): (name, unit)
+            for name, spellings in units.items()
+            for spelling, unit in spellings.items()
+        }
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._meanings
+
+    def columns(self, header: Iterable[str]) -> list[Column]:
+        return [
+            Column(index, heading, *self._meanings[key])
+            for index, heading in enumerate(header)
+            if (key := column_key(heading)) in self
+        ]
 
 
 def column_key(heading: str) -> str:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from robotrl.body.description import Body
 from robotrl.errors import InputError
-from robotrl.files.sheet import column_key
+from robotrl.files.sheet import Column as Column
+from robotrl.files.sheet import KnownHeadings, column_key
 
 TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 ANGLE_UNITS_RAD = {"deg": math.pi / 180, "rad": 1.0}
@@ -25,13 +26,6 @@ _MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
-class Column:
-    index: int
-    heading: str
-    unit: str | None  # None if the heading names none
-
-
-@dataclass(frozen=True)
 class Layout:
     time: Column
     joints: list[Column]  # in the robot file's order
@@ -43,24 +37,21 @@ class Headings:
 
     def __init__(self, body: Body) -> None:
         self._body = body
-        self._times = _keys(_TIME_NAMES, TIME_UNITS_S)
-        self._joints = _keys(body.joint_names, ANGLE_UNITS_RAD)
+        self._times = _known(_TIME_NAMES, TIME_UNITS_S)
+        self._joints = _known(body.joint_names, ANGLE_UNITS_RAD)
 
     def knows(self, key: str) -> bool:
         return key in self._times or key in self._joints
 
     def layout(self, place: str, header: list[str]) -> Layout:
-        body, times, joints, spare = self._body, [], {}, {}
-        for index, heading in enumerate(header):
-            if (key := column_key(heading)) in self._joints:
-                name, unit = self._joints[key]
-                if name in joints:
-                    raise InputError(f"{place}: {name} has two columns. Keep only one.")
-                joints[name] = Column(index, heading, unit)
-            elif heading:
-                spare[index] = heading
-                if key in self._times:
-                    times.append(Column(index, heading, self._times[key][1]))
+        body, joints = self._body, {}
+        spare = {index: heading for index, heading in enumerate(header) if heading}
+        for column in self._joints.columns(header):
+            if column.name in joints:
+                raise InputError(f"{place}: {column.name} has two columns. Keep only one.")
+            joints[column.name] = column
+            del spare[column.index]
+        times = [column for column in self._times.columns(header) if column.index in spare]
         missing = [name for name in body.joint_names if name not in joints]
         if missing or not times:
             unmatched = [h for h in spare.values() if column_key(h) not in self._times]
@@ -94,7 +85,6 @@ def listed(headings: list[str]) -> str:
     return ", ".join(repr(heading[:40]) for heading in headings[:_MOST_NAMED]) + more
 
 
-def _keys(names: Iterable[str], units: Iterable[str]) -> dict[str, tuple[str, str | None]]:
-    """The name and unit for the key of each possible heading."""
-    endings = {"": None} | {f"_{word}": u for u in units for word in (u, *_SPELLINGS[u])}
-    return {column_key(name) + end: (name, unit) for name in names for end, unit in endings.items()}
+def _known(names: Iterable[str], units: Iterable[str]) -> KnownHeadings:
+    spellings = {"": None} | {word: u for u in units for word in (u, *_SPELLINGS[u])}
+    return KnownHeadings(dict.fromkeys(names, spellings))

@@ -10,6 +10,7 @@ from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import Objective, objective_of
 from robotrl.bench.schedule import BASELINE_WALKS
+from robotrl.ui.text import table_rows
 
 _OWN_DIGITS = 5  # significant, of the user's own objective, which may be of any size
 
@@ -94,9 +95,9 @@ def table_lines(run: Run, table: IterationTable) -> Iterator[str]:
     yield f"  {'; '.join(formulas(table.method))}."
     names = ["parameter", *(row.parameter.name for row in table.rows)]
     cells = [[heading, *column] for heading, column in columns(table, digits).items()]
-    for place, note in enumerate(["", *(row.note for row in table.rows)]):
-        figures = (column[place].rjust(max(map(len, column))) for column in cells)
-        yield f"  {names[place]:{max(map(len, names))}} {' '.join(figures)}  {note}".rstrip()
+    lines = table_rows(list(zip(names, *cells, strict=True)), gap=" ")
+    for line, note in zip(lines, ["", *(row.note for row in table.rows)], strict=True):
+        yield f"  {line}  {note}".rstrip()
     yield from (f"  {note}" for note in table.notes)
     if not table.has_step:
         yield "  The search ended before it could take this step."

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import textwrap
+from collections.abc import Sequence
 from typing import TextIO
 
 LONGEST_LABEL = 120  # of a run, in characters
@@ -13,6 +14,12 @@ _UNBROKEN = re.compile(r" .*|.*robotrl .*[^.]")  # a row of a table, or a comman
 def printable(text: str) -> str:
     """The text with control characters spelt out, so that a name cannot steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def table_rows(rows: Sequence[Sequence[str]], gap: str) -> list[str]:
+    """A table's rows as lines, with the first column aligned left and the others right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return [gap.join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
 
 
 def wrapped(text: str, stream: TextIO) -> str:

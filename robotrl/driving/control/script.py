@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from robotrl.errors import InputError
-from robotrl.files.sheet import MAX_BYTES, column_key, read_rows
+from robotrl.files.sheet import MAX_BYTES, KnownHeadings, column_key, read_rows
 from robotrl.files.text import parse_number, read_text
 from robotrl.gait.gait_set import Command, GaitSet
 
@@ -27,11 +27,7 @@ _UNITS = {
     "turn": {"deg_s": math.pi / 180, "rad_s": 1.0},
 }
 _DECIMAL_COMMAS = "If the numbers have decimal commas, separate the cells with semicolons."
-_HEADINGS = {
-    f"{name}_{unit}": (name, scale)
-    for name, units in _UNITS.items()
-    for unit, scale in units.items()
-}
+_HEADINGS = KnownHeadings({name: {u: u for u in units} for name, units in _UNITS.items()})
 
 
 class Row(NamedTuple):
@@ -164,12 +160,9 @@ def _key(heading: str) -> str:
 
 def _columns(place: str, header: list[str]) -> list[tuple[int, float]]:
     """The duration's, the speed's and the turn's column, each with its scale to SI."""
-    known = [
-        (index, *_HEADINGS[key]) for index, h in enumerate(header) if (key := _key(h)) in _HEADINGS
-    ]
-    columns = []
+    known, columns = _HEADINGS.columns(map(_key, header)), []
     for name, units in _UNITS.items():
-        found = [(index, scale) for index, each, scale in known if each == name]
+        found = [(each.index, units[str(each.unit)]) for each in known if each.name == name]
         if len(found) != 1:
             usual = f"{name}_{next(iter(units))}"
             cause = "more than one column" if found else "no column with a known unit"

@@ -5,7 +5,6 @@ from contextlib import suppress
 from robotrl.hal.bridge.core import STEP_MS
 from robotrl.hal.bridge.frames import Frame, FrameReader
 from robotrl.hal.bridge.protocol import (
-    ANSWER_BIT,
     CANNOT_RELAX,
     CHANNELS_PER_CHIP,
     PROTOCOL_VERSION,
@@ -15,6 +14,7 @@ from robotrl.hal.bridge.protocol import (
     State,
     Status,
 )
+from robotrl.hal.bridge.responder import Responder
 from robotrl.hal.pi.back_end import BackEnd
 from robotrl.hal.pi.playout import PlayoutCore
 from robotrl.hal.pi.sensors import Sensors
@@ -23,13 +23,15 @@ SERVICE_MS = 10  # twice a servo's frame, and what a bus of 100 kHz has room for
 _MOST_FAILURES = 3  # servo noise may spoil a transfer now and then
 
 
-class Bridge:
+class Bridge(Responder):
     """Making one stops every pulse, or raises `OSError` or `RobotError`. No later call does."""
+
+    core: PlayoutCore
 
     def __init__(self, name: str, back_end: BackEnd) -> None:
         self._name, self._back_end = name, back_end
         back_end.require_match()
-        self._core = PlayoutCore(back_end.start(), SERVICE_MS, name not in CANNOT_RELAX)
+        self.core = PlayoutCore(back_end.start(), SERVICE_MS, name not in CANNOT_RELAX)
         self._reader = FrameReader()
         self._sensors = Sensors(back_end)
         self._sensors.detect(0)
@@ -38,7 +40,7 @@ class Bridge:
 
     @property
     def info(self) -> Info:
-        identity, outputs = self._back_end.imu.identity, self._core.outputs
+        identity, outputs = self._back_end.imu.identity, self.core.outputs
         return Info(
             PROTOCOL_VERSION, self._features, identity, outputs=outputs, back_end=self._name
         )
@@ -46,7 +48,7 @@ class Bridge:
     @property
     def powered(self) -> bool:
         """Whether a servo may have a pulse, now or after the next `advance`."""
-        return bool(self._written) or self._core.state in (State.ARMED, State.SINKING)
+        return bool(self._written) or self.core.state in (State.ARMED, State.SINKING)
 
     @property
     def due_ms(self) -> int:
@@ -55,7 +57,7 @@ class Bridge:
 
     def advance(self, now_ms: float) -> None:
         """Catch up with the time since it was made, and see to the hardware if that is due."""
-        core = self._core
+        core = self.core
         while core.clock_ms + STEP_MS <= now_ms:
             core.play(now_ms)
             core.step()
@@ -65,56 +67,50 @@ class Bridge:
             self._sensors.service(core.clock_ms, not self.powered, core.mounting)
 
     def receive(self, data: bytes) -> bytes:
-        requests = [frame for frame in self._reader.feed(data) if not frame.kind & ANSWER_BIT]
-        return b"".join(self._answer(frame).encode() for frame in requests)
+        return b"".join(map(self._answer, self._requests(data)))
 
     @property
     def _features(self) -> Feature:
         chips = (Feature.FIRST_CHIP, Feature.SECOND_CHIP)
-        fitted = {chips[channel // CHANNELS_PER_CHIP] for channel in self._core.outputs}
+        fitted = {chips[channel // CHANNELS_PER_CHIP] for channel in self.core.outputs}
         return self._sensors.features | sum(fitted)
 
-    def _answer(self, frame: Frame) -> Frame:
-        core = self._core
-        if frame.kind == Kind.HELLO:
-            if core.state not in (State.ARMED, State.SINKING):
-                self._detect()
-            core.greet(frame.sequence)
-            return Frame(Kind.INFO, frame.sequence, self.info.pack())
-        status = Status(
-            core.obey(frame),
-            core.reported_state,
-            self._features,
-            core.clock_ms % 2**32,
-            rejected=self._reader.rejected % 256,
-            late_ms2=core.late_ms2 % 2**32 if frame.kind == Kind.POSE_AT else None,
+    def _greeted(self, hello: Frame) -> Info:
+        if self.core.state not in (State.ARMED, State.SINKING):
+            self._detect()
+        return self.info
+
+    def _filled_in(self, status: Status, request: Frame) -> Status:
+        core = self.core
+        late_ms2 = core.late_ms2 % 2**32 if request.kind == Kind.POSE_AT else None
+        status = status._replace(
+            state=core.reported_state, features=self._features, late_ms2=late_ms2
         )
-        status = self._sensors.fill_in(status, core.mounting)
-        return Frame(Kind.STATUS, frame.sequence, status.pack())
+        return self._sensors.fill_in(status, core.mounting)
 
     def _detect(self) -> None:
-        self._core.outputs, self._failures = frozenset(), 0
+        self.core.outputs, self._failures = frozenset(), 0
         with suppress(OSError):
-            self._core.outputs = self._back_end.start()
-            self._written = {n: None for n in self._written if n not in self._core.outputs}
-        self._sensors.detect(self._core.clock_ms)
+            self.core.outputs = self._back_end.start()
+            self._written = {n: None for n in self._written if n not in self.core.outputs}
+        self._sensors.detect(self.core.clock_ms)
 
     def _write_outputs(self) -> None:
         """A write that fails is tried again, so a chip that comes back is still told to stop."""
-        wanted = dict.fromkeys(self._written, 0) | self._core.counts(self._back_end.count_us)
+        wanted = dict.fromkeys(self._written, 0) | self.core.counts(self._back_end.count_us)
         changes = {n: count for n, count in wanted.items() if count != self._written.get(n)}
         self._written |= dict.fromkeys(changes)
         try:
             if changes:
                 self._back_end.write(changes)
             self._written = {n: count for n, count in wanted.items() if count}
-            has_reset = bool(self._core.outputs) and self._back_end.has_reset()
+            has_reset = bool(self.core.outputs) and self._back_end.has_reset()
             self._failures = _MOST_FAILURES if has_reset else 0
         except OSError:
             self._failures += 1
-        if self._failures >= _MOST_FAILURES and self._core.outputs:
-            self._core.fault()
-            if self._core.state is not State.SINKING:
+        if self._failures >= _MOST_FAILURES and self.core.outputs:
+            self.core.fault()
+            if self.core.state is not State.SINKING:
                 self._relax_each()
 
     def _relax_each(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from robotrl.bench.objectives import Objective
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.tuning.study.results import STOPPED, Study, Variant
+from robotrl.ui.text import table_rows
 
 
 def title(study: Study) -> str:
@@ -43,10 +44,7 @@ def findings(study: Study, world: str) -> Iterator[str]:
 def study_lines(study: Study) -> Iterator[str]:
     for world in study.worlds:
         yield f"\n{title(study)} · simulated, world {world}"
-        rows = table(study, world)
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for name, *cells in rows:
-            yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        yield from table_rows(table(study, world), gap="  ")
         yield from findings(study, world)
 
 

@@ -8,7 +8,6 @@ from robotrl.body.imu import FLAT
 from robotrl.hal.bridge.core import STEP_MS, BridgeCore
 from robotrl.hal.bridge.frames import Frame, FrameReader
 from robotrl.hal.bridge.protocol import (
-    ANSWER_BIT,
     CHANNELS_PER_CHIP,
     PROTOCOL_VERSION,
     TILT_LAYOUT,
@@ -16,11 +15,10 @@ from robotrl.hal.bridge.protocol import (
     Feature,
     Info,
     Kind,
-    Result,
-    State,
     Status,
 )
 from robotrl.hal.bridge.pulses import Pulses
+from robotrl.hal.bridge.responder import Responder
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.devices.bridge_imu import BridgeImu
 from robotrl.twin.devices.bridge_ina import ADDRESS, fitted_ina
@@ -32,7 +30,7 @@ _PING_MS = 60
 _MPU_6050 = 0x68
 
 
-class BridgeDevice(Device):
+class BridgeDevice(Device, Responder):
     """In lock-step, each intact frame is followed by one tick."""
 
     can_lock_step = True
@@ -61,7 +59,7 @@ class BridgeDevice(Device):
         self.core = BridgeCore(self.info.channels)
         self._reader = FrameReader()
         self._sends_power = False
-        self._sensed = Status(Result.DONE, State.FRESH, self.info.features, 0)
+        self._readings: dict[str, Any] = {}  # fields of `Status`
         self._imu = BridgeImu((self.rig.body.imu_mounting or FLAT).matrix)
         self._sense()
 
@@ -70,12 +68,10 @@ class BridgeDevice(Device):
 
     def receive(self, data: bytes) -> bytes:
         answers = b""
-        for frame in self._reader.feed(data):
-            # Answering an answer would never end on a line that echoes.
-            if not frame.kind & ANSWER_BIT:
-                answers += self._answer(frame).encode()
-                if self.lock_step:
-                    self.tick()
+        for request in self._requests(data):
+            answers += self._answer(obey_by_hand(self.rig, request))
+            if self.lock_step:
+                self.tick()
         return answers
 
     def tick(self) -> bytes:
@@ -85,24 +81,16 @@ class BridgeDevice(Device):
         self._sense()
         return b""
 
-    def _answer(self, frame: Frame) -> Frame:
-        frame = obey_by_hand(self.rig, frame)
-        if frame.kind == Kind.HELLO:
-            self.core.greet(frame.sequence)
-            self._sends_power = bool(frame.payload and frame.payload[0] & WANTS_POWER[0])
-            return Frame(Kind.INFO, frame.sequence, self.info.pack())
-        status = self._sensed._replace(
-            result=self.core.obey(frame),
-            state=self.core.state,
-            clock_ms=self.core.clock_ms % 2**32,
-            rejected=self._reader.rejected % 256,
-            power=self._meter.power if self._meter and self._sends_power else None,
-        )
-        return Frame(Kind.STATUS, frame.sequence, status.pack())
+    def _greeted(self, hello: Frame) -> Info:
+        self._sends_power = bool(hello.payload and hello.payload[0] & WANTS_POWER[0])
+        return self.info
+
+    def _filled_in(self, status: Status, request: Frame) -> Status:
+        power = self._meter.power if self._meter and self._sends_power else None
+        return status._replace(features=self.info.features, power=power, **self._readings)
 
     def _sense(self) -> None:
-        twin, sensors = self.rig.twin, self.rig.body.sensors
-        readings: dict[str, Any] = {}
+        twin, sensors, readings = self.rig.twin, self.rig.body.sensors, self._readings
         if sensors.imu:
             self._imu.follow(twin.imu(), self.core.mounting)
             rate_ddeg_s = 10 * math.degrees(self._imu.turned_rad) / TICK_S
@@ -118,10 +106,9 @@ class BridgeDevice(Device):
         if sensors.range and self.core.clock_ms % _PING_MS == 0:
             range_m = twin.range_m()
             readings["range_mm"] = 0 if math.isnan(range_m) else round(1000 * range_m)
-            readings["pings"] = (self._sensed.pings + 1) % 256
+            readings["pings"] = (readings.get("pings", 0) + 1) % 256
         if self._meter:
             self._meter.follow(twin)
-        self._sensed = self._sensed._replace(**readings)
 
 
 def obey_by_hand(rig: Rig, frame: Frame) -> Frame:
