@@ -79,7 +79,7 @@ def _plain(name: str, given: Any) -> Any:
         value = os.fspath(value)
     if kind.flag_type is int and isinstance(value, float) and value.is_integer():
         value = int(value)
-    types = tuple(resolve_name(t) if isinstance(t, str) else t for t in kind.script_types)
+    types: Any = tuple(resolve_name(t) if isinstance(t, str) else t for t in kind.script_types)
     if not isinstance(value, types) or (isinstance(value, str) and "\0" in value):
         raise InputError(f"{name}: {given!r:.40} will not do. Give {kind.wanted}.")
     if list in types:

@@ -76,6 +76,7 @@ class TuneOptions:
             within=(0, MOST_REHEARSED),
         ),
     ] = None
+    # The caller makes a folder of this, since only the command line has a default.
     out: Annotated[
         str | Path | None, Option("RUN", "A new folder. By default, one under runs/.", kind=PATH)
     ] = None
