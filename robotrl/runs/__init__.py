@@ -1,0 +1,1 @@
+"""What every command that walks shares: opening a bench, executing, resuming and reporting."""
