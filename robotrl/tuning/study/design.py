@@ -71,7 +71,7 @@ class Design:
                 f"These flags make more than the {MOST_VARIANTS} variants that a study may have. "
                 "Give fewer of --method, --epsilon, --step or --world."
             )
-        gaits = [self.start or "start"]
+        gaits = [str(searches[0].start)]
         recipes = []
         for world in worlds:
             setup = describe_bench(
@@ -99,8 +99,8 @@ class Design:
         methods = list(dict.fromkeys(name_and_code("--method", m, METHODS)[0] for m in given))
         shared = TuneOptions(
             trials=self.trials,
-            start=self.start or "start",
-            objective=self.objective or "speed",
+            start=self.start or TuneOptions.start,
+            objective=self.objective or TuneOptions.objective,
             require=tuple(self.require),
             params=tuple(self.param),
             only=tuple(self.only),
