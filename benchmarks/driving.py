@@ -27,6 +27,7 @@ from robotrl.driving.gaitset.command import TRIES, WALKS, spec_of
 from robotrl.driving.gaitset.twins import design
 from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Command, GaitSet
+from robotrl.gait.named import NamedGait
 from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.twin.world import load_world
@@ -39,7 +40,7 @@ HELD = (
 )  # fmt: skip
 
 
-def measured(setup: BenchSetup, gait: Gait, spec: GaitSetSpec) -> GaitSet:
+def measured(setup: BenchSetup, gait: NamedGait, spec: GaitSetSpec) -> GaitSet:
     with open_bench(setup, Operator()) as bench:
         journal = Journal(Run(header(bench, spec, gait, WALKS)))
         Session(bench, journal).execute(SetSurvey())
@@ -120,7 +121,10 @@ class Case:
 
     def __init__(self, robot: str, world: str, seed: int) -> None:
         tuned = robotrl.tune(robot, world, seed, engine="mujoco", check_pairs=0)
-        self.gait, self.first = Gait("", tuned.gait), describe_bench(robot, world, engine="mujoco")
+        self.gait, self.first = (
+            NamedGait("", Gait(tuned.gait)),
+            describe_bench(robot, world, engine="mujoco"),
+        )
         designed = design(self.first, self.first.family, self.gait, load_world(world), TRIES)
         self.spec = spec_of(designed, Path())
         self.speeds, self.turns, self.gaps_m, self.survivals, self.ranges = [], [], [], [], []

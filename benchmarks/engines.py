@@ -16,7 +16,7 @@ from robotrl.body.description import load_body
 from robotrl.files.text import shipped_folder
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
-from robotrl.gait.nominal_speed import nominal_speed_m_s
+from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
@@ -32,18 +32,19 @@ def walks(robot, gaits, engine, world="lab", seed=0):
         trials = []
         for number, gait in enumerate(gaits):
             bench.guard.robot.begin_trial(1000 + number, 0)
-            trials.append(bench.attempt(bench.plan_walk(Gait("gait", gait), 0.0))[0])
+            trials.append(bench.attempt(bench.plan_walk(NamedGait("gait", Gait(gait)), 0.0))[0])
         return trials
 
 
 def start(robot, _seeds):
     """The starting gait's share of its nominal speed, at the corners of the servos' doubt."""
-    body, gait, shares = load_body(robot), describe_bench(robot).family.start, []
+    body, family, shares = load_body(robot), describe_bench(robot).family, []
+    gait, nominal_m_s = family.start, family.nominal_speed_m_s(family.start)
     for softness, friction, engine in product((0, 1), (0.4, 0.9), ENGINES):
         strong = ("servo_torque_scale", "servo_speed_scale")
         scales = within_doubt(body, lambda key, s=softness, k=strong: 1 - s if key in k else s)
         world = load_world("ideal").model_copy(update=scales | {"friction": friction})
-        shares.append(walks(robot, [gait], engine, world)[0].speed_m_s / nominal_speed_m_s(gait))
+        shares.append(walks(robot, [gait], engine, world)[0].speed_m_s / nominal_m_s)
     print(f"{robot}: the start makes {min(shares):.2f} to {max(shares):.2f} of its nominal speed")
 
 
@@ -54,7 +55,9 @@ def agreement(robot, seeds):
         space = SearchSpace(bench.family)
         while len(gaits) < GAITS:
             with suppress(Unwalkable):
-                bench.plan_walk(Gait("gait", gait := space.gait(rng.random(len(space.names)))), 0.0)
+                bench.plan_walk(
+                    NamedGait("gait", gait := space.gait(rng.random(len(space.names)))), 0.0
+                )
                 gaits.append(gait)
     trials = [walks(robot, gaits, engine, seed=seeds[0]) for engine in ENGINES]
     speeds_m_s = np.array([[trial.speed_m_s for trial in each] for each in trials])

@@ -8,6 +8,7 @@ import robotrl
 from robotrl.bench.operator import Operator
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.runs import walk as measuring
 from robotrl.runs.options import describe_bench
 from robotrl.twin.world import World, load_world
@@ -53,7 +54,7 @@ def checking() -> None:
     with TemporaryDirectory() as name:
         files = [Path(name, "quick.yaml"), Path(name, "slower.yaml")]
         for file, gait in zip(files, (quick, slower), strict=True):
-            file.write_text(gait_text(Gait("", gait), "quad12", ""))
+            file.write_text(gait_text(NamedGait("", Gait(gait)), "quad12", ""))
         faked = 100 - verdicts(files[0], files[0], fading(13), 100).count("not proven")
         print(f"as it fades, it differs from itself in {faked} of 100 checks")
         for name, world in (("steady", LAB), ("fading", fading(13))):

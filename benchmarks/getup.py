@@ -17,6 +17,7 @@ from robotrl.driving.getup.command import getup
 from robotrl.driving.getup.trying import try_policy
 from robotrl.driving.getup.twins import Fallen, fallen_twins
 from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.gait import Gait
 from robotrl.twin.engines import installed_engines, quickest_engine
 from robotrl.twin.falls import tumble
 from robotrl.twin.quick_walk import quick_walk
@@ -34,7 +35,7 @@ def wild_cycles(family, rng):
             for each in family.parameters
         }
         try:
-            yield family.cycle(gait)
+            yield family.cycle(Gait(gait))
         except Unwalkable:
             continue
 

@@ -11,7 +11,7 @@ import numpy as np
 from robotrl.bench.influence import has_proven_change, influence, probes
 from robotrl.bench.operator import Operator
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.learn import METHODS
 from robotrl.runs.bench import BenchSetup, open_bench
 from robotrl.runs.options import describe_bench
@@ -28,7 +28,7 @@ def walked_parts_m_s(run):
 
         def speed_m_s(point):
             try:
-                walk = bench.plan_walk(Gait("probe", space.gait(point)), 0.0)
+                walk = bench.plan_walk(NamedGait("probe", space.gait(point)), 0.0)
             except Unwalkable:
                 return np.nan
             bench.guard.robot.begin_trial(0, 0)

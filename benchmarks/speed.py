@@ -12,7 +12,7 @@ import numpy as np
 
 from robotrl.bench.journal import storage
 from robotrl.bench.operator import Operator
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.learn import DEFAULT_REHEARSAL
 from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
@@ -24,7 +24,7 @@ ROBOTRL = str(Path(sys.executable).with_name("robotrl"))
 def trial_rate(robot: str, engine: str) -> float:
     """Times real time, for whole trials: kinematics, a new scene, servos, sensors and the guard."""
     with open_bench(describe_bench(robot, engine=engine), Operator()) as bench:
-        gait, began_s = Gait("start", bench.family.start), time.process_time()
+        gait, began_s = NamedGait("start", bench.family.start), time.process_time()
         for _ in range(10):
             bench.attempt(bench.plan_walk(gait, 0.0))
         return bench.guard.robot.twin.time_s / (time.process_time() - began_s)

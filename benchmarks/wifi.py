@@ -12,6 +12,7 @@ import pytest
 from robotrl.body.description import load_body
 from robotrl.errors import VoidTrial
 from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
 from robotrl.hal.bridge.driver import BridgeRobot
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Walk
@@ -22,20 +23,22 @@ from tests.pi.device import Hardware, PiDevice
 from tests.pi.network import PORT, Network, calibrated, wifi
 
 BODY = calibrated(load_body("quad12"))
-QUICK = {
-    "period_s": 0.607,
-    "duty": 0.482,
-    "stride_m": 0.0648,
-    "front_lift_m": 0.011,
-    "rear_lift_m": 0.0066,
-    "front_height_m": 0.0792,
-    "rear_height_m": 0.0854,
-    "front_offset_m": -0.0016,
-    "rear_offset_m": -0.0161,
-    "rear_phase": 0.589,
-    "skew": -0.016,
-    "lift_bias": -0.139,
-}
+QUICK = Gait(
+    {
+        "period_s": 0.607,
+        "duty": 0.482,
+        "stride_m": 0.0648,
+        "front_lift_m": 0.011,
+        "rear_lift_m": 0.0066,
+        "front_height_m": 0.0792,
+        "rear_height_m": 0.0854,
+        "front_offset_m": -0.0016,
+        "rear_offset_m": -0.0161,
+        "rear_phase": 0.589,
+        "skew": -0.016,
+        "lift_bias": -0.139,
+    }
+)
 # The mean delay each way, the stalls in a second, and the length of each.
 NETWORKS = [(0.01, 0.3, 0.06), (0.02, 0, 0), (0.01, 0.5, 0.12), (0.02, 1, 0.14), (0.01, 0.5, 0.19)]
 SEEDS = range(100, 110)

@@ -37,7 +37,8 @@ def remember(patch):
     work_out, walk = GaitFamily.cycle, population.quick_walk
 
     def cycle(family, gait, forward=1.0, turn=0.0):
-        cycles, key = _memory_of(family), (family.playback, *gait.items(), forward, turn)
+        whole = repr((dict(gait), vars(gait)))  # not its own equality, which is under test too
+        cycles, key = _memory_of(family), (family.playback, whole, forward, turn)
         if key not in cycles:
             try:
                 cycles[key] = work_out(family, gait, forward, turn)

@@ -19,7 +19,7 @@ from robotrl.bench.problem import problem_of
 from robotrl.bench.schedule import walks_in_search
 from robotrl.bench.scoring import Scorer
 from robotrl.files.sheet import csv_text
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.learn import DEFAULT_REHEARSAL
 from robotrl.runs.predictions import speed_m_s
 from robotrl.tuning.command import begin
@@ -76,7 +76,7 @@ def borrowed_speeds_m_s(case, variants, rehearsed, folder):
     recipe = replace(recipe, config=recipe.setup(0, measuring_sd=0.0, battery_fade=0.0).config)
     [long] = study([recipe], SEEDS[:1], folder, LineOperator()).variants
     results = sorted((r for each in variants for r in each.results), key=lambda r: -r.tuned)
-    gaits = [Gait("borrowed", each.gait) for each in (*results[:_BORROWED], *long.results)]
+    gaits = [NamedGait("borrowed", each.gait) for each in (*results[:_BORROWED], *long.results)]
     return [max(map(speed_m_s, fresh_walks(recipe, seed, gaits))) for seed in SEEDS]
 
 

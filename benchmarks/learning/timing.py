@@ -14,7 +14,7 @@ from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.operator import Operator
 from robotrl.bench.problem import problem_of
 from robotrl.bench.scoring import Scorer
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.pooled import Pooled
 from robotrl.runs.bench import open_bench
@@ -33,7 +33,7 @@ def search(bench, scorer, method, trials):
         times_s.append(time.process_time() - begun_s)
         gait = scorer.space.gait(proposal.point)
         bench.guard.robot.begin_trial(len(method.searches), 0)
-        result, _ = bench.attempt(bench.plan_walk(Gait("timed", gait), 0.0))
+        result, _ = bench.attempt(bench.plan_walk(NamedGait("timed", gait), 0.0))
         trial = result.model_copy(update={"gait": gait})
         method.tell(replace(scorer.observation(trial), proposal=proposal))
     return times_s
@@ -46,7 +46,9 @@ def main():
     with open_bench(setup, Operator()) as bench:
         space = SearchSpace(bench.family)
         scorer = Scorer(TuneSpec(method="pooled"), space, space.start)
-        problem = replace(problem_of(bench, scorer, Gait("start", space.start)), trials=100_000)
+        problem = replace(
+            problem_of(bench, scorer, NamedGait("start", space.start)), trials=100_000
+        )
         walked = Pooled(problem)
         search(bench, scorer, walked, WALKED)
         for history in HISTORIES:

@@ -20,8 +20,8 @@ from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
 from robotrl.errors import InputError, blaming_paths
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.footpath import GaitParameters
-from robotrl.gait.gait import Gait
+from robotrl.gait.gait import GaitDict
+from robotrl.gait.named import NamedGait
 from robotrl.hal.robot import Progress
 from robotrl.runs import resume as resuming
 from robotrl.runs.bench import header, open_bench
@@ -69,7 +69,7 @@ class Connection:
         for notice in bench.notices:
             operator.warn(notice)
 
-    def trial(self, gait: GaitParameters) -> Trial:
+    def trial(self, gait: Mapping[str, float]) -> Trial:
         """Walk once. A void trial is repeated, so the result walked, fell or was rejected."""
         with self._turn:
             self._operator.require_open()
@@ -77,9 +77,9 @@ class Connection:
             with suppress(Unwalkable):  # it is rejected as a trial
                 require_measurable(checked.cycle(self._bench.family), self._bench)
             self._session.execute(Single(checked, self._run, self._bench.refusal(checked)))
-            return self._run.scored["search"][-1]
+            return _editable(self._run.scored["search"][-1])
 
-    def walkable(self, gait: GaitParameters) -> bool:
+    def walkable(self, gait: Mapping[str, float]) -> bool:
         """Whether `trial` would walk it. Moves nothing."""
         with self._turn:
             return self._bench.refusal(self._checked(gait)) is None
@@ -89,17 +89,17 @@ class Connection:
         with self._turn:  # another thread's walk must have ended before the port is closed
             pass
 
-    def _checked(self, gait: GaitParameters) -> Gait:
+    def _checked(self, gait: Mapping[str, float]) -> NamedGait:
         space = self._run.space
         given = self._bench.family.domain.checked(gait, space.parameters)
-        return Gait("gait", space.as_played(given | space.clipped(given)))
+        return NamedGait("gait", space.as_played(given | space.clipped(given)))
 
 
 @dataclass(frozen=True)
 class Tuned:
     """How a run ended."""
 
-    gait: dict[str, float] | None  # the tuned gait, or else the start, or nothing
+    gait: GaitDict | None  # the tuned gait, or else the start, or nothing
     trials: list[Trial]  # every attempt: baseline, search, reference and check
     check: Comparison | None  # None if check_pairs was 0
     simulated: bool
@@ -128,7 +128,7 @@ def connect(
             if folder:
                 require_unused(folder)
             opened = stack.enter_context(open_bench(setup, operator))
-            start = Gait("start", space.start)
+            start = NamedGait("start", space.start)
             first = header(opened, spec, start, 0, parameters=space.parameters)
             journal = stack.enter_context(new_journal(folder, first))
         stack.callback(save, journal, operator, with_report=False)
@@ -192,7 +192,13 @@ def _operator(port: str | None) -> LineOperator:
     return LineOperator(quiet=port is None)
 
 
+def _editable(trial: Trial) -> Trial:
+    """The trial, with a gait of its own that a script may change."""
+    return trial.model_copy(update={"gait": trial.gait and GaitDict(trial.gait)})
+
+
 def _tuned(run: Run) -> Tuned:
     handed = handover(run)
-    gait = dict(handed.gait.parameters) if handed.gait else None
-    return Tuned(gait, run.trials, run.comparison, run.header.simulated, handed.refusal)
+    gait = GaitDict(handed.gait.parameters) if handed.gait else None
+    trials = list(map(_editable, run.trials))
+    return Tuned(gait, trials, run.comparison, run.header.simulated, handed.refusal)

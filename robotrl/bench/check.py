@@ -12,7 +12,7 @@ from robotrl.bench.limits import is_clearly_met
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.plan import Plan, Task
 from robotrl.bench.verdict import FIRST_LOOK, NOT_PROVEN, comparison
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 
 PAIRS = 6
 MOST_REPEATS = 1000
@@ -21,7 +21,7 @@ MOST_REPEATS = 1000
 class Check(Plan):
     """Walks two gaits in pairs: AB, BA, AB and so on, so that a fading battery favours neither."""
 
-    def __init__(self, first: Gait, second: Gait) -> None:
+    def __init__(self, first: NamedGait, second: NamedGait) -> None:
         self._gaits = first, second
 
     def next_task(self, journal: Journal) -> Task | None:
@@ -51,7 +51,7 @@ class SearchThenCheck(Plan):
     _told = 0  # how many of the run's trials it has been through
 
     @abstractmethod
-    def tuned(self, run: Run) -> Gait:
+    def tuned(self, run: Run) -> NamedGait:
         """The gait to keep if the search ended now."""
 
     @abstractmethod

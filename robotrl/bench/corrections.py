@@ -15,7 +15,7 @@ from robotrl.bench.measure.tape import furthest_m
 from robotrl.bench.operator import Operator
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.nominal_speed import foot_motion, nominal_speed_m_s
+from robotrl.gait.nominal_speed import foot_motion
 
 
 def find_trial(run: Run, number: int) -> Trial:
@@ -37,7 +37,7 @@ def entry(trial: Trial) -> str:
 def reach_m(run: Run, trial: Trial, table: Cycle | None = None) -> float:
     """The furthest that a trial's steps could have taken the robot."""
     if trial.gait:
-        pace = nominal_speed_m_s(trial.gait) * max(2 * trial.gait["duty"], 1)  # as `top_m_s` is
+        pace = run.space.family.top_speed_m_s(trial.gait)
     else:
         pace = foot_motion(run.space.family.kinematics, table).top_m_s
     return furthest_m(pace, trial.stride_time_s)

@@ -9,7 +9,7 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.limits import check_limits
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.verdict import mean_metrics
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Evidence:
     """What a run knows of one gait."""
 
     run: Run
-    gait: Gait
+    gait: NamedGait
     walks: Sequence[Trial]
     checks: Sequence[Comparison]  # that judged it against the start
 
@@ -88,7 +88,7 @@ class Handover:
         return not self.tuned.reasons
 
     @property
-    def gait(self) -> Gait | None:
+    def gait(self) -> NamedGait | None:
         """The tuned gait, or else the start, or nothing."""
         return next((each.gait for each in (self.tuned, self.start) if not each.reasons), None)
 
@@ -149,7 +149,7 @@ def _judged(view: Run, rounds: Sequence[Run]) -> Handover:
     )
 
 
-def _walks(view: Run, gait: Gait) -> list[Trial]:
+def _walks(view: Run, gait: NamedGait) -> list[Trial]:
     """The gait's walks in this check, and all its others since the robot last changed."""
     trials = {trial.number: trial for trial in (*view.scored["check"], *view.present_trials)}
     is_steering = view.spec.trains_reflex  # whose training walks are noisy on purpose

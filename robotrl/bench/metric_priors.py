@@ -25,7 +25,7 @@ _SPEED_SHARE, _TURN_SHARE = 0.45, 0.5  # of the feet's own motion, that a robot 
 def modelled_metrics(trial: Trial, score: float) -> dict[str, float]:
     """A trial's readings of the metrics that have a prior here."""
     if trial.outcome != "walked":
-        spins = trial.gait is not None and trial.gait.get("forward") == 0
+        spins = trial.gait is not None and trial.gait.spins
         return {PATH_SPEED: 0.0, SCORE: score} | ({TURN: 0.0} if spins else {})
     speed_m_s = path_speed_m_s(trial.speed_m_s, trial.turn_rad_s or 0.0, trial.stride_time_s)
     metrics = {PATH_SPEED: round(speed_m_s, 6), SCORE: score}
@@ -49,10 +49,10 @@ def score_model(
     priors = _priors(space)
     wanted = [{"turn_deg_s": TURN, "speed_m_s": PATH_SPEED}.get(name, name) for name in names]
     # A gait that is meant to go straight has its skew set to cancel its veer.
-    is_trimmed = wanted[0] not in (TURN, SCORE) and "skew" in space.names and len(space.names) > 1
+    trim = space.trim if wanted[0] not in (TURN, SCORE) and len(space.names) > 1 else None
     if wanted[0] != TURN:
         wanted += [PATH_SPEED, TURN] * (wanted[0] != SCORE or PATH_SPEED in wanted)
-    if is_trimmed:
+    if trim is not None:
         priors[TURN] = replace(
             priors[TURN], uncertainty_weight=0.5
         )  # the next walks trim most of it away
@@ -60,7 +60,7 @@ def score_model(
         {name: priors[name] for name in wanted},
         scale,
         lambda modelled: score(_as_measured(modelled)),
-        trim=(space.names.index("skew"), TURN) if is_trimmed else None,
+        trim=None if trim is None else (trim, TURN),
         evidence={name: priors[name] for name in _EVIDENCE},
     )
 
@@ -71,26 +71,25 @@ def nominal_turns_rad_s(space: SearchSpace, points: Array) -> Array:
 
 
 def _priors(space: SearchSpace) -> dict[str, MetricPrior]:
-    def value(name: str, share: float) -> PointFunction:
-        return lambda points: share * space.values(points).get(name, np.ones(len(points)))
-
     start_m_s = space.nominal_speeds_m_s(space.point(space.start)[None])
 
     def features(points: Array) -> Array:
         quickness = np.log(space.nominal_speeds_m_s(points) / start_m_s)
         return np.column_stack([0.4 * (points - 0.5), 0.4 * quickness])
 
-    skew = next(each for each in space.parameters if each.name == "skew")
-    turning = max(abs(skew.low), abs(skew.high))  # errors grow with the turn that is asked for
+    corners = np.repeat([[0.0], [1.0]], len(space.names), axis=1)
+    turning = float(np.abs(space.turn_shares(corners)).max())  # errors grow with the turn asked for
     # Of the logarithm, since these grow by factors.
     effort = MetricPrior(
         constant(1), constant(0), 0.2, 0.02, 2.0, 0.0, features=features, is_logarithmic=True
     )
     return {
-        PATH_SPEED: MetricPrior(space.nominal_speeds_m_s, value("forward", _SPEED_SHARE)),
+        PATH_SPEED: MetricPrior(
+            space.nominal_speeds_m_s, lambda points: _SPEED_SHARE * space.directions(points)
+        ),
         TURN: MetricPrior(
             lambda points: nominal_turns_rad_s(space, points),
-            value("skew", _TURN_SHARE),
+            lambda points: _TURN_SHARE * space.turn_shares(points),
             amplitude=0.025 * max(turning / 0.15, 1),
             noise=0.008 * max(turning / 0.4, 1),
             offset_sd=0.03,

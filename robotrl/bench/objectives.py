@@ -9,6 +9,7 @@ from typing import Any
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import is_own
+from robotrl.gait.gait import Gait
 from robotrl.learn.score_model import SCORE
 from robotrl.user_code import UserCode
 
@@ -39,7 +40,7 @@ class Objective:
     sign: int = 1  # -1 if lower is better
     fall_value: float | None = 0.0  # unless a walk did worse still
     keeps_speed: bool = False  # its gait must be as fast as the start, unless a limit says so
-    fixes: Mapping[str, float] = field(default_factory=dict)  # parameters that set the direction
+    fixes: Gait = field(default_factory=Gait)  # only the parameters that set the direction
     scores: Mapping[int, float] = field(default_factory=dict)  # stored, of the user's own
 
     def metrics(self, trial: Trial) -> dict[str, float]:
@@ -107,7 +108,7 @@ def _turning(name: str, side: int) -> Objective:
         1,
         lambda metrics: side * metrics["turn_deg_s"],
         needs=("turn_deg_s",),
-        fixes={"forward": 0, "skew": side},
+        fixes=Gait().on_the_spot(side),
     )
 
 
@@ -133,7 +134,7 @@ _STEADINESS = Objective(
     keeps_speed=True,
 )
 _BACKWARD = Objective(
-    "backward", "speed backwards", "m/s", 3, lambda m: -m[LONG_WALK], fixes={"forward": -1}
+    "backward", "speed backwards", "m/s", 3, lambda m: -m[LONG_WALK], fixes=Gait().reversed()
 )
 OBJECTIVES = {
     each.name: each

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from robotrl.bench.journal.records import Budget, Phase, StoredProposal
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.storage import Journal
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Task:
     """The next trial: its gait, and its part in the run."""
 
     phase: Phase
-    gait: Gait
+    gait: NamedGait
     side: int = 0
     proposal: StoredProposal | None = None
     explore: Callable[[], float] | None = None  # noise for the reflex, while it learns
@@ -44,7 +44,7 @@ class Plan(ABC):
 class Repeats(Plan):
     """Walks one gait as many times as the run's budget says."""
 
-    def __init__(self, gait: Gait) -> None:
+    def __init__(self, gait: NamedGait) -> None:
         self._gait = gait
 
     def next_task(self, journal: Journal) -> Task | None:
@@ -59,7 +59,7 @@ class Repeats(Plan):
 class Single(Plan):
     """Walks a script's gait until one trial is not void. A rejected one counts."""
 
-    def __init__(self, gait: Gait, run: Run, refusal: str | None) -> None:
+    def __init__(self, gait: NamedGait, run: Run, refusal: str | None) -> None:
         self._task, self._before = Task("search", gait, refusal=refusal), len(run.trials)
 
     def next_task(self, journal: Journal) -> Task | None:

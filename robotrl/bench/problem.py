@@ -6,14 +6,13 @@ from robotrl.bench.metric_priors import nominal_turns_rad_s, score_model
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
-from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
-from robotrl.gait.traits import USUAL_FALL_LOG_ODDS, USUAL_LENGTHS
+from robotrl.gait.named import NamedGait
 from robotrl.learn.method import Problem
 from robotrl.learn.score_model import PointFunction, constant
 
 
-def problem_of(bench: Bench, scorer: Scorer, start: Gait, screen: Screen) -> Problem:
+def problem_of(bench: Bench, scorer: Scorer, start: NamedGait, screen: Screen) -> Problem:
     """Builds a method's problem from the bench, the objective and the start. It has no budget."""
     space, objective = scorer.space, scorer.objective
     metrics = [*(objective.needs or ["speed_m_s"]), *(limit.metric for limit in scorer.limits)]
@@ -27,13 +26,13 @@ def problem_of(bench: Bench, scorer: Scorer, start: Gait, screen: Screen) -> Pro
         heat=screen.heat,
         is_steady=screen.is_steady,
         nominal_speeds=space.nominal_speeds_m_s,
-        lengths=np.array([USUAL_LENGTHS[name] for name in space.names]),
-        fall_log_odds=np.array([USUAL_FALL_LOG_ODDS.get(name, 0.0) for name in space.names]),
+        lengths=space.lengths,
+        fall_log_odds=space.fall_log_odds,
         score_model=score_model(space, metrics, scorer.score, scale),
     )
 
 
-def score_scale_at(scorer: Scorer, gait: GaitParameters) -> float:
+def score_scale_at(scorer: Scorer, gait: Gait) -> float:
     """The score's usual size for one gait."""
     return float(_score_scale(scorer)(scorer.space.point(gait)[None])[0])
 

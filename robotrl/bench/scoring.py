@@ -13,8 +13,7 @@ from robotrl.bench.journal.storage import Journal
 from robotrl.bench.limits import limits_of, violation
 from robotrl.bench.metric_priors import modelled_metrics
 from robotrl.bench.objectives import Metrics, objective_named
-from robotrl.gait.footpath import GaitParameters
-from robotrl.gait.nominal_speed import nominal_speed_m_s
+from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Observation, Proposal
 
@@ -30,14 +29,14 @@ class Scorer:
         self,
         spec: Spec,
         space: SearchSpace,
-        start: GaitParameters,
+        start: Gait,
         baseline: Sequence[Trial] = (),
         scores: dict[int, float] | None = None,
     ) -> None:
         self.objective, self.space = objective_named(spec.objective, scores), space
         walked = [trial for trial in baseline if trial.outcome == "walked"]
         start_m_s = [trial.long_walk_m_s for trial in walked] or [
-            _USUAL_SHARE * nominal_speed_m_s(start)
+            _USUAL_SHARE * space.family.nominal_speed_m_s(start)
         ]
         self.limits = limits_of(spec, self.objective, fmean(start_m_s))
         self.scale = self._scale(walked)

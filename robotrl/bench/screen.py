@@ -11,8 +11,8 @@ from robotrl.bench.journal.records import Trial
 from robotrl.bench.trial import Bench
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
 
@@ -23,11 +23,11 @@ class Screen:
     """Answers questions about a search space's points. `trials` is the run's own growing list."""
 
     def __init__(
-        self, bench: Bench, space: SearchSpace, start: Gait, trials: Sequence[Trial] = ()
+        self, bench: Bench, space: SearchSpace, start: NamedGait, trials: Sequence[Trial] = ()
     ) -> None:
         self._bench, self._space, self._start, self._trials = bench, space, start, trials
         self._start_point = space.point(start.parameters)
-        self._fitted = lru_cache(256)(self._fit)
+        self._cycle = lru_cache(256)(self._fit)
 
     def fits(self, point: Array) -> bool:
         """Whether the legs, the servos' speed and the runway allow the gait."""
@@ -71,22 +71,19 @@ class Screen:
 
     def _nearest_walks(self, point: Array, count: int) -> dict[Cycle, Trial]:
         def distance(trial: Trial) -> float:
-            return float(np.linalg.norm(self._space.point(trial.gait or {}) - point))
+            return float(np.linalg.norm(self._space.point(trial.played) - point))
 
         walked = (trial for trial in reversed(self._trials) if trial.outcome == "walked")
         nearest = sorted((trial for trial in walked if trial.phase != "check"), key=distance)
-        cycles = ((self._cycle(trial.gait or {}), trial) for trial in nearest[:count])
+        cycles = ((self._cycle(trial.played), trial) for trial in nearest[:count])
         return {cycle: trial for cycle, trial in cycles if cycle}
 
     def _cycle_at(self, point: Array) -> Cycle | None:
         return self._cycle(self._space.gait(point))
 
-    def _cycle(self, gait: GaitParameters) -> Cycle | None:
-        return self._fitted(tuple(gait.items()))
-
-    def _fit(self, gait: tuple[tuple[str, float], ...]) -> Cycle | None:
+    def _fit(self, gait: Gait) -> Cycle | None:
         try:
-            return self._bench.plan_walk(replace(self._start, parameters=dict(gait)), 0.0).cycle
+            return self._bench.plan_walk(replace(self._start, parameters=gait), 0.0).cycle
         except Unwalkable:
             return None
 

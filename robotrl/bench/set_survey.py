@@ -13,8 +13,8 @@ from robotrl.bench.journal.storage import Journal
 from robotrl.bench.plan import Plan, Task
 from robotrl.body.kinematics import Array
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, Command, GaitSet
+from robotrl.gait.named import NamedGait
 from robotrl.gait.set_order import ordered
 from robotrl.hal.robot import RAMP_IN_S, RAMP_OUT_S
 
@@ -40,11 +40,11 @@ class SetSurvey(Plan):
         def turn_in_line(gait: DesignedGait) -> tuple[int, float, float]:
             # Left and right follow each other, so that a cable winds and unwinds.
             size = abs(gait.forward_m_s) / top_m_s + abs(gait.turn_rad_s) / top_rad_s
-            return len(walks_of(run, gait)), abs(gait.parameters["skew"]) > 0, round(size, 1)
+            return len(walks_of(run, gait)), abs(gait.parameters.turn_share) > 0, round(size, 1)
 
         gait = min(gaits, key=turn_in_line)
         turning_s = _MOST_TURN_RAD / max(abs(gait.turn_rad_s), 1e-3) - RAMP_IN_S / 2
-        return Task("search", Gait("anchor", gait.parameters), longest_s=turning_s)
+        return Task("search", NamedGait("anchor", gait.parameters), longest_s=turning_s)
 
 
 def is_surveyed(run: Run) -> bool:
@@ -114,7 +114,7 @@ def _anchor(run: Run, family: GaitFamily, gait: DesignedGait, motion: Command) -
 
 def _is_beyond(gait: DesignedGait, failed: DesignedGait) -> bool:
     """Whether it goes as hard as the other, or harder, in each way that the other goes."""
-    forward, skew = (failed.parameters[name] for name in ("forward", "skew"))
+    forward, skew = failed.parameters.direction, failed.parameters.turn_share
     spins = abs(forward) < abs(skew) / 2
     as_fast = spins or not forward or gait.forward_m_s / failed.forward_m_s > 0.8
     as_sharp = not skew or gait.turn_rad_s / failed.turn_rad_s > 0.6
@@ -144,7 +144,7 @@ def _speed_m_s(gait: DesignedGait, trial: Trial, top_m_s: float) -> tuple[float,
 
 def _shows_speed(run: Run, gait: DesignedGait) -> bool:
     """A turning robot loses the wall's echo before it is in its stride."""
-    return run.config.measure != "range" or not gait.parameters["skew"]
+    return run.config.measure != "range" or not gait.parameters.turn_share
 
 
 def _turn_doubt(run: Run, gait: DesignedGait, trial: Trial) -> float:

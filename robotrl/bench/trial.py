@@ -20,7 +20,7 @@ from robotrl.body.kinematics import Array
 from robotrl.errors import Fell, NeedsHands, VoidTrial
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Progress, Walk
@@ -87,7 +87,7 @@ class Bench:
         return None
 
     def controller(
-        self, gait: Gait, explore: Callable[[], float] | None = None
+        self, gait: NamedGait, explore: Callable[[], float] | None = None
     ) -> SteeringController | None:
         """A controller for one attempt, if the gait has a reflex and it can work here."""
         if gait.reflex is None or self.cannot_steer:
@@ -100,7 +100,7 @@ class Bench:
         """A cautious estimate of each servo's heat."""
         return np.full(1, _SKILL_HEAT) if walk.skill else self.forecast.most_heats(walk.cycle)
 
-    def refusal(self, gait: Gait) -> str | None:
+    def refusal(self, gait: NamedGait) -> str | None:
         """Why a search must not try the gait, if there is a reason."""
         try:
             self.forecast.require_cool(self.plan_walk(gait, 0.0).cycle)
@@ -108,7 +108,7 @@ class Bench:
             return str(error)
         return None
 
-    def plan_walk(self, gait: Gait, fastest_m_s: float) -> Walk:
+    def plan_walk(self, gait: NamedGait, fastest_m_s: float) -> Walk:
         """Works out the cycle, and how many fit the runway. Raises `Unwalkable`."""
         cycle, config, ramps_s = gait.cycle(self.family), self.config, self.guard.robot.ramps_s
         period_s, runway_m = cycle.period_s, config.runway_m

@@ -9,6 +9,7 @@ from robotrl.bench.iteration_table import IterationTable, Row
 from robotrl.bench.iterations import iteration_tables
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
+from robotrl.gait.gait import Gait
 from robotrl.learn.lecture import Lecture
 
 _MORE_METRICS = ("turn_deg_s", "sway_deg", "power_w", "servo_heat")
@@ -16,7 +17,7 @@ _MORE_METRICS = ("turn_deg_s", "sway_deg", "power_w", "servo_heat")
 
 def trial_rows(run: Run) -> Iterator[list[object]]:
     """Yields the headings, then a row for each trial."""
-    gaits = run.header.start, *(trial.gait or {} for trial in run.scored["check"])
+    gaits = run.header.start, *(trial.gait or Gait() for trial in run.scored["check"])
     names, objective = list(dict.fromkeys(chain(*gaits))), objective_of(run)
     sides = run.spec.sides if run.spec.only_measures else ("start", "tuned")
     yield [
@@ -38,7 +39,7 @@ def trial_rows(run: Run) -> Iterator[list[object]]:
             trial.robot_time_s,
             trial.battery + 1,
             trial.battery_v,
-            *((trial.gait or {}).get(name) for name in names),
+            *((trial.gait or Gait()).get(name) for name in names),
             trial.reason,
             *(each and round(each, 4) for each in map(trial.metrics.get, _MORE_METRICS)),
             " ".join(trial.estimated),

@@ -43,7 +43,7 @@ def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
     # A gait that goes nowhere is not faster, even than one that goes backwards.
     least_m_s = _LEAST_BODY_LENGTHS_S * run.header.body.torso.length_m
     travels = objective.keeps_speed or not objective.needs
-    onwards_m_s = objective.fixes.get("forward", 1) * speeds_m_s[:, 1].mean()
+    onwards_m_s = objective.fixes.direction * speeds_m_s[:, 1].mean()
     goes_nowhere = travels and onwards_m_s < least_m_s
     if any(trial.outcome == "walked" and objective.value(trial) is None for trial in trials):
         low, high = min(low, 0), max(high, 0)  # a walk that was not measured is no evidence

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from robotrl.errors import InputError, suggest
-from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
 from robotrl.gait.parameters import FORWARD, Parameter
 
 _ROUNDING = 1e-6  # of a bound: an optimiser may hold it as a float32
@@ -69,8 +69,8 @@ class Domain:
             return f"{given[0]:g} is above {given[1]:g}. Give the low bound first."
         return problem
 
-    def checked(self, gait: GaitParameters, bounds: tuple[Parameter, ...] = ()) -> dict[str, float]:
-        """Turns a script's gait into plain floats. Raises `InputError` if it is not a gait."""
+    def checked(self, gait: Mapping[str, float], bounds: tuple[Parameter, ...] = ()) -> Gait:
+        """Makes a gait of what a script or a file gave. Raises `InputError` if it is none."""
         names, within = self.names, {each.name: each for each in bounds}
         if not isinstance(gait, Mapping):
             raise InputError(f"gait: give a dict with a value for each of {', '.join(names)}.")
@@ -79,4 +79,11 @@ class Domain:
                 raise InputError(f"gait, {name}: {problem}")
         if missing := [name for name in names if name not in gait]:
             raise InputError(f"gait: missing {', '.join(missing)}. Give all twelve parameters.")
-        return {name: float(gait[name]) for name in (*names, FORWARD.name) if name in gait}
+        return Gait({name: float(gait[name]) for name in (*names, FORWARD.name) if name in gait})
+
+    def clipped(self, gait: Gait) -> Gait:
+        """The nearest gait that means something, in few digits."""
+        return gait | {
+            name: round(float(np.clip(value, *extent(name, self.leg_length_m))), 5)
+            for name, value in gait.items()
+        }

@@ -12,8 +12,10 @@ from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle, whole_frames
 from robotrl.gait.demand import Demand
 from robotrl.gait.domain import Domain
-from robotrl.gait.footpath import FootPaths, GaitParameters
+from robotrl.gait.footpath import FootPaths
+from robotrl.gait.gait import Gait
 from robotrl.gait.hypercube import latin_hypercube
+from robotrl.gait.nominal_speed import push_speed_m_s
 from robotrl.gait.parameters import Parameter, scaled_parameters, with_bounds
 
 FRAMES = 48
@@ -75,7 +77,7 @@ class GaitFamily:
     def _widest_room(self) -> float:
         for room in _ROOMS:
             parameters = scaled_parameters(self.body, self.kinematics, room)
-            if cause := self.objection({each.name: each.start for each in parameters}):
+            if cause := self.objection(Gait.starting(parameters)):
                 continue
             if self._mostly_walkable(parameters):
                 return room
@@ -92,22 +94,35 @@ class GaitFamily:
         return Domain(self.body.name, names, self.kinematics.leg_length_m)
 
     @property
-    def start(self) -> dict[str, float]:
+    def start(self) -> Gait:
         """The cautious trot."""
-        return {parameter.name: parameter.start for parameter in self.parameters}
+        return Gait.starting(self.parameters)
+
+    @property
+    def level_start(self) -> Gait:
+        """The same with no forward lean."""
+        return Gait.starting(self.level_parameters)
 
     @property
     def half_track_m(self) -> float:
         """Half the distance between the left and the right feet."""
         return float(np.ptp(self.kinematics.standing_feet[:, 1])) / 2
 
-    def cycle(self, gait: GaitParameters, forward: float = 1.0, turn: float = 0.0) -> Cycle:
+    def nominal_speed_m_s(self, gait: Gait) -> float:
+        """The speed of its whole stride, if the feet neither slipped nor lagged."""
+        return push_speed_m_s(gait)
+
+    def top_speed_m_s(self, gait: Gait) -> float:
+        """The most that its strides could give the body: see `FootMotion.top_m_s`."""
+        return push_speed_m_s(gait) * max(2 * gait["duty"], 1)
+
+    def cycle(self, gait: Gait, forward: float = 1.0, turn: float = 0.0) -> Cycle:
         """Works out the joint angles, and checks the whole cycle. Raises `Unwalkable`.
 
         `forward` scales the stride (negative walks backwards) and `turn` adds to the skew
         (positive turns left), so `forward=0, turn=1` turns on the spot.
         """
-        frames = whole_frames(gait["period_s"], self.playback) if self.playback else FRAMES
+        frames = whole_frames(gait.period_s, self.playback) if self.playback else FRAMES
         feet = self.paths.feet(gait, np.arange(frames) / frames, forward, turn)
         if legs := self.paths.collision(feet, self.body.legs[0].foot_radius_m):
             first, second = (self.body.legs[leg].name for leg in legs)
@@ -116,7 +131,7 @@ class GaitFamily:
         if misses_m.max() > _REACH_TOLERANCE_M:
             leg = self.body.legs[misses_m.max(axis=0).argmax()]
             raise Unwalkable(f"{leg.name} is {misses_m.max() * 1000:.1f} mm short of its foot path")
-        return self.playable(Cycle(angles, gait["period_s"]))
+        return self.playable(Cycle(angles, gait.period_s))
 
     def playable(self, cycle: Cycle) -> Cycle:
         """Rounds any cycle as this robot would play it, and checks it. Raises `Unwalkable`."""
@@ -125,28 +140,27 @@ class GaitFamily:
             raise Unwalkable(objection)
         return played
 
-    def objection(self, gait: GaitParameters) -> str | None:
+    def objection(self, gait: Gait) -> str | None:
         """Says why the robot cannot walk the gait for minutes on end, if there is a reason."""
         try:
             return self.demand.overheating(self.cycle(gait))
         except Unwalkable as error:
             return str(error)
 
-    def as_played(self, gait: GaitParameters, period: Parameter | None = None) -> dict[str, float]:
+    def as_played(self, gait: Gait, period: Parameter | None = None) -> Gait:
         """Rounds the period to whole frames, keeping it within `period`'s bounds if it was."""
         if self.playback is None:
-            return dict(gait)
-        period_s, frame_s = gait["period_s"], self.playback.frame_s
+            return gait
+        period_s, frame_s = gait.period_s, self.playback.frame_s
         if period and period.low <= period_s <= period.high and period.high - period.low > frame_s:
             period_s = min(max(period_s, period.low + frame_s / 2), period.high - frame_s / 2)
-        return {**gait, "period_s": round(whole_frames(period_s, self.playback) * frame_s, 6)}
+        return gait.timed(round(whole_frames(period_s, self.playback) * frame_s, 6))
 
     def _mostly_walkable(self, parameters: tuple[Parameter, ...]) -> bool:
         failures = 0
         for probe in latin_hypercube(_PROBES, len(parameters), np.random.default_rng(0)):
-            gait = {
-                each.name: each.at(place) for each, place in zip(parameters, probe, strict=True)
-            }
+            places = zip(parameters, probe, strict=True)
+            gait = Gait({each.name: each.at(place) for each, place in places})
             failures += self.objection(self.as_played(gait, parameters[0])) is not None
             if failures > _PROBES - _WALKABLE_PROBES:
                 return False

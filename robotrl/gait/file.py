@@ -7,7 +7,7 @@ from robotrl.files import schema
 from robotrl.files.schema import FormatVersion, Name, Number, Section
 from robotrl.files.yaml_tree import YamlTree
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 
 
@@ -18,7 +18,7 @@ class GaitFile(Section):
     reflex: Reflex | None = None
 
 
-def read_gait(path: Path, family: GaitFamily) -> Gait:
+def read_gait(path: Path, family: GaitFamily) -> NamedGait:
     tree = YamlTree(path)
     file = schema.validate(tree, GaitFile)
     domain = family.domain
@@ -34,9 +34,9 @@ def read_gait(path: Path, family: GaitFamily) -> Gait:
     if problems:
         raise InputError("\n".join(problems))
     parameters = domain.checked({name: value or 0.0 for name, value in file.parameters.items()})
-    return Gait(str(path), parameters, reflex=file.reflex, made_for=file.robot)
+    return NamedGait(str(path), parameters, reflex=file.reflex, made_for=file.robot)
 
 
-def gait_text(gait: Gait, robot: str, comment: str) -> str:
+def gait_text(gait: NamedGait, robot: str, comment: str) -> str:
     file = GaitFile(format_version=1, robot=robot, parameters=dict(gait.parameters))
     return schema.dump(file.model_copy(update={"reflex": gait.reflex}), comment)

@@ -9,7 +9,7 @@ import numpy as np
 from robotrl.body.kinematics import Array
 from robotrl.errors import InputError
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
 from robotrl.gait.period import SteadyCycles, find_steady_cycles
 from robotrl.gait.space import SearchSpace
 from robotrl.gait.table import JointTable, mostly_outside
@@ -28,7 +28,7 @@ _GRID_ROWS = 120
 class Fit:
     """The gait fitted to a joint table, and how closely it follows the table's feet."""
 
-    gait: dict[str, float]  # within the bounds, and walkable
+    gait: Gait  # within the bounds, and walkable
     period_s: float  # the table's
     cycles: float  # of the table, that were used
     phases: Array  # of its rows
@@ -89,7 +89,7 @@ class _Problem:
             space.names.index, ("period_s", "rear_phase", "duty")
         )
 
-    def solve(self, slack: float) -> tuple[dict[str, float], float]:
+    def solve(self, slack: float) -> tuple[Gait, float]:
         """Fits the gait and the table's phase. `slack` widens the bounds by that many ranges."""
         from scipy.optimize import least_squares  # slow to import
 
@@ -108,7 +108,7 @@ class _Problem:
         ]
         return self._unpack(min(solutions, key=lambda solution: solution.cost).x)
 
-    def placed_feet(self, gait: GaitParameters, phase: float) -> Array:
+    def placed_feet(self, gait: Gait, phase: float) -> Array:
         """The feet as the joints place them: a leg of two cannot put its foot just anywhere."""
         kinematics = self._space.family.kinematics
         wanted = self._space.family.paths.feet(gait, self._cycles + phase)
@@ -125,7 +125,7 @@ class _Problem:
         areas_m2 = (z * (np.roll(x, -1, axis=0) - np.roll(x, 1, axis=0))).sum(axis=0) / 2
         return bool(areas_m2.mean() < -(self.tolerance_m**2))
 
-    def ideal_feet(self, gait: GaitParameters, phase: float) -> Array:
+    def ideal_feet(self, gait: Gait, phase: float) -> Array:
         """The feet as if every leg could reach."""
         wanted = self._space.family.paths.feet(gait, self._cycles + phase)
         return np.where(self._space.family.kinematics.controlled, wanted, self.feet)
@@ -156,19 +156,17 @@ class _Problem:
         """How far the feet go from front to back."""
         return float(np.ptp(self._steady.smoothed(feet[..., 0]), axis=0).mean())
 
-    def _unpack(self, point: Array) -> tuple[dict[str, float], float]:
+    def _unpack(self, point: Array) -> tuple[Gait, float]:
         values = (self._low + self._range * point).tolist()
-        gait = dict(zip(self._space.names, values, strict=True))
+        gait = Gait(zip(self._space.names, values, strict=True))
         gait |= {"period_s": self.period_s, "rear_phase": gait["rear_phase"] % 1}
         return gait, float(point[self._phase])
 
 
-def _shortfall(
-    problem: _Problem, gait: GaitParameters, phase: float, space: SearchSpace
-) -> str | None:
+def _shortfall(problem: _Problem, gait: Gait, phase: float, space: SearchSpace) -> str | None:
     if problem.walks_backwards():  # with low steps, its feet are close to a forward gait's
         return _OUTSIDE_FAMILY
-    wanted = {"period_s": problem.period_s}
+    wanted = Gait().timed(problem.period_s)
     if not problem.is_close(problem.placed_feet(gait, phase)):
         wanted, phase = problem.solve(slack=3)
         if not problem.is_close(problem.ideal_feet(wanted, phase)):
@@ -191,9 +189,7 @@ _OUTSIDE_FAMILY = (
 )
 
 
-def _nearest_walkable(
-    gait: GaitParameters, space: SearchSpace
-) -> tuple[dict[str, float], str | None]:
+def _nearest_walkable(gait: Gait, space: SearchSpace) -> tuple[Gait, str | None]:
     """The gait, drawn towards the start until it is walkable, in the same order of footfalls."""
     point = space.point(gait).clip(0, 1)
     start = space.point(space.start | {"rear_phase": gait["rear_phase"]})

@@ -1,13 +1,10 @@
 """Where the feet go: a straight push along the ground, and a half-ellipse back."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from robotrl.body.kinematics import Array, Kinematics
 from robotrl.errors import InputError
-
-GaitParameters = Mapping[str, float]  # parameter name to value
+from robotrl.gait.gait import Gait
 
 
 class FootPaths:
@@ -31,21 +28,19 @@ class FootPaths:
         x, y, _ = (self._standing - self._standing.mean(axis=0)).T
         self._turning = np.column_stack([-y, x]) / np.abs(y).mean()
 
-    def leg_phases(self, gait: GaitParameters, cycles: Array) -> Array:
+    def leg_phases(self, gait: Gait, cycles: Array) -> Array:
         """Shaped (times, legs). A foot is down from phase 0 until the duty."""
         lags = self._row * gait["rear_phase"] + (self._side < 0) / 2
         phases: Array = (cycles[:, None] - lags) % 1
         return phases
 
-    def feet(
-        self, gait: GaitParameters, cycles: Array, forward: float = 1.0, turn: float = 0.0
-    ) -> Array:
+    def feet(self, gait: Gait, cycles: Array, forward: float = 1.0, turn: float = 0.0) -> Array:
         """Shaped (times, legs, 3). `forward` scales the stride and `turn` adds to the skew."""
         phase, duty = self.leg_phases(gait, cycles), gait["duty"]
         swing = np.pi * np.maximum(phase - duty, 0) / (1 - duty)
         along = np.where(phase < duty, 0.5 - phase / duty, -0.5 * np.cos(swing))
         arch = np.sin(swing) * (1 - gait["lift_bias"] * np.cos(swing))
-        forward *= gait.get("forward", 1)
+        forward *= gait.direction
         stride = gait["stride_m"] * ([forward, 0] + (gait["skew"] + turn) * self._turning)
         feet = np.empty((*phase.shape, 3))
         feet[..., :2] = self._standing[:, :2] + stride * along[..., None]
@@ -63,7 +58,7 @@ class FootPaths:
         np.fill_diagonal(clash, False)
         return tuple(np.argwhere(clash)[0]) if clash.any() else None
 
-    def _blend(self, gait: GaitParameters, name: str) -> Array:
+    def _blend(self, gait: Gait, name: str) -> Array:
         front, rear = gait[f"front_{name}"], gait[f"rear_{name}"]
         blended: Array = front + (rear - front) * self._rearness
         return blended

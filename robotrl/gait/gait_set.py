@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from robotrl.body.kinematics import Array
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
 
 
 class Command(NamedTuple):
@@ -34,7 +34,7 @@ class Anchor:
 
     forward_m_s: float
     turn_rad_s: float
-    parameters: GaitParameters
+    parameters: Gait
     cycle: Cycle
     servo_heat: float | None = None  # of the worst servo, where 1 is what it can sustain
     power_w: float | None = None

@@ -15,7 +15,7 @@ _SKILL_LEG_LENGTHS_S = 3.0
 Value = TypeVar("Value", float, Array)
 
 
-def nominal_speed_m_s(gait: Mapping[str, Value]) -> Value:
+def push_speed_m_s(gait: Mapping[str, Value]) -> Value:
     """The speed that these parameters would give if the feet neither slipped nor lagged."""
     return gait["stride_m"] / (gait["duty"] * gait["period_s"])
 

@@ -32,6 +32,11 @@ class Parameter:
 
 # A gait without it goes straight ahead. 0 steps on the spot, and -1 walks backwards.
 FORWARD = Parameter("forward", "stride", 1.0, 1.0, 1.0)
+LIFTS = "front_lift_m", "rear_lift_m"
+
+
+def longest_stride_m(parameters: Sequence[Parameter]) -> float:
+    return next(each.high for each in parameters if each.name == "stride_m")
 
 
 def with_bounds(parameters: Sequence[Parameter], bounds: Bounds) -> tuple[Parameter, ...]:

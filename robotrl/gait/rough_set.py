@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, Command, GaitSet
-from robotrl.gait.nominal_speed import nominal_speed_m_s
 
 Stride = tuple[float, float]  # `forward` and `turn`, as `GaitFamily.cycle` takes them
 
@@ -14,32 +13,27 @@ MAX_TURN_TRAVELLING = 0.55
 _SHORTENINGS = (1.0, 0.8, 0.65, 0.5, 0.35)
 
 
-def nominal_motion(family: GaitFamily, gait: GaitParameters, stride: Stride) -> Command:
+def nominal_motion(family: GaitFamily, gait: Gait, stride: Stride) -> Command:
     """What a stride would do if the feet neither slipped nor lagged."""
-    speed_m_s = nominal_speed_m_s(gait)
+    speed_m_s = family.nominal_speed_m_s(gait)
     return Command(stride[0] * speed_m_s, stride[1] * speed_m_s / family.half_track_m)
 
 
-def stride_anchor(
-    family: GaitFamily, gait: GaitParameters, strides: Iterable[Stride]
-) -> Anchor | None:
+def stride_anchor(family: GaitFamily, gait: Gait, strides: Iterable[Stride]) -> Anchor | None:
     """The first of these strides that can be walked, if any can."""
     for stride in strides:
         with suppress(Unwalkable):
             cycle = family.cycle(gait, *stride)
-            strode = {
-                "forward": stride[0] * gait.get("forward", 1),
-                "skew": gait["skew"] + stride[1],
-            }
-            return Anchor(*nominal_motion(family, gait, stride), {**gait, **strode}, cycle)
+            strode = gait.going(stride[0] * gait.direction).turned(gait.turn_share + stride[1])
+            return Anchor(*nominal_motion(family, gait, stride), strode, cycle)
     return None
 
 
 def rough_set(
     family: GaitFamily,
-    gait: GaitParameters,
+    gait: Gait,
     turns: Sequence[float],
-    level: GaitParameters | None = None,
+    level: Gait | None = None,
 ) -> GaitSet:
     """Forwards, backwards and turning, with shorter strides where it must. Raises `Unwalkable`.
 

@@ -17,7 +17,7 @@ def ordered(columns: Sequence[Sequence[Anchor]]) -> GaitSet:
     """
     kept: list[list[Anchor]] = [[] for _ in columns]
     places = [(place, anchor) for place, column in enumerate(columns) for anchor in column]
-    middle = next((place for place, anchor in places if anchor.parameters["skew"] == 0), None)
+    middle = next((place for place, anchor in places if anchor.parameters.turn_share == 0), None)
     if middle is None:
         raise Unwalkable("no straight gait is left")
 
@@ -42,7 +42,7 @@ def keeping_pace(columns: Sequence[Sequence[Anchor]]) -> GaitSet:
     a drift the wrong way. Without it, speed falls only as the turn rises.
     """
     kept = ordered(columns).columns
-    straight = next(column for column in kept if column[0].parameters["skew"] == 0)
+    straight = next(column for column in kept if column[0].parameters.turn_share == 0)
 
     def keeps_pace(column: Sequence[Anchor]) -> bool:
         return all(
@@ -56,5 +56,5 @@ def keeping_pace(columns: Sequence[Sequence[Anchor]]) -> GaitSet:
 
 def travel_sign(anchor: Anchor) -> int:
     """1 if it strides forwards, -1 if backwards, and 0 if it stays on the spot."""
-    forward, skew = (anchor.parameters[name] for name in ("forward", "skew"))
+    forward, skew = anchor.parameters.direction, anchor.parameters.turn_share
     return int(np.sign(forward)) if abs(forward) > abs(skew) / 2 else 0

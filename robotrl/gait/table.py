@@ -18,7 +18,7 @@ from robotrl.gait import opencat
 from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S, Column, Headings, Layout, listed
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 
 MAX_ROWS = 50_000
 _MIN_ROWS = 4
@@ -38,7 +38,7 @@ class JointTable:
     angles_rad: Array  # (rows, joints), in the robot file's order
     notes: tuple[str, ...] = ()  # for the user: how the file was read
 
-    def as_gait(self, name: str, family: GaitFamily) -> Gait:
+    def as_gait(self, name: str, family: GaitFamily) -> NamedGait:
         """The table to be walked in a loop."""
         body, angles = family.body, self.angles_rad
         excess = np.maximum(body.min_rad - angles, angles - body.max_rad)
@@ -56,7 +56,7 @@ class JointTable:
                 )
             )
         held = replace(self, angles_rad=angles.clip(body.min_rad, body.max_rad))
-        return Gait(name, family.start, held.as_cycle(body), notes=self.notes)
+        return NamedGait(name, family.start, held.as_cycle(body), notes=self.notes)
 
     def as_cycle(self, body: Body) -> Cycle:
         """The whole table as one period. A last row that repeats the first only closes it."""

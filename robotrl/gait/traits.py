@@ -1,5 +1,6 @@
 """What each parameter usually does. Rounded from fits to twin trials; a run's own overrule it."""
 
+# Ranges are the robot's usual ones. `SearchSpace` allows for wider bounds.
 # The share of its range that a parameter can move before the robot walks quite differently.
 USUAL_LENGTHS = {
     "period_s": 0.5,

@@ -15,7 +15,7 @@ from robotrl.bench.trial import Bench
 from robotrl.body.description import Playback
 from robotrl.errors import InputError
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.gait.parameters import Parameter
 from robotrl.gait.space import SearchSpace
@@ -50,7 +50,7 @@ class BenchSetup:
     def forecast(self) -> Forecast:
         return Forecast(self.family)
 
-    def for_gaits(self, *gaits: Gait) -> "BenchSetup":
+    def for_gaits(self, *gaits: NamedGait) -> "BenchSetup":
         """This setup, without homing if a gait spins: turning home would wind the cable up."""
         family = self.family
         spins = any(foot_motion(family.kinematics, gait.cycle(family)).spins for gait in gaits)
@@ -138,7 +138,7 @@ def _with_practice_runway(config: BenchConfig) -> BenchConfig:
 def header(
     bench: Bench,
     spec: Spec,
-    start: Gait,
+    start: NamedGait,
     trials: int,
     check_pairs: int = 0,
     parameters: tuple[Parameter, ...] | None = None,

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from robotrl.runs.gaits import GaitSource
-from robotrl.runs.options import one_of
 from robotrl.body.description import Body
 from robotrl.errors import InputError, command
 from robotrl.files.text import require_new, write_new
@@ -11,8 +9,10 @@ from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
 from robotrl.gait.fit import Fit, fit_table
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.table import read_table
+from robotrl.runs.gaits import GaitSource
+from robotrl.runs.options import one_of
 from robotrl.ui.fit import fit_lines
 
 
@@ -25,11 +25,11 @@ def fit(
     time_unit = time_unit and one_of("--time-unit", time_unit, TIME_UNITS_S)
     fitted = fit_table(read_table(table, body, angle_unit, time_unit), GaitFamily(body))
     comment = "\n".join(fit_lines(fitted, table.name))
-    write_new(out, gait_text(Gait("fitted", fitted.gait), body.name, comment))
+    write_new(out, gait_text(NamedGait("fitted", fitted.gait), body.name, comment))
     return fitted
 
 
-def parametric_gait(source: GaitSource, family: GaitFamily) -> tuple[Gait, str | None]:
+def parametric_gait(source: GaitSource, family: GaitFamily) -> tuple[NamedGait, str | None]:
     """Loads a gait that has parameters. A joint table is fitted, with a note on how closely."""
     name, path = source.name, source.path
     if not (source.is_table and path.is_file()):
@@ -46,4 +46,4 @@ def parametric_gait(source: GaitSource, family: GaitFamily) -> tuple[Gait, str |
             f"`{command('fit', path, out='nearest.yaml')}` and your --robot. If that will do, give "
             "that file instead."
         )
-    return Gait(name, fitted.gait), " ".join(fit_lines(fitted, path.name))
+    return NamedGait(name, fitted.gait), " ".join(fit_lines(fitted, path.name))

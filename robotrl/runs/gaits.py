@@ -4,20 +4,20 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from robotrl.runs.direction import require_measurable
 from robotrl.bench.handover import Handover, handover, latest_evidence
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import GaitSetSpec, MeasuringSpec
 from robotrl.bench.outputs import GAIT, LATEST, is_edited, kept_notice, latest_status
 from robotrl.bench.set_survey import standing
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, command, suggest
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import read_gait
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.gait.table import read_table
-from robotrl.bench.journal import storage
-from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import GaitSetSpec, MeasuringSpec
+from robotrl.runs.direction import require_measurable
 
 _SKILL = "skill:"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -74,17 +74,17 @@ class GaitSource:
         if (run := self._run_that_wrote(LATEST)) and latest_evidence(run).has_fallen:
             raise InputError(f"{self.name}: {latest_status(run)} Give a gait that does not fall.")
 
-    def load(self, family: GaitFamily) -> Gait:
+    def load(self, family: GaitFamily) -> NamedGait:
         """Reads the gait, and refuses one that this robot cannot walk."""
         return require_walkable(self.read(family), family)
 
-    def read(self, family: GaitFamily) -> Gait:
+    def read(self, family: GaitFamily) -> NamedGait:
         """Reads the gait, whether or not this robot can walk it."""
         name = self.name
         if self.is_start:
-            return Gait("start", family.start)
+            return NamedGait("start", family.start)
         if self.is_skill:
-            return Gait(name, family.start, skill=name[len(_SKILL) :])
+            return NamedGait(name, family.start, skill=name[len(_SKILL) :])
         if self.run and isinstance(self.run.spec, MeasuringSpec):
             _require_one_gait(name, self.run.spec)
         if self.handed:  # not the file, which may be from before the last word on its gait
@@ -119,7 +119,7 @@ def _require_sound_set(run: Run, spec: GaitSetSpec, folder: Path) -> None:
             )
 
 
-def _handed_gait(name: str, handed: Handover, folder: Path, family: GaitFamily) -> Gait:
+def _handed_gait(name: str, handed: Handover, folder: Path, family: GaitFamily) -> NamedGait:
     run, made_for = handed.run.whole, handed.run.header.body.name
     if (gait := handed.gait) is None:
         way_on = "Give another gait."
@@ -145,12 +145,12 @@ def _require_one_gait(name: str, spec: MeasuringSpec) -> None:
         )
 
 
-def require_walkable(gait: Gait, family: GaitFamily) -> Gait:
+def require_walkable(gait: NamedGait, family: GaitFamily) -> NamedGait:
     try:
         gait.cycle(family)
     except Unwalkable as error:
         inside = SearchSpace(family).clipped(gait.parameters)
-        beyond = ", ".join(name for name in inside if inside[name] != gait.parameters.get(name))
+        beyond = ", ".join(name for name in inside if inside[name] != gait.parameters[name])
         raise InputError(
             f"{gait.name}: {family.body.name} cannot walk it: {error}. Check --robot, or make the "
             f"gait gentler{f', starting with {beyond}' if beyond else ''}.{_way_on(gait)}"
@@ -158,7 +158,7 @@ def require_walkable(gait: Gait, family: GaitFamily) -> Gait:
     return gait
 
 
-def _way_on(gait: Gait) -> str:
+def _way_on(gait: NamedGait) -> str:
     if gait.name == "start":
         return " `robotrl tune` eases its start by itself. Failing that, it needs stronger servos."
     if not Path(gait.name).exists():
@@ -166,7 +166,7 @@ def _way_on(gait: Gait) -> str:
     return f" `{command('tune', start=gait.name)}` begins from the nearest gait that it can walk."
 
 
-def require_playable(gait: Gait, bench: Bench) -> None:
+def require_playable(gait: NamedGait, bench: Bench) -> None:
     """Checks a gait against this robot and runway, so that a refusal comes before any step."""
     robot, name = bench.guard.robot, bench.family.body.name
     for note in gait.notes:

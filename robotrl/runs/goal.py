@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from robotrl.runs.direction import require_followed
-from robotrl.runs.options import one_of
+from robotrl.bench.journal.specs import Limit, is_own
 from robotrl.bench.objectives import (
     LONG_WALK,
     METRICS,
@@ -18,8 +17,9 @@ from robotrl.bench.objectives import (
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
-from robotrl.gait.gait import Gait
-from robotrl.bench.journal.specs import Limit, is_own
+from robotrl.gait.named import NamedGait
+from robotrl.runs.direction import require_followed
+from robotrl.runs.options import one_of
 from robotrl.user_code import UserCode
 
 Named = str | Callable[..., Any]  # a built-in's name, FILE.py:NAME, or the object itself
@@ -66,7 +66,7 @@ class Goal:
     def spec_fields(self) -> dict[str, Any]:
         return {"objective": self.objective.name, "limits": self.limits}
 
-    def install(self, bench: Bench, *gaits: Gait) -> None:
+    def install(self, bench: Bench, *gaits: NamedGait) -> None:
         """Refuses a bench that cannot observe the goal, and gives it the user's objective."""
         unseen, name = _unobservable(bench), self.objective.name
         if bench.config.by_hand and _TURN in unseen:  # the operator can type it
@@ -80,7 +80,7 @@ class Goal:
                 raise InputError(
                     f"{flag}: nothing on this bench measures {metric}. It needs {_SENSORS[metric]}."
                 )
-        require_followed(bench, self.objective.fixes.get("forward", 1))
+        require_followed(bench, self.objective.fixes.direction)
         if code := self.code:
             for metric in unseen:
                 if error := _error_without(code, metric):

@@ -99,7 +99,7 @@ def _uses(run: Run, folder: Path) -> Iterator[NextStep]:
             yield _step(purpose, "tune", start=gait, **_goal(run), **bench)
     else:
         yield _against_start(run, folder, "On another floor or battery, the gain may differ. ")
-    if run.gait.get("forward", 1) > 0:
+    if run.gait.direction > 0:
         flags = _bench(run) if run.config.port else {}  # a dry run's own twin is the default
         if run.config.measure == "stopwatch":  # which cannot time a turn
             flags |= {"measure": None, "lines": None}

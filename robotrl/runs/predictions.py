@@ -28,10 +28,10 @@ def walks_by_gait(run: Run) -> list[Walks]:
     """The walks of each gait that travels and that a twin can play, less falls."""
     walks = defaultdict(list)
     for trial in run.trials:
-        if trial.outcome == "walked" and trial.gait and trial.gait.get("forward") != 0:
-            walks[tuple(trial.gait.items())].append(trial)
+        if trial.outcome == "walked" and trial.gait and not trial.gait.spins:
+            walks[trial.gait].append(trial)
     gaits = evenly(list(walks.values()), _MOST_GAITS)
-    return [each for each in gaits if not run.space.family.objection(each[0].gait or {})]
+    return [each for each in gaits if not run.space.family.objection(each[0].played)]
 
 
 def evenly(gaits: Sequence[Walks], most: int) -> list[Walks]:
@@ -46,7 +46,7 @@ def speed_m_s(walks: Sequence[Trial]) -> float:
 
 def predicted_m_s(pool: TwinPool, world: World, gaits: Sequence[Walks], twins: int) -> list[float]:
     """Each gait's mean speed in so many robots of this world."""
-    parameters = [walks[0].gait or {} for walks in gaits]
+    parameters = [walks[0].played for walks in gaits]
     columns = pool.walk([(TwinSpec(world, seed), parameters) for seed in range(twins)])
     return [round(speed_m_s(row), 4) for row in zip(*columns, strict=True)]
 

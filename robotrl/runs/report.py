@@ -10,7 +10,7 @@ from robotrl.bench.handover import handover
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.records import BenchConfig
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import NamedGait
+from robotrl.bench.journal.specs import MeasuredGait
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import best_checked, kept_notice
 from robotrl.bench.trial import Bench
@@ -18,7 +18,7 @@ from robotrl.files.outputs import Outputs
 from robotrl.files.sealed_page import require_replaceable, write_sealed
 from robotrl.files.text import make_folder, unused_path
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.hal.robot import Progress
 from robotrl.hal.streaming import TICK_S
 from robotrl.runs.bench import BenchSetup, open_bench
@@ -87,10 +87,10 @@ def animate(run: Run) -> Animation:
 class _Onlooker(Operator):
     """An operator who records the twin's poses as it walks."""
 
-    def film(self, bench: Bench, named: NamedGait) -> Replay:
+    def film(self, bench: Bench, named: MeasuredGait) -> Replay:
         if named.parameters is None:
             return Replay([], "is a joint table or a skill, of which the run keeps no copy.")
-        gait = Gait(named.name, named.parameters, reflex=named.reflex)
+        gait = NamedGait(named.name, named.parameters, reflex=named.reflex)
         robot = bench.guard.robot
         assert isinstance(robot, TwinRobot)
         try:

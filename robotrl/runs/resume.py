@@ -19,7 +19,7 @@ from robotrl.body.description import Body
 from robotrl.errors import InputError, command
 from robotrl.files.outputs import Outputs
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.learn import METHODS, MOST_TRIALS
 from robotrl.runs.bench import BenchSetup, open_bench
 from robotrl.runs.bench_options import BenchOptions
@@ -110,7 +110,7 @@ def resume(
             return execute(bench, journal, plan)
 
 
-def _require_walkable(gaits: Sequence[Gait], setup: BenchSetup, folder: Path) -> None:
+def _require_walkable(gaits: Sequence[NamedGait], setup: BenchSetup, folder: Path) -> None:
     """Refuses a run that is bound to a gait which the robot, as it is now known, cannot walk."""
     family = setup.family.played_by(setup.playback or setup.family.playback)
     for gait in gaits:

@@ -7,13 +7,13 @@ from robotrl.bench import FEWEST_PAIRS
 from robotrl.bench.check import MOST_REPEATS, Check
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import CompareSpec, NamedGait, WalkSpec
+from robotrl.bench.journal.specs import CompareSpec, MeasuredGait, WalkSpec
 from robotrl.bench.objectives import SPEED
 from robotrl.bench.operator import Operator
 from robotrl.bench.plan import Repeats
 from robotrl.errors import InputError, RobotrlError
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.execution import execute, new_journal
 from robotrl.runs.gaits import GaitSource, require_playable
@@ -87,8 +87,8 @@ def compare(
                 raise
 
 
-def _named(name: str | Path, gait: Gait, family: GaitFamily) -> NamedGait:
+def _named(name: str | Path, gait: NamedGait, family: GaitFamily) -> MeasuredGait:
     parameters = family.as_played(gait.parameters) if gait.has_parameters else None
     # A file's name may hold bytes that are not text, and no page could show those.
     shown = str(name).encode(errors="replace").decode()
-    return NamedGait(name=shown, parameters=parameters, reflex=gait.reflex)
+    return MeasuredGait(name=shown, parameters=parameters, reflex=gait.reflex)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from robotrl.body.description import Body
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.gait.nominal_speed import nominal_speed_m_s
 from robotrl.setup.stance import best_stances
 from robotrl.twin.engines import quickest_engine
 from robotrl.twin.forecast import Forecast
@@ -62,7 +61,7 @@ def _first_walk(family: GaitFamily) -> FirstWalk:
     if walk.fell:
         return FirstWalk(body, "falls over in the twin", -20)
     speed_m_s = walk.speed_m_s
-    share = speed_m_s / nominal_speed_m_s(family.start)
+    share = speed_m_s / family.nominal_speed_m_s(family.start)
     if share < _LEAST_SHARE:
         return FirstWalk(body, f"gets nowhere in the twin, at {speed_m_s:.3f} m/s forwards", share)
     return FirstWalk(

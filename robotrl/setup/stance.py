@@ -8,7 +8,7 @@ import numpy as np
 from robotrl.body.description import Body
 from robotrl.errors import InputError
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.gait.parameters import Parameter, scaled_parameters
+from robotrl.gait.parameters import Parameter, longest_stride_m, scaled_parameters
 from robotrl.gait.space import SearchSpace
 
 _ROOMS = (1.0, 0.8, 0.6, 0.45, 0.3)
@@ -50,7 +50,7 @@ def best_stances(bodies: Iterable[Body]) -> Iterator[GaitFamily]:
 
 
 def _stride_m(parameters: tuple[Parameter, ...]) -> float:
-    return max(next(each.high for each in parameters if each.name == "stride_m"), 1e-6)
+    return max(longest_stride_m(parameters), 1e-6)
 
 
 def _probe(space: SearchSpace) -> str | None:

@@ -9,8 +9,7 @@ from robotrl.bench.journal.records import Trial
 from robotrl.bench.trial import WHILE_STANDING_UP
 from robotrl.errors import DeadEnd
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.footpath import GaitParameters
-from robotrl.gait.nominal_speed import nominal_speed_m_s
+from robotrl.gait.gait import Gait
 
 # As shares of the feet's own speed. A soft robot that shuffles on the spot stays within both.
 _BACKWARDS = 0.15
@@ -23,9 +22,7 @@ _REWIRE = (
 )
 
 
-def require_sound_baseline(
-    walks: Sequence[Trial], family: GaitFamily, start: GaitParameters
-) -> None:
+def require_sound_baseline(walks: Sequence[Trial], family: GaitFamily, start: Gait) -> None:
     """Raises `DeadEnd`, with the likely cause, if tuning this robot would prove nothing."""
     if all(WHILE_STANDING_UP in (walk.reason or "") for walk in walks):
         raise DeadEnd(
@@ -38,11 +35,11 @@ def require_sound_baseline(
             "The starting gait fell every time, so no other was tried. Check the robot file "
             "and its calibration, or give a steadier --start, then begin a new run."
         )
-    nominal_m_s, forward = nominal_speed_m_s(start), start.get("forward", 1)
+    nominal_m_s, forward = family.nominal_speed_m_s(start), start.direction
     speed_m_s = fmean(walk.speed_m_s for walk in walked)
     turn_rad_s = fmean([walk.turn_rad_s for walk in walked if walk.turn_rad_s is not None] or [0])
     # A start with a skew is meant to turn, and one may be meant to go backwards.
-    meant_m_s = max(start["skew"] * np.sign(turn_rad_s), 0) * nominal_m_s
+    meant_m_s = max(start.turn_share * np.sign(turn_rad_s), 0) * nominal_m_s
     spin_m_s = abs(turn_rad_s) * family.half_track_m - meant_m_s
     onwards_m_s = speed_m_s * np.sign(forward)
     if spin_m_s > _SPINNING * nominal_m_s and -_BACKING_SPIN * spin_m_s < onwards_m_s < spin_m_s:

@@ -7,8 +7,8 @@ from robotrl.bench.objectives import SPEED, Objective
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.footpath import GaitParameters
-from robotrl.gait.parameters import with_bounds
+from robotrl.gait.gait import Gait
+from robotrl.gait.parameters import FORWARD, with_bounds
 from robotrl.gait.space import SearchSpace
 from robotrl.gait.traits import PEAK_HALF_WIDTHS
 
@@ -32,7 +32,7 @@ def search_space(
         low, high = (None if end is None else float(end) for end in ends)
         bounds[name] = low, high
     parameters = with_bounds(family.parameters, bounds)
-    if not any(each.name == "forward" and each.high <= 0 for each in parameters):
+    if not any(each.name == FORWARD.name and each.high <= 0 for each in parameters):
         return SearchSpace(family, parameters)
     if objective and (objective is SPEED or objective.keeps_speed):
         raise InputError(
@@ -42,7 +42,7 @@ def search_space(
     return SearchSpace(family, with_bounds(family.level_parameters, bounds))
 
 
-def narrowed_to_peaks(space: SearchSpace, start: GaitParameters, params: Params) -> SearchSpace:
+def narrowed_to_peaks(space: SearchSpace, start: Gait, params: Params) -> SearchSpace:
     """Draws the bounds of sharply peaked parameters in around the start, unless the user set them.
 
     A nudge down one side of a peak would swamp the gradient, and every step would then overshoot.
@@ -56,10 +56,10 @@ def narrowed_to_peaks(space: SearchSpace, start: GaitParameters, params: Params)
         for each in space.free
         if each.name not in chosen and (half := PEAK_HALF_WIDTHS.get(each.name))
     }
-    return SearchSpace(space.family, with_bounds(space.parameters, bounds))
+    return space.within(bounds)
 
 
-def fixed_but_for(space: SearchSpace, start: GaitParameters, only: Sequence[str]) -> SearchSpace:
+def fixed_but_for(space: SearchSpace, start: Gait, only: Sequence[str]) -> SearchSpace:
     """Fixes every parameter at its starting value, except those named. With none, all stay free."""
     free = {name.strip().lower() for name in only} or set(space.names)
     if unknown := sorted(free - set(space.names)):
@@ -68,7 +68,7 @@ def fixed_but_for(space: SearchSpace, start: GaitParameters, only: Sequence[str]
             f"{suggest(unknown[0], space.names)}"
         )
     fixed = {name: (start[name], start[name]) for name in space.names if name not in free}
-    return SearchSpace(space.family, with_bounds(space.parameters, fixed))
+    return space.within(fixed)
 
 
 def _given(params: Params) -> Iterable[tuple[str, Any]]:

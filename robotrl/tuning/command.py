@@ -2,11 +2,10 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -21,8 +20,8 @@ from robotrl.bench.trial import Bench
 from robotrl.bench.verdict import LAST_LOOK
 from robotrl.errors import InputError
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.footpath import GaitParameters
 from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.parameters import FORWARD
 from robotrl.gait.space import SearchSpace
 from robotrl.learn import DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
@@ -84,7 +83,7 @@ def begin(
         if any(each.name == FORWARD.name and each.low < 0 for each in space.parameters):
             require_followed(bench, -1)
         require_playable(start, bench)
-        space = SearchSpace(bench.family, space.parameters)
+        space = SearchSpace(bench.family, space.parameters, start.parameters)
         spec = spec.model_copy(update={"prior": gather_prior(bench, space, start, spec, earlier)})
         pairs = LAST_LOOK if options.check_pairs is None else options.check_pairs
         first = header(bench, spec, start, trials, pairs, space.parameters).model_copy(
@@ -148,48 +147,38 @@ def _require_usable(spec: TuneSpec, own_method: UserCode | None, start: Array) -
 
 
 def _start(
-    start: str | Path | GaitParameters, space: SearchSpace, forecast: Forecast
-) -> tuple[Gait, Run | None, str | None]:
+    start: str | Path | Mapping[str, float], space: SearchSpace, forecast: Forecast
+) -> tuple[NamedGait, Run | None, str | None]:
     """The starting gait within the bounds, the run that it comes from, and what was done to it."""
     family, earlier, fitting = space.family, None, None
     if not isinstance(start, str | Path):
-        gait = Gait("start", family.domain.checked(start))
+        gait = NamedGait("start", family.domain.checked(start))
     elif (source := GaitSource(start)).is_start:
-        gait = Gait("start", space.start)
+        gait = NamedGait("start", space.start)
     elif source.is_table or not (gait := source.read(family)).has_parameters:
         gait, fitting = parametric_gait(source, family)
     else:
         earlier = source.run
     given, inside = gait.parameters, space.clipped(gait.parameters)
-    if inside.get("forward", 1) != 1:  # a reflex would fight a turn, and is trained going forwards
+    if inside.direction != 1:  # a reflex would fight a turn, and is trained going forwards
         gait = replace(gait, reflex=None)
     inside = _nearest_walkable(space, inside, forecast)
     moves = [
-        f"{name} from {was:g} to {value:g}"
-        for name, value in ({"forward": 1.0} | inside).items()
-        if abs(value - (was := given.get(name, 1.0))) > 1e-6
+        f"{name} from {given[name]:g} to {inside[name]:g}"
+        for name in dict.fromkeys([FORWARD.name, *inside])
+        if abs(inside[name] - given[name]) > 1e-6
     ]
     notice = f"The starting gait was moved to suit the bounds and the servos: {', '.join(moves)}."
     return replace(gait, parameters=inside), earlier, notice if moves else fitting
 
 
-def _nearest_walkable(
-    space: SearchSpace, gait: dict[str, float], forecast: Forecast
-) -> dict[str, float]:
-    """Backs off towards the cautious trot, and from there towards small, slow, level steps."""
-    level = space.start | {each.name: each.start for each in space.family.level_parameters}
-    steps = "stride_m", "front_lift_m", "rear_lift_m"
-    gentler = (
-        space.clipped(level | {key: share * level[key] for key in steps} | {"period_s": math.inf})
-        for share in (0.6, 0.0)
-    )
-    legs = pairwise(map(space.point, (gait, space.start, *gentler)))
-    points = chain.from_iterable(np.linspace(origin, target, 11) for origin, target in legs)
+def _nearest_walkable(space: SearchSpace, gait: Gait, forecast: Forecast) -> Gait:
+    """The first gait, on the way back to gentle ones, that the robot can keep up."""
     # The start was chosen for going forwards, and may topple in a spin. A user's gait is theirs.
-    may_topple = gait == space.start and gait.get("forward", 1) != 1
-    most_tilt_rad = _STEADY_SPIN_RAD if gait.get("forward") == 0 else _STEADY_RAD
+    may_topple = gait == space.start and gait.direction != 1
+    most_tilt_rad = _STEADY_SPIN_RAD if gait.spins else _STEADY_RAD
     objection, unsteady = None, None
-    for tried in chain([gait], map(space.gait, points)):
+    for tried in space.backing_off(gait):
         try:
             cycle = space.family.cycle(space.as_played(tried))
             forecast.require_cool(cycle)

@@ -60,7 +60,7 @@ def fit_world(
 
     def model(samples: Array) -> Array:
         twins = [TwinSpec(plausible_world(body, row), int(rng.integers(2**32))) for row in samples]
-        walks = pool.walk([(twin, [each[0].gait or {} for each in gaits]) for twin in twins])
+        walks = pool.walk([(twin, [each[0].played for each in gaits]) for twin in twins])
         readings = np.array([_readings([[trial] for trial in row]) for row in walks])
         # A twin that fell shows only its speed, of 0.
         return np.where(np.isfinite(readings), readings, measured)[:, is_known]

@@ -11,7 +11,7 @@ from robotrl.bench.objectives import objective_named
 from robotrl.bench.schedule import duration
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.trial import Bench
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.ensemble import summarised
 from robotrl.learn.method import Observation
@@ -22,13 +22,13 @@ from robotrl.twin import pool as twin_pool
 
 
 def rehearsed(
-    bench: Bench, space: SearchSpace, start: Gait, spec: TuneSpec, model: ScoreModel
+    bench: Bench, space: SearchSpace, start: NamedGait, spec: TuneSpec, model: ScoreModel
 ) -> dict[str, Any] | None:
     """Rehearses, or finishes or reuses an earlier rehearsal. Returns what it showed."""
     size, say = Size.of(spec.rehearsed), bench.operator.say
     # Other objectives do not depend on the start, so their rehearsal serves any.
     keeps_speed = objective_named(spec.objective).keeps_speed
-    first = dict(start.parameters) if keeps_speed else space.start
+    first = start.parameters if keeps_speed else space.start
     purpose = spec.objective, list(map(str, spec.limits)), first, size.twins, size.rounds
     cache = RehearsalCache(space, purpose, bench.own_objective)
     done, stages = cache.load(), size.rounds + 1
@@ -90,7 +90,7 @@ def _observer(
         scores[number := len(scores) + 1] = own(trial)
         return trial.model_copy(update={"number": number})
 
-    scorer = Scorer(spec, space, baseline[0].gait or {}, list(map(numbered, baseline)), scores)
+    scorer = Scorer(spec, space, baseline[0].played, list(map(numbered, baseline)), scores)
     return lambda trial: scorer.observation(numbered(trial))
 
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from robotrl.bench.journal.records import Trial
+from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
-from robotrl.gait.traits import USUAL_LENGTHS
 from robotrl.learn.evolution import OFFSPRING, PARENTS, Evolution
 from robotrl.learn.method import Array
 from robotrl.twin.forecast import ROUGH
-from robotrl.twin.pool import Parameters, TwinPool
+from robotrl.twin.pool import TwinPool
 from robotrl.twin.population import plausible_twins
 
 Library = list[list[Trial]]  # a row for each gait, with its walk in each twin
@@ -66,7 +66,7 @@ class Rehearsal:
         self._start = space.point(space.start)
         self._is_free = ~np.isin(np.arange(len(self._start)), fixed)
 
-    def walked_by_all(self, gaits: Sequence[Parameters]) -> Library:
+    def walked_by_all(self, gaits: Sequence[Gait]) -> Library:
         columns = self._pool.walk([(twin, gaits) for twin in self._twins])
         return [list(row) for row in zip(*columns, strict=True)]
 
@@ -80,7 +80,7 @@ class Rehearsal:
     def search(self, library: Library, number: int, score: Score) -> Library:
         """Runs a round of searches, and returns rows for where they ended."""
         rng, rounds = np.random.default_rng([6, number]), self._size.rounds
-        lengths = np.array([USUAL_LENGTHS[name] for name in self._space.names]) ** 0.5
+        lengths = self._space.lengths**0.5
         spread = _FIRST_SPREAD * (_LAST_SPREAD / _FIRST_SPREAD) ** (number / max(rounds - 1, 1))
         searches = [
             Evolution(centre, spread * lengths * self._is_free, rng)
@@ -99,7 +99,7 @@ class Rehearsal:
 
     def _origins(self, library: Library, score: Score, is_shared: bool) -> list[Array]:
         """Each search's best gait so far. Early on no two share one, to explore several hills."""
-        points = np.array([self._space.point(row[0].gait or {}) for row in library])
+        points = np.array([self._space.point(row[0].played) for row in library])
         scores = np.array([list(map(score, row)) for row in library])
         own = scores.reshape(len(library), -1, _TWINS_PER_SEARCH).mean(axis=2)
         merits, origins = own + scores.mean(axis=1, keepdims=True), []

@@ -14,8 +14,7 @@ from robotrl.bench.schedule import BASELINE_WALKS, reference_is_due
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
-from robotrl.gait.gait import Gait
-from robotrl.gait.nominal_speed import nominal_speed_m_s
+from robotrl.gait.named import NamedGait
 from robotrl.learn.method import LEAST_GAIN, Array, Method, Problem, Proposal
 from robotrl.tuning.baseline import require_sound_baseline
 
@@ -65,7 +64,7 @@ class Search(SearchThenCheck):
             refusal=self._screen.refusal(proposal.point),
         )
 
-    def tuned(self, run: Run) -> Gait:
+    def tuned(self, run: Run) -> NamedGait:
         if any(trial.side for trial in run.scored["check"]):
             return run.compared_gaits[1]
         if not run.scored["search"]:
@@ -87,15 +86,16 @@ class Search(SearchThenCheck):
         self._method.tell(self._scorer.observation(trial))
 
 
-def _gait_at(run: Run, point: Array) -> Gait:
+def _gait_at(run: Run, point: Array) -> NamedGait:
     return replace(run.start, name="tuned", parameters=run.space.gait(point))
 
 
-def _is_a_leap(run: Run, gait: Gait) -> bool:
+def _is_a_leap(run: Run, gait: NamedGait) -> bool:
     """Whether its feet push so much faster than any so far that its first walk must be short."""
     walked = [trial.gait for trial in run.trials if trial.gait and trial.outcome == "walked"]
-    quickest_m_s = max(map(nominal_speed_m_s, [run.header.start, *walked]))
-    return nominal_speed_m_s(gait.parameters) > _LEAP * quickest_m_s
+    speed_m_s = run.space.family.nominal_speed_m_s
+    quickest_m_s = max(map(speed_m_s, [run.header.start, *walked]))
+    return speed_m_s(gait.parameters) > _LEAP * quickest_m_s
 
 
 def _stored(proposal: Proposal) -> StoredProposal:

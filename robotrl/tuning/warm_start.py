@@ -1,6 +1,5 @@
 """Warm starts: what a method may know before its first trial."""
 
-import math
 from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
@@ -12,7 +11,7 @@ from robotrl.bench.problem import problem_of
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn import METHODS
 
@@ -23,7 +22,7 @@ _NO_TWIN_WALKED = (
 
 
 def gather_prior(
-    bench: Bench, space: SearchSpace, start: Gait, spec: TuneSpec, earlier: Run | None
+    bench: Bench, space: SearchSpace, start: NamedGait, spec: TuneSpec, earlier: Run | None
 ) -> dict[str, Any] | None:
     """Rehearses, and carries over an earlier run's walks, which overrule the rehearsal's."""
     if is_own(spec.method) or not (build := resolve_name(METHODS[spec.method])).uses_prior:
@@ -51,12 +50,8 @@ def gather_prior(
 
 def _comparable_walks(earlier: Run, space: SearchSpace) -> list[Trial]:
     """An earlier search's walks, less those that differ in a parameter which is now fixed."""
-    fixed = {"forward": 1.0} | space.start
-    fixed = {name: value for name, value in fixed.items() if name not in space.names}
     return [
         trial
         for trial in (earlier.trials if isinstance(earlier.spec, TuneSpec) else ())
-        if trial.gait
-        and trial.outcome in ("walked", "fell")
-        and all(math.isclose(trial.gait.get(k, 1.0), v, rel_tol=0.02) for k, v in fixed.items())
+        if trial.gait and trial.outcome in ("walked", "fell") and space.holds(trial.gait)
     ]

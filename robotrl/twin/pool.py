@@ -10,14 +10,13 @@ from robotrl.bench.journal.records import Trial
 from robotrl.body.description import Body
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.gait import Gait
 from robotrl.twin.engines import load_engine, quickest_engine
 from robotrl.twin.forecast import Forecast
 from robotrl.twin.population import TwinSpec
 from robotrl.twin.quick_walk import quick_walk
 from robotrl.twin.simulation import Twin
 from robotrl.twin.workers import worker_processes
-
-Parameters = dict[str, float]
 
 _MEASURED_S = 1.2
 
@@ -29,11 +28,11 @@ class TwinPool:
         load_engine(quickest_engine())  # so that a missing one is reported here
         self._robot, self._map = body.model_dump_json(exclude_none=True), mapper
 
-    def walk(self, jobs: Sequence[tuple[TwinSpec, Sequence[Parameters]]]) -> list[list[Trial]]:
+    def walk(self, jobs: Sequence[tuple[TwinSpec, Sequence[Gait]]]) -> list[list[Trial]]:
         """Has each twin walk its gaits. One that the robot cannot play is rejected."""
         return list(self._map(partial(_walk, self._robot), jobs))
 
-    def first_walkable(self, lists: Sequence[Sequence[Parameters]], count: int) -> list[list[int]]:
+    def first_walkable(self, lists: Sequence[Sequence[Gait]], count: int) -> list[list[int]]:
         """The places in each list of the first gaits that the guard would pass."""
         return list(self._map(partial(_first_walkable, self._robot, count), lists))
 
@@ -59,21 +58,21 @@ def _forecast(robot: str) -> Forecast:
 
 
 @lru_cache(256)
-def _cycle(robot: str, gait: tuple[tuple[str, float], ...]) -> Cycle | None:
+def _cycle(robot: str, gait: Gait) -> Cycle | None:
     try:
-        cycle = _family(robot).cycle(dict(gait))
+        cycle = _family(robot).cycle(gait)
     except Unwalkable:
         return None
     return None if _family(robot).demand.overheating(cycle) else cycle
 
 
-def _walk(robot: str, job: tuple[TwinSpec, Sequence[Parameters]]) -> list[Trial]:
+def _walk(robot: str, job: tuple[TwinSpec, Sequence[Gait]]) -> list[Trial]:
     individual, gaits = job
     with closing(Twin(_family(robot).body, *individual, engine=quickest_engine())) as twin:
-        return [_trial(twin, gait, _cycle(robot, tuple(gait.items()))) for gait in gaits]
+        return [_trial(twin, gait, _cycle(robot, gait)) for gait in gaits]
 
 
-def _trial(twin: Twin, gait: Parameters, cycle: Cycle | None) -> Trial:
+def _trial(twin: Twin, gait: Gait, cycle: Cycle | None) -> Trial:
     if cycle is None:
         return Trial(outcome="rejected", gait=gait)
     walk = quick_walk(twin, cycle, _MEASURED_S)
@@ -93,9 +92,9 @@ def _trial(twin: Twin, gait: Parameters, cycle: Cycle | None) -> Trial:
     )
 
 
-def _first_walkable(robot: str, count: int, gaits: Sequence[Parameters]) -> list[int]:
+def _first_walkable(robot: str, count: int, gaits: Sequence[Gait]) -> list[int]:
     def passes(place: int) -> bool:
-        if (cycle := _cycle(robot, tuple(gaits[place].items()))) is None:
+        if (cycle := _cycle(robot, gaits[place])) is None:
             return False
         try:
             _forecast(robot).require_cool(cycle)

@@ -126,7 +126,7 @@ def trial_working(run: Run, table: IterationTable, trial: Trial, score: float | 
         signs = " ".join("+" if move > 0 else "-" if move < 0 else "0" for move in moves)
         return f"signs {signs}{scored}{corrected}"
     row = next(row for row, move in zip(table.rows, moves, strict=True) if move)
-    parameter, played = row.parameter, trial.gait or {}
+    parameter, played = row.parameter, trial.played
     nudged = f"{parameter.name} from {parameter.at(row.theta):.4g} to {played[parameter.name]:.4g}"
     if row.trial != trial.number or None in (row.j_nudged, table.j):
         return nudged

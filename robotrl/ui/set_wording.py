@@ -13,7 +13,7 @@ def set_sentence(run: Run) -> str:
         sentence = reach_sentence(measured_set(run))
     except Unwalkable:
         return "Too many of its gaits fell for it to be driven."
-    turns = (trial for trial in run.scored["search"] if trial.gait and trial.gait["skew"])
+    turns = (trial for trial in run.scored["search"] if trial.gait and trial.gait.turn_share)
     is_measured = any(trial.turn_rad_s is not None for trial in turns)
     return sentence + " No turn was measured, so the turns are the twin's." * (not is_measured)
 

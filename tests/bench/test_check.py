@@ -17,7 +17,7 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.verdict import LAST_LOOK, look_risk, paired_interval
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.twin.world import load_world
 from robotrl.ui.wording import verdict_lines
 from tests.support import short_run, space_of
@@ -38,7 +38,7 @@ SEQUENTIAL = HEADER.model_copy(update={"check_pairs": LAST_LOOK, "check_is_seque
 
 def check(speed, swap_after=None, unannounced=False, header=HEADER, run=None, **facts):
     """`speed`, like each other fact, is given the side and the number of walks so far."""
-    journal, gait = Journal(run or Run(header)), Gait("start", SPACE.start)
+    journal, gait = Journal(run or Run(header)), NamedGait("start", SPACE.start)
     plan, run = Check(gait, gait), journal.run
     while task := plan.next_task(journal):
         walks = len(run.trials)

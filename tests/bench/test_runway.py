@@ -6,8 +6,7 @@ import robotrl
 from robotrl.bench.operator import Operator
 from robotrl.bench.trial import steady_cycles
 from robotrl.gait.family import Unwalkable
-from robotrl.gait.gait import Gait
-from robotrl.gait.nominal_speed import nominal_speed_m_s
+from robotrl.gait.named import NamedGait
 from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.runs.walk import walk
@@ -45,9 +44,9 @@ def test_a_fast_gait_gets_a_shorter_walk_and_one_too_fast_to_settle_gets_none():
 def test_a_robot_that_outruns_its_feet_by_sagging_stays_on_its_runway(runway_m):
     family = space_of("quad12").family
     with open_bench(describe_bench(runway_m=runway_m, walk_s=20), Operator()) as bench:
-        trial, _ = bench.attempt(bench.plan_walk(Gait("", family.start), 0))
+        trial, _ = bench.attempt(bench.plan_walk(NamedGait("", family.start), 0))
         ahead_m = bench.guard.robot.twin.position_m[0]
-    assert trial.speed_m_s > 1.25 * nominal_speed_m_s(family.start)
+    assert trial.speed_m_s > 1.25 * family.nominal_speed_m_s(family.start)
     assert runway_m / 3 < ahead_m < runway_m
 
 

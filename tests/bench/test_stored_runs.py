@@ -19,7 +19,7 @@ from robotrl.driving.export.command import export
 from robotrl.errors import DeadEnd, InputError
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import gait_text, read_gait
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.runs import resume as resuming
 from robotrl.runs.correct import correct
 from robotrl.runs.gaits import GaitSource
@@ -198,7 +198,7 @@ def test_a_run_supplies_its_robot_as_the_file_is_now(folder, tmp_path):
     assert body.joints[0].wiring.zero_us == 1537
     assert describe_bench("bittle", gaits=[folder]).family.body.name == "bittle"
 
-    (other := tmp_path / "b.yaml").write_text(gait_text(Gait("", SPACE.start), "bittle", ""))
+    (other := tmp_path / "b.yaml").write_text(gait_text(NamedGait("", SPACE.start), "bittle", ""))
     assert describe_bench(gaits=[other]).family.body.name == "bittle"
     with pytest.raises(InputError, match="Say which"):
         describe_bench(gaits=[other, folder])
@@ -218,7 +218,7 @@ def test_bounds_limit_a_search_and_not_a_walk(tmp_path):
     bittle = space_of("bittle")
     slowest_s = bittle.parameters[0].high
     slow = bittle.start | {"period_s": 1.2 * slowest_s}
-    (file := tmp_path / "slow.yaml").write_text(gait_text(Gait("", slow), "bittle", ""))
+    (file := tmp_path / "slow.yaml").write_text(gait_text(NamedGait("", slow), "bittle", ""))
     cycle = GaitSource(file).load(bittle.family).cycle(bittle.family)
     assert cycle.period_s == pytest.approx(slow["period_s"], abs=bittle.family.playback.frame_s)
 

@@ -13,7 +13,7 @@ from pytest import approx
 import robotrl
 from robotrl.bench.operator import Operator
 from robotrl.gait.file import gait_text
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.hal.bridge.protocol import Kind
 from robotrl.runs.options import describe_bench
 from robotrl.runs.walk import compare
@@ -74,7 +74,7 @@ def test_a_faster_gait_is_proven_through_the_compiled_firmware(rig, tmp_path, mo
     """The emulator is too slow for a search, which is tested elsewhere."""
     monkeypatch.setattr("robotrl.bench.session.REST_S", 0)  # an emulator needs no rest
     brisk = tmp_path / "brisk.yaml"
-    brisk.write_text(gait_text(Gait("", space_of("quad12").start | BRISK), "quad12", ""))
+    brisk.write_text(gait_text(NamedGait("", space_of("quad12").start | BRISK), "quad12", ""))
     with serve_in_background(FirmwareDevice(rig, lock_step=True), tmp_path / "link") as port:
         setup = describe_bench(port=port, measure="range", yes=True, walk_s=1)
         run = compare(setup, ("start", str(brisk)), 2, Operator())

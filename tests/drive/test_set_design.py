@@ -5,6 +5,7 @@ import pytest
 
 from robotrl.driving.gaitset.design import Motion, SetDesign
 from robotrl.gait.family import Unwalkable
+from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.gait.rough_set import rough_set
@@ -16,7 +17,7 @@ from tests.support import space_of
 @pytest.mark.parametrize("way", [1, -1])
 def test_a_column_that_lost_its_strides_cannot_send_a_curve_the_wrong_way(way):
     family = space_of("quad12").family
-    level = {each.name: each.start for each in family.level_parameters}
+    level = family.level_start
     whole = rough_set(family, family.start, [0.3, 0.7], level)
     assert keeping_pace(whole.columns).columns == whole.columns
     *others, (back, still, ahead), spin = whole.columns
@@ -48,9 +49,9 @@ class Leaper:
 
 def test_a_gait_that_works_at_one_speed_only_leaves_no_gap_below_it():
     family = space_of("quad12").family
-    leap, robot = {**family.start, "period_s": 0.6}, Leaper(family)
+    leap, robot = family.start.timed(0.6), Leaper(family)
     robot.top_m_s = robot.walk(family.cycle(leap)).forward_m_s
-    gait_set = SetDesign(family, [robot.walk], robot, 0).grow(leap)
+    gait_set = SetDesign(family, leap, [robot.walk], robot, 0).grow()
     speeds = [a.forward_m_s for a in gait_set.anchors if not a.parameters["skew"]]
     assert speeds[-1] > 0.4 * robot.top_m_s
     assert max(high - low for low, high in pairwise(speeds)) < 0.65 * speeds[-1]
@@ -62,7 +63,7 @@ def test_a_hot_gait_keeps_its_speed_if_a_drive_will_govern_it():
     def walk(cycle):
         return Leaper(family).walk(cycle)._replace(servo_heat=1.5)
 
-    gait_set = SetDesign(family, [walk], None, 0).grow(family.start)
+    gait_set = SetDesign(family, family.start, [walk], None, 0).grow()
     assert gait_set.top.forward_m_s >= 0.99 * walk(family.cycle(family.start)).forward_m_s
     assert {anchor.servo_heat for anchor in gait_set.anchors} == {1.5}
 
@@ -76,7 +77,7 @@ def test_a_spin_that_wanders_is_chosen_over_one_that_barely_turns():
             return motion._replace(turn_rad_s=motion.turn_rad_s / 20)
         return motion._replace(left_m_s=0.1)
 
-    assert SetDesign(family, [walk], None, 0).grow(family.start).top.turn_rad_s >= 0.25
+    assert SetDesign(family, family.start, [walk], None, 0).grow().top.turn_rad_s >= 0.25
 
 
 @pytest.mark.parametrize(
@@ -99,6 +100,7 @@ def test_a_spin_that_wanders_is_chosen_over_one_that_barely_turns():
 )
 def test_what_a_set_cannot_do_is_said_in_words(slowest_m_s, turns_rad_s, ending):
     columns = (
-        tuple(Anchor(speed, turn, {}, None) for speed in (slowest_m_s, 0.2)) for turn in turns_rad_s
+        tuple(Anchor(speed, turn, Gait(), None) for speed in (slowest_m_s, 0.2))
+        for turn in turns_rad_s
     )
     assert reach_sentence(GaitSet(tuple(columns))) == f"It goes up to 0.200 m/s forwards{ending}"

@@ -13,8 +13,8 @@ from robotrl.driving.export.command import export
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
-from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import GaitSet
+from robotrl.gait.named import NamedGait
 from robotrl.gait.set_file import gait_set_text
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.streaming import TICK_S
@@ -39,7 +39,7 @@ class Sketch:
 
 
 def exported(folder, gait, robot):
-    """The .ino of a `Gait` or a `GaitSet`."""
+    """The .ino of a `NamedGait` or a `GaitSet`."""
     text = gait_set_text if isinstance(gait, GaitSet) else gait_text
     (folder / "gait.yaml").write_text(text(gait, "quad12", ""))
     export(folder / "gait.yaml", "header", folder / "gait.h", robot)
@@ -47,7 +47,7 @@ def exported(folder, gait, robot):
 
 
 def build(folder, gait, robot, edit=str):
-    source = exported(folder, Gait("gait", gait), robot)
+    source = exported(folder, NamedGait("gait", gait), robot)
     header = source.with_name("gait.h")
     header.write_text(edit(header.read_text()))
     built = build_sketch(source)

@@ -18,7 +18,7 @@ from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.gait.rough_set import rough_set
 from robotrl.gait.set_file import gait_set_text
@@ -150,7 +150,7 @@ def test_doubts_about_a_runs_gait_are_passed_on(tmp_path):
 
 def test_a_gait_file_is_exported_for_the_robot_that_it_names(tmp_path):
     def export_from(folder, name, robot):
-        (folder / "gait.yaml").write_text(gait_text(Gait("", space_of(robot).start), name, ""))
+        (folder / "gait.yaml").write_text(gait_text(NamedGait("", space_of(robot).start), name, ""))
         return export(folder / "gait.yaml", "csv", tmp_path / f"{folder.name}.csv").notes[0]
 
     with pytest.raises(InputError, match=r"made for rex\. Give that robot's file with --robot"):
@@ -163,7 +163,7 @@ def test_a_gait_file_is_exported_for_the_robot_that_it_names(tmp_path):
 
 @pytest.mark.parametrize("reflex", [None, Reflex(heading_m_per_rad=-0.02)])
 def test_a_reflex_is_said_to_be_left_out(reflex, tmp_path):
-    gait = Gait("gait", space_of("quad12").start, reflex=reflex)
+    gait = NamedGait("gait", space_of("quad12").start, reflex=reflex)
     (tmp_path / "gait.yaml").write_text(gait_text(gait, "quad12", ""))
     notes = export(tmp_path / "gait.yaml", "csv", tmp_path / "gait.csv").notes
     assert ("cannot carry the steering reflex" in notes[0]) == (reflex is not None)

@@ -11,8 +11,8 @@ from robotrl.bench.control.turning import TurningCycles
 from robotrl.body.description import load_body
 from robotrl.driving.control.driver import Drive
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Command, GaitSet
+from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.gait.rough_set import rough_set
 from robotrl.gait.set_file import read_gait_set
@@ -113,7 +113,7 @@ def test_hot_servos_slow_it_as_they_do_robotrl_and_then_rest_it_until_they_cool(
 @pytest.mark.parametrize(("period_s", "same_deg"), [(0.73, SAME_DEG), (1.37, 0.5)])
 def test_a_reflex_gives_the_poses_of_a_steered_trial(robot, family, tmp_path, period_s, same_deg):
     weights = 0.002, -0.03, -0.02, -0.004, 0.03, 0.004
-    gait = Gait("", family.start | {"period_s": period_s}, reflex=Reflex.of(np.array(weights)))
+    gait = NamedGait("", family.start | {"period_s": period_s}, reflex=Reflex.of(np.array(weights)))
     ticks = swaying([Tick("w;"), *during(3), Tick("l;"), *during(1)], from_deg=170)
     flight = fly(exported(tmp_path, gait, robot).parent, STAND + ticks)
 

@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.runs.gaits import GaitSource
 from tests.support import space_of, table_text
 
 SPACE = space_of("quad12")
 CYCLE = SPACE.family.cycle(START := SPACE.start | {"period_s": 0.85})
 TABLE = table_text(SPACE, CYCLE)
-GAIT = gait_text(Gait("start", START | {"duty": 0.6}), "quad12", "a comment")
+GAIT = gait_text(NamedGait("start", START | {"duty": 0.6}), "quad12", "a comment")
 
 
 def load(tmp_path, name, content):
@@ -23,7 +23,7 @@ def load(tmp_path, name, content):
 @given(st.lists(st.floats(0, 1), min_size=12, max_size=12))
 def test_any_gait_survives_its_file(tmp_path, point):
     gait = SPACE.gait(np.array(point))
-    (tmp_path / "g.yaml").write_text(gait_text(Gait("g", gait), "<b>: #x", "two\nlines"))
+    (tmp_path / "g.yaml").write_text(gait_text(NamedGait("g", gait), "<b>: #x", "two\nlines"))
     assert read_gait(tmp_path / "g.yaml", SPACE.family).parameters == gait
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from robotrl.bench.objectives import OBJECTIVES
 from robotrl.bench.operator import Operator
-from robotrl.gait.gait import Gait
-from robotrl.gait.nominal_speed import foot_motion, nominal_speed_m_s
+from robotrl.gait.named import NamedGait
+from robotrl.gait.nominal_speed import foot_motion
 from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.tuning.bounds import search_space
@@ -26,10 +26,12 @@ def test_each_start_goes_its_own_way_across_the_range_of_doubt(robot, soft, requ
     setup = describe_bench(robot, load_world("ideal").model_copy(update=corner), walk_s=2)
     with open_bench(setup, Operator()) as bench:
         forwards, backwards, left = (
-            bench.attempt(bench.plan_walk(Gait("", search_space(family, (), goal).start), 0))[0]
+            bench.attempt(bench.plan_walk(NamedGait("", search_space(family, (), goal).start), 0))[
+                0
+            ]
             for goal in map(OBJECTIVES.get, ("speed", "backward", "left"))
         )
-    nominal_m_s = nominal_speed_m_s(family.start)
+    nominal_m_s = family.nominal_speed_m_s(family.start)
     top_m_s = foot_motion(family.kinematics, family.cycle(family.start)).top_m_s
     assert 0.5 * nominal_m_s <= forwards.speed_m_s < 1.2 * top_m_s  # which the runway allows for
     if soft and robot in ("spotmicro", "freenove-dog"):

@@ -14,7 +14,7 @@ from robotrl.twin.world import load_world
 from tests.support import BRISK, space_of
 
 SPACE = space_of("quad12")
-LEVEL = {each.name: each.start for each in SPACE.family.level_parameters}
+LEVEL = SPACE.family.level_start
 FAST = SPACE.start | BRISK
 
 

@@ -10,7 +10,7 @@ from robotrl.bench.measure.stopwatch import StopwatchSensor
 from robotrl.bench.measure.tape import TapeSensor
 from robotrl.errors import Fell, InputError, VoidTrial
 from robotrl.gait.file import gait_text
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.runs import walk as measuring
 from robotrl.runs.goal import Goal
@@ -161,7 +161,7 @@ class TwoAnswers(HonestReader):
 def walked(reader, tmp_path, changes, world="ideal", measure="tape"):
     """One walk of a robot that has no IMU."""
     space, file = space_of("quad12-feetech"), tmp_path / "gait.yaml"
-    file.write_text(gait_text(Gait("gait", space.start | changes), "any", ""))
+    file.write_text(gait_text(NamedGait("gait", space.start | changes), "any", ""))
     setup = describe_bench(space.family.body, world, measure=measure, walk_s=2)
     return measuring.walk(setup, str(file), 1, reader).trials[0]
 
@@ -227,14 +227,16 @@ def test_a_double_press_is_void():
 
 def test_a_backward_gait_is_expected_to_go_backwards(tmp_path):
     gait, person = tmp_path / "back.yaml", Typist(["22", "-22"])
-    gait.write_text(gait_text(Gait("", space_of("quad12").start | {"forward": -1}), "quad12", ""))
+    gait.write_text(
+        gait_text(NamedGait("", space_of("quad12").start | {"forward": -1}), "quad12", "")
+    )
     trial = measuring.walk(describe_bench(measure="tape"), str(gait), 1, person).trials[0]
     assert trial.speed_m_s < 0 and len(person.asked) == 2
 
 
 def test_a_turn_on_the_spot_may_end_next_to_where_it_began(tmp_path):
     spin = space_of("quad12").start | {"forward": 0.0, "skew": 0.5}
-    (file := tmp_path / "spin.yaml").write_text(gait_text(Gait("", spin), "quad12", ""))
+    (file := tmp_path / "spin.yaml").write_text(gait_text(NamedGait("", spin), "quad12", ""))
     person = Typist(["0.2", "y"])
     measuring.walk(describe_bench(measure="tape", walk_s=1), str(file), 1, person)
     assert len(person.asked) == 1
@@ -243,7 +245,9 @@ def test_a_turn_on_the_spot_may_end_next_to_where_it_began(tmp_path):
 def test_a_spot_turn_is_judged_by_its_typed_angle_and_walked_again_without_one(tmp_path):
     space, files = space_of("quad12-feetech"), (tmp_path / "a.yaml", tmp_path / "b.yaml")
     for file in files:
-        file.write_text(gait_text(Gait("", space.start | {"forward": 0, "skew": 0.3}), "any", ""))
+        file.write_text(
+            gait_text(NamedGait("", space.start | {"forward": 0, "skew": 0.3}), "any", "")
+        )
     person = Script(["1", "1 left 40 deg", "0 left 90 deg", "1 left 91 deg", "0 left 40 deg"])
     setup = describe_bench("quad12-feetech", measure="tape", walk_s=1)
     run = measuring.compare(setup, tuple(map(str, files)), 2, person, Goal.of("left"))

@@ -8,7 +8,7 @@ import robotrl
 from robotrl.files.text import shipped_folder
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.file import gait_text
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.tuning.bounds import narrowed_to_peaks
 from tests.support import space_of
 
@@ -64,7 +64,7 @@ def test_a_robot_file_sets_bounds_and_a_flag_overrules_it(tmp_path):
 
 def test_a_run_that_ends_on_a_bound_prints_a_flag_that_widens_it(inline_cli, no_report, tmp_path):
     short = ("--trials", 2, "--check-pairs", 2, "--walk-time", 1)
-    edge = Gait("", space_of("quad12").start | {"duty": 0.8})
+    edge = NamedGait("", space_of("quad12").start | {"duty": 0.8})
     (tmp_path / "edge.yaml").write_text(gait_text(edge, "quad12", ""))
     given = "--start", "edge.yaml", "--param", "Rear_Phase=0,5", "--epsilon", 0.005, "--step", 0.001
     first = inline_cli("tune", *given, "--out", "a", *short).stdout

@@ -12,7 +12,7 @@ from robotrl.bench.objectives import OBJECTIVES, objective_named
 from robotrl.bench.operator import Operator
 from robotrl.bench.scoring import Scorer
 from robotrl.gait.file import gait_text
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.runs.goal import Goal
 from robotrl.runs.options import describe_bench
@@ -181,7 +181,7 @@ def test_doctor_shows_each_servos_margin(inline_cli):
 
 
 def compared(tmp_path, objective, reflex=None, **changes):
-    gait = Gait("other", SPACE.start | changes, reflex=reflex)
+    gait = NamedGait("other", SPACE.start | changes, reflex=reflex)
     (tmp_path / "other.yaml").write_text(gait_text(gait, "quad12", ""))
     names = "start", str(tmp_path / "other.yaml")
     return compare(describe_bench(walk_s=2), names, 3, Operator(), Goal.of(objective)).comparison

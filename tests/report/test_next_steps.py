@@ -6,7 +6,7 @@ from typer.main import get_command
 
 from robotrl.bench.journal.records import BenchConfig, Budget, Notice
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import CompareSpec, Limit, NamedGait, TuneSpec
+from robotrl.bench.journal.specs import CompareSpec, Limit, MeasuredGait, TuneSpec
 from robotrl.cli.main import app
 from robotrl.runs.next_steps import next_steps, settling_steps
 from robotrl.twin.world import load_world
@@ -76,7 +76,7 @@ def test_a_proven_real_run_is_put_to_use_under_unused_names(tmp_path, monkeypatc
     ],
 )
 def test_a_comparison_leads_to_its_winner_or_to_more_walks(verdict, line):
-    spec = CompareSpec(gaits=[NamedGait(name="a"), NamedGait(name="b")])
+    spec = CompareSpec(gaits=[MeasuredGait(name="a"), MeasuredGait(name="b")])
     assert commands(checked(verdict, spec=spec)) == [f"robotrl {line} --robot quad12"]
 
 

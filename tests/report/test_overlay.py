@@ -9,7 +9,7 @@ import pytest
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.records import BenchConfig
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import CompareSpec, Limit, NamedGait, TuneSpec, WalkSpec
+from robotrl.bench.journal.specs import CompareSpec, Limit, MeasuredGait, TuneSpec, WalkSpec
 from robotrl.bench.results import shifted_starts
 from robotrl.gait.parameters import with_bounds
 from robotrl.twin.world import load_world
@@ -98,7 +98,7 @@ def test_baselines_warn_of_a_shift_and_seldom_of_noise():
 
 
 def test_every_kind_of_run_goes_on_one_page_that_fits_a_phone(inline_cli, tmp_path):
-    table, gait = NamedGait(name="old.csv"), NamedGait(name="new.yaml", parameters=START)
+    table, gait = MeasuredGait(name="old.csv"), MeasuredGait(name="new.yaml", parameters=START)
     store(eventful_run(spec=TuneSpec(method="pooled", label=AWKWARD)), tmp_path / "my run")
     store(with_baseline([0.2, 0.4], spec=WalkSpec(gaits=[table])), tmp_path / "walked")
     store(Run(made_up_header(spec=CompareSpec(gaits=[table, gait]))), tmp_path / "compared")

@@ -8,7 +8,7 @@ from robotrl.bench.control.turning import MAX_TURN, TurningCycles
 from robotrl.bench.operator import Operator
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.hal.robot import Progress, Stage, Telemetry, Walk
 from robotrl.runs.bench import open_bench
@@ -71,7 +71,7 @@ def test_it_reads_once_a_step_through_the_sway_from_any_zero(space, by_camera):
 
 
 def test_a_reflex_straightens_the_twin(space):
-    plain = Gait("plain", space.start | {"stride_m": 0.046, "skew": 0.1})
+    plain = NamedGait("plain", space.start | {"stride_m": 0.046, "skew": 0.1})
     with open_bench(describe_bench(world="worn", walk_s=8), Operator()) as bench:
         without, steered = (
             bench.attempt(bench.plan_walk(gait, 0), bench.controller(gait))[0]
@@ -82,7 +82,7 @@ def test_a_reflex_straightens_the_twin(space):
 
 def test_a_gait_file_holds_the_reflex(space, tmp_path):
     path = tmp_path / "gait.yaml"
-    path.write_text(text := gait_text(Gait("", space.start, reflex=REFLEX), "quad12", ""))
+    path.write_text(text := gait_text(NamedGait("", space.start, reflex=REFLEX), "quad12", ""))
     assert read_gait(path, space.family).reflex == REFLEX
     for old, new, cause in (
         ("heading_m_per_rad", "heading", r"line \d+.*heading_m_per_rad"),

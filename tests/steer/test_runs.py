@@ -7,7 +7,7 @@ from robotrl.driving.export.command import export
 from robotrl.driving.steer import command as steering
 from robotrl.errors import InputError
 from robotrl.gait.file import gait_text, read_gait
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.runs import resume as resuming
 from robotrl.runs import walk as measuring
 from robotrl.runs.gaits import GaitSource
@@ -42,7 +42,7 @@ class Onlooker(Operator):
 
 
 def gait_file(folder, robot="quad12", reflex=REFLEX, **changes):
-    gait = Gait("", space_of(robot).start | changes, reflex=reflex)
+    gait = NamedGait("", space_of(robot).start | changes, reflex=reflex)
     (path := folder / "given.yaml").write_text(gait_text(gait, robot, ""))
     return str(path)
 

@@ -12,7 +12,7 @@ from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.table import read_table
 from robotrl.hal.streaming import TICK_S
 from robotrl.runs.bench import open_bench
@@ -38,7 +38,9 @@ def test_the_engines_agree_on_a_gait(robot, changes):
     def walked(engine):
         setup = describe_bench(robot, "ideal", walk_s=1.5, engine=engine)
         with open_bench(setup, Operator()) as bench:
-            trial, _ = bench.attempt(bench.plan_walk(Gait("", space_of(robot).start | changes), 0))
+            trial, _ = bench.attempt(
+                bench.plan_walk(NamedGait("", space_of(robot).start | changes), 0)
+            )
         return trial.speed_m_s, trial.power_w
 
     first, second = map(walked, ENGINES)

@@ -11,6 +11,7 @@ from robotrl.body.motor import bearable_s, warmed
 from robotrl.driving.export.command import export
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.runs.options import describe_bench
 from robotrl.runs.walk import walk
 from robotrl.twin.forecast import Forecast
@@ -24,20 +25,22 @@ FAMILY = space_of("quad12").family
 # Its legs push against each other, which only a walk in the twin shows.
 HOT = FAMILY.start | {"period_s": 0.5, "duty": 0.6, "front_lift_m": 0.016, "rear_lift_m": 0.018}
 # As an earlier search tuned it: cool enough to try, and too hot to keep.
-EDGE = {
-    "period_s": 0.5606,
-    "duty": 0.8,
-    "stride_m": 0.0649,
-    "front_lift_m": 0.0235,
-    "rear_lift_m": 0.0248,
-    "front_height_m": 0.0964,
-    "rear_height_m": 0.0707,
-    "front_offset_m": 0.0041,
-    "rear_offset_m": -0.0415,
-    "rear_phase": 0.464,
-    "skew": -0.0101,
-    "lift_bias": 0.6,
-}
+EDGE = Gait(
+    {
+        "period_s": 0.5606,
+        "duty": 0.8,
+        "stride_m": 0.0649,
+        "front_lift_m": 0.0235,
+        "rear_lift_m": 0.0248,
+        "front_height_m": 0.0964,
+        "rear_height_m": 0.0707,
+        "front_offset_m": 0.0041,
+        "rear_offset_m": -0.0415,
+        "rear_phase": 0.464,
+        "skew": -0.0101,
+        "lift_bias": 0.6,
+    }
+)
 
 
 @both_engines
@@ -60,10 +63,10 @@ def test_a_hot_gait_that_the_rough_check_passes_is_rejected_without_a_step():
 
 def test_a_hot_gait_is_exported_and_walked_for_as_long_as_it_can_be_borne(tmp_path, monkeypatch):
     monkeypatch.setattr("robotrl.body.motor.THERMAL_S", 20.0)  # so that a short walk shows it
-    (tmp_path / "hot.yaml").write_text(gait_text(Gait("", HOT), "quad12", ""))
+    (tmp_path / "hot.yaml").write_text(gait_text(NamedGait("", HOT), "quad12", ""))
     assert export(tmp_path / "hot.yaml", "csv", tmp_path / "hot.csv").files
     hotter = FAMILY.start | {"rear_offset_m": 0.0}
-    (tmp_path / "hotter.yaml").write_text(gait_text(Gait("", hotter), "quad12", ""))
+    (tmp_path / "hotter.yaml").write_text(gait_text(NamedGait("", hotter), "quad12", ""))
     run = walk(describe_bench(walk_s=30), str(tmp_path / "hotter.yaml"), 1, Operator())
     [trial] = run.trials
     assert trial.servo_heat > 1 and "its walks are cut to" in run.notices[0]
@@ -121,7 +124,7 @@ def test_a_gait_that_topples_a_twin_is_not_tried_and_a_leap_is_walked_briefly():
 
 
 def test_a_hot_start_is_eased(tmp_path):
-    (tmp_path / "hot.yaml").write_text(gait_text(Gait("", HOT), "quad12", ""))
+    (tmp_path / "hot.yaml").write_text(gait_text(NamedGait("", HOT), "quad12", ""))
     eased = robotrl.tune(start=tmp_path / "hot.yaml", trials=1, check_pairs=0, walk_s=1).trials[0]
     assert HOT["period_s"] < eased.gait["period_s"] < FAMILY.start["period_s"]
     assert eased.servo_heat < 1

@@ -154,9 +154,8 @@ class Homing:
 
 
 def _cautious_set(family: GaitFamily) -> GaitSet:
-    level = {each.name: each.start for each in family.level_parameters}
     try:
-        return rough_set(family, family.start, _TURNS, level)
+        return rough_set(family, family.start, _TURNS, family.level_start)
     except Unwalkable as error:
         raise InputError(
             f"{family.body.name} cannot reverse and turn within its joint limits, so it cannot "

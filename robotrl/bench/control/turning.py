@@ -2,7 +2,7 @@
 
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.gait.rough_set import nominal_motion, stride_anchor
 
@@ -14,7 +14,7 @@ _EASINGS = (0.0, 0.5, 1.0, 1.5)
 class TurningCycles:
     """A gait set of one row, worked out beforehand so that no pose waits for it."""
 
-    def __init__(self, family: GaitFamily, gait: GaitParameters) -> None:
+    def __init__(self, family: GaitFamily, gait: Gait) -> None:
         self.gait, self._family, self._played = gait, family, family.as_played(gait)
         right, left = self._side(-1), self._side(1)
         motion = nominal_motion(family, self._played, (1, 0))
@@ -24,7 +24,7 @@ class TurningCycles:
 
     def cycle(self, correction_m: float) -> Cycle:
         """The cycle as near to the correction as the bound, the legs and the servos allow."""
-        stride = 1.0, correction_m / self.gait["stride_m"]
+        stride = 1.0, correction_m / self.gait.stride_m
         command = nominal_motion(self._family, self._played, stride)
         if not self._family.demand.objection(blend := self._set.cycle(*command)):
             return blend

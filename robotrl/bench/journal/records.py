@@ -11,6 +11,7 @@ from robotrl.bench.control.steering import ReflexSteps
 from robotrl.bench.journal.specs import Limit, Part, Spec
 from robotrl.bench.measure.turning import long_walk_speed_m_s
 from robotrl.body.description import Body, Playback
+from robotrl.gait.gait import Gait
 from robotrl.gait.parameters import Parameter
 from robotrl.gait.reflex import Reflex
 
@@ -73,7 +74,7 @@ class Header(Stamped):
     body: Body
     playback: Playback | None = None  # as the robot reported it
     parameters: tuple[Parameter, ...]
-    start: dict[str, float]
+    start: Gait
     reflex: Reflex | None = None  # the starting gait's
     trials: int
     check_pairs: int
@@ -125,7 +126,7 @@ class Trial(Stamped):
     number: int = 0  # from 1, counting every attempt
     phase: Phase = "search"
     side: int = 0  # in a check, 0 is the start and 1 the tuned gait
-    gait: dict[str, float] | None = None  # as played; None for a joint table or a built-in skill
+    gait: Gait | None = None  # as played; None for a joint table or a built-in skill
     battery: int = 0
     battery_walks: int = 0
     proposal: StoredProposal | None = None
@@ -147,6 +148,12 @@ class Trial(Stamped):
     def long_walk_m_s(self) -> float:
         """The speed along the starting heading on a long walk. With no known veer, as measured."""
         return long_walk_speed_m_s(self.speed_m_s, self.turn_rad_s or 0.0, self.stride_time_s)
+
+    @property
+    def played(self) -> Gait:
+        """Its gait, where that cannot be a table or a skill."""
+        assert self.gait
+        return self.gait
 
     @property
     def fell(self) -> bool:
@@ -193,7 +200,7 @@ class Recommendation(Stamped):
     """The gait that a search ended on, in a run that has no check to walk it."""
 
     kind: Literal["recommendation"] = "recommendation"
-    gait: dict[str, float]
+    gait: Gait
 
 
 class Upgrade(Stamped):
@@ -241,7 +248,7 @@ class Outlook(Stamped):
     """How a dry run's gait did in twins with all the servos and floors that its robot may have."""
 
     kind: Literal["outlook"] = "outlook"
-    gait: dict[str, float]
+    gait: Gait
     values: tuple[float, float]  # 5% to 95%, in the objective's terms; speeds for the user's own
     twins: int
     falls: int

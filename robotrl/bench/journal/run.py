@@ -29,6 +29,7 @@ from robotrl.bench.journal.specs import ScriptSpec, is_own
 from robotrl.body.description import Body
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.gait.space import SearchSpace
 
@@ -73,14 +74,13 @@ class Run:
         self._earlier_checks: list[_EarlierCheck] = []
         self.is_outdated = False  # its check is of the robot before a change, or ignored veer
         self._viewed: Run | None = None  # the run, if this is only a view of an earlier check
-        self._recommended: dict[str, float] | None = None
+        self._recommended: Gait | None = None
         self._checks_from = self._baseline_from = self._body_from = 0  # places in `trials`
 
     @cached_property
     def space(self) -> SearchSpace:
-        return SearchSpace(
-            GaitFamily(self.header.body, self.header.playback), self.header.parameters
-        )
+        family = GaitFamily(self.header.body, self.header.playback)
+        return SearchSpace(family, self.header.parameters, self.header.start)
 
     @property
     def whole(self) -> "Run":
@@ -96,7 +96,7 @@ class Run:
         return len(self.scored["search"]) < self.budget.trials
 
     @property
-    def gait(self) -> dict[str, float]:
+    def gait(self) -> Gait:
         """The tuned gait once the check has walked it, and until then the search's best so far."""
         for trial in self.scored["check"]:
             if trial.side and trial.gait:
@@ -115,8 +115,8 @@ class Run:
         return next((each for each in self._outlooks if each.gait == self.gait), None)
 
     @property
-    def start(self) -> Gait:
-        return Gait("start", self.header.start, reflex=self.header.reflex)
+    def start(self) -> NamedGait:
+        return NamedGait("start", self.header.start, reflex=self.header.reflex)
 
     @property
     def reflex(self) -> Reflex | None:
@@ -126,12 +126,12 @@ class Run:
         return next(steered, self.header.reflex)
 
     @property
-    def compared_gaits(self) -> tuple[Gait, Gait]:
+    def compared_gaits(self) -> tuple[NamedGait, NamedGait]:
         """The two sides of the check."""
         first_reflex = None if self.spec.trains_reflex else self.header.reflex
         return (
-            Gait("start", self.header.start, reflex=first_reflex),
-            Gait("tuned", self.gait, reflex=self.reflex),
+            NamedGait("start", self.header.start, reflex=first_reflex),
+            NamedGait("tuned", self.gait, reflex=self.reflex),
         )
 
     def at_earlier_checks(self) -> list["Run"]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
 
 
@@ -114,7 +115,7 @@ class SteerSpec(RunKind):
 class DesignedGait(Part):
     """One gait of a set, and what it did in the twin."""
 
-    parameters: dict[str, float]
+    parameters: Gait
     forward_m_s: float
     left_m_s: float
     turn_rad_s: float
@@ -140,11 +141,11 @@ class GaitSetSpec(RunKind):
     grown_from: str | None = None  # the folder of its gait's run, from this run's folder
 
 
-class NamedGait(Part):
+class MeasuredGait(Part):
     """A gait that was measured, under the name that the user gave."""
 
     name: str
-    parameters: dict[str, float] | None = None  # None for a joint table or a built-in skill
+    parameters: Gait | None = None  # None for a joint table or a built-in skill
     reflex: Reflex | None = None
 
 
@@ -153,7 +154,7 @@ class MeasuringSpec(RunKind):
 
     only_measures = True
 
-    gaits: tuple[NamedGait, ...] = ()  # one for each side
+    gaits: tuple[MeasuredGait, ...] = ()  # one for each side
 
 
 class WalkSpec(MeasuringSpec):

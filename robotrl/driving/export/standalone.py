@@ -19,6 +19,7 @@ from robotrl.driving.export.result import STEPS_PER_DEG, render
 from robotrl.driving.export.tracks import MOST_SHAPES, Packed, Track, pack
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
+from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.gait.reflex import Reflex
 from robotrl.hal import guard, robot, streaming
@@ -113,12 +114,12 @@ def _robot_header(
 
 def _corrections(cycle: Cycle, steered: Steered | None) -> GaitSet:
     """One gait as a set, whose turns are its reflex's corrections."""
-    anchors = [Anchor(0.0, 0.0, {}, cycle)]
+    anchors = [Anchor(0.0, 0.0, Gait(), cycle)]
     if steered:
-        most_m = MAX_TURN * steered.turns.gait["stride_m"]
+        most_m = MAX_TURN * steered.turns.gait.stride_m
         for correction_m in np.linspace(-most_m, most_m, _CORRECTIONS):
             if abs(correction_m) > 1e-9:
-                anchors.append(Anchor(0.0, correction_m, {}, steered.turns.cycle(correction_m)))
+                anchors.append(Anchor(0.0, correction_m, Gait(), steered.turns.cycle(correction_m)))
     return GaitSet(tuple((each,) for each in sorted(anchors, key=lambda each: each.turn_rad_s)))
 
 

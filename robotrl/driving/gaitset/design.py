@@ -15,11 +15,11 @@ import numpy as np
 
 from robotrl.bench.trial import EffortForecast
 from robotrl.gait.cycle import Cycle
-from robotrl.gait.domain import extent
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, GaitSet, Weights
 from robotrl.gait.parameters import balancing_offset_m
+from robotrl.gait.set_leeway import Leeway
 from robotrl.gait.set_order import keeping_pace, travel_sign
 
 _BACKWARD, _SLOWER = -0.6, (0.64, 0.36, 0.16)  # shares of the top speed
@@ -30,18 +30,11 @@ _FEEBLE, _FEEBLE_COST = 0.1, 10.0  # or a spin that barely turns would win, by n
 _MOST_TILT_RAD = math.radians(20)
 # What a search gives up of its motion, for the top gait's whole power and for a radian of sway.
 _POWER_COST, _SWAY_COST = 0.25, 1.5
-_DUTY_SPREAD = 0.12  # or blended feet would land at different times
-# A tuned gait may hop, or skim the floor. Its speed then hangs on each robot's own flaws.
-_SURE_DUTIES, _SURE_LIFT = (0.5, 0.85), 0.65  # the lift is a share of the cautious gait's
-_LONGEST = 1.3  # of the cautious period: a slower gait would answer late
-_LONGEST_STRIDE = 0.8  # of the tuned one, to leave some reach for curves
 _EASINGS, _REPAIRS = (0.92, 0.84), 3
 _WIDEST_GAP = 0.65  # of the top speed: over more, blends are far from linear
 _LINEAR = 0.05  # the blending cost of a blend that is 10% from its speed
 _TAMER = (0.85, 0.6)  # shares of the speed of a gait that no slower one blends with
 _WARM, _HEAT_COST = 0.87, 2.0  # a blend or a curve may run hotter than its straight anchors
-_STEP = 0.14  # of each parameter's range
-_KEPT = ("rear_phase", "stride_m")  # blends need the first, and `forward` scales the second
 
 
 class Motion(NamedTuple):
@@ -82,28 +75,21 @@ class SetDesign:
     def __init__(
         self,
         family: GaitFamily,
+        gait: Gait,
         twins: Sequence[Callable[[Cycle], Motion]],
         forecast: EffortForecast | None,
         tries: int,
     ) -> None:
         self._family, self._twins, self._forecast = family, twins, forecast
         self._tries, self._rng = tries, np.random.default_rng(0)
-        self._ranges = {each.name: each.high - each.low for each in family.usual_parameters}
+        self._gait, self._leeway = gait, Leeway(family, gait)
         self._top_m_s = self._top_w = 1.0
         self._warm = _WARM  # the heat over which a gait counts as worse
-        self._sure: dict[str, tuple[float, float]] = {}  # bounds, for all but the top gait
 
-    def grow(self, gait: GaitParameters) -> GaitSet:
+    def grow(self) -> GaitSet:
         """Raises `Unwalkable` if the gait gives no way forwards, backwards and round."""
-        duties = np.clip([gait["duty"] - _DUTY_SPREAD, gait["duty"] + _DUTY_SPREAD], *_SURE_DUTIES)
-        self._sure = {"duty": (duties[0], max(duties[1], self._family.start["duty"]))} | {
-            name: (_SURE_LIFT * self._family.start[name], math.inf)
-            for name in ("front_lift_m", "rear_lift_m")
-        }
-        longest_s = _LONGEST * max(self._family.start["period_s"], gait["period_s"])
-        self._sure["period_s"] = 0.0, longest_s
-        top = self._top(gait)
-        self._sure["forward"] = -_LONGEST_STRIDE, _LONGEST_STRIDE
+        top = self._top(self._gait)
+        self._leeway.spare_reach()
         self._top_m_s, self._top_w = top.forward_m_s, top.power_w or 1.0
         spin = self._spin(top)
         still = self._still(spin, top)
@@ -120,19 +106,22 @@ class SetDesign:
         right = [[each and self._reflected(each) for each in column] for column in reversed(left)]
         return self._checked([*right, straight, *left])
 
-    def _top(self, gait: GaitParameters) -> Tried:
+    def _top(self, gait: Gait) -> Tried:
         """The gait itself, made surer or shorter if it must be. The columns will trim its veer."""
-        gait = {**gait, "forward": gait.get("forward", 1.0), "skew": 0.0}
+        gait = gait.going(gait.direction).turned(0.0)
         usual = self._twins[0](self._family.cycle(self._family.as_played(gait)))
         self._top_m_s, self._top_w = max(usual.forward_m_s, 1e-3), usual.power_w or 1.0
         self._warm = _WARM if self._forecast else max(_WARM, usual.servo_heat)
-        cautious = self._cautious(gait) | {"period_s": gait["period_s"]}
+        cautious = self._cautious(gait).timed(gait.period_s)
         wanted = Wish(self._top_m_s)
-        stances = gait, self._surer(gait), *(_mixed(gait, cautious, part) for part in (0.3, 0.6, 1))
+        stances = (
+            gait,
+            self._leeway.surer(gait),
+            *(gait.blended(cautious, part) for part in (0.3, 0.6, 1)),
+        )
         for scales in ((1.0, 0.9), (0.8, 0.7), (0.6, 0.5)):
             guesses = (
-                {**stance, "forward": scale * gait["forward"]}
-                for scale, stance in product(scales, stances)
+                stance.going(scale * gait.direction) for scale, stance in product(scales, stances)
             )
             top = self._best(guesses, wanted)
             # A gait that was tuned up to the servos' limit has nothing to spare for turning.
@@ -142,17 +131,13 @@ class SetDesign:
                 return top
         raise Unwalkable("it does not walk steadily forwards in the twin")
 
-    def _cautious(self, gait: GaitParameters) -> dict[str, float]:
+    def _cautious(self, gait: Gait) -> Gait:
         """The gait's strides, in the cautious gait's stance and period."""
-        return self._family.start | {name: gait[name] for name in (*_KEPT, "forward", "skew")}
-
-    def _surer(self, gait: GaitParameters) -> dict[str, float]:
-        held = {name: float(np.clip(gait[name], *ends)) for name, ends in self._sure.items()}
-        return {**gait, **held}
+        return gait.in_stance_of(self._family.start)
 
     def _spin(self, top: Tried) -> Tried:
         guesses = (
-            {**stance, "forward": 0.0, "skew": skew}
+            stance.on_the_spot(skew)
             for stance, skew in product(self._stances(top, (0.5, 0.0)), (0.6, 0.3))
         )
         spin = self._search(guesses, Wish(0.0, _SPIN_RAD_S), self._tries)
@@ -163,17 +148,14 @@ class SetDesign:
     def _still(self, spin: Tried, top: Tried) -> Tried:
         """Steps on the spot, in a stance as like the turn's as the servos can bear."""
         for share, other in product((0.0, 0.25, 0.5, 1.0), self._stances(top, (0.0, 1.0))):
-            gait = _mixed(spin.parameters, self._surer(other), share) | {
-                "forward": 0.0,
-                "skew": 0.0,
-            }
+            gait = spin.parameters.blended(self._leeway.surer(other), share).on_the_spot()
             if still := self._best([gait], Wish()):
                 return still
         raise Unwalkable("it cannot step on the spot")
 
     def _backward(self, top: Tried, still: Tried) -> Tried | None:
         stances = [*self._stances(top, (-1.0, -0.5)), still.parameters]
-        guesses = ({**stance, "forward": way} for stance, way in product(stances, (-0.8, -0.5)))
+        guesses = (stance.going(way) for stance, way in product(stances, (-0.8, -0.5)))
         back = self._search(guesses, Wish(_BACKWARD * self._top_m_s), self._tries)
         least_m_s = min(still.forward_m_s, 0) - _LEAST * self._top_m_s
         return back if back and back.forward_m_s < least_m_s else None
@@ -190,8 +172,9 @@ class SetDesign:
             if max(a - b for a, b in pairwise(speeds)) < _WIDEST_GAP * speeds[0]:
                 break
             guesses = (
-                _mixed(stance, top.parameters, lean)
-                | {"forward": top.parameters["forward"], "period_s": slowing * top.cycle.period_s}
+                stance.blended(top.parameters, lean)
+                .going(top.parameters.direction)
+                .timed(slowing * top.cycle.period_s)
                 for stance in (still.parameters, self._cautious(top.parameters))
                 for lean, slowing in product((0.0, 0.4, 0.8), (1.0, 1.3, 1.7))
             )
@@ -212,9 +195,9 @@ class SetDesign:
             outer, speed_m_s, guesses = rows[-1], share * end.forward_m_s, []
             ratio = speed_m_s / outer.forward_m_s
             for lean, slowing in product((1.0, ratio), (1.0, 1.3, 1.8)):
-                gait = _mixed(still.parameters, outer.parameters, lean)
-                gait["period_s"] = slowing * outer.cycle.period_s
-                guesses.append(gait | {"forward": outer.parameters["forward"] * ratio * slowing})
+                gait = still.parameters.blended(outer.parameters, lean)
+                gait = gait.timed(slowing * outer.cycle.period_s)
+                guesses.append(gait.going(outer.parameters.direction * ratio * slowing))
             neighbours = (outer, still) if share == shares[-1] else (outer,)
             found = self._search(guesses, Wish(speed_m_s, 0.0, neighbours), self._tries // 5)
             if found and 0.1 < found.forward_m_s / outer.forward_m_s < 0.9:
@@ -224,19 +207,19 @@ class SetDesign:
     def _curve(self, row: Tried, spin: Tried) -> Tried | None:
         """The row's own gait, bent to the left. A fast one has no stride to spare, so it eases."""
         wanted = Wish(row.forward_m_s, _CURVE * spin.turn_rad_s)
-        forward = row.parameters["forward"]
-        skew = _CURVE * spin.parameters["skew"] * row.cycle.period_s / spin.cycle.period_s
+        forward = row.parameters.direction
+        skew = _CURVE * spin.parameters.turn_share * row.cycle.period_s / spin.cycle.period_s
         for easing, slowing in ((1.0, 1.0), (0.85, 1.0), (1.0, 1.2), (0.7, 1.0)):
             period_s = slowing * row.cycle.period_s
-            gait = {**row.parameters, "forward": easing * forward, "period_s": period_s}
-            if first := self._best([gait | {"skew": skew}], wanted):
+            gait = row.parameters.going(easing * forward).timed(period_s)
+            if first := self._best([gait.turned(skew)], wanted):
                 scale = min(max(wanted.turn_rad_s / max(first.turn_rad_s, 1e-3), 0.5), 2)
-                curve = self._best([gait | {"skew": skew * scale}], wanted, first)
+                curve = self._best([gait.turned(skew * scale)], wanted, first)
                 break
         else:
-            bent = {"forward": 0.85 * forward, "skew": skew / 2}
-            stances = (_mixed(row.parameters, spin.parameters, share) for share in (0, 0.3, 0.6))
-            curve = self._best((stance | bent for stance in stances), wanted)
+            stances = (row.parameters.blended(spin.parameters, share) for share in (0, 0.3, 0.6))
+            bent = (stance.going(0.85 * forward).turned(skew / 2) for stance in stances)
+            curve = self._best(bent, wanted)
         if curve and self._heat(curve) > self._warm:
             curve = self._search([], wanted, self._tries // 5, curve)
         is_bent = curve and curve.turn_rad_s > row.turn_rad_s + _LEAST * _SPIN_RAD_S
@@ -244,14 +227,14 @@ class SetDesign:
 
     def _reflected(self, anchor: Tried) -> Tried | None:
         """The same turn to the right."""
-        gait = {**anchor.parameters, "skew": -anchor.parameters["skew"]}
+        gait = anchor.parameters.turned(-anchor.parameters.turn_share)
         wanted = Wish(anchor.forward_m_s, -anchor.turn_rad_s)
         for ease, slowing in ((1.0, 1.0), (0.85, 1.0), (1.0, 1.1), (0.85, 1.1), (0.6, 1.0)):
-            changes = {"skew": ease * gait["skew"], "period_s": slowing * gait["period_s"]}
-            if reflected := self._best([gait | changes], wanted):
+            eased = gait.turned(ease * gait.turn_share).slower(slowing)
+            if reflected := self._best([eased], wanted):
                 return reflected
         guesses = (
-            _mixed(gait, self._cautious(gait), share) | {"skew": ease * gait["skew"]}
+            gait.blended(self._cautious(gait), share).turned(ease * gait.turn_share)
             for share, ease in product((0.0, 0.4, 0.8), (0.7, 0.35))
         )
         return self._search(guesses, wanted, self._tries // 5)
@@ -265,13 +248,12 @@ class SetDesign:
             bold = max((anchor for anchor, _ in weights), key=self._boldness)
             eased = None
             for easing in _EASINGS if repairs.get(bold, 0) < _REPAIRS else ():
-                strides = {name: easing * bold.parameters[name] for name in ("forward", "skew")}
-                if eased := self._best([{**bold.parameters, **strides}], Wish()):
+                if eased := self._best([bold.parameters.eased(easing)], Wish()):
                     repairs[eased] = repairs.get(bold, 0) + 1
                     break
             moving = [anchor for anchor, _ in weights if travel_sign(anchor)]
             if not (
-                eased or travel_sign(bold) or any(anchor.parameters["skew"] for anchor in moving)
+                eased or travel_sign(bold) or any(anchor.parameters.turn_share for anchor in moving)
             ):
                 # A side's only turn is worth more than a straight gait that will not blend with it.
                 bold = max(moving, key=self._boldness, default=bold)
@@ -290,7 +272,7 @@ class SetDesign:
 
     def _boldness(self, anchor: Anchor) -> tuple[bool, float]:
         size = abs(anchor.forward_m_s) / self._top_m_s + abs(anchor.turn_rad_s) / _SPIN_RAD_S
-        return anchor.parameters["skew"] != 0, size
+        return anchor.parameters.turn_share != 0, size
 
     def _is_fit(self, cycle: Cycle) -> bool:
         with suppress(Unwalkable):
@@ -308,60 +290,37 @@ class SetDesign:
             return self._forecast.strain(anchor.cycle)
         return anchor.servo_heat or 0.0
 
-    def _stances(self, top: Tried, leans: Iterable[float]) -> Iterator[dict[str, float]]:
+    def _stances(self, top: Tried, leans: Iterable[float]) -> Iterator[Gait]:
         """Both the tuned and the cautious gait, with each share of their lean, then level."""
-        kept = {name: top.parameters[name] for name in (*_KEPT, "forward", "skew")}
-        for gait, lean in product((top.parameters, self._family.start | kept), leans):
-            yield _mixed(self._mirrored(gait), gait, (1 + lean) / 2)
-        yield {each.name: each.start for each in self._family.level_parameters} | kept
-
-    def _mirrored(self, gait: GaitParameters) -> dict[str, float]:
-        """The stance as it would be if the robot's tail were its nose."""
-        mirrored, balance_m = (
-            dict(gait),
-            balancing_offset_m(self._family.body, self._family.kinematics),
-        )
-        for near, far in (("front", "rear"), ("rear", "front")):
-            mirrored[f"{near}_lift_m"] = gait[f"{far}_lift_m"]
-            mirrored[f"{near}_height_m"] = gait[f"{far}_height_m"]
-            mirrored[f"{near}_offset_m"] = 2 * balance_m - gait[f"{far}_offset_m"]
-        return mirrored
+        balance_m = balancing_offset_m(self._family.body, self._family.kinematics)
+        for gait, lean in product((top.parameters, self._cautious(top.parameters)), leans):
+            yield gait.levelled(balance_m, lean)
+        yield top.parameters.in_stance_of(self._family.level_start)
 
     def _search(
-        self, guesses: Iterable[GaitParameters], wanted: Wish, tries: int, best: Tried | None = None
+        self, guesses: Iterable[Gait], wanted: Wish, tries: int, best: Tried | None = None
     ) -> Tried | None:
         """A (1+1) evolution strategy, from the best guess. A step that helps is taken again."""
-        best, step = self._best(map(self._surer, guesses), wanted, best), None
-        steers = wanted.turn_rad_s != 0
-        ranges = {name: size for name, size in self._ranges.items() if name not in _KEPT}
-        ranges |= {"forward": 0.4 if steers else 1.0, "skew": float(steers), "period_s": 0.0}
+        best, step = self._best(map(self._leeway.surer, guesses), wanted, best), None
         for _ in range(tries if best else 0):
             assert best
-            ranges["period_s"] = best.cycle.period_s
-            if step is None:
-                sizes = self._rng.normal(0, _STEP, len(ranges)) * list(ranges.values())
-                step = dict(zip(ranges, sizes * (self._rng.random(len(ranges)) < 0.5), strict=True))
-            gait = {name: value + step.get(name, 0) for name, value in best.parameters.items()}
-            before, best = best, self._best([self._surer(gait)], wanted, best)
+            step = step or self._leeway.step(best.parameters, wanted.turn_rad_s != 0, self._rng)
+            gait = best.parameters | {name: best.parameters[name] + step[name] for name in step}
+            before, best = best, self._best([self._leeway.surer(gait)], wanted, best)
             step = None if best is before else step
         return best
 
-    def _best(
-        self, gaits: Iterable[GaitParameters], wanted: Wish, best: Tried | None = None
-    ) -> Tried | None:
+    def _best(self, gaits: Iterable[Gait], wanted: Wish, best: Tried | None = None) -> Tried | None:
         for gait in gaits:
             with suppress(Unwalkable):
                 best = self._tried(gait, wanted, best.cost if best else math.inf) or best
         return best
 
-    def _tried(self, gait: GaitParameters, wanted: Wish, to_beat: float) -> Tried | None:
+    def _tried(self, gait: Gait, wanted: Wish, to_beat: float) -> Tried | None:
         """Walks a gait in each twin, and gives up as soon as its worst walk cannot win."""
         family = self._family
-        gait = {
-            name: round(float(np.clip(value, *extent(name, family.kinematics.leg_length_m))), 5)
-            for name, value in gait.items()
-        }
-        cycle = family.cycle(gait := family.as_played(gait))
+        gait = family.as_played(family.domain.clipped(gait))
+        cycle = family.cycle(gait)
         motions, cost = [], 0.0
         for twin in self._twins:
             motions.append(twin(cycle))
@@ -407,7 +366,3 @@ class SetDesign:
         if wanted.turn_rad_s and not wanted.forward_m_s:
             miss += _FEEBLE_COST * max(1 - motion.turn_rad_s / wanted.turn_rad_s / _FEEBLE, 0)
         return miss + _POWER_COST * motion.power_w / self._top_w + _SWAY_COST * motion.sway_rad
-
-
-def _mixed(first: GaitParameters, second: GaitParameters, share: float) -> dict[str, float]:
-    return {name: value + share * (second[name] - value) for name, value in first.items()}

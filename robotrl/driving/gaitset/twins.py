@@ -13,8 +13,8 @@ from robotrl.driving.gaitset.design import Motion, SetDesign
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import GaitSet
+from robotrl.gait.named import NamedGait
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.hal.guard import MAX_TILT_RAD
 from robotrl.hal.streaming import TICK_S, ease
@@ -32,11 +32,11 @@ _CALMINGS = (0.0, 0.25, 0.5, 0.75)  # shares of the way to the cautious gait
 _FIRST_SEED = 2**32  # no --seed gives these robots
 
 
-def forward_gait(source: GaitSource, family: GaitFamily) -> tuple[Gait, str | None]:
+def forward_gait(source: GaitSource, family: GaitFamily) -> tuple[NamedGait, str | None]:
     """Loads a gait that a set can grow from, with a note if it had to be fitted."""
     source.require_never_fell()
     gait, notice = parametric_gait(source, family)
-    if gait.parameters.get("forward", 1) <= 0:
+    if gait.parameters.direction <= 0:
         raise InputError(f"{source.name}: does not walk forwards. Give a gait that does.")
     return gait, notice
 
@@ -44,7 +44,7 @@ def forward_gait(source: GaitSource, family: GaitFamily) -> tuple[Gait, str | No
 def design(
     setup: BenchSetup,
     family: GaitFamily,
-    gait: Gait,
+    gait: NamedGait,
     world: World,
     tries: int,
     stays_cool: bool = True,
@@ -53,22 +53,20 @@ def design(
     with _twins(setup, family, world) as twins:
         forecast = setup.forecast if stays_cool else None
         try:
-            return SetDesign(family, twins, forecast, tries).grow(gait.parameters)
+            return SetDesign(family, gait.parameters, twins, forecast, tries).grow()
         except Unwalkable as error:
             raise InputError(
                 f"{gait.name}: cannot be driven: {error}. Tune it first, or choose a steadier gait."
             ) from error
 
 
-def sure_footed(setup: BenchSetup, gait: Gait, world: World) -> Gait:
+def sure_footed(setup: BenchSetup, gait: NamedGait, world: World) -> NamedGait:
     """The gait, or a calmer one if its feet slip so much that no twin can tell its speed."""
     family = setup.family
-    cautious = {**gait.parameters, **family.start}
+    cautious = gait.parameters | family.start
     with _twins(setup, family, world) as twins:
         for share in _CALMINGS:
-            mixed = {
-                key: own + share * (cautious[key] - own) for key, own in gait.parameters.items()
-            }
+            mixed = gait.parameters.blended(cautious, share)
             with suppress(Unwalkable):
                 cycle = family.cycle(family.as_played(mixed))
                 least_m_s = _LEAST_GRIP * foot_motion(family.kinematics, cycle).forward_m_s

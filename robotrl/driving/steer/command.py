@@ -16,7 +16,7 @@ from robotrl.driving.steer.training import ReflexTraining
 from robotrl.driving.steer.twins import TwinRandomiser, correction_m_per_rad, twin_bench
 from robotrl.errors import InputError
 from robotrl.files.text import require_new
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.learn import BENCH_STEERING_TRIALS, MOST_TRIALS, STEERING_TRIALS
 from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.execution import execute, new_journal
@@ -50,7 +50,7 @@ def steer(
     ):
         raise InputError(f"--out {out}: the run's folder, {folder}, needs that place. Change one.")
     start, notice = parametric_gait(GaitSource(gait), setup.family)
-    if start.parameters.get("forward") == 0:
+    if start.parameters.spins:
         raise InputError(f"{gait}: turns on the spot, so it has no course to keep. Give another.")
     with twin_bench(setup) as twin:
         spec = SteerSpec(
@@ -76,7 +76,7 @@ def steer(
             return execute(bench, journal, plan(bench, spec, journal.run.start))
 
 
-def plan(bench: Bench, spec: SteerSpec, start: Gait) -> ReflexTraining:
+def plan(bench: Bench, spec: SteerSpec, start: NamedGait) -> ReflexTraining:
     """The plan of a steering run, whether it is new or resumed."""
     return ReflexTraining(start, spec, TwinRandomiser(bench) if spec.randomised else None)
 
@@ -86,7 +86,7 @@ def resumed_plan(bench: Bench, run: Run, own_method: UserCode | None) -> ReflexT
     return plan(bench, run.spec, run.start)
 
 
-def _rehearsed(setup: BenchSetup, start: Gait, spec: SteerSpec) -> Gait:
+def _rehearsed(setup: BenchSetup, start: NamedGait, spec: SteerSpec) -> NamedGait:
     """Trains a first reflex in twins: from nothing, REINFORCE needs hundreds of walks."""
     with (
         twin_bench(setup) as twin,

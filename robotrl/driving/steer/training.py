@@ -15,7 +15,7 @@ from robotrl.bench.journal.storage import Journal
 from robotrl.bench.plan import Task
 from robotrl.body.kinematics import Array
 from robotrl.errors import RobotError
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.learn.reinforce import Episode, Reinforce
 
@@ -38,11 +38,11 @@ class ReflexTraining(SearchThenCheck):
     """
 
     def __init__(
-        self, start: Gait, steering: SteerSpec, randomise: Callable[[int | None], None] | None
+        self, start: NamedGait, steering: SteerSpec, randomise: Callable[[int | None], None] | None
     ) -> None:
         self._start, self._randomise = start, randomise
         noise_m = _NOISE_RAD * steering.correction_m_per_rad
-        most_m = _MOST_NOISE * start.parameters["stride_m"]
+        most_m = _MOST_NOISE * start.parameters.stride_m
         self._noise_m = min(max(noise_m, -most_m), most_m)
         self._effort = _RELUCTANT_EFFORT if abs(noise_m) > most_m else _EFFORT
         self._step = _STEP if steering.randomised else _BENCH_STEP
@@ -62,7 +62,7 @@ class ReflexTraining(SearchThenCheck):
         gait = self._gait(self._reinforce.theta)
         return Task("search", gait, explore=lambda: self._noise_m * rng.normal())
 
-    def tuned(self, run: Run) -> Gait:
+    def tuned(self, run: Run) -> NamedGait:
         if any(trial.side for trial in run.scored["check"]):
             return replace(self._start, reflex=run.reflex)
         self._catch_up(run)
@@ -73,7 +73,7 @@ class ReflexTraining(SearchThenCheck):
             self._randomise(None)
         return Check(replace(self._start, reflex=None), self.tuned(run))
 
-    def _gait(self, theta: Array) -> Gait:
+    def _gait(self, theta: Array) -> NamedGait:
         return replace(self._start, reflex=Reflex.of(theta * self._noise_m / _USUAL_READINGS))
 
     def _new_learner(self, run: Run) -> None:

@@ -13,7 +13,7 @@ from robotrl.bench.operator import Operator
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.runs.bench import BenchSetup, open_bench
 from robotrl.twin.motion_capture import MotionCapture
@@ -39,7 +39,7 @@ def twin_bench(setup: BenchSetup) -> Iterator[Bench]:
         yield bench
 
 
-def correction_m_per_rad(bench: Bench, gait: Gait) -> float:
+def correction_m_per_rad(bench: Bench, gait: NamedGait) -> float:
     """Measures how readily the twin turns, by a walk to each side. Robots differ sixfold."""
     if not TurningCycles(bench.family, gait.parameters).turns_both_ways:
         raise InputError(
@@ -47,7 +47,7 @@ def correction_m_per_rad(bench: Bench, gait: Gait) -> float:
             "turn with. Make the gait a little gentler."
         )
     for turn in _PROBING_TURNS:
-        bias_m = turn * gait.parameters["stride_m"]
+        bias_m = turn * gait.parameters.stride_m
         turn_rad = (_turn_rad(bench, gait, bias_m) - _turn_rad(bench, gait, -bias_m)) / 2
         if abs(turn_rad) >= _LEAST_TURN_RAD:
             return round(bias_m / turn_rad, 6)
@@ -57,7 +57,7 @@ def correction_m_per_rad(bench: Bench, gait: Gait) -> float:
     )
 
 
-def _turn_rad(bench: Bench, gait: Gait, bias_m: float) -> float:
+def _turn_rad(bench: Bench, gait: NamedGait, bias_m: float) -> float:
     """Measures the turn in each step, under a constant correction."""
     turning = replace(gait, reflex=Reflex(bias_m=bias_m))
     walk = bench.plan_walk(turning, 0.0)

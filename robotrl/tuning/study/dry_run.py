@@ -14,6 +14,7 @@ from robotrl.bench.plan import Plan, Task
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.errors import RobotError
 from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.learn import MOST_TRIALS
 from robotrl.runs.bench import open_bench
 from robotrl.runs.execution import execute
@@ -45,7 +46,7 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
     return Result(
         seed=seed,
         curve=dict(zip((0, *recipe.checkpoints), values, strict=True)),
-        gait=dict(last.parameters),
+        gait=last.parameters,
         trials=len(run.scored["search"]),
         walks=sum(trial.robot_time_s > 0 for trial in run.trials),
         falls=run.falls,
@@ -58,16 +59,16 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
     )
 
 
-def fresh_walks(recipe: Recipe, seed: int, gaits: Sequence[Gait]) -> list[list[Trial]]:
+def fresh_walks(recipe: Recipe, seed: int, gaits: Sequence[NamedGait]) -> list[list[Trial]]:
     """Walks each gait on that seed's robot, with a full battery and no error in measuring."""
-    walks: dict[tuple[float, ...], list[Trial]] = {}
+    walks: dict[Gait, list[Trial]] = {}
     with open_bench(recipe.setup(seed, measuring_sd=0.0), Operator()) as bench:
 
-        def walk(gait: Gait, number: int) -> Trial:
+        def walk(gait: NamedGait, number: int) -> Trial:
             bench.guard.robot.begin_trial(_FIRST_FRESH_WALK + number, 0)
             return bench.attempt(bench.plan_walk(gait, 0.0), bench.controller(gait))[0]
 
-        keys = [tuple(round(value, 5) for value in gait.parameters.values()) for gait in gaits]
+        keys = [bench.family.domain.clipped(gait.parameters) for gait in gaits]
         for key, gait in dict(zip(keys, gaits, strict=True)).items():
             walks[key] = [walk(gait, number) for number in range(FRESH_WALKS)]
     return [walks[key] for key in keys]
@@ -90,7 +91,7 @@ class _Noting(Plan):
 
     def __init__(self, search: Search, checkpoints: Sequence[int]) -> None:
         self._search, self._checkpoints = search, checkpoints
-        self.gaits: dict[int, Gait] = {}
+        self.gaits: dict[int, NamedGait] = {}
 
     def next_task(self, journal: Journal) -> Task | None:
         trials = len(journal.run.scored["search"])

@@ -10,6 +10,7 @@ import numpy as np
 from robotrl.bench.journal.specs import Part
 from robotrl.bench.objectives import Objective
 from robotrl.bench.verdict import NOT_PROVEN, mean_interval, paired_interval
+from robotrl.gait.gait import Gait
 
 STOPPED = "stopped"  # in place of a verdict
 _FEW = 4  # variants, whose six pairs can still be read
@@ -21,7 +22,7 @@ class Result(Part):
     seed: int
     # By search trials so far: the gait that the run would have kept, valued on fresh walks.
     curve: dict[int, float]
-    gait: dict[str, float]
+    gait: Gait
     trials: int
     walks: int
     falls: int

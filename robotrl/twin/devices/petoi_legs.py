@@ -10,6 +10,7 @@ from robotrl.body.kinematics import Array, Kinematics
 from robotrl.gait import opencat
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.footpath import FootPaths
+from robotrl.gait.gait import Gait
 from robotrl.gait.opencat import HIGHEST_DEG, JOINTS, LEGS, LOWEST_DEG, BoardSpec, Degrees, JointMap
 from robotrl.gait.parameters import scaled_parameters
 from robotrl.hal.petoi.protocol import REST_DEG
@@ -74,10 +75,10 @@ class Legs:
         A `GaitFamily` takes so long to find its bounds that the host would give up waiting.
         """
         kinematics = Kinematics(self._body)
-        gait = {p.name: p.start for p in scaled_parameters(self._body, kinematics)}
-        gait |= {"duty": 0.75, "rear_phase": 0.25} if name.startswith("wk") else {}
+        gait = Gait.starting(scaled_parameters(self._body, kinematics))
+        gait = gait.crawling() if name.startswith("wk") else gait
         feet = FootPaths(kinematics).feet(gait, np.arange(frames) / frames, 1.0, 0.0)
-        cycle = Cycle(kinematics.solve(feet)[0], gait["period_s"])
+        cycle = Cycle(kinematics.solve(feet)[0], gait.period_s)
         return [value for row in opencat.gait_table(self.joints, cycle, frames) for value in row]
 
 

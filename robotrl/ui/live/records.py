@@ -119,7 +119,7 @@ class Records:
         values: dict[str, list[str]] = {}
         for parameter in self._run.space.parameters if best.gait else ():
             # The front and rear of a pair share one name: "lift 9.1mm/8.0mm".
-            name, value = label(parameter), (best.gait or {}).get(parameter.name, 1)
+            name, value = label(parameter), best.played[parameter.name]
             name = name.removeprefix("front ")
             name = name.removeprefix("rear ") if name.removeprefix("rear ") in values else name
             values.setdefault(name, []).append(quantity(parameter, value).replace(" ", ""))

@@ -1,6 +1,6 @@
 """The report's words and tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -10,9 +10,10 @@ import numpy as np
 from robotrl.bench.influence import Influence
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import MeasuringSpec, NamedGait, SteerSpec, TuneSpec
+from robotrl.bench.journal.specs import MeasuredGait, MeasuringSpec, SteerSpec, TuneSpec
 from robotrl.bench.near_bounds import on_bounds
 from robotrl.body.servo import model_names
+from robotrl.gait.gait import Gait
 from robotrl.ui.wording import OLD_TWIN
 
 UNITS = (
@@ -54,17 +55,17 @@ def changes(run: Run) -> list[Change]:
     ]
 
 
-def gaits(run: Run) -> Sequence[NamedGait]:
+def gaits(run: Run) -> Sequence[MeasuredGait]:
     """The gait of each side: the two of the check, or those that the user had measured."""
     if isinstance(run.spec, MeasuringSpec):
         return run.spec.gaits
     return [
-        NamedGait(name=gait.name, parameters=dict(gait.parameters), reflex=gait.reflex)
+        MeasuredGait(name=gait.name, parameters=gait.parameters, reflex=gait.reflex)
         for gait in run.compared_gaits
     ]
 
 
-def gait_columns(run: Run) -> list[tuple[str, dict[str, float] | None]]:
+def gait_columns(run: Run) -> list[tuple[str, Gait | None]]:
     return [(gait.name, gait.parameters) for gait in gaits(run)]
 
 
@@ -72,12 +73,11 @@ def parameter_value(name: str, value: float) -> str:
     return f"{value:z.{4 if name.endswith('_m') else 3}f}"
 
 
-def parameter_rows(columns: Sequence[Mapping[str, float] | None]) -> dict[str, list[str]]:
+def parameter_rows(columns: Sequence[Gait | None]) -> dict[str, list[str]]:
     """Each parameter's value in each gait. A joint table or a skill has none."""
     names = dict.fromkeys(name for gait in columns for name in gait or ())
-    # A gait that does not say goes forwards.
     return {
-        name: [parameter_value(name, gait.get(name, 1)) if gait else "none" for gait in columns]
+        name: [parameter_value(name, gait[name]) if gait else "none" for gait in columns]
         for name in names
     }
 

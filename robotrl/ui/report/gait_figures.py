@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from robotrl.gait.family import GaitFamily
-from robotrl.gait.footpath import GaitParameters
+from robotrl.gait.gait import Gait
 from robotrl.ui.report.drawing import SIDES, named_rows, new_axes, svg
 
 _POINTS = 96
 
-Gaits = Mapping[int, GaitParameters]  # by side
+Gaits = Mapping[int, Gait]  # by side
 
 
 def foot_paths(family: GaitFamily, gaits: Gaits, sides: tuple[str, str]) -> str:
@@ -30,14 +30,14 @@ def foot_paths(family: GaitFamily, gaits: Gaits, sides: tuple[str, str]) -> str:
 
 def footfall(family: GaitFamily, gaits: Gaits, sides: tuple[str, str]) -> str:
     """Draws when each foot is down, on one clock, so that a quicker gait shows more steps."""
-    span_s = 2 * max(gait["period_s"] for gait in gaits.values())
+    span_s = 2 * max(gait.period_s for gait in gaits.values())
     axes = named_rows([leg.name for leg in family.body.legs], 0.35)
     for side, gait in gaits.items():
-        period_s = gait["period_s"]
+        period_s = gait.period_s
         for leg, phase in enumerate(family.paths.leg_phases(gait, np.zeros(1))[0]):
             landings_s = np.arange(-phase * period_s, span_s, period_s)
             axes.broken_barh(
-                [(time_s, gait["duty"] * period_s) for time_s in landings_s],
+                [(time_s, gait.stance_s) for time_s in landings_s],
                 (leg - 0.36 + 0.38 * side, 0.34),
                 color=SIDES[side],
                 lw=0,

@@ -10,6 +10,7 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.objectives import SPEED, Objective, objective_named, objective_of
 from robotrl.bench.results import current_gait_values, start_walks, walk_summary
+from robotrl.gait.gait import Gait
 from robotrl.ui import wording
 from robotrl.ui.report import facts
 from robotrl.ui.report.drawing import FAINT, SERIES, SIDES, house_style, named_rows, new_axes, svg
@@ -75,7 +76,7 @@ class Entry:
         is_unfinished = run.is_searching or run.budget.check_pairs
         return "not proven", "It is unfinished." if is_unfinished else "It had no check."
 
-    def columns(self) -> Iterator[tuple[str, dict[str, float] | None]]:
+    def columns(self) -> Iterator[tuple[str, Gait | None]]:
         """Its gaits, for the table of parameters."""
         gaits = facts.gaits(self.run)
         for gait in gaits if self.run.spec.only_measures else gaits[1:]:

@@ -107,9 +107,9 @@ def frontier(points: Iterable[tuple[float, float]]) -> list[tuple[float, float]]
 
 def speed_against_power(run: Run, sides: tuple[str, str]) -> str | None:
     """Draws every walk's speed against its power, with the frontier. None if there is none."""
-    if run.gait.get("forward") == 0:  # it turns on the spot
+    if run.gait.spins:
         return None
-    groups, direction = defaultdict(list), -1 if run.gait.get("forward", 1) < 0 else 1
+    groups, direction = defaultdict(list), -1 if run.gait.direction < 0 else 1
     for trial in run.trials:
         if trial.outcome == "walked" and trial.power_w is not None:
             kind = "search" if trial.phase == "search" else sides[trial.side]
