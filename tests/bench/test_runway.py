@@ -56,7 +56,7 @@ def test_a_gait_that_just_fits_is_not_refused_after_a_faster_walk():
 
 def test_a_table_that_goes_backwards_has_only_the_room_behind(tmp_path):
     space, table = space_of("quad12"), tmp_path / "back.csv"
-    level = {each.name: each.start for each in space.family.level_parameters}
+    level = space.family.level_start
     walked_s = []
     for gait, forward in ((space.start, 1), (level, -1)):
         table.write_text(table_text(space, space.family.cycle(gait, forward)))

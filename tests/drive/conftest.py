@@ -7,7 +7,7 @@ from tests.support import space_of
 
 def cautious_set(robot):
     family = space_of(robot).family
-    level = {each.name: each.start for each in family.level_parameters}
+    level = family.level_start
     return rough_set(family, family.start, [0.4], level)
 
 
