@@ -60,11 +60,11 @@ def rehearsed_point(recipe):
     with begin(recipe.setup(0), recipe.options, None, Operator()) as (bench, journal, _):
         run = journal.run
         twins, walkable = (
-            run.spec.prior["twins"],
+            run.spec.prior.twins,
             problem_of(bench, Scorer.of(run), run.start).walkable,
         )
-        order = np.argsort(-np.mean(twins["metrics"]["path_speed_m_s"], axis=1))
-        return next(filter(walkable, np.array(twins["points"])[order]))
+        order = np.argsort(-np.mean(twins.metrics["path_speed_m_s"], axis=1))
+        return next(filter(walkable, np.array(twins.points)[order]))
 
 
 def borrowed_speeds_m_s(case, variants, rehearsed, folder):

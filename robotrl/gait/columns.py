@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from robotrl.body.description import Body
 from robotrl.errors import InputError
-from robotrl.files.sheet import Column as Column
-from robotrl.files.sheet import KnownHeadings, column_key
+from robotrl.files.sheet import Column, KnownHeadings, column_key
 
 TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 ANGLE_UNITS_RAD = {"deg": math.pi / 180, "rad": 1.0}

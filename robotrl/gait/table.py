@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
 from robotrl.errors import InputError
-from robotrl.files.sheet import read_rows
+from robotrl.files.sheet import Column, read_rows
 from robotrl.files.text import may_be_thousands, parse_number
 from robotrl.gait import opencat
-from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S, Column, Headings, Layout, listed
+from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S, Headings, Layout, listed
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.named import NamedGait

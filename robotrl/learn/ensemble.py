@@ -5,9 +5,8 @@ docs/methods.md gives the formulas.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -15,6 +14,7 @@ from scipy.linalg import cho_factor, cho_solve
 from robotrl.learn.falls import FallRisk
 from robotrl.learn.gaussian_process import Hyperparameters
 from robotrl.learn.method import Array, Observation, Problem
+from robotrl.learn.prior import Twins
 from robotrl.learn.score_model import SCORE, MetricPrior, ScoreModel
 
 _ROUGHNESS = 0.15  # of the mean over twins, against its range: it is smoothed by this much
@@ -24,9 +24,7 @@ _POOR_TWIN = 0.25  # the quantile of the twins' best scores that the robot shoul
 _TILT_QUANTILE = 0.75
 
 
-def summarised(
-    library: Sequence[Sequence[Observation]], model: ScoreModel
-) -> dict[str, Any] | None:
+def summarised(library: Sequence[Sequence[Observation]], model: ScoreModel) -> Twins | None:
     """What a journal keeps of a rehearsal, whose rows are gaits and whose columns are twins.
 
     It is None if no gait walked.
@@ -43,12 +41,12 @@ def summarised(
             )  # the user's own may lie far from zero
             metrics[name] = [[float(f"{value:.{digits}g}") for value in row] for row in values]
     tilts_rad = [[seen.tilt_rad for seen in row if seen.tilt_rad is not None] for row in rows]
-    return {
-        "points": [row[0].point.round(6).tolist() for row in rows],
-        "metrics": metrics,
-        "fall_shares": [round(sum(seen.fell for seen in row) / len(row), 3) for row in rows],
-        "tilts_rad": [round(float(np.quantile(row, _TILT_QUANTILE)), 3) for row in tilts_rad],
-    }
+    return Twins(
+        points=[row[0].point.round(6).tolist() for row in rows],
+        metrics=metrics,
+        fall_shares=[round(sum(seen.fell for seen in row) / len(row), 3) for row in rows],
+        tilts_rad=[round(float(np.quantile(row, _TILT_QUANTILE)), 3) for row in tilts_rad],
+    )
 
 
 class _Surface:
@@ -83,25 +81,25 @@ class _Surface:
 class Ensemble:
     """A rehearsal's twins, as priors for the metrics and as gaits worth trying."""
 
-    def __init__(self, twins: Mapping[str, Any], problem: Problem) -> None:
-        points, model = np.array(twins["points"]), problem.score_model
+    def __init__(self, twins: Twins, problem: Problem) -> None:
+        points, model = np.array(twins.points), problem.score_model
         self._model, self._lengths, lengths = model, problem.lengths, problem.lengths.copy()
         if model.trim:
             lengths[model.trim[0]] = math.inf  # the twins all left it alone
         self._surfaces = {
-            name: _Surface(prior, points, np.array(twins["metrics"][name]), lengths)
+            name: _Surface(prior, points, np.array(twins.metrics[name]), lengths)
             for name, prior in {**model.evidence, **model.priors}.items()
-            if name in twins["metrics"]
+            if name in twins.metrics
         }
-        is_risky = np.array(twins["fall_shares"]) > _RISKY_SHARE
+        is_risky = np.array(twins.fall_shares) > _RISKY_SHARE
         # They passed the guard in the rehearsal, which knew nothing of this runway.
         fitting = np.array(list(map(problem.fits, points)))
         self.safe_points: Array = points[fitting & ~is_risky]
-        best = np.array(twins["metrics"][SCORE])[fitting].max(axis=0, initial=-math.inf)
+        best = np.array(twins.metrics[SCORE])[fitting].max(axis=0, initial=-math.inf)
         self.promise = float(np.quantile(best, _POOR_TWIN, method="lower"))
         tilts = [
             Observation(point, 0.0, fell=bool(falls), tilt_rad=tilt_rad)
-            for point, falls, tilt_rad in zip(points, is_risky, twins["tilts_rad"], strict=True)
+            for point, falls, tilt_rad in zip(points, is_risky, twins.tilts_rad, strict=True)
         ]
         self.falls = FallRisk(tilts, lengths, problem.fall_log_odds, None)
 

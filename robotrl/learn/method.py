@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from robotrl.learn.prior import Prior
 from robotrl.learn.score_model import SCORE, ScoreModel
 from robotrl.learn.score_model import Array as Array
 from robotrl.learn.score_model import PointFunction as PointFunction
@@ -35,7 +36,7 @@ class Problem:
     score_model: ScoreModel
     epsilon: float | None = None  # perturbation, as a share of each range; None for the default
     step: float | None = None
-    prior: Mapping[str, Any] | None = None  # carried over from a rehearsal or an earlier run
+    prior: Prior = field(default_factory=Prior)
 
     def walkable(self, point: Array) -> bool:
         return self.fits(point) and self.heat(point) <= 1 and self.is_steady(point)

@@ -10,7 +10,8 @@ from threadpoolctl import ThreadpoolController
 from robotrl.learn.ensemble import Ensemble
 from robotrl.learn.feasibility import Feasibility
 from robotrl.learn.method import LEAST_GAIN, Array, Method, Observation, Proposal
-from robotrl.learn.surrogate import Surrogate, WarmStart, relevant
+from robotrl.learn.prior import WarmStart
+from robotrl.learn.surrogate import Surrogate, relevant
 from robotrl.learn.trust_region import TrustRegion
 
 _TRIALS_PER_REFIT = 3
@@ -102,7 +103,7 @@ class Pooled(Method):
 
     @cached_property
     def _twins(self) -> Ensemble | None:
-        twins = (self.problem.prior or {}).get("twins")
+        twins = self.problem.prior.twins
         return Ensemble(twins, self.problem) if twins else None
 
     @cached_property

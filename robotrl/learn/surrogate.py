@@ -6,7 +6,7 @@ docs/methods.md gives the formulas.
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import ndtri
@@ -16,9 +16,9 @@ from robotrl.learn.ensemble import Ensemble
 from robotrl.learn.falls import FallRisk
 from robotrl.learn.gaussian_process import GaussianProcess, Hyperparameters, TrainingData, fit
 from robotrl.learn.method import Array, Observation, Problem
+from robotrl.learn.prior import WarmStart
 from robotrl.learn.score_model import SCORE, MetricPrior
 
-WarmStart = dict[str, Any]  # JSON: a surrogate's walks and hyperparameters, kept for another run
 Logs = Mapping[str, Sequence[float]]  # of each metric's hyperparameters
 
 # Past this many walks, those far from the current gait are thinned out.
@@ -116,17 +116,17 @@ class Surrogate:
     ) -> Self | None:
         """Builds the surrogate of the problem's warm starts. Each overrules those before it."""
         surrogate = None
-        for start in (problem.prior or {}).get("warm_starts", ()):
+        for start in problem.prior.warm_starts or ():
             walks = [
-                Observation(**walk | {"point": np.array(walk["point"])}) for walk in start["walks"]
+                replace(Observation(**walk), point=np.array(walk["point"])) for walk in start.walks
             ]
             surrogate = cls(
-                walks, problem, surrogate, start["hyperparameters"], twins=twins, is_alone=is_alone
+                walks, problem, surrogate, start.hyperparameters, twins=twins, is_alone=is_alone
             )
         return surrogate
 
     @property
-    def logs(self) -> Logs:
+    def logs(self) -> dict[str, list[float]]:
         return {name: each.hyperparameters.logs.tolist() for name, each in self.metrics.items()}
 
     def warm_start(self) -> WarmStart:
@@ -135,7 +135,7 @@ class Surrogate:
             {"point": seen.point.round(4).tolist()} | {fact: getattr(seen, fact) for fact in facts}
             for seen in self.walks
         ]
-        return {"walks": walks, "hyperparameters": self.logs}
+        return WarmStart(walks, self.logs)
 
     def scale(self, points: Array) -> Array:
         """The size of the score near each point, against which a fall or a refusal is priced."""

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.specs import TuneSpec
@@ -15,6 +14,7 @@ from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.ensemble import summarised
 from robotrl.learn.method import Observation
+from robotrl.learn.prior import Twins
 from robotrl.learn.score_model import ScoreModel
 from robotrl.tuning.rehearsal_cache import RehearsalCache
 from robotrl.tuning.rehearse import Library, Rehearsal, Size
@@ -23,7 +23,7 @@ from robotrl.twin import pool as twin_pool
 
 def rehearsed(
     bench: Bench, space: SearchSpace, start: NamedGait, spec: TuneSpec, model: ScoreModel
-) -> dict[str, Any] | None:
+) -> Twins | None:
     """Rehearses, or finishes or reuses an earlier rehearsal. Returns what it showed."""
     size, say = Size.of(spec.rehearsed), bench.operator.say
     # Other objectives do not depend on the start, so their rehearsal serves any.

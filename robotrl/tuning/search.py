@@ -16,6 +16,7 @@ from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
 from robotrl.gait.named import NamedGait
 from robotrl.learn.method import LEAST_GAIN, Array, Method, Problem, Proposal
+from robotrl.learn.prior import Prior
 from robotrl.tuning.baseline import require_sound_baseline
 
 _LEAP = 1.55  # just over what `pooled` allows its own steps
@@ -79,8 +80,11 @@ class Search(SearchThenCheck):
         self._scorer = Scorer.of(run)
         self._screen = Screen(self._bench, run.space, run.start, run.trials)
         problem = problem_of(self._bench, self._scorer, run.start, self._screen)
-        settings = self._spec.model_dump(include={"epsilon", "step", "prior"})
-        self._method = self._build(replace(problem, trials=run.budget.trials, **settings))
+        spec = self._spec
+        problem = replace(
+            problem, epsilon=spec.epsilon, step=spec.step, prior=spec.prior or Prior()
+        )
+        self._method = self._build(replace(problem, trials=run.budget.trials))
 
     def _tell(self, trial: Trial) -> None:
         self._method.tell(self._scorer.observation(trial))

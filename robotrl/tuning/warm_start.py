@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pkgutil import resolve_name
-from typing import Any
 
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
@@ -14,6 +13,7 @@ from robotrl.bench.trial import Bench
 from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn import METHODS
+from robotrl.learn.prior import Prior
 
 _NO_TWIN_WALKED = (
     "No gait stayed on its feet in the twins, so the search goes on without them. Check the robot "
@@ -23,29 +23,28 @@ _NO_TWIN_WALKED = (
 
 def gather_prior(
     bench: Bench, space: SearchSpace, start: NamedGait, spec: TuneSpec, earlier: Run | None
-) -> dict[str, Any] | None:
+) -> Prior | None:
     """Rehearses, and carries over an earlier run's walks, which overrule the rehearsal's."""
     if is_own(spec.method) or not (build := resolve_name(METHODS[spec.method])).uses_prior:
         return None
     scorer = Scorer(spec, space, start.parameters)
     problem = problem_of(bench, scorer, start, Screen(bench, space, start))
-    prior: dict[str, Any] = {}
+    twins = None
     if spec.rehearsed:
         from robotrl.tuning.rehearsal_stages import rehearsed  # it is slow to import
 
-        if twins := rehearsed(bench, space, start, spec, problem.score_model):
-            prior["twins"] = twins
-        else:
+        twins = rehearsed(bench, space, start, spec, problem.score_model)
+        if twins is None:
             bench.notices.append(_NO_TWIN_WALKED)
-    if earlier and not earlier.config.port and ("twins" in prior or not earlier.config.engine):
+    if earlier and not earlier.config.port and (twins or not earlier.config.engine):
         earlier = None  # one twin must not overrule many, and the old twin was too quick
     if earlier and not spec.own_code and (walks := _comparable_walks(earlier, space)):
         method = build(problem)
         for trial in walks:  # their proposals are points of another search space
             method.tell(replace(scorer.observation(trial), proposal=None))
         bench.operator.say(f"Carrying over {len(walks)} walks of the earlier run.")
-        prior["warm_starts"] = [method.warm_start()]
-    return prior or None
+        return Prior(twins, [method.warm_start()])
+    return Prior(twins) if twins else None
 
 
 def _comparable_walks(earlier: Run, space: SearchSpace) -> list[Trial]:

@@ -3,11 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pydantic import TypeAdapter
 
 from robotrl.learn.ensemble import summarised
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.method import Observation
 from robotrl.learn.pooled import Pooled
+from robotrl.learn.prior import Prior
 from robotrl.learn.score_model import MetricPrior, ScoreModel, constant
 from robotrl.learn.surrogate import relevant
 from tests.learn.problems import plain_problem
@@ -162,7 +164,7 @@ def test_a_noisy_baseline_enlarges_the_perturbations(speeds, enlarged):
 
 
 def test_a_lesson_is_approached_gradually_and_overruled_where_it_is_wrong(climbed):
-    prior = json.loads(json.dumps({"warm_starts": [climbed.warm_start()]}))
+    prior = stored(Prior(warm_starts=[climbed.warm_start()]))
     taught = search(begin(8, prior=prior), hill, 0.02)
     assert np.linalg.norm(taught.searches[0].proposal.centre - MIDDLE) <= taught.step + 1e-9
     assert hill(taught.recommend()) > 1.15 * hill(search(begin(8), hill, 0.02).recommend())
@@ -185,8 +187,13 @@ def twins_of(summits, sways=None):
         ]
         for point in points.clip(0, 1)
     ]
-    prior = json.loads(json.dumps({"twins": summarised(library, model)}))
+    prior = stored(Prior(summarised(library, model)))
     return {"prior": prior, "score_model": model}
+
+
+def stored(prior):
+    form = TypeAdapter(Prior)
+    return form.validate_json(form.dump_json(prior))
 
 
 def walk_on(method, summit, sway=lambda _: {}):

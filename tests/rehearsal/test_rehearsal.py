@@ -49,7 +49,7 @@ def test_a_rehearsal_reports_progress_and_costs_no_robot_trial(rehearsed):
     announced = "Rehearsing in 4 simulated twins"
     assert heard[0].startswith(announced) and "Rehearsed 100%." in heard
     assert len(run.trials) == 3 + 3
-    assert np.shape(run.spec.prior["twins"]["metrics"]["path_speed_m_s"])[1] == 4
+    assert np.shape(run.spec.prior.twins.metrics["path_speed_m_s"])[1] == 4
 
 
 def test_bold_first_gaits_beat_the_start_and_stay_on_the_runway(rehearsed):
@@ -89,7 +89,7 @@ def test_an_interrupted_rehearsal_of_the_users_own_objective_carries_on(monkeypa
         tune(operator=Impatient(), objective=quiet, trials=2, rehearse=80)
     run = tune(operator=(operator := Listener()), objective=quiet, trials=2, rehearse=80)
     assert [text for text in operator.heard if "%" in text] == ["Rehearsed 100%."]
-    assert np.median(run.spec.prior["twins"]["metrics"]["score"]) == pytest.approx(100, abs=0.2)
+    assert np.median(run.spec.prior.twins.metrics["score"]) == pytest.approx(100, abs=0.2)
 
     def quiet(metrics):
         return -metrics["sway_deg"]
@@ -136,7 +136,7 @@ def test_a_plain_script_rehearses_alike_on_one_core_and_in_another_world(rehears
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, "begun\n", "")
     header = json.loads((tmp_path / "run" / "journal.jsonl").read_text().splitlines()[0])
-    assert header["spec"]["prior"] == rehearsed[0].spec.prior
+    assert header["spec"]["prior"] == {"twins": vars(rehearsed[0].spec.prior.twins)}
 
 
 def test_a_classic_rule_refuses_a_rehearsal_and_leaves_no_folder(tmp_path):
@@ -149,6 +149,6 @@ def test_an_earlier_run_of_any_method_narrows_the_first_gradient(tmp_path, no_re
     earlier = tune(folder=tmp_path, method="kohl-stone", trials=15)
     later, fresh = tune(start=tmp_path, trials=1), tune(start=earlier.gait, trials=1)
     assert later.header.start == earlier.gait
-    assert len(later.spec.prior["warm_starts"][0]["walks"]) == len(earlier.trials)
+    assert len(later.spec.prior.warm_starts[0].walks) == len(earlier.trials)
     told, untold = (run.trials[-1].proposal.gradient_sd for run in (later, fresh))
     assert np.mean(told) < 0.8 * np.mean(untold)

@@ -104,7 +104,7 @@ def test_corrections_swaps_later_settings_and_rehearsals_are_kept():
     assert (lecture.config.runway_m, lecture.budget.trials) == (2, 16)  # as it was resumed
     corrected = lecture.trials[4]
     assert corrected.speed_m_s * corrected.stride_time_s == pytest.approx(0.09, abs=1e-5)
-    assert [len(start["walks"]) for start in rehearsed.spec.prior["warm_starts"]] == [8]
+    assert [len(start.walks) for start in rehearsed.spec.prior.warm_starts] == [8]
 
 
 @pytest.mark.parametrize("name", ["pooled", "steering", "lecture", "bittle"])
@@ -198,7 +198,7 @@ def test_a_new_run_starts_from_an_old_one_and_carries_over_only_a_robots_walks(
     earlier.config = earlier.config.model_copy(update={"port": "COM3"})
     monkeypatch.setattr(GaitSource, "run", earlier)
     run = tune(describe_bench(walk_s=1), options, None, Operator())
-    assert len(run.spec.prior["warm_starts"][0]["walks"]) == 21
+    assert len(run.spec.prior.warm_starts[0].walks) == 21
 
 
 def test_a_robot_a_world_and_a_gait_with_a_reflex_open_whole_and_walk(tmp_path):

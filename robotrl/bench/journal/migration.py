@@ -39,6 +39,7 @@ def from_version_2(record: Json) -> Json:
         listed = zip(_SERVO_FIGURES, _CATALOGUE.get(servo["model"], ()), strict=False)
         for key in [key for key, value in listed if servo.get(key) == value]:
             del servo[key]
+    record.get("spec", {}).get("prior", {}).pop("goal", None)  # no method reads it now
     return record
 
 

@@ -3,12 +3,13 @@
 A new kind is a subclass of `RunKind`, entered in `Spec`.
 """
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
+from robotrl.learn.prior import Prior
 
 
 class Part(BaseModel):
@@ -91,7 +92,7 @@ class TuneSpec(RunKind):
     epsilon: float | None = None
     step: float | None = None
     rehearsed: int = 0  # trials in randomised twins
-    prior: dict[str, Any] | None = None
+    prior: Prior | None = None
 
 
 class SteerSpec(RunKind):

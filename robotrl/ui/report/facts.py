@@ -160,7 +160,7 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
         yield "--epsilon", spec.epsilon
         yield "--step", spec.step
         yield "Rehearsed", f"about {spec.rehearsed} walks in twins" if spec.rehearsed else None
-        yield "Prior", "carried over" if "warm_starts" in (spec.prior or ()) else None
+        yield "Prior", "carried over" if spec.prior and spec.prior.warm_starts else None
     if isinstance(spec, SteerSpec):
         yield "Trained on", "randomised twins" if spec.randomised else "this robot alone"
     if run.spec.only_measures:
