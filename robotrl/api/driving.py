@@ -38,7 +38,7 @@ class State:
     falls: int
 
 
-class Driver:
+class DriveHandle:
     """A robot that goes as it is told, for as long as it is told."""
 
     def __init__(self, outing: Outing) -> None:
@@ -132,7 +132,7 @@ def drive(
     world: str | Path | World | None = None,
     seed: int | None = None,
     **bench: Any,
-) -> Iterator[Driver]:
+) -> Iterator[DriveHandle]:
     """Opens the twin, or with `port` a robot, to be driven with a gait set or a gait."""
     given = checked(drive, locals(), ("port", "gui", "engine", "getup"))
     name, operator = given.pop("gaits"), LineOperator(quiet=True)
@@ -140,7 +140,7 @@ def drive(
         with blaming_paths():
             setup = bench_like_run(name, **given)
             gait_set = load_gaits(setup, name, operator)
-            driver = Driver(stack.enter_context(open_outing(setup, gait_set, operator)))
+            driver = DriveHandle(stack.enter_context(open_outing(setup, gait_set, operator)))
         if setup.config.port:
             keeper = Thread(target=driver.keep_time, daemon=True)
             keeper.start()

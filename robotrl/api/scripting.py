@@ -14,7 +14,7 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import ScriptSpec
 from robotrl.bench.journal.storage import Journal, require_unused, run_folder
 from robotrl.bench.operator import Order
-from robotrl.bench.plan import Single
+from robotrl.bench.plan import SingleWalk
 from robotrl.bench.session import Session
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
@@ -76,7 +76,7 @@ class Connection:
             checked = self._checked(gait)
             with suppress(Unwalkable):  # it is rejected as a trial
                 require_measurable(checked.cycle(self._bench.family), self._bench)
-            self._session.execute(Single(checked, self._run, self._bench.refusal(checked)))
+            self._session.execute(SingleWalk(checked, self._run, self._bench.refusal(checked)))
             return _editable(self._run.scored["search"][-1])
 
     def walkable(self, gait: Mapping[str, float]) -> bool:

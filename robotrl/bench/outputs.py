@@ -3,8 +3,8 @@
 import zlib
 from pathlib import Path
 
-from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.handover import Handover, handover, latest_evidence
+from robotrl.bench.iterations import classic_rule
 from robotrl.bench.journal.run import Run
 from robotrl.bench.results import gait_status
 from robotrl.bench.trial_table import iteration_rows, trial_rows

@@ -56,7 +56,7 @@ class Repeats(Plan):
         return Budget(trials=max(len(run.scored["baseline"]), 1), check_pairs=0)
 
 
-class Single(Plan):
+class SingleWalk(Plan):
     """Walks a script's gait until one trial is not void. A rejected one counts."""
 
     def __init__(self, gait: NamedGait, run: Run, refusal: str | None) -> None:

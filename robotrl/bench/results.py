@@ -192,7 +192,8 @@ def shifted_starts(runs: Sequence[Run]) -> dict[int, float]:
     groups: dict[object, dict[int, list[float]]] = {}
     for place, run in enumerate(runs):
         walks = start_walks(run)
-        if walks and (gait := walks[0].gait):
+        gait = walks[0].gait if walks else None
+        if gait:
             key = run.header.body.name, tuple(sorted(gait.items())), walks[0].reflex is None
             groups.setdefault(key, {})[place] = [walk.speed_m_s for walk in walks]
     return {

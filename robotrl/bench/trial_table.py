@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator
 from itertools import chain
 
-from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.iteration_table import IterationTable, Row
-from robotrl.bench.iterations import iteration_tables
+from robotrl.bench.iterations import classic_rule, iteration_tables
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
 from robotrl.gait.gait import Gait

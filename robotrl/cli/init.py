@@ -144,8 +144,7 @@ def _from_ruler(flags: dict[str, Any], out: Path) -> "NewRobot":
     from robotrl.files.text import require_new
     from robotrl.runs.option import require_within
     from robotrl.runs.options import one_of
-    from robotrl.setup.init import choose_servo
-    from robotrl.setup.measure_robot import write_measured
+    from robotrl.setup.init import choose_servo, write_measured
     from robotrl.setup.measuring import QUANTITIES, ask_for_the_rest, quantities
     from robotrl.setup.ruler import LAYOUTS, Measurements
 

@@ -76,15 +76,15 @@ def animate(run: Run) -> Animation:
     config = BenchConfig(world=world, engine=engine, seed=run.config.seed, walk_s=2 * _STEPPING_S)
     setup = BenchSetup(run.space.family, config, yes=True, playback=header.playback)
     try:
-        onlooker = _Onlooker()
-        with open_bench(setup, onlooker) as bench:
-            replays = [onlooker.film(bench, gait) for gait in gaits(run)]
+        recorder = _PoseRecorder()
+        with open_bench(setup, recorder) as bench:
+            replays = [recorder.film(bench, gait) for gait in gaits(run)]
     except NoEngine as missing:
         replays = [Replay([], f"cannot be shown. {missing}")] * len(gaits(run))
     return Animation(world["name"], _TICKS_PER_FRAME * TICK_S, replays)
 
 
-class _Onlooker(Operator):
+class _PoseRecorder(Operator):
     """An operator who records the twin's poses as it walks."""
 
     def film(self, bench: Bench, named: MeasuredGait) -> Replay:

@@ -94,7 +94,8 @@ def resume(
             _score_afresh(journal, bench)
             if adjusted or config != run.config:
                 journal.append(Reconfiguration(config=config, body=adjusted))
-            if not run.comparison and (pairs := wanted_pairs(run)) > run.budget.check_pairs:
+            pairs = 0 if run.comparison else wanted_pairs(run)
+            if pairs > run.budget.check_pairs:
                 trials, may_stop = run.budget.trials, run.budget.may_stop
                 journal.append(Budget(trials=trials, check_pairs=pairs, may_stop=may_stop))
             if adjusted and not run.is_searching:
@@ -147,9 +148,9 @@ def _own_code(run: Run, folder: Path, **given: Named | None) -> list[UserCode | 
 def _score_afresh(journal: Journal, bench: Bench) -> None:
     """Scores every trial again, since the user's objective may have been mended."""
     numbers = sorted(journal.run.scores)
-    if bench.own_objective and (
-        count := score_own_objective(journal, bench.own_objective, numbers)
-    ):
+    if not bench.own_objective:
+        return
+    if count := score_own_objective(journal, bench.own_objective, numbers):
         journal.append(
             Notice(text=f"The objective has changed, so {count} trials have new scores.")
         )

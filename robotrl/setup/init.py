@@ -1,18 +1,28 @@
-"""New robot files: a copy of another, and the name and servo that any new one needs."""
+"""New robot files: a copy of another, or one worked out from a few measurements."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from robotrl.body.catalogue import CATALOGUE
+from robotrl.body.catalogue import CATALOGUE, NO_DRIVER
 from robotrl.body.description import Body, find_robot_file, load_body
 from robotrl.body.editing import copy_of
 from robotrl.body.servo import Servo
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import write_new
+from robotrl.gait.family import Unwalkable
 from robotrl.hal.drivers import find_driver
+from robotrl.setup.first_walk import choose_stance
+from robotrl.setup.ruler import TORSO_SHARE, Measurements, stances
+from robotrl.setup.urdf.writer import robot_file
 from robotrl.ui.text import printable
+
+_GUESSES = (
+    f"The torso has {TORSO_SHARE:.0%} of the mass, and balances midway between the legs. "
+    "Override: mass_kg and centre_of_mass_m in the robot file",
+    "The limits are usual ones, and the channels run leg by leg. Override: `robotrl calibrate`",
+)
 
 
 class NewRobot(NamedTuple):
@@ -50,3 +60,24 @@ def choose_servo(name: str, torque_n_m: float | None, speed_rad_s: float | None)
 def robot_name(out: Path) -> str:
     name = printable(out.stem).replace("\n", " ")[:80].strip()
     return "my-robot" if name in ("", "robot") else name  # a bare "robot" reads oddly in messages
+
+
+def write_measured(sizes: Measurements, out: Path) -> NewRobot:
+    """Writes a robot file from measurements."""
+    what = f"{sizes.layout.words}, {sizes.mass_kg:g} kg, on {sizes.servo.model} servos"
+    try:
+        walk = choose_stance(stances(robot_name(out), sizes))
+    except Unwalkable as error:
+        raise Unwalkable(
+            f"init: with {what}, it cannot walk: {error}. Check the servo, mass and lengths."
+        ) from error
+    assert walk  # there is always a stance to try
+    found = [what, f"The starting gait {walk.outcome}"]
+    if not walk.is_sound:
+        found[-1] += ". No stance tried did better: check the servo, the mass and the lengths"
+    if sizes.servo.model in NO_DRIVER:
+        found.append(f"No driver speaks to {sizes.servo.model} servos, so it suits only the twin")
+    zero = "thighs level and shanks" if sizes.layout.sprawls else "the legs"
+    remarks = [f"Worked out from measurements by `robotrl init`. Zero has {zero} straight down."]
+    write_new(out, robot_file(walk.body, [*remarks, *(f"Guess: {each}" for each in _GUESSES)]))
+    return NewRobot(walk.body, found, list(_GUESSES), walk.remedy)

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.iteration_table import IterationTable
-from robotrl.bench.iterations import Iterations
+from robotrl.bench.iterations import Iterations, classic_rule
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.schedule import may_end_sooner, walks_left

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from robotrl.bench.classic_rule import score_meaning
 from robotrl.bench.iteration_table import IterationTable
+from robotrl.bench.iterations import score_meaning
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import Objective, objective_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from robotrl.bench.classic_rule import classic_rule
+from robotrl.bench.iterations import classic_rule
 from robotrl.bench.journal.run import Run
 from robotrl.bench.operator import Operator, Order
 from robotrl.errors import InputError

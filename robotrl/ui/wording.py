@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from pkgutil import resolve_name
 
 from robotrl.bench.check import paired
-from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.handover import handover
+from robotrl.bench.iterations import classic_rule
 from robotrl.bench.journal.records import BenchConfig, CheckedLimit, Comparison, Predictions, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec, TuneSpec, is_own

@@ -32,7 +32,7 @@ lying on, its band of tilt and the pose that it holds. Joints are in the robot f
 
 
 @dataclass(frozen=True)
-class Learnt:
+class TrainedPolicy:
     """A policy, and how it did on falls that it had not learnt from."""
 
     body: Body
@@ -120,7 +120,7 @@ def getup(
     seed: int = 0,
     world: str | Path | None = None,
     engine: str | None = None,
-) -> Learnt:
+) -> TrainedPolicy:
     """Learns in the quickest engine, and is tried in `engine`, on other twins and other falls."""
     require_within("--episodes", episodes, 10, 20_000)
     require_within("--falls", falls, 1, 2000)
@@ -147,7 +147,7 @@ def getup(
             policy = training.run(episodes, report)
         operator.say(f"Trying it on {len(fresh)} fresh falls.")
         outcomes = [try_policy(policy, each) for each in fresh]
-    learnt = Learnt(body, policy, training.episodes, outcomes, engine, [out, *plots])
+    learnt = TrainedPolicy(body, policy, training.episodes, outcomes, engine, [out, *plots])
     write_new(out, schema.dump(policy, _COMMENT.format(body.name)))
     _plot(learnt)
     return learnt
@@ -159,7 +159,7 @@ def _tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     return {"falls": len(outcomes), "stood": stood, "success_rate": rate}
 
 
-def _plot(learnt: Learnt) -> None:
+def _plot(learnt: TrainedPolicy) -> None:
     from robotrl.driving.getup.figures import learning_curve, sequences  # imports matplotlib
 
     shown = {}

@@ -28,7 +28,7 @@ _READING_RAD = math.radians(0.5)  # what the model may be expected to miss a rea
 _LIMITS = {"speed_rad_s": (6, 0.05), "band_deg": (2, 0.1), "spin_up_s": (2, 0.1)}
 
 
-class _Dash(NamedTuple):
+class _StepResponse(NamedTuple):
     """A step of one shaft's goal, and the readings of that shaft that followed it."""
 
     start_rad: float
@@ -38,7 +38,7 @@ class _Dash(NamedTuple):
 
 
 class _SpeedTestRobot(BusRobot):
-    def dash(self, goal: Array, index: int) -> _Dash:
+    def dash(self, goal: Array, index: int) -> _StepResponse:
         before = self.read()
         assert before.joints_rad is not None
         after = [self._command(goal) for _ in range(round(_DASH_S / TICK_S))]
@@ -49,7 +49,7 @@ class _SpeedTestRobot(BusRobot):
             if reading.joints_rad is not None
         ]
         times_s, angles_rad = np.array(rows).T
-        return _Dash(angles_rad[0], angles(goal)[index], times_s, angles_rad)
+        return _StepResponse(angles_rad[0], angles(goal)[index], times_s, angles_rad)
 
 
 def time_servos(family: Family, guide: Guide, port: str) -> None:
@@ -77,7 +77,9 @@ def time_servos(family: Family, guide: Guide, port: str) -> None:
             )
 
 
-def _dashes(family: Family, guide: Guide, port: str, joint: Joint, servo: Servo) -> list[_Dash]:
+def _dashes(
+    family: Family, guide: Guide, port: str, joint: Joint, servo: Servo
+) -> list[_StepResponse]:
     body = guide.body
     index, alone = body.joint_names.index(joint.name), LoneJoint(body, joint.name, body.stand_rad)
     start_deg, goal_deg = _ends_deg(alone, servo)
@@ -101,7 +103,7 @@ def _ends_deg(alone: LoneJoint, servo: Servo) -> tuple[float, float]:
     return max(start, least + overshoot), min(goal, most - overshoot)
 
 
-def _misses(dashes: list[_Dash], servo: Servo) -> Array:
+def _misses(dashes: list[_StepResponse], servo: Servo) -> Array:
     """Compare the readings with this servo's path. Its delay takes in that of the link."""
     starts_rad, goals_rad = np.array([(dash.start_rad, dash.goal_rad) for dash in dashes]).T
     targets_rad = np.tile(goals_rad, (round(_DASH_S / flicks.STEP_S), 1))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from robotrl.body.kinematics import Array
-from robotrl.hal.pi.back_end import Motion
+from robotrl.hal.pi.back_end import ImuSample
 
 _TRUST_GYRO_S = 1.0  # longer than a stride, so that footfalls average out
 _STILL_RAD_S = math.radians(1)
@@ -24,7 +24,7 @@ class AttitudeFilter:
         self._still: list[Array] = []
         self._started = False
 
-    def update(self, motion: Motion, elapsed_s: float, limp: bool, mounting: Array) -> None:
+    def update(self, motion: ImuSample, elapsed_s: float, limp: bool, mounting: Array) -> None:
         """The gyro's bias is learnt only while `limp`, and only from spells of stillness."""
         gyro_rad_s = np.array(motion.gyro_rad_s)
         trust_accel = self._learn_bias(gyro_rad_s, limp) or not self._started

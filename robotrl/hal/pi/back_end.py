@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 
-class Motion(NamedTuple):
+class ImuSample(NamedTuple):
     """One reading of an IMU, in its own axes."""
 
     accel_g: Sequence[float]
@@ -20,7 +20,7 @@ class Imu(ABC):
         """Look for the IMU and set it going. Returns whether there is one."""
 
     @abstractmethod
-    def read(self) -> Motion | None:
+    def read(self) -> ImuSample | None:
         """The latest reading, or None if the chip has stopped measuring."""
 
 

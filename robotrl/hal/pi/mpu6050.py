@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from smbus2 import SMBus
 
-from robotrl.hal.pi.back_end import Imu, Motion
+from robotrl.hal.pi.back_end import Imu, ImuSample
 
 _ADDRESSES = (0x68, 0x69)
 _FILTER_AND_RANGES, _FIRST_READING, _POWER, _WHO_AM_I = 0x1A, 0x3B, 0x6B, 0x75
@@ -37,12 +37,12 @@ class Mpu6050(Imu):
                 return True
         return False
 
-    def read(self) -> Motion | None:
+    def read(self) -> ImuSample | None:
         block = self._bus.read_i2c_block_data(self._address, _FIRST_READING, _READING.size)
         counts = _READING.unpack(bytes(block))
         if not any(counts[:3]):  # it lost power for a moment, and came back asleep
             return None
-        return Motion(
+        return ImuSample(
             [count / _COUNTS_PER_G for count in counts[:3]],
             [math.radians(count / _COUNTS_PER_DEG_S) for count in counts[3:]],
         )

@@ -5,7 +5,7 @@ import struct
 
 from smbus2 import SMBus
 
-from robotrl.hal.pi.back_end import Imu, Motion
+from robotrl.hal.pi.back_end import Imu, ImuSample
 
 _ADDRESS = 0x36
 _FIRST_READING, _CHIP_ID = 0x00, 0x0F
@@ -40,10 +40,10 @@ class Sh3001(Imu):
         self.identity = _SH3001
         return True
 
-    def read(self) -> Motion:
+    def read(self) -> ImuSample:
         block = self._bus.read_i2c_block_data(_ADDRESS, _FIRST_READING, _READING.size)
         counts = _READING.unpack(bytes(block))
-        return Motion(
+        return ImuSample(
             [count / _COUNTS_PER_G for count in counts[:3]],
             [math.radians(count / _COUNTS_PER_DEG_S) for count in counts[3:]],
         )

@@ -33,7 +33,7 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
     with redirect_stdout(sys.stderr):  # the user's code may print, and stdout may be for JSON
         with begin(recipe.setup(seed), recipe.options, None, Operator()) as begun:
             bench, journal, search = begun
-            run, noting, stopped_by = journal.run, _Noting(search, recipe.checkpoints), None
+            run, noting, stopped_by = journal.run, _Checkpointed(search, recipe.checkpoints), None
             try:
                 execute(bench, journal, noting)
             except RobotError as fault:
@@ -86,7 +86,7 @@ def _values(recipe: Recipe, rows: Sequence[Sequence[Trial]]) -> list[float]:
     return [fmean(values[n : n + FRESH_WALKS]) for n in range(0, len(values), FRESH_WALKS)]
 
 
-class _Noting(Plan):
+class _Checkpointed(Plan):
     """Follows a search, and notes the gait that it would keep at each checkpoint."""
 
     def __init__(self, search: Search, checkpoints: Sequence[int]) -> None:

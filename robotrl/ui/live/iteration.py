@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from robotrl.bench.classic_rule import score_meaning
 from robotrl.bench.iteration_table import CLIPPED, FELL, HELD, REJECTED, IterationTable
+from robotrl.bench.iterations import score_meaning
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.schedule import reference_is_due

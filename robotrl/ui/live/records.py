@@ -9,8 +9,7 @@ from rich.segment import Segment
 from rich.text import Text
 
 from robotrl.bench import schedule
-from robotrl.bench.classic_rule import classic_rule
-from robotrl.bench.iterations import Iterations
+from robotrl.bench.iterations import Iterations, classic_rule
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import SPEED, objective_of

@@ -8,9 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from robotrl.bench.classic_rule import score_meaning, step_caps
 from robotrl.bench.iteration_table import IterationTable, Row
-from robotrl.bench.iterations import iteration_tables
+from robotrl.bench.iterations import iteration_tables, score_meaning, step_caps
 from robotrl.bench.journal.run import Run
 from robotrl.ui.iteration_text import cell
 from robotrl.ui.report.drawing import ALARM, FAINT, INK, TUNED, WIDTH_IN, svg

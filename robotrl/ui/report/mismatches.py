@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from robotrl.bench.classic_rule import classic_rule
+from robotrl.bench.iterations import classic_rule
 from robotrl.bench.journal.run import Run
 from robotrl.bench.results import shifted_starts
 from robotrl.files.schema import flat

@@ -8,8 +8,8 @@ from operator import itemgetter
 import yaml
 
 from robotrl.bench.check import paired
-from robotrl.bench.classic_rule import classic_rule
 from robotrl.bench.influence import has_proven_change, influence
+from robotrl.bench.iterations import classic_rule
 from robotrl.bench.journal.records import Predictions
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import SPEED, Objective, objective_of

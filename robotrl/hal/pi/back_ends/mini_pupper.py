@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable, Mapping
 
 from robotrl.errors import RobotError
-from robotrl.hal.pi.back_end import BackEnd, Imu, Motion, use_instead
+from robotrl.hal.pi.back_end import BackEnd, Imu, ImuSample, use_instead
 
 _SET_POSITIONS, _GET_IMU, _GET_POWER, _GET_TORQUES = 1, 4, 5, 6
 _SET_POSITIONS_LENGTH = 38  # even on the Pro, whose packet is longer
@@ -116,8 +116,8 @@ class _ProxiedImu(Imu):
     def start(self) -> bool:
         return any(self._ask())
 
-    def read(self) -> Motion | None:
+    def read(self) -> ImuSample | None:
         before, self._last = self._last, self._ask()
         if self._last == before:
             return None
-        return Motion(self._last[:3], [math.radians(rate) for rate in self._last[3:]])
+        return ImuSample(self._last[:3], [math.radians(rate) for rate in self._last[3:]])
