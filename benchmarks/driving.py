@@ -21,7 +21,7 @@ from robotrl.bench.journal.storage import Journal
 from robotrl.bench.operator import Operator
 from robotrl.bench.session import Session
 from robotrl.bench.set_survey import SetSurvey, measured_set
-from robotrl.driving.command import Outing, open_outing
+from robotrl.driving.command import DriveState, open_drive
 from robotrl.driving.control.script import Row, Script
 from robotrl.driving.gaitset.command import TRIES, WALKS, spec_of
 from robotrl.driving.gaitset.twins import design
@@ -48,13 +48,13 @@ def measured(setup: BenchSetup, gait: NamedGait, spec: GaitSetSpec) -> GaitSet:
 
 
 @contextmanager
-def far_from_the_wall(setup: BenchSetup, gait_set: GaitSet) -> Iterator[Outing]:
-    with open_outing(setup, gait_set, Operator()) as outing:
+def far_from_the_wall(setup: BenchSetup, gait_set: GaitSet) -> Iterator[DriveState]:
+    with open_drive(setup, gait_set, Operator()) as outing:
         outing.drive.guard.robot.start_line = (-1000.0, 0.0, 0.0)
         yield outing
 
 
-def played(outing: Outing, rows: list[tuple[float, Command]], luck: int) -> Outing:
+def played(outing: DriveState, rows: list[tuple[float, Command]], luck: int) -> DriveState:
     outing.drive.guard.robot.begin_trial(WALKS + luck, WALKS)  # the battery is as the walks left it
     with outing.to_its_end():
         outing.play(Script(Path(), [Row(0, *row) for row in rows]))

@@ -21,7 +21,7 @@ from robotrl.gait.space import SearchSpace
 from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.twin.engines import ENGINES
-from robotrl.twin.randomise import within_doubt
+from robotrl.twin.randomise import servo_scales
 from robotrl.twin.world import load_world
 
 GAITS = 30
@@ -42,7 +42,7 @@ def start(robot, _seeds):
     gait, nominal_m_s = family.start, family.nominal_speed_m_s(family.start)
     for softness, friction, engine in product((0, 1), (0.4, 0.9), ENGINES):
         strong = ("servo_torque_scale", "servo_speed_scale")
-        scales = within_doubt(body, lambda key, s=softness, k=strong: 1 - s if key in k else s)
+        scales = servo_scales(body, lambda key, s=softness, k=strong: 1 - s if key in k else s)
         world = load_world("ideal").model_copy(update=scales | {"friction": friction})
         shares.append(walks(robot, [gait], engine, world)[0].speed_m_s / nominal_m_s)
     print(f"{robot}: the start makes {min(shares):.2f} to {max(shares):.2f} of its nominal speed")

@@ -78,7 +78,7 @@ def shared_data():
 def no_report(monkeypatch):
     """Runs in this process leave no report, which takes seconds to draw."""
     monkeypatch.setattr("robotrl.runs.report.write_report", lambda *_: None)
-    monkeypatch.setattr("robotrl.runs.predictions.add_outlook", lambda *_: None)
+    monkeypatch.setattr("robotrl.runs.predictions.add_robustness", lambda *_: None)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from typing import Any
 
 from robotrl.api.keywords import checked
 from robotrl.body.description import Body
-from robotrl.driving.command import Outing, load_gaits, open_outing
+from robotrl.driving.command import DriveState, load_gaits, open_drive
 from robotrl.driving.control.script import LONGEST_S, far_beyond
 from robotrl.driving.gaits import bench_like_run
 from robotrl.errors import InputError, blaming_paths
@@ -41,7 +41,7 @@ class State:
 class DriveHandle:
     """A robot that goes as it is told, for as long as it is told."""
 
-    def __init__(self, outing: Outing) -> None:
+    def __init__(self, outing: DriveState) -> None:
         self._outing, self._turn, self._closed = outing, Lock(), Event()
         self._ended_s, self._callers = -math.inf, 0
         self._fault: Exception | None = None
@@ -140,7 +140,7 @@ def drive(
         with blaming_paths():
             setup = bench_like_run(name, **given)
             gait_set = load_gaits(setup, name, operator)
-            driver = DriveHandle(stack.enter_context(open_outing(setup, gait_set, operator)))
+            driver = DriveHandle(stack.enter_context(open_drive(setup, gait_set, operator)))
         if setup.config.port:
             keeper = Thread(target=driver.keep_time, daemon=True)
             keeper.start()

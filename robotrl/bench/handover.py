@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from robotrl.bench.check import verdict_due
-from robotrl.bench.journal.records import Comparison, Outlook, Trial
+from robotrl.bench.journal.records import Comparison, RobustnessEstimate, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.limits import check_limits
 from robotrl.bench.objectives import objective_of
@@ -93,7 +93,7 @@ class Handover:
         return next((each.gait for each in (self.tuned, self.start) if not each.reasons), None)
 
     @property
-    def outlook(self) -> Outlook | None:
+    def outlook(self) -> RobustnessEstimate | None:
         """What to expect of real servos. Nothing is promised of a gait that is not kept."""
         return self.run.outlook if self.is_tuned else None
 

@@ -31,7 +31,7 @@ def modelled_metrics(trial: Trial, score: float) -> dict[str, float]:
     metrics = {PATH_SPEED: round(speed_m_s, 6), SCORE: score}
     if trial.turn_rad_s is not None:
         metrics[TURN] = trial.turn_rad_s
-    if trial.tracking_rms_rad and (tracking_rad := math.hypot(*trial.tracking_rms_rad)):
+    if tracking_rad := math.hypot(*trial.tracking_rms_rad or ()):
         metrics[TRACKING] = round(tracking_rad, 5)
     if trial.power_w and "power_w" not in trial.estimated:
         metrics[SENSED_POWER] = trial.power_w

@@ -74,7 +74,8 @@ def standing(run: Run) -> list[list[DesignedGait]]:
 
 def measured_set(run: Run, family: GaitFamily | None = None) -> GaitSet:
     """The twin's figures, corrected by the walks. Raises `Unwalkable` if too little is left."""
-    if not any(columns := standing(run)):
+    columns = standing(run)
+    if not any(columns):
         raise Unwalkable("no gait is left")
     gaits = [gait for column in columns for gait in column]
     walks = [(gait, trial) for gait in gaits for trial in walks_of(run, gait)]

@@ -58,7 +58,7 @@ def study(
     from robotrl.runs.option import require_within
     from robotrl.tuning.study import command as studying
     from robotrl.tuning.study.design import Design
-    from robotrl.tuning.study.tables import run_records
+    from robotrl.tuning.study.results import run_records
     from robotrl.tuning.study.wording import study_lines
 
     require_within("--seeds", seeds, 1, _MOST_SEEDS)

@@ -47,7 +47,7 @@ _STEPWISE = (
 
 
 @dataclass
-class Outing:
+class DriveState:
     """A robot that is ready to be driven, and what it has done so far."""
 
     drive: Drive
@@ -159,7 +159,7 @@ class Outing:
 class _Fence:
     """Ends a script that a wall has put off its path, before it passes the reach that was told."""
 
-    def __init__(self, outing: Outing, script: Script) -> None:
+    def __init__(self, outing: DriveState, script: Script) -> None:
         self._outing, self._script = outing, script
         self._room_m = outing.reach_m(script) / _FENCE_MARGIN
         self._place, self._time_s, self._was_held = 0j, outing.drive.driven_s, False
@@ -197,13 +197,13 @@ def load_gaits(setup: BenchSetup, name: str | Path, operator: Operator) -> GaitS
 
 
 @contextmanager
-def open_outing(
+def open_drive(
     setup: BenchSetup,
     gait_set: GaitSet,
     operator: Operator,
     real_time: bool = False,
     watch: Callable[[], object] = lambda: None,
-) -> Iterator[Outing]:
+) -> Iterator[DriveState]:
     """Opens the robot, which moves at the first step. Leaving the block lays it down.
 
     `watch` is called each tick while it gets up, and may raise `Quit`.
@@ -243,7 +243,7 @@ def open_outing(
         for notice in notices:
             operator.warn(notice)
         where = place(setup.config, robot.simulated)
-        outing = Outing(drive, Odometry(locate if twin else None), where, notices)
+        outing = DriveState(drive, Odometry(locate if twin else None), where, notices)
         with outing.powered():
             yield outing
 

@@ -9,7 +9,7 @@ from queue import SimpleQueue
 from rich.console import Console
 
 from robotrl.bench.operator import Operator
-from robotrl.driving.command import Outing, load_gaits, open_outing
+from robotrl.driving.command import DriveState, load_gaits, open_drive
 from robotrl.driving.control.script import Script, read_script
 from robotrl.driving.ui.gamepad import Gamepad, load_sdl
 from robotrl.driving.ui.keys import GEARS, Keys
@@ -41,7 +41,7 @@ def drive(
     console: Console,
     script_file: Path | None = None,
     by_gamepad: bool = False,
-) -> Outing:
+) -> DriveState:
     config, operator = setup.config, _Messenger(sys.stderr if console.stderr else sys.stdout)
     has_screen = console.file.isatty() and console.is_interactive
     has_keys = has_screen and operator.can_help
@@ -74,7 +74,7 @@ def drive(
         if by_gamepad:
             pad = stack.enter_context(closing(Gamepad(gait_set, operator.warn)))
         outing = stack.enter_context(
-            open_outing(setup, gait_set, operator, script is None, keys.watch)
+            open_drive(setup, gait_set, operator, script is None, keys.watch)
         )
         if script:
             outing.check(script)
@@ -98,7 +98,7 @@ def drive(
     return outing
 
 
-def _await_go(script: Script, outing: Outing, operator: Operator) -> None:
+def _await_go(script: Script, outing: DriveState, operator: Operator) -> None:
     if operator.can_help:
         flush_input()
     reach_m = math.ceil(10 * outing.reach_m(script)) / 10

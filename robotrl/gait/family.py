@@ -20,10 +20,10 @@ from robotrl.gait.parameters import Parameter, scaled_parameters, with_bounds
 
 FRAMES = 48
 _REACH_TOLERANCE_M = 0.0002
-_ROOMS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
+_BOUNDS_SCALES = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
 _PROBES = 60
 _WALKABLE_PROBES = 39
-_known_rooms: dict[tuple[str, Playback | None], float] = {}
+_known_scales: dict[tuple[str, Playback | None], float] = {}
 
 
 class Unwalkable(InputError):
@@ -53,11 +53,12 @@ class GaitFamily:
     @cached_property
     def level_parameters(self) -> tuple[Parameter, ...]:
         """The same with no forward lean, for going backwards and turning on the spot."""
-        level = scaled_parameters(self.body, self.kinematics, self._room, leans=False)
+        level = scaled_parameters(self.body, self.kinematics, self._bounds_scale, leans=False)
         return self._with_own_bounds(level)
 
     def _with_own_bounds(self, parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
-        for name, ends in (bounds := self.body.bounds).items():
+        bounds = self.body.bounds
+        for name, ends in bounds.items():
             if problem := self.domain.fault_in_bounds(name, ends):
                 raise InputError(f"{self.body.name}'s robot file, parameters, {name}: {problem}")
         return with_bounds(parameters, bounds)
@@ -65,22 +66,22 @@ class GaitFamily:
     @cached_property
     def usual_parameters(self) -> tuple[Parameter, ...]:
         """The parameters, with the widest bounds within which most gaits are walkable."""
-        return scaled_parameters(self.body, self.kinematics, self._room)
+        return scaled_parameters(self.body, self.kinematics, self._bounds_scale)
 
     @cached_property
-    def _room(self) -> float:
+    def _bounds_scale(self) -> float:
         key = repr(self.body.mechanics), self.playback
-        if key not in _known_rooms:  # a command makes several families of one robot
-            _known_rooms[key] = self._widest_room()
-        return _known_rooms[key]
+        if key not in _known_scales:  # a command makes several families of one robot
+            _known_scales[key] = self._largest_bounds_scale()
+        return _known_scales[key]
 
-    def _widest_room(self) -> float:
-        for room in _ROOMS:
-            parameters = scaled_parameters(self.body, self.kinematics, room)
+    def _largest_bounds_scale(self) -> float:
+        for bounds_scale in _BOUNDS_SCALES:
+            parameters = scaled_parameters(self.body, self.kinematics, bounds_scale)
             if cause := self.objection(Gait.starting(parameters)):
                 continue
             if self._mostly_walkable(parameters):
-                return room
+                return bounds_scale
             cause = "too many gaits near the standing pose are beyond its reach, limits or servos"
         raise InputError(
             f"{self.body.name} cannot walk: {cause}. In the robot file, check the servo, the "

@@ -204,7 +204,8 @@ def _nearest_walkable(gait: Gait, space: SearchSpace) -> tuple[Gait, str | None]
 
 def _require_reachable(table: JointTable, steady: SteadyCycles, space: SearchSpace) -> None:
     """Refuses a joint that is mostly beyond its limits, which noise cannot explain."""
-    if (outside := mostly_outside(steady.angles_rad, space.family.body)).any():
+    outside = mostly_outside(steady.angles_rad, space.family.body)
+    if outside.any():
         joint = space.family.body.joints[outside.argmax()]
         raise InputError(
             f"{table.path}: {joint.name} is mostly outside its limits of {joint.min_deg:g} to "

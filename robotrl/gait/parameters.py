@@ -51,24 +51,25 @@ def with_bounds(parameters: Sequence[Parameter], bounds: Bounds) -> tuple[Parame
 
 
 def scaled_parameters(
-    body: Body, kinematics: Kinematics, room: float = 1.0, leans: bool = True
+    body: Body, kinematics: Kinematics, bounds_scale: float = 1.0, leans: bool = True
 ) -> tuple[Parameter, ...]:
-    """`room` below 1 draws the bounds in towards the standing pose, for a cramped or weak robot.
+    """`bounds_scale` below 1 draws the bounds towards the stance, for a cramped or weak robot.
 
     The start leans forwards, unless `leans` is false: a robot that leans cannot reverse or spin.
     """
     leg = kinematics.leg_length_m
     standing = float((kinematics.hips - kinematics.standing_feet)[:, 2].mean())
     # Nearly straight legs have no reach left to stride with, but they spare weak servos.
-    height = min(standing, max(0.76 * leg, standing - 0.12 * leg * room**2))
+    height = min(standing, max(0.76 * leg, standing - 0.12 * leg * bounds_scale**2))
     # The time that a leg takes to swing under gravity, or under its servo if that is slower.
     speed_rad_s = min(servo.speed_rad_s for servo in body.servos)
     beat = max(math.sqrt(leg / GRAVITY_M_S2), 0.6 / speed_rad_s)
-    quickest = (0.6 * beat + 0.25 / speed_rad_s) * 3 / math.sqrt(room)
-    reach = min(leg, 0.95 * _foot_spacing_m(kinematics)) * room  # feet must not kick each other
+    quickest = (0.6 * beat + 0.25 / speed_rad_s) * 3 / math.sqrt(bounds_scale)
+    # Feet must not kick each other.
+    reach = min(leg, 0.95 * _foot_spacing_m(kinematics)) * bounds_scale
     # A trotting robot tips onto its lifted feet, and the further the narrower it stands.
     track = float(np.ptp(kinematics.standing_feet[:, 1]))
-    rise = min(reach, min(1.1 * track, _lifting_reach_m(body, kinematics)) * room)
+    rise = min(reach, min(1.1 * track, _lifting_reach_m(body, kinematics)) * bounds_scale)
     balance = float(np.clip(balancing_offset_m(body, kinematics), -0.15 * reach, 0.15 * reach))
 
     sag = min(_sag_m(body, kinematics), _MOST_SAG * leg) * rise / leg

@@ -64,10 +64,10 @@ def save(journal: Journal, operator: Operator, with_report: bool = True) -> None
     outputs = Outputs(folder, operator.warn)
     write_results(run, folder, outputs)
     if with_report:
-        from robotrl.runs.predictions import add_outlook
+        from robotrl.runs.predictions import add_robustness
         from robotrl.runs.report import write_report  # imports matplotlib
 
-        add_outlook(journal, best_checked(run))
+        add_robustness(journal, best_checked(run))
         write_report(run, folder, outputs)
     if notice := kept_notice(run, folder):
         operator.warn(notice)

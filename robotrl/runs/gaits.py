@@ -71,7 +71,8 @@ class GaitSource:
 
     def require_never_fell(self) -> None:
         """Refuses a run's newest gait if it fell. Only a trial may walk that again."""
-        if (run := self._run_that_wrote(LATEST)) and latest_evidence(run).has_fallen:
+        run = self._run_that_wrote(LATEST)
+        if run and latest_evidence(run).has_fallen:
             raise InputError(f"{self.name}: {latest_status(run)} Give a gait that does not fall.")
 
     def load(self, family: GaitFamily) -> NamedGait:
@@ -102,7 +103,8 @@ class GaitSource:
         if self.is_table:
             return read_table(self.path, family.body).as_gait(name, family)
         gait = read_gait(self.path, family)
-        if (run := self._run_that_wrote(LATEST)) and latest_evidence(run).reasons:
+        run = self._run_that_wrote(LATEST)
+        if run and latest_evidence(run).reasons:
             return replace(gait, notes=(f"{name}: {latest_status(run)}",))
         return gait
 

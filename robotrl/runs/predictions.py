@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from robotrl.bench.journal.records import Outlook, Predictions, Trial
+from robotrl.bench.journal.records import Predictions, RobustnessEstimate, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.measure.turning import path_speed_m_s
@@ -62,7 +62,7 @@ def predictions(run: Run) -> Predictions | None:
     return None
 
 
-def add_outlook(journal: Journal, run: Run) -> None:
+def add_robustness(journal: Journal, run: Run) -> None:
     """Records how a dry run's gait does on all the servos and floors that its robot may have."""
     if run.config.port or not run.spec.tunes_gait or not run.comparison or run.outlook:
         return
@@ -82,4 +82,6 @@ def add_outlook(journal: Journal, run: Run) -> None:
         values = [t.speed_m_s for t in walks] if is_own else objective.values(walks)
         low, high = np.quantile(values, [0.05, 0.95]).round(6).tolist()
         falls = sum(trial.fell for trial in walks)
-        journal.append(Outlook(gait=run.gait, values=(low, high), twins=len(walks), falls=falls))
+        journal.append(
+            RobustnessEstimate(gait=run.gait, values=(low, high), twins=len(walks), falls=falls)
+        )

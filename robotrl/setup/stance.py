@@ -11,7 +11,7 @@ from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.parameters import Parameter, longest_stride_m, scaled_parameters
 from robotrl.gait.space import SearchSpace
 
-_ROOMS = (1.0, 0.8, 0.6, 0.45, 0.3)
+_BOUNDS_SCALES = (1.0, 0.8, 0.6, 0.45, 0.3)
 _PROBES, _MOST_FAILURES = 12, 3
 _WORTHWHILE = 1.05  # a later stance is less natural, so it must be better by about this much
 
@@ -23,9 +23,9 @@ def best_stances(bodies: Iterable[Body]) -> Iterator[GaitFamily]:
     """
     families = list(map(GaitFamily, bodies))
     options = [
-        (family, scaled_parameters(family.body, family.kinematics, room))
+        (family, scaled_parameters(family.body, family.kinematics, bounds_scale))
         for family in families
-        for room in _ROOMS
+        for bounds_scale in _BOUNDS_SCALES
     ]
     longest_m = max((_stride_m(parameters) for _, parameters in options), default=0)
     options.sort(key=lambda each: int(math.log(longest_m / _stride_m(each[1]), _WORTHWHILE)))
@@ -60,7 +60,8 @@ def _probe(space: SearchSpace) -> str | None:
     levels = np.tile((np.arange(_PROBES) + 0.5) / _PROBES, (len(space.names), 1))
     failures = 0
     for point in np.random.default_rng(0).permuted(levels, axis=1).T:
-        failures += bool(objection := space.family.objection(space.gait(point)))
+        objection = space.family.objection(space.gait(point))
+        failures += bool(objection)
         if failures > _MOST_FAILURES:
             return objection
     return None

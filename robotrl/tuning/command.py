@@ -127,7 +127,8 @@ def _rehearsal(asked: int | None, method: str, setup: BenchSetup) -> int:
         return asked
     if not (setup.config.port and uses_prior(method)) or setup.forecast.shortfall:
         return 0
-    if not (usual := os.environ.get(_REHEARSAL_VARIABLE, str(DEFAULT_REHEARSAL))).isdecimal():
+    usual = os.environ.get(_REHEARSAL_VARIABLE, str(DEFAULT_REHEARSAL))
+    if not usual.isdecimal():
         raise InputError(f"{_REHEARSAL_VARIABLE}: '{usual}' is no count of walks. Set one, or 0.")
     require_within(_REHEARSAL_VARIABLE, int(usual), 0, MOST_REHEARSED)
     return int(usual)

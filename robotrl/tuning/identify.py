@@ -24,7 +24,7 @@ from robotrl.runs.predictions import Walks, evenly, predicted_m_s, speed_m_s, wa
 from robotrl.runs.report import PAGE, write_report
 from robotrl.twin.pool import TwinPool, on_every_core
 from robotrl.twin.population import TwinSpec
-from robotrl.twin.randomise import ANY_ROBOT, DOUBTS, plausible_world
+from robotrl.twin.randomise import ANY_ROBOT, UNCERTAIN_KEYS, plausible_world
 from robotrl.twin.world import World
 from robotrl.ui import wording
 from robotrl.ui.report.drawing import house_style
@@ -38,7 +38,7 @@ _Z_90 = 1.645
 _SETTLED = 0.6  # of the prior's standard deviation
 STEPS, SAMPLES = 4, 36
 PRIOR_SD = 0.35  # of a place in a range of doubt
-_PRIOR = Belief(np.full(len(DOUBTS), 0.5), PRIOR_SD**2 * np.eye(len(DOUBTS)))
+_PRIOR = Belief(np.full(len(UNCERTAIN_KEYS), 0.5), PRIOR_SD**2 * np.eye(len(UNCERTAIN_KEYS)))
 _SPEED_NOISE = 0.06  # of the mean speed
 # For each other reading, as logarithms: its noise, and how far all of them may be off together.
 _OTHERS = {"sway_deg": (0.2, 0.2), TRACKING: (0.05, 0.2), SENSED_POWER: (0.05, 0.25)}
@@ -47,7 +47,7 @@ _OTHERS = {"sway_deg": (0.2, 0.2), TRACKING: (0.05, 0.2), SENSED_POWER: (0.05, 0
 def fit_world(
     body: Body, gaits: Sequence[Walks], pool: TwinPool, say: Callable[[str], None]
 ) -> Belief:
-    """Returns a belief about the robot's place in each of `DOUBTS`."""
+    """Returns a belief about the robot's place in each of `UNCERTAIN_KEYS`."""
     measured = _readings(gaits)
     is_known, rng = np.isfinite(measured), np.random.default_rng(0)
     size_m_s = max(float(np.abs(measured[0]).mean()), 0.01)
@@ -69,7 +69,7 @@ def fit_world(
     say("This takes about a minute on two cores.")
     for step in range(STEPS):
         say(f"Fitting twins to the walks of {len(gaits)} gaits: step {step + 1} of {STEPS}.")
-        draws = rng.normal(size=(SAMPLES // 2, len(DOUBTS)))
+        draws = rng.normal(size=(SAMPLES // 2, len(UNCERTAIN_KEYS)))
         belief = refined(
             belief, _PRIOR, model, measured[is_known], noise, np.vstack([draws, -draws])
         )
@@ -131,8 +131,8 @@ def identify(folder: Path, out: Path, operator: Operator) -> Identified:
         ends = [plausible_world(body, (belief.mean + z * sds).tolist()) for z in (-_Z_90, _Z_90)]
         found = Identified(
             world.model_copy(update={"name": "identified"}),
-            {key: (getattr(ends[0], key), getattr(ends[1], key)) for key in DOUBTS},
-            [key for key, sd in zip(DOUBTS, sds, strict=True) if sd > _SETTLED * PRIOR_SD],
+            {key: (getattr(ends[0], key), getattr(ends[1], key)) for key in UNCERTAIN_KEYS},
+            [key for key, sd in zip(UNCERTAIN_KEYS, sds, strict=True) if sd > _SETTLED * PRIOR_SD],
             predictions,
             plot,
         )

@@ -11,7 +11,7 @@ from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.twin.engines import NoEngine
 from robotrl.twin.population import Member, TwinSpec, Walks, misfits, plausible_twins
-from robotrl.twin.randomise import DOUBTS, plausible_world
+from robotrl.twin.randomise import UNCERTAIN_KEYS, plausible_world
 from robotrl.twin.world import World
 
 # A kept gait's heat is at most 1 in half of the twins, and 1.2 in nine of ten. These are a little
@@ -53,7 +53,7 @@ class Forecast:
     def __init__(self, family: GaitFamily) -> None:
         self._family, body = family, family.body
         self.shortfall: str | None = None  # why it has no twin
-        stiffer = plausible_world(body, [_STIFFER.get(name, 0.5) for name in DOUBTS])
+        stiffer = plausible_world(body, [_STIFFER.get(name, 0.5) for name in UNCERTAIN_KEYS])
         try:
             self._twin, self._softer, self._stiffer = (
                 Member(body, TwinSpec(world, 0)) for world in (_AS_DESCRIBED, _SOFTER, stiffer)

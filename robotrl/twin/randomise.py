@@ -21,7 +21,7 @@ _FIGURE_OF = {
 }
 _RANGES = {"friction": (0.35, 0.9), "mass_scale": (0.9, 1.15), "leg_length_scale": (0.97, 1.03)}
 _BALANCE = 0.04  # of the torso's size
-DOUBTS = (*_FIGURE_OF, "battery_sag_scale", *_RANGES, "balance_forward_m", "balance_left_m")
+UNCERTAIN_KEYS = (*_FIGURE_OF, "battery_sag_scale", *_RANGES, "balance_forward_m", "balance_left_m")
 ANY_ROBOT = World(format_version=1, name="plausible", joint_offset_sd_deg=1, servo_sd=0.05)
 
 
@@ -35,7 +35,7 @@ def randomised(world: World, draw: Draw, rng: np.random.Generator) -> World:
     return world.model_copy(update=draw(world, rng))
 
 
-def within_doubt(body: Body, place: Callable[[str], float]) -> dict[str, float]:
+def servo_scales(body: Body, place: Callable[[str], float]) -> dict[str, float]:
     """A world's servo scales, each at a place from 0 to 1 in its figure's range of doubt."""
     figures = body.servo.figures
     scales = {"battery_sag_scale": 0.4 * 5 ** place("battery_sag_scale")}
@@ -46,9 +46,9 @@ def within_doubt(body: Body, place: Callable[[str], float]) -> dict[str, float]:
 
 
 def plausible_world(body: Body, places: Sequence[float]) -> World:
-    """The world at a place from 0 to 1 in each of `DOUBTS`. Beyond, it is past what is likely."""
-    place = dict(zip(DOUBTS, places, strict=True))
-    keys = within_doubt(body, place.__getitem__)
+    """The world at a place from 0 to 1 in each of `UNCERTAIN_KEYS`. Beyond is unlikely."""
+    place = dict(zip(UNCERTAIN_KEYS, places, strict=True))
+    keys = servo_scales(body, place.__getitem__)
     keys |= {key: low * (high / low) ** place[key] for key, (low, high) in _RANGES.items()}
     torso = body.torso
     keys["balance_forward_m"] = (2 * place["balance_forward_m"] - 1) * _BALANCE * torso.length_m
@@ -58,7 +58,7 @@ def plausible_world(body: Body, places: Sequence[float]) -> World:
 
 def plausible_worlds(body: Body, count: int, rng: np.random.Generator) -> list[World]:
     """A Latin hypercube over all that the robot file leaves open."""
-    rows = latin_hypercube(count, len(DOUBTS), rng).tolist()
+    rows = latin_hypercube(count, len(UNCERTAIN_KEYS), rng).tolist()
     return [plausible_world(body, places) for places in rows]
 
 

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import robotrl
 from robotrl.bench.operator import Operator
 from robotrl.cli.main import app
-from robotrl.driving.command import Outing, open_outing
+from robotrl.driving.command import DriveState, open_drive
 from robotrl.driving.control.driver import STILL, Drive, Held, Quit
 from robotrl.driving.control.governors import HeatWatch, WallWatch
 from robotrl.driving.control.script import Row, Script
@@ -44,7 +44,7 @@ def script(*rows):
 def outing_in(gait_set, **flaws):
     setup = describe_bench(world=load_world("lab").model_copy(update=flaws))
     setup = replace(setup, family=space_of("quad12").family)
-    with open_outing(setup, gait_set, Operator()) as outing:
+    with open_drive(setup, gait_set, Operator()) as outing:
         yield outing, outing.drive.guard.robot
 
 
@@ -199,7 +199,7 @@ def test_a_script_that_a_wall_holds_back_still_keeps_within_its_reach(gait_set):
     laps = script(*[(3, AHEAD), (3, AHEAD.scaled(-1))] * 4)
     robot = Puppet(space_of("quad12").family.body)
     robot.read = lambda: replace(Puppet.read(robot), range_m=0.1)  # something keeps before it
-    outing = Outing(Drive(Guard(robot, robot.body), gait_set, print), Odometry(None), "", [])
+    outing = DriveState(Drive(Guard(robot, robot.body), gait_set, print), Odometry(None), "", [])
     outing.drive.guard.admit(gait_set)
     with pytest.raises(RobotError, match="a wall held"):
         outing.play(laps)
@@ -228,7 +228,7 @@ def bittle_outing(gait_set, board=BIBOARD):
     robot.simulated = True
     with closing(wire.twin), closing(Guard(robot, wire.body)) as guard:
         guard.admit(gait_set)
-        yield Outing(StepwiseDrive(guard, gait_set, print), Odometry(None), "", []), wire
+        yield DriveState(StepwiseDrive(guard, gait_set, print), Odometry(None), "", []), wire
 
 
 @pytest.mark.parametrize("board", [BIBOARD, NYBOARD])
@@ -329,7 +329,7 @@ def test_a_twin_that_is_served_fast_keeps_to_the_pace_of_the_hand(gait_set, tmp_
 
     with Served("quad12", tmp_path) as station:
         setup = describe_bench(port=station.port)
-        with open_outing(setup, gait_set, Operator()) as outing:
+        with open_drive(setup, gait_set, Operator()) as outing:
             outing.drive.step(None)  # it stands up
             moments_s = [time.monotonic()]
             outing.steer(hand)

@@ -14,7 +14,7 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import measured_set
 from robotrl.cli.main import app
-from robotrl.driving.command import load_gaits, open_outing
+from robotrl.driving.command import load_gaits, open_drive
 from robotrl.driving.gaitset.command import gaitset
 from robotrl.driving.ui.view import DriveView
 from robotrl.errors import InputError
@@ -124,7 +124,7 @@ def test_a_set_is_refused_once_the_gait_that_it_grew_from_is_known_to_fall(
 
 def test_the_view_fits_80_by_24_and_draws_the_path(made, gait_set):
     console = Console(file=io.StringIO(), width=80, height=24)
-    with open_outing(made[2], gait_set, Operator()) as outing:
+    with open_drive(made[2], gait_set, Operator()) as outing:
         outing.follow(outing.drive.hold(gait_set.at_shares(1, 0), 2))
         hints = [("q", "quit")]
         console.print(DriveView(outing.drive, outing.odometry, "[b]me", "here", lambda: hints))

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from robotrl.driving.gaitset.design import Motion, SetDesign
+from robotrl.driving.gaitset.design import SetDesign, TwinMotion
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, GaitSet
@@ -36,7 +36,7 @@ class Leaper:
 
     def walk(self, cycle):
         feet = foot_motion(self.family.kinematics, cycle)
-        return Motion(feet.forward_m_s, 0.0, feet.turn_rad_s, 0.0, 0.0, 1.0, 0.5)
+        return TwinMotion(feet.forward_m_s, 0.0, feet.turn_rad_s, 0.0, 0.0, 1.0, 0.5)
 
     def strain(self, cycle):
         is_slow = abs(self.walk(cycle).forward_m_s) < 0.85 * self.top_m_s

@@ -9,7 +9,7 @@ from robotrl.gait.nominal_speed import foot_motion
 from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.tuning.bounds import search_space
-from robotrl.twin.randomise import within_doubt
+from robotrl.twin.randomise import servo_scales
 from robotrl.twin.world import load_world
 from tests.support import SHIPPED, space_of
 
@@ -22,7 +22,7 @@ def test_each_start_goes_its_own_way_across_the_range_of_doubt(robot, soft, requ
     if soft and robot == "pidog":
         request.applymarker(pytest.mark.xfail(reason="it sags more than its thighs can lift"))
     family = space_of(robot).family
-    corner = within_doubt(family.body, lambda key: float(soft != (key in _STRENGTHS)))
+    corner = servo_scales(family.body, lambda key: float(soft != (key in _STRENGTHS)))
     setup = describe_bench(robot, load_world("ideal").model_copy(update=corner), walk_s=2)
     with open_bench(setup, Operator()) as bench:
         forwards, backwards, left = (

@@ -14,7 +14,7 @@ from robotrl.bench.journal import storage
 from robotrl.bench.operator import Operator
 from robotrl.bench.session import Session
 from robotrl.body.description import find_robot_file
-from robotrl.driving.command import open_outing
+from robotrl.driving.command import open_drive
 from robotrl.driving.control.driver import Quit
 from robotrl.driving.getup.trying import try_policy
 from robotrl.driving.getup.twins import Fallen
@@ -221,7 +221,7 @@ def test_a_drive_carries_on_from_where_it_got_up_and_a_key_stops_that(policy_fil
         if keys:
             raise Quit
 
-    with open_outing(setup, cautious_set("quad12"), Operator(), watch=watch) as outing:
+    with open_drive(setup, cautious_set("quad12"), Operator(), watch=watch) as outing:
         drive, twin = outing.drive, outing.drive.guard.robot.twin
         outing.follow(drive.hold(ahead, 0.2))
         twin.place(ON_LEFT_SIDE.pose, 3.0, roll_rad=ON_LEFT_SIDE.roll_rad)

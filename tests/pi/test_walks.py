@@ -8,7 +8,7 @@ import pytest
 
 from robotrl.bench.operator import Operator
 from robotrl.body.description import Sensors, load_body
-from robotrl.driving.command import open_outing
+from robotrl.driving.command import open_drive
 from robotrl.errors import Fell, InputError, LinkLost, RobotError, VoidTrial
 from robotrl.gait.gait_set import Command
 from robotrl.hal.bridge.doctor import examine
@@ -146,7 +146,7 @@ def test_pidog_drives_with_its_head_held_and_is_not_said_to_be_off_after_a_fall(
     setup, gaits = describe_bench(body, port=PORT), cautious_set("pidog")
     with closing(Twin(body, load_world("ideal"), seed=0)) as twin:
         Network(PiDevice(WatchedRig(twin), hardware), monkeypatch)
-        with open_outing(setup, gaits, Operator()) as outing, outing.to_its_end():
+        with open_drive(setup, gaits, Operator()) as outing, outing.to_its_end():
             for _ in range(100):
                 outing.drive.step(Command(0.05, 0))
             head_us = [hardware.servos.pulses_us()[n] for n in (4, 6, 5)]

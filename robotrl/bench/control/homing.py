@@ -9,7 +9,7 @@ from contextlib import closing
 
 from robotrl.bench.measure.camera.arena import STOPPING_S, Arena
 from robotrl.bench.measure.camera.pose_tracker import PoseTracker
-from robotrl.bench.measure.camera.track import Forecast, Sighting, average, wrap
+from robotrl.bench.measure.camera.track import PathForecast, Sighting, average, wrap
 from robotrl.errors import InputError, NeedsHands
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
@@ -90,7 +90,7 @@ class Homing:
         direction = self._direction(here) if self._offset(here) > 1 else 0
         walk = Walk(self._cycle(here, direction), math.ceil(_LONGEST_S / period_s))
         guard.stand(walk.cycle.centre_rad)
-        forecast = Forecast(here, period_s)  # over a whole cycle, sway cancels
+        forecast = PathForecast(here, period_s)  # over a whole cycle, sway cancels
         least_clearance_m = min(0.0, self._arena.clearance_m(here) - _EDGE_SLACK_M)
         nearest_m, nearest_s, trouble = math.inf, 0.0, None
         with closing(guard.walk(walk)) as reports:

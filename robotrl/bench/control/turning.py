@@ -26,7 +26,8 @@ class TurningCycles:
         """The cycle as near to the correction as the bound, the legs and the servos allow."""
         stride = 1.0, correction_m / self.gait.stride_m
         command = nominal_motion(self._family, self._played, stride)
-        if not self._family.demand.objection(blend := self._set.cycle(*command)):
+        blend = self._set.cycle(*command)
+        if not self._family.demand.objection(blend):
             return blend
         return max(self._set.weights(*command), key=lambda each: each[1])[0].cycle
 

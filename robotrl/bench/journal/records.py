@@ -244,7 +244,7 @@ class Comparison(Stamped):
     veers_rad_s: BothSides | None = None  # sizes, if every walk showed one
 
 
-class Outlook(Stamped):
+class RobustnessEstimate(Stamped):
     """How a dry run's gait did in twins with all the servos and floors that its robot may have."""
 
     kind: Literal["outlook"] = "outlook"
@@ -281,7 +281,7 @@ class Predictions(Stamped):
 
 Event = (
     Trial
-    | Outlook
+    | RobustnessEstimate
     | Predictions
     | Scores
     | Recommendation

@@ -17,11 +17,11 @@ from robotrl.bench.journal.records import (
     Event,
     Header,
     Notice,
-    Outlook,
     Phase,
     Predictions,
     Recommendation,
     Reconfiguration,
+    RobustnessEstimate,
     Scores,
     Trial,
 )
@@ -66,7 +66,7 @@ class Run:
         self.comparison: Comparison | None = None
         self.check_round = CheckRound(header.check_pairs)
         self.predictions: Predictions | None = None
-        self._outlooks: list[Outlook] = []
+        self._outlooks: list[RobustnessEstimate] = []
         self.robot_time_s = 0.0
         self.falls = 0
         self.dead_end: str | None = None  # why resuming cannot help, while that is so
@@ -104,14 +104,15 @@ class Run:
         if self._recommended:
             return self._recommended
         searches = self.scored["search"]
-        if searches and (proposal := searches[-1].proposal):
+        proposal = searches[-1].proposal if searches else None
+        if proposal:
             return self.space.gait(np.array(proposal.memory.get("best", proposal.centre)))
         if isinstance(self.spec, ScriptSpec) and searches:
             return max(searches, key=lambda trial: trial.long_walk_m_s).gait or self.header.start
         return self.header.start
 
     @property
-    def outlook(self) -> Outlook | None:
+    def outlook(self) -> RobustnessEstimate | None:
         return next((each for each in self._outlooks if each.gait == self.gait), None)
 
     @property
@@ -187,7 +188,7 @@ class Run:
                 self.notices.append(record.text)
             case Recommendation():
                 self._recommended = record.gait
-            case Outlook():
+            case RobustnessEstimate():
                 self._outlooks.append(record)
             case Predictions():
                 self.predictions = record

@@ -129,7 +129,8 @@ def read_script(path: Path) -> Script:
         if duration_s <= 0:
             raise InputError(f"{place}, {header[columns[0][0]]}: must be above 0. Correct it.")
         rows.append(Row(line, duration_s, Command(*command)))
-        if (total_s := total_s + duration_s) > LONGEST_S or len(rows) > MOST_ROWS:
+        total_s = total_s + duration_s
+        if total_s > LONGEST_S or len(rows) > MOST_ROWS:
             raise InputError(
                 f"{place}: over the limit of {MOST_ROWS} rows and {LONGEST_S / 3600:g} hours. "
                 "Check the durations, or split the script."

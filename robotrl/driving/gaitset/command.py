@@ -8,7 +8,7 @@ from robotrl.bench.journal.specs import DesignedGait, GaitSetSpec
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import SetSurvey
 from robotrl.bench.trial import Bench
-from robotrl.driving.gaitset.design import Tried
+from robotrl.driving.gaitset.design import ScoredAnchor
 from robotrl.driving.gaitset.twins import design, forward_gait
 from robotrl.errors import InputError
 from robotrl.files.text import require_new, way_to
@@ -65,7 +65,7 @@ def spec_of(designed: GaitSet, out: Path) -> GaitSetSpec:
 
 
 def _designed(anchor: Anchor) -> DesignedGait:
-    assert isinstance(anchor, Tried)
+    assert isinstance(anchor, ScoredAnchor)
     figures = {name: getattr(anchor, name) for name in DesignedGait.model_fields}
     parameters = figures.pop("parameters")
     return DesignedGait(parameters=parameters, **{k: round(v, 5) for k, v in figures.items()})

@@ -37,7 +37,7 @@ _TAMER = (0.85, 0.6)  # shares of the speed of a gait that no slower one blends 
 _WARM, _HEAT_COST = 0.87, 2.0  # a blend or a curve may run hotter than its straight anchors
 
 
-class Motion(NamedTuple):
+class TwinMotion(NamedTuple):
     """What a twin did with a cycle, in its own frame."""
 
     forward_m_s: float
@@ -50,19 +50,19 @@ class Motion(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Tried(Anchor):
+class ScoredAnchor(Anchor):
     """An anchor with the figures of the usual twin."""
 
     left_m_s: float = 0.0
     cost: float = math.inf
 
 
-class Wish(NamedTuple):
+class TargetMotion(NamedTuple):
     """The motion that a search is after, and the straight anchors that it must blend well with."""
 
     forward_m_s: float = 0.0
     turn_rad_s: float = 0.0
-    neighbours: tuple[Tried, ...] = ()
+    neighbours: tuple[ScoredAnchor, ...] = ()
 
 
 class SetDesign:
@@ -76,7 +76,7 @@ class SetDesign:
         self,
         family: GaitFamily,
         gait: Gait,
-        twins: Sequence[Callable[[Cycle], Motion]],
+        twins: Sequence[Callable[[Cycle], TwinMotion]],
         forecast: EffortForecast | None,
         tries: int,
     ) -> None:
@@ -102,18 +102,18 @@ class SetDesign:
         ]
         creep = forwards[len(_SLOWER) :]  # which borrows its neighbours' curves
         curves = [self._curve(row, spin) for row in straight if row not in creep]
-        left: list[list[Tried | None]] = [curves, [spin]]
+        left: list[list[ScoredAnchor | None]] = [curves, [spin]]
         right = [[each and self._reflected(each) for each in column] for column in reversed(left)]
         return self._checked([*right, straight, *left])
 
-    def _top(self, gait: Gait) -> Tried:
+    def _top(self, gait: Gait) -> ScoredAnchor:
         """The gait itself, made surer or shorter if it must be. The columns will trim its veer."""
         gait = gait.going(gait.direction).turned(0.0)
         usual = self._twins[0](self._family.cycle(self._family.as_played(gait)))
         self._top_m_s, self._top_w = max(usual.forward_m_s, 1e-3), usual.power_w or 1.0
         self._warm = _WARM if self._forecast else max(_WARM, usual.servo_heat)
         cautious = self._cautious(gait).timed(gait.period_s)
-        wanted = Wish(self._top_m_s)
+        wanted = TargetMotion(self._top_m_s)
         stances = (
             gait,
             self._leeway.surer(gait),
@@ -135,32 +135,32 @@ class SetDesign:
         """The gait's strides, in the cautious gait's stance and period."""
         return gait.in_stance_of(self._family.start)
 
-    def _spin(self, top: Tried) -> Tried:
+    def _spin(self, top: ScoredAnchor) -> ScoredAnchor:
         guesses = (
             stance.on_the_spot(skew)
             for stance, skew in product(self._stances(top, (0.5, 0.0)), (0.6, 0.3))
         )
-        spin = self._search(guesses, Wish(0.0, _SPIN_RAD_S), self._tries)
+        spin = self._search(guesses, TargetMotion(0.0, _SPIN_RAD_S), self._tries)
         if spin is None or spin.turn_rad_s < _LEAST * _SPIN_RAD_S:
             raise Unwalkable("it does not turn on the spot in the twin")
         return spin
 
-    def _still(self, spin: Tried, top: Tried) -> Tried:
+    def _still(self, spin: ScoredAnchor, top: ScoredAnchor) -> ScoredAnchor:
         """Steps on the spot, in a stance as like the turn's as the servos can bear."""
         for share, other in product((0.0, 0.25, 0.5, 1.0), self._stances(top, (0.0, 1.0))):
             gait = spin.parameters.blended(self._leeway.surer(other), share).on_the_spot()
-            if still := self._best([gait], Wish()):
+            if still := self._best([gait], TargetMotion()):
                 return still
         raise Unwalkable("it cannot step on the spot")
 
-    def _backward(self, top: Tried, still: Tried) -> Tried | None:
+    def _backward(self, top: ScoredAnchor, still: ScoredAnchor) -> ScoredAnchor | None:
         stances = [*self._stances(top, (-1.0, -0.5)), still.parameters]
         guesses = (stance.going(way) for stance, way in product(stances, (-0.8, -0.5)))
-        back = self._search(guesses, Wish(_BACKWARD * self._top_m_s), self._tries)
+        back = self._search(guesses, TargetMotion(_BACKWARD * self._top_m_s), self._tries)
         least_m_s = min(still.forward_m_s, 0) - _LEAST * self._top_m_s
         return back if back and back.forward_m_s < least_m_s else None
 
-    def _forwards(self, top: Tried, still: Tried) -> list[Tried]:
+    def _forwards(self, top: ScoredAnchor, still: ScoredAnchor) -> list[ScoredAnchor]:
         """The straight forward anchors, fastest first, with no wide gap if that can be had.
 
         A gait that leaps may work at one speed only. It gives way to one that blends with `still`,
@@ -178,7 +178,7 @@ class SetDesign:
                 for stance in (still.parameters, self._cautious(top.parameters))
                 for lean, slowing in product((0.0, 0.4, 0.8), (1.0, 1.3, 1.7))
             )
-            wanted = Wish(share * top.forward_m_s, 0.0, (still,))
+            wanted = TargetMotion(share * top.forward_m_s, 0.0, (still,))
             tamer = self._search(guesses, wanted, self._tries // 2)
             if tamer and tamer.forward_m_s / wanted.forward_m_s > 0.5:
                 rows = self._down_from(tamer, still, _SLOWER)
@@ -188,7 +188,9 @@ class SetDesign:
                         rows = [top, *rows[: len(_SLOWER)]]
         return rows
 
-    def _down_from(self, end: Tried, still: Tried, shares: Sequence[float]) -> list[Tried]:
+    def _down_from(
+        self, end: ScoredAnchor, still: ScoredAnchor, shares: Sequence[float]
+    ) -> list[ScoredAnchor]:
         """A gait, then the thriftiest that can be found for each falling share of its speed."""
         rows = [end]
         for share in shares:
@@ -199,14 +201,16 @@ class SetDesign:
                 gait = gait.timed(slowing * outer.cycle.period_s)
                 guesses.append(gait.going(outer.parameters.direction * ratio * slowing))
             neighbours = (outer, still) if share == shares[-1] else (outer,)
-            found = self._search(guesses, Wish(speed_m_s, 0.0, neighbours), self._tries // 5)
+            found = self._search(
+                guesses, TargetMotion(speed_m_s, 0.0, neighbours), self._tries // 5
+            )
             if found and 0.1 < found.forward_m_s / outer.forward_m_s < 0.9:
                 rows.append(found)
         return rows
 
-    def _curve(self, row: Tried, spin: Tried) -> Tried | None:
+    def _curve(self, row: ScoredAnchor, spin: ScoredAnchor) -> ScoredAnchor | None:
         """The row's own gait, bent to the left. A fast one has no stride to spare, so it eases."""
-        wanted = Wish(row.forward_m_s, _CURVE * spin.turn_rad_s)
+        wanted = TargetMotion(row.forward_m_s, _CURVE * spin.turn_rad_s)
         forward = row.parameters.direction
         skew = _CURVE * spin.parameters.turn_share * row.cycle.period_s / spin.cycle.period_s
         for easing, slowing in ((1.0, 1.0), (0.85, 1.0), (1.0, 1.2), (0.7, 1.0)):
@@ -225,10 +229,10 @@ class SetDesign:
         is_bent = curve and curve.turn_rad_s > row.turn_rad_s + _LEAST * _SPIN_RAD_S
         return curve if is_bent else None
 
-    def _reflected(self, anchor: Tried) -> Tried | None:
+    def _reflected(self, anchor: ScoredAnchor) -> ScoredAnchor | None:
         """The same turn to the right."""
         gait = anchor.parameters.turned(-anchor.parameters.turn_share)
-        wanted = Wish(anchor.forward_m_s, -anchor.turn_rad_s)
+        wanted = TargetMotion(anchor.forward_m_s, -anchor.turn_rad_s)
         for ease, slowing in ((1.0, 1.0), (0.85, 1.0), (1.0, 1.1), (0.85, 1.1), (0.6, 1.0)):
             eased = gait.turned(ease * gait.turn_share).slower(slowing)
             if reflected := self._best([eased], wanted):
@@ -239,7 +243,7 @@ class SetDesign:
         )
         return self._search(guesses, wanted, self._tries // 5)
 
-    def _checked(self, columns: Sequence[Sequence[Tried | None]]) -> GaitSet:
+    def _checked(self, columns: Sequence[Sequence[ScoredAnchor | None]]) -> GaitSet:
         """Eases anchors, and in the end drops them, until the blends between them are fit too."""
         gait_set = keeping_pace([list(filter(None, column)) for column in columns])
         fit: set[bytes] = set()
@@ -248,7 +252,7 @@ class SetDesign:
             bold = max((anchor for anchor, _ in weights), key=self._boldness)
             eased = None
             for easing in _EASINGS if repairs.get(bold, 0) < _REPAIRS else ():
-                if eased := self._best([bold.parameters.eased(easing)], Wish()):
+                if eased := self._best([bold.parameters.eased(easing)], TargetMotion()):
                     repairs[eased] = repairs.get(bold, 0) + 1
                     break
             moving = [anchor for anchor, _ in weights if travel_sign(anchor)]
@@ -290,7 +294,7 @@ class SetDesign:
             return self._forecast.strain(anchor.cycle)
         return anchor.servo_heat or 0.0
 
-    def _stances(self, top: Tried, leans: Iterable[float]) -> Iterator[Gait]:
+    def _stances(self, top: ScoredAnchor, leans: Iterable[float]) -> Iterator[Gait]:
         """Both the tuned and the cautious gait, with each share of their lean, then level."""
         balance_m = balancing_offset_m(self._family.body, self._family.kinematics)
         for gait, lean in product((top.parameters, self._cautious(top.parameters)), leans):
@@ -298,8 +302,12 @@ class SetDesign:
         yield top.parameters.in_stance_of(self._family.level_start)
 
     def _search(
-        self, guesses: Iterable[Gait], wanted: Wish, tries: int, best: Tried | None = None
-    ) -> Tried | None:
+        self,
+        guesses: Iterable[Gait],
+        wanted: TargetMotion,
+        tries: int,
+        best: ScoredAnchor | None = None,
+    ) -> ScoredAnchor | None:
         """A (1+1) evolution strategy, from the best guess. A step that helps is taken again."""
         best, step = self._best(map(self._leeway.surer, guesses), wanted, best), None
         for _ in range(tries if best else 0):
@@ -310,13 +318,15 @@ class SetDesign:
             step = None if best is before else step
         return best
 
-    def _best(self, gaits: Iterable[Gait], wanted: Wish, best: Tried | None = None) -> Tried | None:
+    def _best(
+        self, gaits: Iterable[Gait], wanted: TargetMotion, best: ScoredAnchor | None = None
+    ) -> ScoredAnchor | None:
         for gait in gaits:
             with suppress(Unwalkable):
                 best = self._tried(gait, wanted, best.cost if best else math.inf) or best
         return best
 
-    def _tried(self, gait: Gait, wanted: Wish, to_beat: float) -> Tried | None:
+    def _tried(self, gait: Gait, wanted: TargetMotion, to_beat: float) -> ScoredAnchor | None:
         """Walks a gait in each twin, and gives up as soon as its worst walk cannot win."""
         family = self._family
         gait = family.as_played(family.domain.clipped(gait))
@@ -328,7 +338,7 @@ class SetDesign:
                 return None
         usual = motions[0]
         figures = usual.servo_heat, usual.power_w, usual.left_m_s
-        tried = Tried(usual.forward_m_s, usual.turn_rad_s, gait, cycle, *figures)
+        tried = ScoredAnchor(usual.forward_m_s, usual.turn_rad_s, gait, cycle, *figures)
         heat = self._heat(tried)
         cost += _HEAT_COST * max(heat - self._warm, 0)
         if (self._forecast and heat > 1) or cost >= to_beat:
@@ -338,7 +348,7 @@ class SetDesign:
                 return None
         return replace(tried, cost=cost)
 
-    def _blending_cost(self, first: Tried, second: Tried) -> float:
+    def _blending_cost(self, first: ScoredAnchor, second: ScoredAnchor) -> float:
         """How far the blend halfway between two gaits is from the speed halfway between."""
         pair = sorted((first, second), key=lambda anchor: anchor.forward_m_s)
         halfway_m_s = (first.forward_m_s + second.forward_m_s) / 2
@@ -351,7 +361,7 @@ class SetDesign:
             abs(motion.forward_m_s - halfway_m_s) / max(abs(halfway_m_s), 0.15 * self._top_m_s) / 2
         )
 
-    def _cost(self, motion: Motion, wanted: Wish) -> float:
+    def _cost(self, motion: TwinMotion, wanted: TargetMotion) -> float:
         if motion.max_tilt_rad > _MOST_TILT_RAD:
             return math.inf
         # A turn on the spot is judged by how little it wanders, and a walk mostly by its speed.

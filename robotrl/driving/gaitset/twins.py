@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from robotrl.body.motor import servo_heat
-from robotrl.driving.gaitset.design import Motion, SetDesign
+from robotrl.driving.gaitset.design import SetDesign, TwinMotion
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
@@ -26,7 +26,7 @@ from robotrl.twin.simulation import Twin
 from robotrl.twin.world import World
 
 _RAMP_S, _SETTLED_S, _LEAST_S = 0.4, 0.8, 1.2
-_NO_LUCK = dict.fromkeys(("friction_sd", "robot_veer_sd_deg_m", "walk_veer_sd_deg_m"), 0.0)
+_NO_NOISE = dict.fromkeys(("friction_sd", "robot_veer_sd_deg_m", "walk_veer_sd_deg_m"), 0.0)
 _LEAST_GRIP = 0.5  # of its feet's speed. A gait that slips more may go at any speed
 _CALMINGS = (0.0, 0.25, 0.5, 0.75)  # shares of the way to the cautious gait
 _FIRST_SEED = 2**32  # no --seed gives these robots
@@ -83,9 +83,9 @@ def sure_footed(setup: BenchSetup, gait: NamedGait, world: World) -> NamedGait:
 @contextmanager
 def _twins(
     setup: BenchSetup, family: GaitFamily, world: World
-) -> Iterator[list[Callable[[Cycle], Motion]]]:
+) -> Iterator[list[Callable[[Cycle], TwinMotion]]]:
     """Each walks a cycle in this world: one with no flaw of its own, and two with many."""
-    usual = world.model_copy(update=_NO_LUCK | {"joint_offset_sd_deg": 0.0, "servo_sd": 0.0})
+    usual = world.model_copy(update=_NO_NOISE | {"joint_offset_sd_deg": 0.0, "servo_sd": 0.0})
     flaws = {"joint_offset_sd_deg": max(world.joint_offset_sd_deg, 1.0), "servo_sd": 0.05}
     worlds = [usual] + [
         usual.model_copy(update=flaws | {"friction": grip * world.friction}) for grip in (0.9, 1.15)
@@ -100,7 +100,7 @@ def _twins(
         ]
 
 
-def _walk(twin: Twin, cycle: Cycle) -> Motion:
+def _walk(twin: Twin, cycle: Cycle) -> TwinMotion:
     """Measures whole cycles, or what came before a fall."""
     period_s, centre, rows, currents, tilt_rad = cycle.period_s, cycle.centre_rad, [], [], 0.0
     counted = round(math.ceil(_LEAST_S / period_s) * period_s / TICK_S)
@@ -112,10 +112,10 @@ def _walk(twin: Twin, cycle: Cycle) -> Motion:
         rows.append((*place, twin.roll_rad, twin.pitch_rad, twin.servos.powers_w.sum()))
         currents.append(twin.servos.currents)
         if (tilt_rad := max(tilt_rad, twin.tilt_rad)) > MAX_TILT_RAD:
-            return Motion(0.0, 0.0, 0.0, 0.0, tilt_rad, 0.0, 0.0)
+            return TwinMotion(0.0, 0.0, 0.0, 0.0, tilt_rad, 0.0, 0.0)
     x_m, y_m, headings, rolls, pitches, powers_w = np.array(rows[-counted - 1 :]).T
     velocity = np.mean(np.diff(x_m + 1j * y_m) * np.exp(-1j * headings[1:])) / TICK_S
-    return Motion(
+    return TwinMotion(
         float(velocity.real),
         float(velocity.imag),
         float(headings[-1] - headings[0]) / (counted * TICK_S),

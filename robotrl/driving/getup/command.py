@@ -126,9 +126,8 @@ def getup(
     require_within("--falls", falls, 1, 2000)
     require_within("--seed", seed, 0, 2**32 - 1)
     body, tried_in = named_robot(robot).body, load_world(world) if world else None
-    load_engine(
-        engine := default_engine() if engine is None else one_of("--engine", engine, ENGINES)
-    )
+    engine = default_engine() if engine is None else one_of("--engine", engine, ENGINES)
+    load_engine(engine)
     require_new(out)
     plots = [out.with_name(f"{out.stem}-{name}.svg") for name in ("learning", "sequence")]
     for plot in plots:

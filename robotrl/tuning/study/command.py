@@ -18,8 +18,14 @@ from robotrl.tuning.study.design import Recipe
 from robotrl.tuning.study.dry_run import FRESH_WALKS, dry_run
 from robotrl.tuning.study.folder import ResultFiles, claimed, count_results, earlier_command
 from robotrl.tuning.study.page import render_study
-from robotrl.tuning.study.results import Result, Study, Variant, with_falls_last
-from robotrl.tuning.study.tables import curve_rows, run_rows
+from robotrl.tuning.study.results import (
+    Result,
+    Study,
+    Variant,
+    curve_rows,
+    run_rows,
+    with_falls_last,
+)
 from robotrl.twin.workers import worker_processes
 
 PAGE, RUNS, CURVES = "study.html", "study.csv", "curves.csv"

@@ -1,9 +1,10 @@
-"""A study's results, and the statistics that compare its variants over seeds."""
+"""A study's results, as statistics that compare its variants over seeds, and as rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -129,3 +130,41 @@ class Study:
         better, worse = objective.verdicts
         verdict = better if low > 0 else worse if high < 0 else NOT_PROVEN
         return Lead(variant, rival, (low, high), verdict)
+
+
+def run_records(study: Study) -> list[dict[str, Any]]:
+    return [
+        _identity(variant, result)
+        | {
+            _key(study, "start"): round(result.start, 5),
+            _key(study, "tuned"): round(result.tuned, 5),
+        }
+        | result.model_dump(
+            include={"trials", "walks", "falls", "rejected", "verdict", "limits_met"}
+        )
+        for variant in study.variants
+        for result in variant.results
+    ]
+
+
+def run_rows(study: Study) -> list[list[Any]]:
+    records = run_records(study)
+    return [list(records[0]), *(list(record.values()) for record in records)]
+
+
+def curve_rows(study: Study) -> Iterator[list[Any]]:
+    first = study.variants[0]
+    yield [*_identity(first, first.results[0]), "trials", _key(study, "kept")]
+    for variant in study.variants:
+        for result in variant.results:
+            for trials, value in result.curve.items():
+                yield [*_identity(variant, result).values(), trials, round(value, 5)]
+
+
+def _identity(variant: Variant, result: Result) -> dict[str, Any]:
+    settings = {key: getattr(variant, key) for key in ("method", "epsilon", "step", "world")}
+    return {"variant": variant.name} | settings | {"seed": result.seed}
+
+
+def _key(study: Study, gait: str) -> str:
+    return gait + (study.objective.key_suffix or "_score")

@@ -6,7 +6,7 @@ from robotrl.bench.measure.camera.arena import STOPPING_S, Arena
 from robotrl.bench.measure.camera.pose_tracker import PoseTracker
 from robotrl.bench.measure.camera.track import (
     MIN_SIGHTINGS_PER_S,
-    Forecast,
+    PathForecast,
     Sighting,
     average,
     steady_speed,
@@ -43,7 +43,7 @@ class CameraSensor(SpeedSensor):
             self._arena.clearance_m(ahead) < 0
         ):
             raise self._too_near_edge()
-        self._forecast = Forecast(self._origin, _FORECAST_WINDOW_S)
+        self._forecast = PathForecast(self._origin, _FORECAST_WINDOW_S)
         self._sightings: list[Sighting] = []
         self._steady_s: list[float] = []
 

@@ -60,7 +60,7 @@ def average(sightings: Sequence[Sighting]) -> Sighting:
     return Sighting(*np.mean(sightings, axis=0).tolist())
 
 
-class Forecast:
+class PathForecast:
     """Extrapolates the robot's pose, by a line fitted to its latest sightings."""
 
     def __init__(self, standing: Sighting, window_s: float) -> None:
