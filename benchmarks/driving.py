@@ -49,23 +49,25 @@ def measured(setup: BenchSetup, gait: NamedGait, spec: GaitSetSpec) -> GaitSet:
 
 @contextmanager
 def far_from_the_wall(setup: BenchSetup, gait_set: GaitSet) -> Iterator[DriveState]:
-    with open_drive(setup, gait_set, Operator()) as outing:
-        outing.drive.guard.robot.start_line = (-1000.0, 0.0, 0.0)
-        yield outing
+    with open_drive(setup, gait_set, Operator()) as drive_state:
+        drive_state.drive.guard.robot.start_line = (-1000.0, 0.0, 0.0)
+        yield drive_state
 
 
-def played(outing: DriveState, rows: list[tuple[float, Command]], luck: int) -> DriveState:
-    outing.drive.guard.robot.begin_trial(WALKS + luck, WALKS)  # the battery is as the walks left it
-    with outing.to_its_end():
-        outing.play(Script(Path(), [Row(0, *row) for row in rows]))
-    return outing
+def played(drive_state: DriveState, rows: list[tuple[float, Command]], luck: int) -> DriveState:
+    drive_state.drive.guard.robot.begin_trial(
+        WALKS + luck, WALKS
+    )  # the battery is as the walks left it
+    with drive_state.to_its_end():
+        drive_state.play(Script(Path(), [Row(0, *row) for row in rows]))
+    return drive_state
 
 
 def held_errors(setup: BenchSetup, gait_set: GaitSet) -> tuple[list[float], list[float]]:
     """Each speed's and each turn's error, as a share of its command. A fall misses them all."""
     commands = [gait_set.at_shares(*shares) for shares in HELD]
-    with far_from_the_wall(setup, gait_set) as outing:
-        segments = played(outing, [(6.0, command) for command in commands], 1).segments
+    with far_from_the_wall(setup, gait_set) as drive_state:
+        segments = played(drive_state, [(6.0, command) for command in commands], 1).segments
     done = [(each.forward_m_s or 0, each.turn_rad_s or 0) for each in segments]
     done += [(0, 0)] * (len(commands) - len(done))
     speeds, turns = (
@@ -82,9 +84,9 @@ def held_errors(setup: BenchSetup, gait_set: GaitSet) -> tuple[list[float], list
 def square_gap_m(setup: BenchSetup, gait_set: GaitSet) -> float:
     side, corner = gait_set.at_shares(0.7, 0), gait_set.at_shares(0, 0.6)
     rows = [(1 / side.forward_m_s, side), (math.pi / 2 / corner.turn_rad_s, corner)] * 4
-    with far_from_the_wall(setup, gait_set) as outing:
-        played(outing, rows, 2)
-    return math.inf if outing.fall else math.dist(outing.odometry.pose[:2], (-1000, 0))
+    with far_from_the_wall(setup, gait_set) as drive_state:
+        played(drive_state, rows, 2)
+    return math.inf if drive_state.fall else math.dist(drive_state.odometry.pose[:2], (-1000, 0))
 
 
 def survives(setup: BenchSetup, gait_set: GaitSet, minutes: float) -> bool:
@@ -93,8 +95,8 @@ def survives(setup: BenchSetup, gait_set: GaitSet, minutes: float) -> bool:
     while sum(seconds for seconds, _ in rows) < 60 * minutes:
         shares = rng.uniform(-1.2, 1.2, 2).clip(-1, 1) * (rng.random(2) < (0.8, 0.6))
         rows.append((rng.uniform(0.5, 5), gait_set.at_shares(*shares)))
-    with far_from_the_wall(setup, gait_set) as outing:
-        return not (played(outing, rows, 3).fall or outing.fault)
+    with far_from_the_wall(setup, gait_set) as drive_state:
+        return not (played(drive_state, rows, 3).fall or drive_state.fault)
 
 
 def main() -> None:

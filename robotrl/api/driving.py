@@ -41,14 +41,14 @@ class State:
 class DriveHandle:
     """A robot that goes as it is told, for as long as it is told."""
 
-    def __init__(self, outing: DriveState) -> None:
-        self._outing, self._turn, self._closed = outing, Lock(), Event()
+    def __init__(self, drive_state: DriveState) -> None:
+        self._drive_state, self._turn, self._closed = drive_state, Lock(), Event()
         self._ended_s, self._callers = -math.inf, 0
         self._fault: Exception | None = None
-        gait_set = outing.drive.gait_set
+        gait_set = drive_state.drive.gait_set
         self.forward_limits_m_s = gait_set.forward_limits_m_s
         self.turn_limits_deg_s = tuple(map(math.degrees, gait_set.turn_limits_rad_s()))
-        self.simulated = outing.drive.guard.robot.simulated
+        self.simulated = drive_state.drive.guard.robot.simulated
 
     def command(self, forward_m_s: float, turn_deg_s: float, duration_s: float = 0.1) -> State:
         """Drives for a while. Unless another command follows at once, the robot then stops."""
@@ -58,7 +58,10 @@ class DriveHandle:
                 raise InputError(f"{name}: {value!r:.40} will not do. Give a finite number.")
         if not 0 < duration_s <= LONGEST_S:
             raise InputError(f"duration_s: is out of range. Give above 0, up to {LONGEST_S:g}.")
-        drive, command = self._outing.drive, Command(float(forward_m_s), math.radians(turn_deg_s))
+        drive, command = (
+            self._drive_state.drive,
+            Command(float(forward_m_s), math.radians(turn_deg_s)),
+        )
         if fault := far_beyond(drive.gait_set, command):
             raise InputError(f"command: {fault}")
         self._callers += 1
@@ -66,7 +69,7 @@ class DriveHandle:
             with self._turn, self._stopping_on_faults():
                 self._require_open()
                 ticks = drive.hold(command, drive.driven_s + duration_s)
-                self._outing.follow(ticks, self._require_open)
+                self._drive_state.follow(ticks, self._require_open)
                 self._ended_s = time.monotonic()
                 return self._state()
         finally:
@@ -74,7 +77,7 @@ class DriveHandle:
 
     def keep_time(self) -> None:
         """Keeps a robot on a port stepping, then standing, while the script thinks."""
-        drive = self._outing.drive
+        drive = self._drive_state.drive
         while not (self._closed.is_set() or self._fault):
             if self._callers or not drive.is_ready:
                 self._closed.wait(TICK_S / 10)
@@ -83,7 +86,7 @@ class DriveHandle:
                 with self._turn, self._stopping_on_faults():
                     is_fresh = time.monotonic() - self._ended_s < GRACE_S
                     drive.step(drive.command if is_fresh else None)
-                    self._outing.odometry.observe(drive)
+                    self._drive_state.odometry.observe(drive)
             except Exception:
                 return  # the script's next command meets it
 
@@ -91,7 +94,7 @@ class DriveHandle:
         self._closed.set()
         with self._turn:
             if self._fault is None:
-                self._outing.follow(self._outing.drive.stop())
+                self._drive_state.follow(self._drive_state.drive.stop())
 
     def _require_open(self) -> None:
         if self._fault:
@@ -108,11 +111,11 @@ class DriveHandle:
             if self._fault or self._closed.is_set():
                 raise
             self._fault = fault
-            with self._outing.powered():
+            with self._drive_state.powered():
                 raise
 
     def _state(self) -> State:
-        drive, odometry = self._outing.drive, self._outing.odometry
+        drive, odometry = self._drive_state.drive, self._drive_state.odometry
         return State(
             drive.driven_s,
             None if odometry.heading_rad is None else math.degrees(odometry.heading_rad),

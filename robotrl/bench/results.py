@@ -10,15 +10,41 @@ from typing import Any
 from robotrl.bench.handover import Handover, handover
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.near_bounds import on_bounds
 from robotrl.bench.objectives import Objective, objective_of
 from robotrl.bench.set_survey import measured_set
 from robotrl.bench.verdict import NOT_PROVEN, mean_metrics
+from robotrl.gait.domain import extent
 
 _RECENT = 7  # trials
 _RISK = 0.01  # of a false alarm
 # As shares of the speed. Readings that happen to agree must not pass for certainty.
 _LEAST_SCATTER, _LEAST_SHIFT = 0.02, 0.05
+_NEAR_BOUND = 0.02  # of the range
+_WIDENING = 0.25
+
+
+def on_bounds(run: Run) -> dict[str, str]:
+    """The parameters that ended on their `low` or `high` bound."""
+    return {
+        name: "low" if place < 0.5 else "high"
+        for name, place in zip(run.space.names, run.space.point(run.gait), strict=True)
+        if abs(place - 0.5) >= 0.5 - _NEAR_BOUND
+    }
+
+
+def wider_bounds(run: Run) -> dict[str, tuple[float, float]]:
+    """Wider bounds for each parameter that ended on one, where its meaning leaves room."""
+    wider, ends = {}, on_bounds(run)
+    for each in (each for each in run.space.free if each.name in ends):
+        least, most = extent(each.name, run.space.family.kinematics.leg_length_m)
+        low, high, more = each.low, each.high, _WIDENING * (each.high - each.low)
+        if ends[each.name] == "high":
+            high = min(high + more, most)
+        else:
+            low = max(low - more, (1 - _WIDENING) * low if least >= 0 else least, least)
+        if (low, high) != (each.low, each.high):
+            wider[each.name] = round(low, 4), round(high, 4)
+    return wider
 
 
 def check_summary(run: Run) -> dict[str, Any]:

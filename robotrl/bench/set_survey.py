@@ -84,7 +84,8 @@ def measured_set(run: Run, family: GaitFamily | None = None) -> GaitSet:
     speeds = [
         (gaits.index(gait), reading[0] / top_m_s, reading[1] / top_m_s)
         for gait, trial in walks
-        if _shows_speed(run, gait) and (reading := _speed_m_s(gait, trial, top_m_s))
+        if _shows_speed(run, gait)
+        if (reading := _speed_m_s(gait, trial, top_m_s))
     ]
     turns = [
         (gaits.index(gait), trial.turn_rad_s / top_rad_s, _turn_doubt(run, gait, trial) / top_rad_s)

@@ -58,10 +58,10 @@ def drive(
     from robotrl.driving.odometry import segment_lines
 
     setup = bench_like_run(gaits, **flags)
-    outing = drive(setup, gaits, Console(stderr=as_json), script, gamepad)
-    lines = [*segment_lines(outing.segments), outing.ending]
-    output.print_result(as_json, outing.summary(), lines)
-    if outing.fault:
-        raise outing.fault
-    if outing.fall:
-        raise Exit(outing.fall.exit_status)
+    drive_state = drive(setup, gaits, Console(stderr=as_json), script, gamepad)
+    lines = [*segment_lines(drive_state.segments), drive_state.ending]
+    output.print_result(as_json, drive_state.summary(), lines)
+    if drive_state.fault:
+        raise drive_state.fault
+    if drive_state.fall:
+        raise Exit(drive_state.fall.exit_status)

@@ -159,13 +159,13 @@ class DriveState:
 class _Fence:
     """Ends a script that a wall has put off its path, before it passes the reach that was told."""
 
-    def __init__(self, outing: DriveState, script: Script) -> None:
-        self._outing, self._script = outing, script
-        self._room_m = outing.reach_m(script) / _FENCE_MARGIN
-        self._place, self._time_s, self._was_held = 0j, outing.drive.driven_s, False
+    def __init__(self, drive_state: DriveState, script: Script) -> None:
+        self._drive_state, self._script = drive_state, script
+        self._room_m = drive_state.reach_m(script) / _FENCE_MARGIN
+        self._place, self._time_s, self._was_held = 0j, drive_state.drive.driven_s, False
 
     def check(self) -> None:
-        drive, heading_rad = self._outing.drive, self._outing.odometry.heading_rad
+        drive, heading_rad = self._drive_state.drive, self._drive_state.odometry.heading_rad
         step_s, self._time_s = drive.driven_s - self._time_s, drive.driven_s
         self._place += cmath.rect(drive.motion.forward_m_s * step_s, heading_rad or 0.0)
         self._was_held |= drive.held is Held.WALL
@@ -243,9 +243,9 @@ def open_drive(
         for notice in notices:
             operator.warn(notice)
         where = place(setup.config, robot.simulated)
-        outing = DriveState(drive, Odometry(locate if twin else None), where, notices)
-        with outing.powered():
-            yield outing
+        drive_state = DriveState(drive, Odometry(locate if twin else None), where, notices)
+        with drive_state.powered():
+            yield drive_state
 
 
 def _as_hot_as_foreseen(gait_set: GaitSet, setup: BenchSetup) -> GaitSet:

@@ -73,37 +73,39 @@ def drive(
     with ExitStack() as stack:
         if by_gamepad:
             pad = stack.enter_context(closing(Gamepad(gait_set, operator.warn)))
-        outing = stack.enter_context(
+        drive_state = stack.enter_context(
             open_drive(setup, gait_set, operator, script is None, keys.watch)
         )
         if script:
-            outing.check(script)
-            if not (setup.yes or outing.drive.guard.robot.simulated):
-                _await_go(script, outing, operator)
+            drive_state.check(script)
+            if not (setup.yes or drive_state.drive.guard.robot.simulated):
+                _await_go(script, drive_state, operator)
         if has_keys:
             stack.enter_context(reading_keys(console.file, pressed))
         if has_screen and (script is None or config.port or setup.gui):
             title = filter(
                 None, (setup.family.body.name, (config.world or {}).get("name"), "drive")
             )
-            view = DriveView(outing.drive, outing.odometry, " · ".join(title), outing.where, hints)
-            view.messages.extend(outing.notices[-1:] or [reach_sentence(gait_set)])
+            view = DriveView(
+                drive_state.drive, drive_state.odometry, " · ".join(title), drive_state.where, hints
+            )
+            view.messages.extend(drive_state.notices[-1:] or [reach_sentence(gait_set)])
             stack.enter_context(view.shown(console))
             operator.view = view
-        stack.enter_context(outing.to_its_end())
+        stack.enter_context(drive_state.to_its_end())
         if script:
-            outing.play(script, keys.watch)
+            drive_state.play(script, keys.watch)
         else:
-            outing.steer(pad_command if by_gamepad else keys)
-    return outing
+            drive_state.steer(pad_command if by_gamepad else keys)
+    return drive_state
 
 
-def _await_go(script: Script, outing: DriveState, operator: Operator) -> None:
+def _await_go(script: Script, drive_state: DriveState, operator: Operator) -> None:
     if operator.can_help:
         flush_input()
-    reach_m = math.ceil(10 * outing.reach_m(script)) / 10
+    reach_m = math.ceil(10 * drive_state.reach_m(script)) / 10
     question = f"The script goes up to {reach_m:.1f} m from here. Is the way clear?"
-    if (turns := script.most_turns(outing.drive.gait_set)) > 1:
+    if (turns := script.most_turns(drive_state.drive.gait_set)) > 1:
         question += f" It also winds any cable up, by {turns:.1f} turns."
     if operator.ask(f"{question} (Enter to go)").lower() not in ("", "y", "yes", "g", "go"):
         raise InputError("That is no go-ahead, so nothing moved. --yes skips the question.")

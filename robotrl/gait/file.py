@@ -27,7 +27,8 @@ def read_gait(path: Path, family: GaitFamily) -> NamedGait:
         for name, value in file.parameters.items()
         if (problem := domain.fault_in(name, value))
     ]
-    if not problems and (missing := [name for name in domain.names if name not in file.parameters]):
+    missing = [name for name in domain.names if name not in file.parameters]
+    if missing and not problems:
         problems = [f"{tree.describe(('parameters',))}: missing {', '.join(missing)}. Add them."]
     if problems and file.robot != family.body.name:
         problems.append(f"The gait was made for {file.robot}: name that robot with --robot.")

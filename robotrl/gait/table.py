@@ -95,7 +95,8 @@ def read_table(
     layout = headings.layout(place, header)
     lines, values = _numbers(path, rows, header, layout)
     times, angles = values[:, 0], values[:, 1:]
-    if (early := np.flatnonzero(np.diff(times) <= 0)).size:
+    early = np.flatnonzero(np.diff(times) <= 0)
+    if early.size:
         raise InputError(
             f"{path}, line {lines[early[0] + 1]}, {layout.time.heading}: not later than the row "
             "before. Sort by time."
@@ -170,7 +171,8 @@ def _numbers(
                 "decimal commas, separate the columns with semicolons."
             )
         cells += [""] * (len(header) - len(cells))
-        if any(used := [cells[column.index] for column in columns]):
+        used = [cells[column.index] for column in columns]
+        if any(used):
             texts[line] = used
     # One cell such as 0,25 shows that this table's commas are decimal.
     settled = any("," in cell and not may_be_thousands(cell) for r in texts.values() for cell in r)

@@ -113,7 +113,8 @@ def _require_sound_set(run: Run, spec: GaitSetSpec, folder: Path) -> None:
     way_on = "Make the set from a steadier gait."
     if not any(standing(run)):
         raise InputError(f"{folder}: after its falls, no gait of the set is left. {way_on}")
-    if spec.grown_from and ((origin := folder / spec.grown_from) / storage.NAME).is_file():
+    origin = folder / spec.grown_from if spec.grown_from else None
+    if origin and (origin / storage.NAME).is_file():
         walks = storage.Reader(origin).run.present_trials
         if any(walk.fell and walk.gait == run.header.start for walk in walks):
             raise InputError(

@@ -54,7 +54,8 @@ def narrowed_to_peaks(space: SearchSpace, start: Gait, params: Params) -> Search
             min(each.high, round(start[each.name] + half, 4)),
         )
         for each in space.free
-        if each.name not in chosen and (half := PEAK_HALF_WIDTHS.get(each.name))
+        if each.name not in chosen
+        if (half := PEAK_HALF_WIDTHS.get(each.name))
     }
     return space.within(bounds)
 

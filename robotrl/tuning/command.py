@@ -154,12 +154,15 @@ def _start(
     family, earlier, fitting = space.family, None, None
     if not isinstance(start, str | Path):
         gait = NamedGait("start", family.domain.checked(start))
-    elif (source := GaitSource(start)).is_start:
+    elif GaitSource(start).is_start:
         gait = NamedGait("start", space.start)
-    elif source.is_table or not (gait := source.read(family)).has_parameters:
-        gait, fitting = parametric_gait(source, family)
     else:
-        earlier = source.run
+        source = GaitSource(start)
+        read = None if source.is_table else source.read(family)
+        if read and read.has_parameters:
+            gait, earlier = read, source.run
+        else:
+            gait, fitting = parametric_gait(source, family)
     given, inside = gait.parameters, space.clipped(gait.parameters)
     if inside.direction != 1:  # a reflex would fight a turn, and is trained going forwards
         gait = replace(gait, reflex=None)

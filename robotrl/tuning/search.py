@@ -53,7 +53,8 @@ class Search(SearchThenCheck):
             return Task("reference", run.start)
         self._catch_up(run)
         method = self._method
-        if not run.scored["search"] and (remark := method.remark()) and remark not in run.notices:
+        remark = None if run.scored["search"] else method.remark()
+        if remark and remark not in run.notices:
             journal.append(Notice(text=remark))
         proposal = method.ask()
         gait = _gait_at(run, proposal.point)

@@ -11,9 +11,8 @@ from robotrl.bench.journal.records import BenchConfig, CheckedLimit, Comparison,
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec, TuneSpec, is_own
 from robotrl.bench.measure.turning import LONG_WALK_S
-from robotrl.bench.near_bounds import on_bounds, wider_bounds
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
-from robotrl.bench.results import estimated, walk_summary
+from robotrl.bench.results import estimated, on_bounds, walk_summary, wider_bounds
 from robotrl.bench.verdict import shows_veer
 from robotrl.ui.set_wording import set_sentence
 

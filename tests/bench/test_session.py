@@ -1,8 +1,8 @@
 import pytest
 
 import robotrl
-from robotrl.bench.near_bounds import on_bounds
 from robotrl.bench.operator import Order
+from robotrl.bench.results import on_bounds
 from robotrl.bench.schedule import walks_in_search
 from robotrl.errors import InputError, RobotError
 from robotrl.runs.options import describe_bench

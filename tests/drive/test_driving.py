@@ -44,15 +44,15 @@ def script(*rows):
 def outing_in(gait_set, **flaws):
     setup = describe_bench(world=load_world("lab").model_copy(update=flaws))
     setup = replace(setup, family=space_of("quad12").family)
-    with open_drive(setup, gait_set, Operator()) as outing:
-        yield outing, outing.drive.guard.robot
+    with open_drive(setup, gait_set, Operator()) as drive_state:
+        yield drive_state, drive_state.drive.guard.robot
 
 
 def test_it_follows_turns_and_holds_its_heading_against_a_veer(gait_set):
-    with outing_in(gait_set, robot_veer_sd_deg_m=0, walk_veer_sd_deg_m=0) as (outing, robot):
+    with outing_in(gait_set, robot_veer_sd_deg_m=0, walk_veer_sd_deg_m=0) as (drive_state, robot):
         robot.twin._veer_rad_m = math.radians(60)
-        outing.play(script((4, AHEAD), (4, Command(0, -0.3)), (1.5, STILL)))
-    straight, spin, still = outing.segments
+        drive_state.play(script((4, AHEAD), (4, Command(0, -0.3)), (1.5, STILL)))
+    straight, spin, still = drive_state.segments
     assert straight.forward_m_s > 0.04 and abs(math.degrees(straight.turn_rad_s)) < 2  # of 5
     assert spin.turn_rad_s == pytest.approx(-0.3, rel=0.2)
     assert abs(still.forward_m_s) < 0.002
@@ -65,8 +65,8 @@ def test_silence_stops_it_within_a_fifth_of_a_second_and_no_pose_jumps(gait_set)
         )
         for c in gait_set.columns
     )
-    with outing_in(GaitSet(slow)) as (outing, robot):
-        drive, poses = outing.drive, []
+    with outing_in(GaitSet(slow)) as (drive_state, robot):
+        drive, poses = drive_state.drive, []
         for command in [AHEAD] * 80 + [Command(-0.06, 0.2)] * 80 + [None] * 20:
             drive.step(command)
             poses.append(robot._pose)
@@ -76,12 +76,12 @@ def test_silence_stops_it_within_a_fifth_of_a_second_and_no_pose_jumps(gait_set)
 
 
 def test_it_stops_before_a_wall_and_may_still_back_away(gait_set):
-    with outing_in(gait_set, wall_m=0.45, range_dropout=0.2) as (outing, robot):
-        outing.play(script((5, AHEAD)))
+    with outing_in(gait_set, wall_m=0.45, range_dropout=0.2) as (drive_state, robot):
+        drive_state.play(script((5, AHEAD)))
         assert 0.1 < 0.45 - robot.twin.position_m[0] < 0.3
-        outing.play(script((2, Command(-0.06, 0))))
-    assert [each.held for each in outing.segments] == [Held.WALL, None]
-    assert outing.segments[1].forward_m_s < -0.01
+        drive_state.play(script((2, Command(-0.06, 0))))
+    assert [each.held for each in drive_state.segments] == [Held.WALL, None]
+    assert drive_state.segments[1].forward_m_s < -0.01
 
 
 def test_one_stray_echo_is_no_wall_and_lost_echoes_do_not_clear_one():
@@ -101,8 +101,8 @@ def test_one_stray_echo_is_no_wall_and_lost_echoes_do_not_clear_one():
 
 def test_heat_slows_it_and_then_rests_it(gait_set, monkeypatch):
     monkeypatch.setattr("robotrl.body.motor.THERMAL_S", 2.0)
-    with outing_in(gait_set, mass_scale=2.2) as (outing, robot):
-        drive, states = outing.drive, []
+    with outing_in(gait_set, mass_scale=2.2) as (drive_state, robot):
+        drive, states = drive_state.drive, []
         while len(states) < 4 and drive.driven_s < 10:
             drive.step(AHEAD)
             if states[-1:] != [drive.held]:
@@ -120,36 +120,38 @@ def test_a_thermometer_outranks_the_estimate():
 
 
 def test_a_low_battery_lays_it_down(gait_set):
-    with outing_in(gait_set) as (outing, robot):
-        with outing.to_its_end():
-            outing.play(script((1, AHEAD)))
+    with outing_in(gait_set) as (drive_state, robot):
+        with drive_state.to_its_end():
+            drive_state.play(script((1, AHEAD)))
             robot.twin.onboard.resting_v = 6.0
-            outing.play(script((5, AHEAD)))
-        assert isinstance(outing.fault, LowBattery) and robot._pose is None
-        assert outing.drive.driven_s < 2.5
+            drive_state.play(script((5, AHEAD)))
+        assert isinstance(drive_state.fault, LowBattery) and robot._pose is None
+        assert drive_state.drive.driven_s < 2.5
 
 
 def test_a_fall_ends_the_drive_unless_it_can_get_up(gait_set):
-    with outing_in(gait_set) as (outing, robot):
+    with outing_in(gait_set) as (drive_state, robot):
         limp = []
-        outing.drive = Drive(
-            outing.drive.guard, gait_set, print, lambda _: limp.append(robot._pose)
+        drive_state.drive = Drive(
+            drive_state.drive.guard, gait_set, print, lambda _: limp.append(robot._pose)
         )
         for rises in (True, False):
-            with outing.to_its_end():
-                outing.play(script((0.2, AHEAD)))
+            with drive_state.to_its_end():
+                drive_state.play(script((0.2, AHEAD)))
                 kick(robot.twin)
-                outing.play(script((1.5, AHEAD)))
-            assert (outing.fall is None) == rises
-            outing.drive = Drive(outing.drive.guard, gait_set, print) if rises else outing.drive
-    assert limp == [None] and outing.summary()["falls"] == 1
+                drive_state.play(script((1.5, AHEAD)))
+            assert (drive_state.fall is None) == rises
+            drive_state.drive = (
+                Drive(drive_state.drive.guard, gait_set, print) if rises else drive_state.drive
+            )
+    assert limp == [None] and drive_state.summary()["falls"] == 1
 
 
 def test_the_guard_refuses_a_set_with_a_blend_that_is_too_hard(gait_set):
     first, *others = gait_set.columns
     frantic = tuple(replace(a, cycle=Cycle(a.cycle.angles_rad, 0.1)) for a in first)
-    with outing_in(gait_set) as (outing, _), pytest.raises(Unwalkable, match="servo"):
-        outing.drive.guard.admit(GaitSet((frantic, *others)))
+    with outing_in(gait_set) as (drive_state, _), pytest.raises(Unwalkable, match="servo"):
+        drive_state.drive.guard.admit(GaitSet((frantic, *others)))
 
 
 def test_a_drive_that_ends_in_a_fall_exits_with_3(set_file, tmp_path, monkeypatch):
@@ -168,18 +170,22 @@ def test_a_scripts_reach_allows_for_a_reverse_that_the_set_cannot_match(gait_set
 
     lopsided = GaitSet(tuple(tuple(map(slow_reverse, column)) for column in gait_set.columns))
     laps = script(*[(2, AHEAD), (2, AHEAD.scaled(-1))] * 3)
-    with outing_in(lopsided) as (outing, _):
-        outing.play(laps)
-        furthest_m = max(math.hypot(*place) for place in outing.odometry.path)
-        assert 2 * AHEAD.forward_m_s * 1.5 < furthest_m < outing.reach_m(laps) < 2.5 * furthest_m
+    with outing_in(lopsided) as (drive_state, _):
+        drive_state.play(laps)
+        furthest_m = max(math.hypot(*place) for place in drive_state.odometry.path)
+        assert (
+            2 * AHEAD.forward_m_s * 1.5 < furthest_m < drive_state.reach_m(laps) < 2.5 * furthest_m
+        )
 
 
 def test_a_scripts_reach_allows_for_wandering_in_a_turn(gait_set):
     spin = script((4, gait_set.at_shares(0, 1)))
-    with outing_in(gait_set) as (outing, _):
-        outing.play(spin)
+    with outing_in(gait_set) as (drive_state, _):
+        drive_state.play(spin)
         assert (
-            0.01 < max(math.hypot(*place) for place in outing.odometry.path) < outing.reach_m(spin)
+            0.01
+            < max(math.hypot(*place) for place in drive_state.odometry.path)
+            < drive_state.reach_m(spin)
         )
 
 
@@ -199,11 +205,13 @@ def test_a_script_that_a_wall_holds_back_still_keeps_within_its_reach(gait_set):
     laps = script(*[(3, AHEAD), (3, AHEAD.scaled(-1))] * 4)
     robot = Puppet(space_of("quad12").family.body)
     robot.read = lambda: replace(Puppet.read(robot), range_m=0.1)  # something keeps before it
-    outing = DriveState(Drive(Guard(robot, robot.body), gait_set, print), Odometry(None), "", [])
-    outing.drive.guard.admit(gait_set)
+    drive_state = DriveState(
+        Drive(Guard(robot, robot.body), gait_set, print), Odometry(None), "", []
+    )
+    drive_state.drive.guard.admit(gait_set)
     with pytest.raises(RobotError, match="a wall held"):
-        outing.play(laps)
-    assert len(outing.segments) < len(laps.rows)
+        drive_state.play(laps)
+    assert len(drive_state.segments) < len(laps.rows)
 
 
 def test_a_row_that_heat_slows_goes_as_far_as_any_other(gait_set, monkeypatch):
@@ -234,8 +242,8 @@ def bittle_outing(gait_set, board=BIBOARD):
 @pytest.mark.parametrize("board", [BIBOARD, NYBOARD])
 @pytest.mark.parametrize("by_script", [False, True])
 def test_a_bittle_stands_within_two_seconds_of_losing_its_cable(bittle_set, board, by_script):
-    with bittle_outing(bittle_set, board) as (outing, wire):
-        drive = outing.drive
+    with bittle_outing(bittle_set, board) as (drive_state, wire):
+        drive = drive_state.drive
         ticks = drive.play(AHEAD, 60) if by_script else drive.hold(AHEAD, 60)
         while not drive.is_walking:
             next(ticks)
@@ -247,8 +255,8 @@ def test_a_bittle_stands_within_two_seconds_of_losing_its_cable(bittle_set, boar
 
 @pytest.mark.parametrize("period_s", [0.3, 0.49, 0.98, 1.2, 1.5])
 def test_a_step_is_short_at_any_period_and_a_slower_gait_is_refused(bittle_set, period_s):
-    with bittle_outing(bittle_set) as (outing, _):
-        robot, angles_rad = outing.drive.guard.robot, bittle_set.cycle(*AHEAD).angles_rad
+    with bittle_outing(bittle_set) as (drive_state, _):
+        robot, angles_rad = drive_state.drive.guard.robot, bittle_set.cycle(*AHEAD).angles_rad
         step = robot.step_of(Cycle(angles_rad, period_s))
         assert period_s <= step.stride_time_s < step.plan.passes * robot.playback.frame_s <= 1.8
         with pytest.raises(Unwalkable, match="two seconds"):
@@ -256,27 +264,27 @@ def test_a_step_is_short_at_any_period_and_a_slower_gait_is_refused(bittle_set, 
 
 
 def test_a_bittle_writes_its_flash_only_when_its_command_changes(bittle_set):
-    with bittle_outing(bittle_set) as (outing, wire):
-        drive = outing.drive
+    with bittle_outing(bittle_set) as (drive_state, wire):
+        drive = drive_state.drive
         for share in (0.5, 0.52, 0.49):  # as from a hand on a stick
-            outing.follow(drive.hold(bittle_set.at_shares(share, 0), drive.driven_s + 2.2))
+            drive_state.follow(drive.hold(bittle_set.at_shares(share, 0), drive.driven_s + 2.2))
         assert wire.firmware.uploads == 1 and wire.sent.count(b"T~") >= 2
-        outing.follow(drive.hold(Command(0, -0.4), drive.driven_s + 1.5))
+        drive_state.follow(drive.hold(Command(0, -0.4), drive.driven_s + 1.5))
         assert wire.firmware.uploads == 2
         with pytest.raises(InputError, match="flash"):
-            outing.check(script(*[(1, AHEAD)] * (MOST_MOVING_ROWS + 1)))
+            drive_state.check(script(*[(1, AHEAD)] * (MOST_MOVING_ROWS + 1)))
 
 
 def test_a_bittles_steps_add_up_to_the_row(bittle_set):
     command = bittle_set.at_shares(0.8, 0)
-    with bittle_outing(bittle_set) as (outing, wire):
-        drive, steps = outing.drive, {}
+    with bittle_outing(bittle_set) as (drive_state, wire):
+        drive, steps = drive_state.drive, {}
         for _ in drive.play(command, 3.3):
             if drive.is_walking:
                 steps[id(drive._walk)] = drive._walk
         walked_m = sum(s.stride_time_s * s.cycle.motion.forward_m_s for s in steps.values())
         assert walked_m == pytest.approx(3.3 * command.forward_m_s, rel=0.03)
-        assert 0 < wire.twin.position_m[0] < outing.reach_m(script((3.3, command)))
+        assert 0 < wire.twin.position_m[0] < drive_state.reach_m(script((3.3, command)))
 
 
 def test_a_bittle_counts_the_heat_of_its_steps_and_rests_before_it_runs_out(
@@ -287,8 +295,8 @@ def test_a_bittle_counts_the_heat_of_its_steps_and_rests_before_it_runs_out(
 
     monkeypatch.setattr("robotrl.body.motor.THERMAL_S", 12.0)
     hot = GaitSet(tuple(tuple(map(hot_when_moving, column)) for column in bittle_set.columns))
-    with bittle_outing(hot) as (outing, wire):
-        drive = outing.drive
+    with bittle_outing(hot) as (drive_state, wire):
+        drive = drive_state.drive
         for _ in drive.play(hot.at_shares(1, 0), 12):
             assert drive.heat.heat <= 1
             if drive.held is Held.RESTING:
@@ -323,14 +331,14 @@ def test_on_a_port_it_stands_while_python_thinks_and_a_lost_link_is_an_error(set
 
 def test_a_twin_that_is_served_fast_keeps_to_the_pace_of_the_hand(gait_set, tmp_path):
     def hand():
-        if outing.drive.driven_s > 0.6:
+        if drive_state.drive.driven_s > 0.6:
             moments_s.append(time.monotonic())
             raise Quit
 
     with Served("quad12", tmp_path) as station:
         setup = describe_bench(port=station.port)
-        with open_drive(setup, gait_set, Operator()) as outing:
-            outing.drive.step(None)  # it stands up
+        with open_drive(setup, gait_set, Operator()) as drive_state:
+            drive_state.drive.step(None)  # it stands up
             moments_s = [time.monotonic()]
-            outing.steer(hand)
+            drive_state.steer(hand)
     assert moments_s[1] - moments_s[0] >= 0.6

@@ -124,10 +124,12 @@ def test_a_set_is_refused_once_the_gait_that_it_grew_from_is_known_to_fall(
 
 def test_the_view_fits_80_by_24_and_draws_the_path(made, gait_set):
     console = Console(file=io.StringIO(), width=80, height=24)
-    with open_drive(made[2], gait_set, Operator()) as outing:
-        outing.follow(outing.drive.hold(gait_set.at_shares(1, 0), 2))
+    with open_drive(made[2], gait_set, Operator()) as drive_state:
+        drive_state.follow(drive_state.drive.hold(gait_set.at_shares(1, 0), 2))
         hints = [("q", "quit")]
-        console.print(DriveView(outing.drive, outing.odometry, "[b]me", "here", lambda: hints))
+        console.print(
+            DriveView(drive_state.drive, drive_state.odometry, "[b]me", "here", lambda: hints)
+        )
     lines = console.file.getvalue().splitlines()
     assert len(lines) == 24 and "[b]me" in lines[0]
     assert all(word in "".join(lines) for word in ("walking", "heading", " V ", "servo heat", "↑"))

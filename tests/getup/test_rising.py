@@ -221,11 +221,11 @@ def test_a_drive_carries_on_from_where_it_got_up_and_a_key_stops_that(policy_fil
         if keys:
             raise Quit
 
-    with open_drive(setup, cautious_set("quad12"), Operator(), watch=watch) as outing:
-        drive, twin = outing.drive, outing.drive.guard.robot.twin
-        outing.follow(drive.hold(ahead, 0.2))
+    with open_drive(setup, cautious_set("quad12"), Operator(), watch=watch) as drive_state:
+        drive, twin = drive_state.drive, drive_state.drive.guard.robot.twin
+        drive_state.follow(drive.hold(ahead, 0.2))
         twin.place(ON_LEFT_SIDE.pose, 3.0, roll_rad=ON_LEFT_SIDE.roll_rad)
-        outing.follow(drive.hold(ahead, 1.5))
+        drive_state.follow(drive.hold(ahead, 1.5))
         assert drive.falls == 1 and drive.is_walking and twin.position_m[0] > 2.9
         ON_LEFT_SIDE.place(twin)
         keys.append("q")

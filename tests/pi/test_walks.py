@@ -146,15 +146,15 @@ def test_pidog_drives_with_its_head_held_and_is_not_said_to_be_off_after_a_fall(
     setup, gaits = describe_bench(body, port=PORT), cautious_set("pidog")
     with closing(Twin(body, load_world("ideal"), seed=0)) as twin:
         Network(PiDevice(WatchedRig(twin), hardware), monkeypatch)
-        with open_drive(setup, gaits, Operator()) as outing, outing.to_its_end():
+        with open_drive(setup, gaits, Operator()) as drive_state, drive_state.to_its_end():
             for _ in range(100):
-                outing.drive.step(Command(0.05, 0))
+                drive_state.drive.step(Command(0.05, 0))
             head_us = [hardware.servos.pulses_us()[n] for n in (4, 6, 5)]
             assert head_us == pytest.approx([1500, 1500, 2000], abs=3)
             assert twin.position_m[0] > 0.03
             raise Fell("seen")
-    assert outing.fault is None
-    assert "fell: seen. Its servos may stay powered" in outing.ending
+    assert drive_state.fault is None
+    assert "fell: seen. Its servos may stay powered" in drive_state.ending
 
 
 def test_the_robot_is_real_so_it_must_be_calibrated(plug, rig):

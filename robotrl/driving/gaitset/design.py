@@ -268,7 +268,8 @@ class SetDesign:
     def _unfit_blend(self, gait_set: GaitSet, fit: set[bytes]) -> Weights | None:
         for command in gait_set.probes():
             weights, cycle = gait_set.weights(*command), gait_set.cycle(*command)
-            if len(weights) > 1 and (key := cycle.angles_rad.tobytes()) not in fit:
+            key = cycle.angles_rad.tobytes()
+            if len(weights) > 1 and key not in fit:
                 if not self._is_fit(cycle):
                     return weights
                 fit.add(key)

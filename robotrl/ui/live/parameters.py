@@ -6,7 +6,7 @@ from rich.text import Text
 
 from robotrl.bench.journal.records import StoredProposal, Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.near_bounds import on_bounds
+from robotrl.bench.results import on_bounds
 from robotrl.gait.parameters import Parameter
 from robotrl.ui.wording import outcome
 

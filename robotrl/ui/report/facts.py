@@ -11,7 +11,7 @@ from robotrl.bench.influence import Influence
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import MeasuredGait, MeasuringSpec, SteerSpec, TuneSpec
-from robotrl.bench.near_bounds import on_bounds
+from robotrl.bench.results import on_bounds
 from robotrl.body.servo import model_names
 from robotrl.gait.gait import Gait
 from robotrl.ui.wording import OLD_TWIN
