@@ -93,7 +93,7 @@ class SearchThenCheck(Plan):
     def break_off(self, journal: Journal) -> None:
         run = journal.run
         if run.scored["search"] and not any(trial.side for trial in run.scored["check"]):
-            journal.append(Recommendation(gait=dict(self.tuned(run).parameters)))
+            journal.append(Recommendation(gait=self.tuned(run).parameters))
 
 
 def wanted_pairs(run: Run) -> int:

@@ -128,10 +128,12 @@ def steer_summary(run: Run) -> dict[str, Any]:
 def tune_summary(run: Run) -> dict[str, Any]:
     check, handed = run.comparison, handover(run)
     gait = handed.gait
+    waveform = gait.parameters.waveform if gait else None
     return _search_summary(run, handed) | {
         "start_speed_m_s": check and check.speeds_m_s[0],
         "tuned_speed_m_s": check and check.speeds_m_s[1],
         "gait": gait and gait.parameters,
+        **({"waveform": waveform.plain()} if waveform else {}),
         "on_bounds": on_bounds(run) if handed.is_tuned else {},
         "expected_range": handed.outlook and handed.outlook.values,
         "walks": sum(trial.robot_time_s > 0 for trial in run.trials),
@@ -220,7 +222,7 @@ def shifted_starts(runs: Sequence[Run]) -> dict[int, float]:
         walks = start_walks(run)
         gait = walks[0].gait if walks else None
         if gait:
-            key = run.header.body.name, tuple(sorted(gait.items())), walks[0].reflex is None
+            key = run.header.body.name, gait, walks[0].reflex is None
             groups.setdefault(key, {})[place] = [walk.speed_m_s for walk in walks]
     return {
         place: fmean(speeds_m_s)

@@ -57,7 +57,7 @@ def run_of_set(path: Path) -> GaitSource | None:
         return None
     left = list(chain(*standing(run)))
     dropped = [gait.parameters for gait in chain(*designed(run)) if gait not in left]
-    if any(entry.parameters in dropped for entry in chain(*file.columns)):
+    if any(entry.gait in dropped for entry in chain(*file.columns)):
         raise InputError(
             f"{path}: holds gaits that its run has since dropped, after a fall. Give the run "
             f"instead, as in `{command('drive', source.path)}`."

@@ -39,10 +39,16 @@ def _three(value: Any) -> Any:
     return value
 
 
-def _known_version(version: int) -> int:
-    if version != 1:
-        raise ValueError(f"this robotrl reads version 1, not {version}. Upgrade robotrl")
-    return version
+def versions_up_to(latest: int) -> AfterValidator:
+    """The check of a file's `format_version`."""
+
+    def known(version: int) -> int:
+        if not 1 <= version <= latest:
+            read = "version 1" if latest == 1 else f"versions up to {latest}"
+            raise ValueError(f"this robotrl reads {read}, not {version}. Upgrade robotrl")
+        return version
+
+    return AfterValidator(known)
 
 
 def _printable(text: str) -> str:
@@ -62,7 +68,7 @@ Positive = Annotated[Number, Field(gt=0)]
 Vector = Annotated[tuple[Number, Number, Number], BeforeValidator(_three)]
 Name = Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_printable)]
 Word = Annotated[Name, BeforeValidator(lower_case)]
-FormatVersion = Annotated[int, AfterValidator(_known_version)]
+FormatVersion = Annotated[int, versions_up_to(1)]
 
 
 def refuse_key(key: str, cause: str) -> PydanticCustomError:

@@ -1,12 +1,13 @@
 """The values that a gait's parameters can take, and what is wrong with those that a user gave."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
 from robotrl.errors import InputError, suggest
+from robotrl.gait.footpath import FootPaths
 from robotrl.gait.gait import Gait
 from robotrl.gait.parameters import FORWARD, Parameter
 
@@ -34,6 +35,7 @@ class Domain:
     robot: str
     names: list[str]  # the parameters that every gait must have
     leg_length_m: float
+    paths: FootPaths
 
     def fault_in(self, name: str, value: object, within: Parameter | None = None) -> str | None:
         """Says why a parameter cannot take this value, if there is a reason.
@@ -79,7 +81,23 @@ class Domain:
                 raise InputError(f"gait, {name}: {problem}")
         if missing := [name for name in names if name not in gait]:
             raise InputError(f"gait: missing {', '.join(missing)}. Give all twelve parameters.")
-        return Gait({name: float(gait[name]) for name in (*names, FORWARD.name) if name in gait})
+        whole = Gait(gait)
+        if problem := self.paths.fault_in(whole.waveform):
+            raise InputError(f"gait: {problem}. Check the robot, or correct the waveform.")
+        return Gait(
+            {k: float(gait[k]) for k in (*names, FORWARD.name) if k in gait}, whole.waveform
+        )
+
+    def widened(self, parameter: Parameter) -> Parameter:
+        """Moves each bound out by half the range, as far as that means something."""
+        if parameter.name == "skew":  # it only trims a veer
+            return parameter
+        least, most = extent(parameter.name, self.leg_length_m)
+        if parameter.name == "stride_m":  # a search needs one
+            least = parameter.low / 2
+        half = (parameter.high - parameter.low) / 2
+        low, high = max(parameter.low - half, least), min(parameter.high + half, most)
+        return replace(parameter, low=round(low, 5), high=round(high, 5))
 
     def clipped(self, gait: Gait) -> Gait:
         """The nearest gait that means something, in few digits."""

@@ -15,7 +15,7 @@ from robotrl.gait.domain import Domain
 from robotrl.gait.footpath import FootPaths
 from robotrl.gait.gait import Gait
 from robotrl.gait.hypercube import latin_hypercube
-from robotrl.gait.nominal_speed import push_speed_m_s
+from robotrl.gait.nominal_speed import FootMotion, motion_of_feet, push_speed_m_s
 from robotrl.gait.parameters import Parameter, scaled_parameters, with_bounds
 
 FRAMES = 48
@@ -56,6 +56,11 @@ class GaitFamily:
         level = scaled_parameters(self.body, self.kinematics, self._bounds_scale, leans=False)
         return self._with_own_bounds(level)
 
+    def wide_parameters(self, leans: bool = True) -> tuple[Parameter, ...]:
+        """For a design: each bound moved out by half its range, but for the robot file's own."""
+        usual = scaled_parameters(self.body, self.kinematics, self._bounds_scale, leans)
+        return self._with_own_bounds(tuple(map(self.domain.widened, usual)))
+
     def _with_own_bounds(self, parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
         bounds = self.body.bounds
         for name, ends in bounds.items():
@@ -92,7 +97,7 @@ class GaitFamily:
     def domain(self) -> Domain:
         """The values that describe a gait of this robot at all."""
         names = [parameter.name for parameter in self.usual_parameters]
-        return Domain(self.body.name, names, self.kinematics.leg_length_m)
+        return Domain(self.body.name, names, self.kinematics.leg_length_m, self.paths)
 
     @property
     def start(self) -> Gait:
@@ -111,11 +116,17 @@ class GaitFamily:
 
     def nominal_speed_m_s(self, gait: Gait) -> float:
         """The speed of its whole stride, if the feet neither slipped nor lagged."""
-        return push_speed_m_s(gait)
+        return self._straight_motion(gait).speed_m_s if gait.waveform else push_speed_m_s(gait)
 
     def top_speed_m_s(self, gait: Gait) -> float:
         """The most that its strides could give the body: see `FootMotion.top_m_s`."""
+        if gait.waveform:
+            return self._straight_motion(gait).top_m_s
         return push_speed_m_s(gait) * max(2 * gait["duty"], 1)
+
+    def _straight_motion(self, gait: Gait) -> FootMotion:
+        feet = self.paths.feet(gait.going(1.0).turned(0.0), np.arange(FRAMES) / FRAMES)
+        return motion_of_feet(self.kinematics, feet, gait.period_s)
 
     def cycle(self, gait: Gait, forward: float = 1.0, turn: float = 0.0) -> Cycle:
         """Works out the joint angles, and checks the whole cycle. Raises `Unwalkable`.
@@ -123,6 +134,8 @@ class GaitFamily:
         `forward` scales the stride (negative walks backwards) and `turn` adds to the skew
         (positive turns left), so `forward=0, turn=1` turns on the spot.
         """
+        if fault := self.paths.fault_in(gait.waveform):
+            raise Unwalkable(fault)
         frames = whole_frames(gait.period_s, self.playback) if self.playback else FRAMES
         feet = self.paths.feet(gait, np.arange(frames) / frames, forward, turn)
         if legs := self.paths.collision(feet, self.body.legs[0].foot_radius_m):

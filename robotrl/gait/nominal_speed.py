@@ -16,7 +16,7 @@ Value = TypeVar("Value", float, Array)
 
 
 def push_speed_m_s(gait: Mapping[str, Value]) -> Value:
-    """The speed that these parameters would give if the feet neither slipped nor lagged."""
+    """The speed that these parameters alone would give if the feet neither slipped nor lagged."""
     return gait["stride_m"] / (gait["duty"] * gait["period_s"])
 
 
@@ -35,13 +35,18 @@ def foot_motion(kinematics: Kinematics, cycle: Cycle | None) -> FootMotion:
     if cycle is None:
         speed_m_s = _SKILL_LEG_LENGTHS_S * kinematics.leg_length_m
         return FootMotion(speed_m_s, speed_m_s)
-    feet, sides_m = kinematics.feet(cycle.angles_rad), kinematics.standing_feet[:, 1]
-    pushes = (feet - np.roll(feet, -1, axis=0))[..., 0] * len(feet) / cycle.period_s
+    return motion_of_feet(kinematics, kinematics.feet(cycle.angles_rad), cycle.period_s)
+
+
+def motion_of_feet(kinematics: Kinematics, feet: Array, period_s: float) -> FootMotion:
+    """The same, from one period of the feet's places."""
+    sides_m = kinematics.standing_feet[:, 1]
+    pushes = (feet - np.roll(feet, -1, axis=0))[..., 0] * len(feet) / period_s
     low = feet[..., 2] <= np.quantile(feet[..., 2], 0.4, axis=0) + 1e-5
     is_left = sides_m > sides_m.mean()
     left, right = float(pushes[low & is_left].mean()), float(pushes[low & ~is_left].mean())
     turn_rad_s = abs(right - left) / float(np.ptp(sides_m))
     speed_m_s = float(np.abs(pushes[low]).mean())
     # A sagging robot's feet land early and leave late, so each half cycle may gain a whole stride.
-    top_m_s = max(speed_m_s, 2 * float(np.ptp(feet[..., 0], axis=0).mean()) / cycle.period_s)
+    top_m_s = max(speed_m_s, 2 * float(np.ptp(feet[..., 0], axis=0).mean()) / period_s)
     return FootMotion(speed_m_s, top_m_s, (left + right) / 2, turn_rad_s, left * right < 0)

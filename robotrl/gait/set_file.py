@@ -1,4 +1,4 @@
-"""Gait set files: each anchor's parameters, and what it was found to do."""
+"""Gait set files: each anchor's gait, and what it was found to do."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,10 +7,13 @@ from pydantic import Field
 
 from robotrl.errors import InputError
 from robotrl.files import schema
-from robotrl.files.schema import FormatVersion, Name, Number, Section
+from robotrl.files.schema import Name, Number, Section
 from robotrl.files.yaml_tree import YamlTree
 from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.file import FormatVersion
+from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, GaitSet
+from robotrl.gait.waveform import Waveform
 
 MOST_COLUMNS, MOST_ROWS = 7, 9
 
@@ -21,6 +24,11 @@ class AnchorEntry(Section):
     servo_heat: Annotated[Number, Field(ge=0)] | None = None
     power_w: Annotated[Number, Field(ge=0)] | None = None
     parameters: dict[str, Number]
+    waveform: Waveform | None = None
+
+    @property
+    def gait(self) -> Gait:
+        return Gait(self.parameters, self.waveform)
 
 
 Column = Annotated[list[AnchorEntry], Field(min_length=1, max_length=MOST_ROWS)]
@@ -47,7 +55,7 @@ def read_gait_set(path: Path, family: GaitFamily) -> GaitSet:
     def anchor(entry: AnchorEntry, *place: int) -> Anchor:
         where = tree.describe(("columns", *place))
         try:
-            parameters = family.as_played(family.domain.checked(entry.parameters))
+            parameters = family.as_played(family.domain.checked(entry.gait))
             cycle = family.cycle(parameters)
         except Unwalkable as error:
             raise InputError(
@@ -72,11 +80,13 @@ def read_gait_set(path: Path, family: GaitFamily) -> GaitSet:
 
 def gait_set_text(gait_set: GaitSet, robot: str, comment: str, run: str | None = None) -> str:
     def entry(anchor: Anchor) -> AnchorEntry:
-        figures = {name: getattr(anchor, name) for name in AnchorEntry.model_fields}
-        parameters = dict(figures.pop("parameters"))
+        names = "forward_m_s", "turn_rad_s", "servo_heat", "power_w"
+        figures = {name: getattr(anchor, name) for name in names}
         known = {name: round(value, 5) for name, value in figures.items() if value is not None}
-        return AnchorEntry(**known, parameters=parameters)
+        plain = AnchorEntry(**known, parameters=dict(anchor.parameters))
+        return plain.model_copy(update={"waveform": anchor.parameters.waveform})
 
     columns = [[entry(anchor) for anchor in column] for column in gait_set.columns]
-    file = GaitSetFile(format_version=1, robot=robot, columns=columns)
+    version = 2 if any(anchor.parameters.waveform for anchor in gait_set.anchors) else 1
+    file = GaitSetFile(format_version=version, robot=robot, columns=columns)
     return schema.dump(file.model_copy(update={"run": run}), comment)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,16 +13,20 @@ from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import push_speed_m_s
 from robotrl.gait.parameters import FORWARD, Bounds, Parameter, with_bounds
-from robotrl.gait.traits import USUAL_FALL_LOG_ODDS, USUAL_LENGTHS
+from robotrl.gait.traits import USUAL_FALL_LOG_ODDS, USUAL_LENGTHS, WAVE_LENGTH
+from robotrl.gait.waveform import TERMS, Waveform, number_name
 
 _SLOWINGS = (1.02, 1.04, 1.07, 1.1, 1.15, 1.2)
 _STEPS_BACK = 6
+_WAVE_REACH = 0.15  # of a leg's length, to either side, for each number of a waveform
+_LOW_DUTY = 0.45
 
 
 class SearchSpace:
     """Maps gaits to points and back. A point has an entry, from 0 to 1, for each free parameter.
 
-    Whatever the parameters leave out comes from `base`.
+    Whatever is not searched comes from `base`. If the waveform is searched, its numbers follow the
+    parameters in a point, as they are at the stride of the base's waveform, or else of the base.
     """
 
     def __init__(
@@ -29,12 +34,23 @@ class SearchSpace:
         family: GaitFamily,
         parameters: Sequence[Parameter] | None = None,
         base: Gait | None = None,
+        searches_waveform: bool = False,
     ) -> None:
         self.family = family
         self.parameters = tuple(parameters or family.parameters)
         self.start = Gait.starting(self.parameters)  # the cautious gait, within these bounds
         self.base = base or self.start
-        self.free = [each for each in self.parameters if each.low < each.high]
+        self.searches_waveform = searches_waveform
+        self._wave_stride_m = (self.base.waveform or self.base).stride_m or self.start.stride_m
+        axes = family.paths.free_axes & searches_waveform
+        self._is_searched = np.repeat(axes[..., None], len(TERMS), axis=-1)
+        reach_m = round(_WAVE_REACH * family.kinematics.leg_length_m, 4)
+        waves = [
+            Parameter(number_name(*place), "m", -reach_m, reach_m, 0.0)
+            for place in np.argwhere(self._is_searched)
+        ]
+        self._free_names = [each.name for each in self.parameters if each.low < each.high]
+        self.free = [each for each in self.parameters if each.low < each.high] + waves
         if not self.free:
             raise InputError("Every parameter is fixed, so there is nothing to search. Free one.")
         self.names = [each.name for each in self.free]
@@ -42,15 +58,35 @@ class SearchSpace:
         self._period = next(each for each in self.parameters if each.name == "period_s")
 
     def within(self, bounds: Bounds) -> "SearchSpace":
-        return SearchSpace(self.family, with_bounds(self.parameters, bounds), self.base)
+        return SearchSpace(
+            self.family, with_bounds(self.parameters, bounds), self.base, self.searches_waveform
+        )
 
     def around(self, base: Gait) -> "SearchSpace":
-        return SearchSpace(self.family, self.parameters, base)
+        return SearchSpace(self.family, self.parameters, base, self.searches_waveform)
+
+    def with_waveform(self) -> "SearchSpace":
+        """This space, with the waveform's numbers searched as well."""
+        return SearchSpace(self.family, self.parameters, self.base, searches_waveform=True)
+
+    def hills(self) -> list[Gait]:
+        """Where a design begins: the start, a low duty, a low body with a long stride, and both.
+
+        Bounds may make some the same, and those are given once. Not all need be walkable.
+        """
+        usual = {each.name: each for each in self.family.usual_parameters}
+        low_slung = {name: usual[name].low for name in ("front_height_m", "rear_height_m")}
+        low_slung["stride_m"] = usual["stride_m"].high
+        changes: list[dict[str, float]] = [{}, {"duty": _LOW_DUTY}, low_slung]
+        gaits = (self.start | each for each in (*changes, low_slung | changes[1]))
+        return list(dict.fromkeys(self.as_played(self.clipped(gait)) for gait in gaits))
 
     @property
     def lengths(self) -> Array:
         """The share of each range over which the robot's walk changes a good deal."""
-        return np.array([USUAL_LENGTHS[each.name] / self._widening(each) for each in self.free])
+        return np.array(
+            [USUAL_LENGTHS.get(p.name, WAVE_LENGTH) / self._widening(p) for p in self.free]
+        )
 
     @property
     def fall_log_odds(self) -> Array:
@@ -70,7 +106,10 @@ class SearchSpace:
         return self.names.index("skew") if "skew" in self.names else None
 
     def point(self, gait: Gait) -> Array:
-        values = [gait[name] for name in self.names]
+        values = [gait[name] for name in self._free_names]
+        if gait.waveform and self.searches_waveform:
+            values += gait.waveform.numbers(self._wave_stride_m)[self._is_searched].tolist()
+        values += [0.0] * (len(self.names) - len(values))
         point: Array = (values - self._low) / (self._high - self._low)
         return point
 
@@ -89,16 +128,26 @@ class SearchSpace:
 
     def gait(self, point: Array) -> Gait:
         """The gait at a point, as the robot would play it."""
-        values = (self._low + (self._high - self._low) * point).round(6).tolist()
-        gait = self.base | dict(zip(self.names, values, strict=True))
+        values, count = (
+            (self._low + (self._high - self._low) * point).round(6),
+            len(self._free_names),
+        )
+        gait = self.base | dict(zip(self._free_names, values[:count].tolist(), strict=True))
+        if self.searches_waveform:
+            numbers = np.zeros(self._is_searched.shape)
+            numbers[self._is_searched] = values.clip(self._low, self._high)[count:]
+            gait = gait.shaped(Waveform.of(numbers, self._wave_stride_m) if numbers.any() else None)
         return self.as_played(gait | self.clipped(gait))
 
     def clipped(self, gait: Gait) -> Gait:
-        """The nearest gait within the bounds. It goes forwards, unless they say otherwise."""
-        return Gait({p.name: min(max(gait[p.name], p.low), p.high) for p in self.parameters})
+        """The gait with its parameters within the bounds. It goes forwards, unless they differ."""
+        inside = {p.name: min(max(gait[p.name], p.low), p.high) for p in self.parameters}
+        return Gait(inside, gait.waveform)
 
     def holds(self, gait: Gait) -> bool:
         """Whether the gait has about the same as this space's gaits in all that is not searched."""
+        if not self.searches_waveform and gait.waveform != self.base.waveform:
+            return False
         fixed = {FORWARD.name, *self.start}.difference(self.names)
         return all(math.isclose(gait[name], self.start[name], rel_tol=0.02) for name in fixed)
 
@@ -125,7 +174,15 @@ class SearchSpace:
                 yield self.around(origin.blended(target, share)).gait(point)
 
     def nominal_speeds_m_s(self, points: Array) -> Array:
-        return push_speed_m_s(self.values(points))
+        """A waveform that is kept is taken to change each gait's speed as it does the base's."""
+        if self.searches_waveform:
+            return np.array([self.family.nominal_speed_m_s(self.gait(point)) for point in points])
+        return push_speed_m_s(self.values(points)) * self._wave_gain
+
+    @cached_property
+    def _wave_gain(self) -> float:
+        base = self.base | {"stride_m": self._wave_stride_m}
+        return self.family.nominal_speed_m_s(base) / push_speed_m_s(base) if base.waveform else 1.0
 
     def walkable(self, point: Array) -> bool:
         return self.family.objection(self.gait(point)) is None

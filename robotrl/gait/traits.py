@@ -18,6 +18,8 @@ USUAL_LENGTHS = {
     "forward": 0.7,
 }
 
+WAVE_LENGTH = 1.0  # the same for each number of a waveform: a guess, where the others were fitted
+
 # Parameters that a gait sits on a sharp peak of, and how far the peak reaches to either side.
 PEAK_HALF_WIDTHS = {"rear_phase": 0.1}
 

@@ -133,6 +133,8 @@ def _handed_gait(name: str, handed: Handover, folder: Path, family: GaitFamily) 
         raise InputError(
             f"{name}: its gait, for {made_for}, is too large for {family.body.name}. Check --robot."
         )
+    if fault := family.paths.fault_in(gait.parameters.waveform):
+        raise InputError(f"{name}: its gait is for {made_for}: {fault}. Check --robot.")
     note = f"{name}: {handed.refusal}" if handed.refusal else kept_notice(run, folder)
     return replace(gait, name=name, made_for=made_for, notes=(note,) if note else ())
 

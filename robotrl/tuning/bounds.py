@@ -16,9 +16,9 @@ Params = Sequence[str] | Mapping[str, Any]  # as flags give them, or as a script
 
 
 def search_space(
-    family: GaitFamily, params: Params, objective: Objective | None = None
+    family: GaitFamily, params: Params, objective: Objective | None = None, wide: bool = False
 ) -> SearchSpace:
-    """The robot's bounds, with the objective's direction and then the user's own bounds."""
+    """The robot's bounds, or its wide ones, with the objective's direction, then the user's own."""
     bounds: dict[str, tuple[float | None, float | None]]
     bounds = {
         name: (value, value) for name, value in (objective.fixes if objective else {}).items()
@@ -31,7 +31,7 @@ def search_space(
             raise InputError(f"--param {name}: {problem}")
         low, high = (None if end is None else float(end) for end in ends)
         bounds[name] = low, high
-    parameters = with_bounds(family.parameters, bounds)
+    parameters = with_bounds(family.wide_parameters() if wide else family.parameters, bounds)
     if not any(each.name == FORWARD.name and each.high <= 0 for each in parameters):
         return SearchSpace(family, parameters)
     if objective and (objective is SPEED or objective.keeps_speed):
@@ -39,7 +39,8 @@ def search_space(
             f"--param forward: {objective.name} needs a gait that goes forwards. Use --objective "
             "backward, left or right."
         )
-    return SearchSpace(family, with_bounds(family.level_parameters, bounds))
+    level = family.wide_parameters(leans=False) if wide else family.level_parameters
+    return SearchSpace(family, with_bounds(level, bounds))
 
 
 def narrowed_to_peaks(space: SearchSpace, start: Gait, params: Params) -> SearchSpace:

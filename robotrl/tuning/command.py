@@ -172,6 +172,8 @@ def _start(
         for name in dict.fromkeys([FORWARD.name, *inside])
         if abs(inside[name] - given[name]) > 1e-6
     ]
+    if inside.waveform != given.waveform:
+        moves.append("less of its waveform" if inside.waveform else "no waveform")
     notice = f"The starting gait was moved to suit the bounds and the servos: {', '.join(moves)}."
     return replace(gait, parameters=inside), earlier, notice if moves else fitting
 

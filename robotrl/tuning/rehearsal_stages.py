@@ -28,8 +28,8 @@ def rehearsed(
     size, say = Size.of(spec.rehearsed), bench.operator.say
     # Other objectives do not depend on the start, so their rehearsal serves any.
     keeps_speed = objective_named(spec.objective).keeps_speed
-    first = start.parameters if keeps_speed else space.start
-    purpose = spec.objective, list(map(str, spec.limits)), first, size.twins, size.rounds
+    first = start.parameters if keeps_speed else space.start.shaped(space.base.waveform)
+    purpose = spec.objective, list(map(str, spec.limits)), first.stored(), size.twins, size.rounds
     cache = RehearsalCache(space, purpose, bench.own_objective)
     done, stages = cache.load(), size.rounds + 1
     if done.stages == stages:

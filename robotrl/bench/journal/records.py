@@ -15,7 +15,7 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.parameters import Parameter
 from robotrl.gait.reflex import Reflex
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _MOST_ERROR = 0.2  # of the mean speed, in a twin that describes a robot
 
 Phase = Literal["baseline", "search", "reference", "check"]

@@ -76,10 +76,16 @@ def parameter_value(name: str, value: float) -> str:
 def parameter_rows(columns: Sequence[Gait | None]) -> dict[str, list[str]]:
     """Each parameter's value in each gait. A joint table or a skill has none."""
     names = dict.fromkeys(name for gait in columns for name in gait or ())
-    return {
+    rows = {
         name: [parameter_value(name, gait[name]) if gait else "none" for gait in columns]
         for name in names
     }
+    waveforms = [gait.waveform if gait else None for gait in columns]
+    if kinds := list(dict.fromkeys(filter(None, waveforms))):  # the same ones share a number
+        rows["waveform"] = [
+            f"no. {kinds.index(each) + 1}" if each else "none" for each in waveforms
+        ]
+    return rows
 
 
 def clear_influences(run: Run, influence: Influence) -> list[tuple[str, float]]:

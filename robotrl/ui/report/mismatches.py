@@ -96,10 +96,12 @@ def _limits(run: Run) -> str:
 
 
 def _start(run: Run) -> dict[str, object]:
+    waveform = run.header.start.waveform
     has_reflex = run.header.reflex and run.spec.tunes_gait
     return {
         "name": run.header.body.name,
         **run.header.start,
+        **(waveform.named if waveform else {}),
         "reflex": "on" if has_reflex else "off",
     }
 
