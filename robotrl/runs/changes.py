@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from robotrl.runs.robots import ResolvedRobot, places
+from robotrl.bench.journal.records import BenchConfig
+from robotrl.bench.journal.run import Run
 from robotrl.body.description import Body
 from robotrl.errors import InputError, command
 from robotrl.files.schema import flat
 from robotrl.hal.marker import served_twin
-from robotrl.bench.journal.records import BenchConfig
-from robotrl.bench.journal.run import Run
+from robotrl.runs.robots import ResolvedRobot, places
 from robotrl.twin.engines import default_engine
 
 _MOST_EDITS = 8

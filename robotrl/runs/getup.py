@@ -4,16 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from robotrl.body.description import Body
 from robotrl.bench.control.getup.policy import Policy, fit_for, read_policy
 from robotrl.bench.control.getup.rising import GetUp
+from robotrl.bench.journal.records import BenchConfig
+from robotrl.body.description import Body
 from robotrl.errors import InputError
 from robotrl.hal.bridge.conversation import FLASH
 from robotrl.hal.bridge.protocol import CANNOT_RELAX
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import StreamingRobot
-from robotrl.bench.journal.records import BenchConfig
 
 _NEVER_LIMP = "getting up begins from limp legs, and this robot's servos cannot be made limp"
 

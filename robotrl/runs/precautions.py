@@ -1,10 +1,10 @@
 """Safety checks that a real robot's bench must pass, and a twin's need not."""
 
+from robotrl.bench.journal.records import BenchConfig
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import STAYS_POWERED
-from robotrl.bench.journal.records import BenchConfig
 
 
 def require_runway(config: BenchConfig) -> None:

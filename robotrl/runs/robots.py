@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from robotrl.runs.gaits import GaitSource
+from robotrl.bench.journal import storage
+from robotrl.bench.journal.records import BenchConfig
+from robotrl.bench.journal.run import Run
 from robotrl.body.description import Body, find_robot_file, load_body
 from robotrl.errors import InputError
 from robotrl.files import schema
 from robotrl.files.text import shipped_folder
 from robotrl.gait.file import GaitFile
-from robotrl.bench.journal import storage
-from robotrl.bench.journal.records import BenchConfig
-from robotrl.bench.journal.run import Run
+from robotrl.runs.gaits import GaitSource
 
 
 @dataclass(frozen=True)
