@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, islice, pairwise
 
 import numpy as np
 
@@ -72,14 +72,17 @@ class SearchSpace:
     def hills(self) -> list[Gait]:
         """Where a design begins: the start, a low duty, a low body with a long stride, and both.
 
-        Bounds may make some the same, and those are given once. Not all need be walkable.
+        Each is drawn towards the start until it is walkable. Any that end alike are given once.
         """
         usual = {each.name: each for each in self.family.usual_parameters}
         low_slung = {name: usual[name].low for name in ("front_height_m", "rear_height_m")}
         low_slung["stride_m"] = usual["stride_m"].high
-        changes: list[dict[str, float]] = [{}, {"duty": _LOW_DUTY}, low_slung]
-        gaits = (self.start | each for each in (*changes, low_slung | changes[1]))
-        return list(dict.fromkeys(self.as_played(self.clipped(gait)) for gait in gaits))
+        hills = [self.as_played(self.start)]
+        for changes in ({"duty": _LOW_DUTY}, low_slung, low_slung | {"duty": _LOW_DUTY}):
+            way = (self.start.blended(self.start | changes, s / 10) for s in range(10, 0, -1))
+            gaits = (self.as_played(self.clipped(gait)) for gait in way)
+            hills += islice(filterfalse(self.family.objection, gaits), 1)
+        return list(dict.fromkeys(hills))
 
     @property
     def lengths(self) -> Array:

@@ -189,6 +189,13 @@ def test_wide_bounds_leave_the_trim_and_the_users_own():
     assert len(space.within({"duty": (0.7, 0.7)}).hills()) == 2
 
 
+@pytest.mark.parametrize("robot", ["bittle", "hexapod"])
+def test_hills_beyond_the_legs_reach_are_drawn_in(robot):
+    space = space_of(robot)
+    hills = space.hills()
+    assert len(hills) == 4 and not any(map(space.family.objection, hills))
+
+
 def test_a_scripts_gait_is_a_dict_that_carries_it():
     gait = GaitDict(wavy(0))
     copies = (
