@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import filterfalse, islice, pairwise
+from itertools import filterfalse, islice, pairwise, product
 
 import numpy as np
 
@@ -72,14 +72,18 @@ class SearchSpace:
     def hills(self) -> list[Gait]:
         """Where a design begins: the start, a low duty, a low body with a long stride, and both.
 
-        Each is drawn towards the start until it is walkable. Any that end alike are given once.
+        Where the legs cannot reach, the stance is levelled, and then the hill is drawn in. One that
+        cannot be walked at all, or that the bounds make like another, is left out.
         """
         usual = {each.name: each for each in self.family.usual_parameters}
         low_slung = {name: usual[name].low for name in ("front_height_m", "rear_height_m")}
         low_slung["stride_m"] = usual["stride_m"].high
-        hills = [self.as_played(self.start)]
-        for changes in ({"duty": _LOW_DUTY}, low_slung, low_slung | {"duty": _LOW_DUTY}):
-            way = (self.start.blended(self.start | changes, s / 10) for s in range(10, 0, -1))
+        stances, hills = (self.start, self.start | self.family.level_start), list[Gait]()
+        for shape, duty in product(({}, low_slung), (self.start["duty"], _LOW_DUTY)):
+            way = (
+                stance.blended(stance | shape, tenths / 10) | {"duty": duty}
+                for tenths, stance in product(range(10, -1, -1), stances)
+            )
             gaits = (self.as_played(self.clipped(gait)) for gait in way)
             hills += islice(filterfalse(self.family.objection, gaits), 1)
         return list(dict.fromkeys(hills))

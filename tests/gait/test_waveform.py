@@ -189,11 +189,12 @@ def test_wide_bounds_leave_the_trim_and_the_users_own():
     assert len(space.within({"duty": (0.7, 0.7)}).hills()) == 2
 
 
-@pytest.mark.parametrize("robot", ["bittle", "hexapod"])
+@pytest.mark.parametrize("robot", ["bittle", "hexapod", "spotmicro"])
 def test_hills_beyond_the_legs_reach_are_drawn_in(robot):
     space = space_of(robot)
     hills = space.hills()
     assert len(hills) == 4 and not any(map(space.family.objection, hills))
+    assert hills[3]["duty"] < 0.5 and hills[3].stride_m > 1.2 * hills[0].stride_m
 
 
 def test_a_scripts_gait_is_a_dict_that_carries_it():
