@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -12,11 +13,15 @@ import numpy as np
 
 from robotrl.bench.journal import storage
 from robotrl.bench.operator import Operator
+from robotrl.body.description import load_body
+from robotrl.gait.family import GaitFamily
 from robotrl.gait.named import NamedGait
 from robotrl.learn import DEFAULT_REHEARSAL
 from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.twin.engines import ENGINES
+from robotrl.twin.population import Population, plausible_twins
+from robotrl.twin.quick_walk import SETTLED_S
 
 ROBOTRL = str(Path(sys.executable).with_name("robotrl"))
 
@@ -28,6 +33,17 @@ def trial_rate(robot: str, engine: str) -> float:
         for _ in range(10):
             bench.attempt(bench.plan_walk(gait, 0.0))
         return bench.guard.robot.twin.time_s / (time.process_time() - began_s)
+
+
+def quick_rate(robot: str, engine: str) -> float:
+    """Times real time, for a generation of a design: 32 quick walks in each of two twins."""
+    family = GaitFamily(load_body(robot))
+    twins, cycles = plausible_twins(family.body, 2, seed=0) * 32, [family.cycle(family.start)] * 64
+    with closing(Population(family.body, engine)) as walker:
+        walker.walk(twins, cycles, 0.1)  # which builds the twins
+        began_s = time.process_time()
+        walks = walker.walk(twins, cycles, 1.2)
+        return sum(SETTLED_S + walk.time_s for walk in walks) / (time.process_time() - began_s)
 
 
 def command(*arguments: object) -> tuple[float, float]:
@@ -57,6 +73,7 @@ def main() -> None:
         for robot in ("quad12", "bittle", "hexapod"):
             rate = median(trial_rate(robot, engine) for _ in range(3))
             print(f"{robot} in {engine}: {rate:.0f} x real time")
+            print(f"  in quick walks: {quick_rate(robot, engine):.0f} x real time")
     print(f"--help: {median(command('--help')[0] for _ in range(9)):.2f} s")
     with TemporaryDirectory() as name:
         for engine in ENGINES:

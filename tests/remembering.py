@@ -11,7 +11,6 @@ from robotrl.files import schema
 from robotrl.files.text import shipped_folder
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.setup import init
-from robotrl.twin import population
 
 _known = {}  # for each robot, and each twin of it, what has been worked out
 _owners = WeakKeyDictionary()
@@ -33,8 +32,8 @@ def _once_if_shipped(function):
 
 
 def remember(patch):
-    """Reads each shipped file once, and has like robots share their cycles and forecasts."""
-    work_out, walk = GaitFamily.cycle, population.quick_walk
+    """Reads each shipped file once, and has like robots share their cycles."""
+    work_out = GaitFamily.cycle
 
     def cycle(family, gait, forward=1.0, turn=0.0):
         whole = repr((dict(gait), vars(gait)))  # not its own equality, which is under test too
@@ -48,13 +47,6 @@ def remember(patch):
             raise Unwalkable(cycles[key])
         return cycles[key]
 
-    def quick_walk(twin, cycle, least_s):
-        walks = _memory_of(twin, twin.world, twin._seed, twin.engine_name)
-        if (key := (cycle.angles_rad.tobytes(), cycle.period_s, least_s)) not in walks:
-            walks[key] = walk(twin, cycle, least_s)
-        return walks[key]
-
     patch.setattr(schema, "load", _once_if_shipped(schema.load))
     patch.setattr(init, "copy_of", _once_if_shipped(init.copy_of))
     patch.setattr(GaitFamily, "cycle", cycle)
-    patch.setattr(population, "quick_walk", quick_walk)

@@ -21,6 +21,7 @@ class Figure(NamedTuple):
 
 _RHOBAN = Source(True, "Rhoban, on a pendulum (github.com/Rhoban/bam, model m1)")
 _AUKES = Source(True, "a rough fit to D. Aukes's film of one unit")
+_SG90_LOG = Source(True, "a fit to one owner's log of one unit")
 _SO_ARM = Source(True, "an owner (SO-ARM100, issue 134)")
 _SHEET = Source(False, "the maker's or a seller's data sheet")
 _OTHERS = Source(False, "other people's simulations")
@@ -46,7 +47,7 @@ def hobby_servo(torque_n_m: float, speed_rad_s: float) -> dict[str, Figure]:
         "spin_up_s": Figure(0.025, 0.012, 0.04, _GUESS),
         "friction_n_m": _about(0.05 * torque_n_m, 0.4, 2.4, _GUESS),
         "backlash_deg": Figure(1, 0.5, 3, _GUESS),
-        "delay_s": Figure(0.01, 0.005, 0.02, _GUESS),
+        "delay_s": Figure(0.01, 0.005, 0.03, _GUESS),  # an SG90 took 0.026
         "stall_power_w": _about(torque_n_m * speed_rad_s / _GEAR_EFFICIENCY, 0.7, 1.4, _GUESS),
         "deadband_deg": Figure(0.3, 0.3, 0.3, _SHEET),
         "resolution_deg": Figure(PULSE_STEP_DEG, PULSE_STEP_DEG, PULSE_STEP_DEG, _SHEET),
@@ -72,6 +73,7 @@ CATALOGUE = {
         "speed_rad_s": Figure(10.2, 6.5, 11, _AUKES),
         "band_deg": Figure(30, 22, 40, _AUKES),
         "spin_up_s": Figure(0.025, 0.02, 0.03, _AUKES),
+        "delay_s": Figure(0.026, 0.01, 0.035, _SG90_LOG),
     },
     "mg90s": hobby_servo(0.18, 10.5),
     "es08ma": hobby_servo(0.157, 8.7),  # EMAX's ES08MA II at 4.8 V, as in Freenove's dog

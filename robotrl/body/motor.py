@@ -10,7 +10,7 @@ of the loads.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -79,6 +79,11 @@ class Motors:
             stall_power_w=each("stall_power_w"),
             rated_n_m=stall_n_m,
         )
+
+    @classmethod
+    def stacked(cls, robots: Sequence[Self]) -> Self:
+        """Several robots' servos, with a row for each robot."""
+        return cls(*(np.array([getattr(each, key.name) for each in robots]) for key in fields(cls)))
 
     @property
     def speed_rad_s(self) -> Array:

@@ -59,11 +59,11 @@ class Demand:
             )
         if objection := self._shafts.objection(angles):
             return objection
-        effort = self.effort(cycle)
-        if effort.drive.max() > MAX_DRIVE:
+        drive = self._drive(cycle, self._loads_n_m(cycle))
+        if drive.max() > MAX_DRIVE:
             return (
-                f"{joints[effort.drive.argmax()].name} would need, on average, "
-                f"{effort.drive.max():.0%} of the speed and torque that its servo has"
+                f"{joints[drive.argmax()].name} would need, on average, "
+                f"{drive.max():.0%} of the speed and torque that its servo has"
             )
         return None
 
@@ -90,13 +90,18 @@ class Demand:
     def _effort(self, cycle: Cycle) -> Effort:
         motors, loads_n_m = self._motors, self._loads_n_m(cycle)
         turns = Cycle(self._shafts.angles(cycle.angles_rad), cycle.period_s)
-        speed = np.abs(turns.steps_rad).sum(axis=0) / cycle.period_s / motors.speed_rad_s
         voltages, currents = self._played(turns, loads_n_m)
         return Effort(
-            speed + np.abs(loads_n_m).mean(axis=0) / motors.stall_n_m,
+            self._drive(cycle, loads_n_m),
             servo_heat(currents),
             motors.power_w(voltages, currents).mean(axis=0),
         )
+
+    def _drive(self, cycle: Cycle, loads_n_m: Array) -> Array:
+        motors, turns = self._motors, Cycle(self._shafts.angles(cycle.angles_rad), cycle.period_s)
+        speed = np.abs(turns.steps_rad).sum(axis=0) / cycle.period_s / motors.speed_rad_s
+        drive: Array = speed + np.abs(loads_n_m).mean(axis=0) / motors.stall_n_m
+        return drive
 
     def _played(self, cycle: Cycle, loads_n_m: Array) -> tuple[Array, Array]:
         """Steps the servos through a cycle of shaft angles. Returns their voltages and currents."""

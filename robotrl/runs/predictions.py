@@ -14,8 +14,7 @@ from robotrl.bench.measure.turning import path_speed_m_s
 from robotrl.bench.objectives import objective_of
 from robotrl.twin.engines import NoEngine
 from robotrl.twin.pool import TwinPool
-from robotrl.twin.population import TwinSpec
-from robotrl.twin.randomise import plausible_worlds
+from robotrl.twin.population import TwinSpec, plausible_twins
 from robotrl.twin.world import World, load_world
 
 Walks = list[Trial]  # of one gait
@@ -47,8 +46,8 @@ def speed_m_s(walks: Sequence[Trial]) -> float:
 def predicted_m_s(pool: TwinPool, world: World, gaits: Sequence[Walks], twins: int) -> list[float]:
     """Each gait's mean speed in so many robots of this world."""
     parameters = [walks[0].played for walks in gaits]
-    columns = pool.walk([(TwinSpec(world, seed), parameters) for seed in range(twins)])
-    return [round(speed_m_s(row), 4) for row in zip(*columns, strict=True)]
+    rows = pool.trials(parameters, [TwinSpec(world, seed) for seed in range(twins)])
+    return [round(speed_m_s(row), 4) for row in rows]
 
 
 def predictions(run: Run) -> Predictions | None:
@@ -57,7 +56,7 @@ def predictions(run: Run) -> Predictions | None:
         return run.predictions
     with suppress(NoEngine):
         if gaits := evenly(walks_by_gait(run), _MOST_SHOWN):
-            before_m_s = predicted_m_s(TwinPool(run.header.body), load_world("ideal"), gaits, 1)
+            before_m_s = predicted_m_s(TwinPool(run.space.family), load_world("ideal"), gaits, 1)
             return Predictions(measured_m_s=list(map(speed_m_s, gaits)), before_m_s=before_m_s)
     return None
 
@@ -67,10 +66,9 @@ def add_robustness(journal: Journal, run: Run) -> None:
     if run.config.port or not run.spec.tunes_gait or not run.comparison or run.outlook:
         return
     body, objective = run.header.body, objective_of(run)
-    worlds = plausible_worlds(body, _OUTLOOK_TWINS, np.random.default_rng(7))
     with suppress(NoEngine):
-        jobs = [(TwinSpec(world, seed), [run.gait]) for seed, world in enumerate(worlds)]
-        walks = [trial for [trial] in TwinPool(body).walk(jobs)]
+        twins = plausible_twins(body, _OUTLOOK_TWINS, seed=7)
+        [walks] = TwinPool(run.space.family).trials([run.gait], twins)
         if any(trial.rejected for trial in walks):
             return
         # Each twin's own veer is left out, since tuning on the robot trims it away.

@@ -1,17 +1,14 @@
 """Chooses a new robot's stance by walking its starting gait in the flawless twin."""
 
 from collections.abc import Iterable
-from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
 from robotrl.body.description import Body
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.setup.stance import best_stances
-from robotrl.twin.engines import quickest_engine
 from robotrl.twin.forecast import Forecast
-from robotrl.twin.quick_walk import quick_walk
-from robotrl.twin.simulation import Twin
+from robotrl.twin.population import TwinSpec, population_of
 from robotrl.twin.world import World
 
 _MOST_STANCES = 8
@@ -56,8 +53,7 @@ def _first_walk(family: GaitFamily) -> FirstWalk:
     except Unwalkable as error:
         remedy = _cooling(body, forecast.strain(cycle))
         return FirstWalk(body, f"is too hard on the servos: {error}", -10, remedy)
-    with closing(Twin(body, _FLOOR, 0, engine=quickest_engine())) as twin:
-        walk = quick_walk(twin, cycle, _CYCLES * cycle.period_s)
+    [walk] = population_of(body).walk([TwinSpec(_FLOOR, 0)], [cycle], _CYCLES * cycle.period_s)
     if walk.fell:
         return FirstWalk(body, "falls over in the twin", -20)
     speed_m_s = walk.speed_m_s

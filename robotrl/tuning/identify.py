@@ -60,7 +60,7 @@ def fit_world(
 
     def model(samples: Array) -> Array:
         twins = [TwinSpec(plausible_world(body, row), int(rng.integers(2**32))) for row in samples]
-        walks = pool.walk([(twin, [each[0].played for each in gaits]) for twin in twins])
+        walks = zip(*pool.trials([each[0].played for each in gaits], twins), strict=True)
         readings = np.array([_readings([[trial] for trial in row]) for row in walks])
         # A twin that fell shows only its speed, of 0.
         return np.where(np.isfinite(readings), readings, measured)[:, is_known]
@@ -119,7 +119,7 @@ def identify(folder: Path, out: Path, operator: Operator) -> Identified:
             )
         body, held_out = run.header.body, evenly(gaits[1::_HELD_OUT_EVERY], _MOST_HELD_OUT)
         fitted = [walks for place, walks in enumerate(gaits) if place % _HELD_OUT_EVERY != 1]
-        with on_every_core(body) as pool:
+        with on_every_core(run.space.family) as pool:
             belief = fit_world(body, evenly(fitted, _MOST_FITTED), pool, operator.say)
             world = plausible_world(body, belief.mean.tolist())
             predictions = Predictions(

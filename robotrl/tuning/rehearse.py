@@ -13,9 +13,8 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.evolution import OFFSPRING, PARENTS, Evolution
 from robotrl.learn.method import Array
-from robotrl.twin.forecast import ROUGH
 from robotrl.twin.pool import TwinPool
-from robotrl.twin.population import plausible_twins
+from robotrl.twin.population import ROUGH, plausible_twins
 
 Library = list[list[Trial]]  # a row for each gait, with its walk in each twin
 Score = Callable[[Trial], float]

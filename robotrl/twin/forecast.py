@@ -10,14 +10,15 @@ from robotrl.body.motor import Array
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.twin.engines import NoEngine
-from robotrl.twin.population import Member, TwinSpec, Walks, misfits, plausible_twins
+from robotrl.twin.population import ROUGH, TwinSpec, Walks, plausible_twins, population_of
+from robotrl.twin.quick_walk import QuickWalk
 from robotrl.twin.randomise import UNCERTAIN_KEYS, plausible_world
 from robotrl.twin.world import World
 
 # A kept gait's heat is at most 1 in half of the twins, and 1.2 in nine of ten. These are a little
 # lower, so that the same holds of twins that were not drawn.
 _MOST_USUAL_HEAT, _MOST_HIGH_HEAT = 0.95, 1.12
-_JUDGES, _LIKEST = 48, 16  # twins, and those of them that count as like the robot
+_JUDGES, _LIKEST = 64, 20  # twins, and those of them that count as like the robot
 _JUDGED_S = 1.2
 
 # The quick estimate of the heat in nine of ten. The first margin is for a robot's own flaws. The
@@ -34,14 +35,13 @@ _STIFFER = {
     "servo_band_scale": 0.3,
     "servo_spin_up_scale": 0.8,
     "servo_friction_scale": 0.6,
-    "friction": 0.65,
+    "friction": 0.74,
     "mass_scale": 0.65,
+    "link_flex_deg": 0.3,
 }
 _MEASURED_S = 0.8
 _MOST_TRIED_HEAT = 1.2  # by that estimate
 
-# Rougher than most robots, since a robot's own flaws are what topples it.
-ROUGH = {"joint_offset_sd_deg": 2.0, "servo_sd": 0.08}
 _TIPPERS, _TIPPING_S = 12, 1.6
 _TIPPING_RAD, _TIPPING_MARGIN_RAD = math.radians(26), math.radians(1)
 _STEADY_S = 4.0  # rocking builds up over several cycles
@@ -54,17 +54,16 @@ class Forecast:
         self._family, body = family, family.body
         self.shortfall: str | None = None  # why it has no twin
         stiffer = plausible_world(body, [_STIFFER.get(name, 0.5) for name in UNCERTAIN_KEYS])
+        self._scouts = [TwinSpec(world, 0) for world in (_AS_DESCRIBED, _SOFTER, stiffer)]
         try:
-            self._twin, self._softer, self._stiffer = (
-                Member(body, TwinSpec(world, 0)) for world in (_AS_DESCRIBED, _SOFTER, stiffer)
-            )
+            self._population = population_of(body)
         except NoEngine as missing:
             self.shortfall = str(missing)
 
     def effort(self, cycle: Cycle) -> Mapping[str, float]:
         if self.shortfall:
             return self._family.demand.estimates(cycle)
-        walk = self._twin.walk(cycle, _MEASURED_S)
+        walk = self._scouted(cycle)[0]
         return {"power_w": walk.power_w, "servo_heat": float(walk.heats.max())}
 
     def most_heats(self, cycle: Cycle) -> Array:
@@ -72,12 +71,12 @@ class Forecast:
         rough = self._family.demand.effort(cycle).heat
         if self.shortfall:
             return _MOST_TRIED_HEAT * rough
-        heats = self._twin.walk(cycle, _MEASURED_S).heats
+        heats, softer, stiffer = (walk.heats for walk in self._scouted(cycle))
         missed = (heats - rough.max()).clip(0)
         most: Array = (1 + _MARGIN) * heats + _MISSED_MARGIN * missed
         if missed.max() > _HEAVY:
-            most = np.maximum(most, _MOST_TRIED_HEAT * self._softer.walk(cycle, _MEASURED_S).heats)
-        return np.maximum(most, self._stiffer.walk(cycle, _MEASURED_S).heats)
+            most = np.maximum(most, _MOST_TRIED_HEAT * softer)
+        return np.maximum(most, stiffer)
 
     def strain(self, cycle: Cycle) -> float:
         """The quick estimate of heat, as a share of what a search may go up to."""
@@ -97,36 +96,47 @@ class Forecast:
         """Whether the cycle is cool enough to keep, in the twins that these walks leave."""
         if self.shortfall:
             return self.strain(cycle) <= 1
-        misfit = misfits(self._judges, walks, _JUDGED_S)
-        likest_first = np.argsort(misfit, kind="stable")
-        left = likest_first[: max(np.isfinite(misfit).sum(), _LIKEST)]
-        heats = np.array([self._judges[each].walk(cycle, _JUDGED_S).heats.max() for each in left])
-        return all(
-            np.median(group) <= _MOST_USUAL_HEAT and np.quantile(group, 0.9) <= _MOST_HIGH_HEAT
-            for group in (heats, heats[:_LIKEST] if walks else heats)
-        )
+        misfit = self._population.misfits(self.judges, walks, _JUDGED_S)
+        left = np.argsort(misfit, kind="stable")[: max(np.isfinite(misfit).sum(), _LIKEST)]
+        judged = self._population.walk_in_each(self.judges, cycle, _JUDGED_S)
+        heats = np.array([judged[each].heats.max() for each in left])
+        return max(map(kept_strain, (heats, heats[:_LIKEST] if walks else heats))) <= 1
 
     def topples(self, cycle: Cycle, start: Cycle) -> bool:
         """Whether a rough twin nearly falls, and tilts further than it does with the start."""
-        for twin in () if self.shortfall else self._tippers:
-            tilt_rad = twin.walk(cycle, _TIPPING_S).max_tilt_rad
-            if tilt_rad > _TIPPING_RAD:
-                known = twin.walk(start, _TIPPING_S)
-                if not known.fell and tilt_rad > known.max_tilt_rad + _TIPPING_MARGIN_RAD:
-                    return True
-        return False
+        if self.shortfall:
+            return False
+        tried, known = (
+            self._population.walk_in_each(self._tippers, each, _TIPPING_S)
+            for each in (cycle, start)
+        )
+        return any(
+            walk.max_tilt_rad > max(_TIPPING_RAD, before.max_tilt_rad + _TIPPING_MARGIN_RAD)
+            for walk, before in zip(tried, known, strict=True)
+            if not before.fell
+        )
 
     def is_steady(self, cycle: Cycle, most_tilt_rad: float) -> bool:
         """Whether the twins tilt less than this all through a walk."""
-        twins = () if self.shortfall else (self._twin, self._softer)
-        return all(twin.walk(cycle, _STEADY_S).max_tilt_rad < most_tilt_rad for twin in twins)
+        if self.shortfall:
+            return True
+        walks = self._population.walk_in_each(self._scouts[:2], cycle, _STEADY_S)
+        return all(walk.max_tilt_rad < most_tilt_rad for walk in walks)
 
     @cached_property
-    def _judges(self) -> list[Member]:
-        body = self._family.body
-        return [Member(body, spec) for spec in plausible_twins(body, _JUDGES, seed=11)]
+    def judges(self) -> list[TwinSpec]:
+        """The twins in which a kept gait must be cool."""
+        return plausible_twins(self._family.body, _JUDGES, seed=11)
 
     @cached_property
-    def _tippers(self) -> list[Member]:
-        body = self._family.body
-        return [Member(body, spec) for spec in plausible_twins(body, _TIPPERS, seed=1, **ROUGH)]
+    def _tippers(self) -> list[TwinSpec]:
+        return plausible_twins(self._family.body, _TIPPERS, seed=1, **ROUGH)
+
+    def _scouted(self, cycle: Cycle) -> list[QuickWalk]:
+        return self._population.walk_in_each(self._scouts, cycle, _MEASURED_S)
+
+
+def kept_strain(heats: Array) -> float:
+    """A gait's heats in many twins, as a share of what a kept gait may have."""
+    usual, high = np.quantile(heats, [0.5, 0.9])
+    return float(max(usual / _MOST_USUAL_HEAT, high / _MOST_HIGH_HEAT))

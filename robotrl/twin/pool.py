@@ -1,81 +1,63 @@
 """Walks in many twins, on every core. The results do not depend on how many cores there are."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from functools import lru_cache, partial
-from itertools import islice
-from typing import Any
+import signal
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+
+# Unlike the standard library's pool, its workers do not run the user's script again.
+from loky import ProcessPoolExecutor, cpu_count
 
 from robotrl.bench.journal.records import Trial
 from robotrl.body.description import Body
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
-from robotrl.twin.engines import load_engine, quickest_engine
-from robotrl.twin.forecast import Forecast
-from robotrl.twin.population import TwinSpec
-from robotrl.twin.quick_walk import quick_walk
-from robotrl.twin.simulation import Twin
-from robotrl.twin.workers import worker_processes
+from robotrl.twin.population import Population, TwinSpec, population_of
+from robotrl.twin.quick_walk import QuickWalk
 
 _MEASURED_S = 1.2
+_IDLE_S = 60  # so that no worker outlives a killed run for long
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_MOST_WALKERS = 4  # each holds 200 MB of twins, and smaller batches are slower
 
 
 class TwinPool:
-    """Runs jobs for one robot. By default it does so in this process."""
+    """Walks one robot's twins. With no workers, it does so in this process."""
 
-    def __init__(self, body: Body, mapper: Callable[..., Iterator[Any]] = map) -> None:
-        load_engine(quickest_engine())  # so that a missing one is reported here
-        self._robot, self._map = body.model_dump_json(exclude_none=True), mapper
+    def __init__(self, family: GaitFamily, workers: Executor | None = None) -> None:
+        self._family, self._population = family, population_of(family.body)
+        self._robot, self._workers = family.body.model_dump_json(exclude_none=True), workers
+        self._shares = min(cpu_count(), _MOST_WALKERS)
 
-    def walk(self, jobs: Sequence[tuple[TwinSpec, Sequence[Gait]]]) -> list[list[Trial]]:
-        """Has each twin walk its gaits. One that the robot cannot play is rejected."""
-        return list(self._map(partial(_walk, self._robot), jobs))
+    def walk(self, twins: Sequence[TwinSpec], cycles: Sequence[Cycle]) -> list[QuickWalk]:
+        """The walk of `cycles[n]` in `twins[n]`."""
+        if self._workers is None:
+            return self._population.walk(twins, cycles, _MEASURED_S)
+        shares = range(self._shares)
+        parts = [slice(first, None, self._shares) for first in shares]
+        # Not `map`, which cancels its jobs on Ctrl-C, and loky then prints a traceback.
+        jobs = [self._workers.submit(_walk, self._robot, twins[p], cycles[p]) for p in parts]
+        done = [job.result() for job in jobs]
+        return [done[place % self._shares][place // self._shares] for place in range(len(twins))]
 
-    def first_walkable(self, lists: Sequence[Sequence[Gait]], count: int) -> list[list[int]]:
-        """The places in each list of the first gaits that the guard would pass."""
-        return list(self._map(partial(_first_walkable, self._robot, count), lists))
-
-
-@contextmanager
-def on_every_core(body: Body) -> Iterator[TwinPool]:
-    with worker_processes() as workers:
-        # Not `workers.map`, which cancels its jobs on Ctrl-C, and loky then prints a traceback.
-        def mapped(function: Callable[[Any], Any], jobs: Sequence[Any]) -> Iterator[Any]:
-            return (job.result() for job in [workers.submit(function, each) for each in jobs])
-
-        yield TwinPool(body, mapped)
-
-
-@lru_cache(1)
-def _family(robot: str) -> GaitFamily:
-    return GaitFamily(Body.model_validate_json(robot))
-
-
-@lru_cache(1)
-def _forecast(robot: str) -> Forecast:
-    return Forecast(_family(robot))
+    def trials(self, gaits: Sequence[Gait], twins: Sequence[TwinSpec]) -> list[list[Trial]]:
+        """For each gait, its trial in each twin. One that the robot cannot play is rejected."""
+        cycles = {}
+        for gait in gaits:
+            with suppress(Unwalkable):
+                cycles[gait] = self._family.cycle(gait)
+        walks = self.walk([t for t in twins for _ in cycles], [*cycles.values()] * len(twins))
+        rows = {gait: walks[place :: len(cycles)] for place, gait in enumerate(cycles)}
+        return [
+            [as_trial(walk, gait) for walk in rows.get(gait, ())]
+            or [Trial(outcome="rejected", gait=gait)] * len(twins)
+            for gait in gaits
+        ]
 
 
-@lru_cache(256)
-def _cycle(robot: str, gait: Gait) -> Cycle | None:
-    try:
-        cycle = _family(robot).cycle(gait)
-    except Unwalkable:
-        return None
-    return None if _family(robot).demand.overheating(cycle) else cycle
-
-
-def _walk(robot: str, job: tuple[TwinSpec, Sequence[Gait]]) -> list[Trial]:
-    individual, gaits = job
-    with closing(Twin(_family(robot).body, *individual, engine=quickest_engine())) as twin:
-        return [_trial(twin, gait, _cycle(robot, gait)) for gait in gaits]
-
-
-def _trial(twin: Twin, gait: Gait, cycle: Cycle | None) -> Trial:
-    if cycle is None:
-        return Trial(outcome="rejected", gait=gait)
-    walk = quick_walk(twin, cycle, _MEASURED_S)
+def as_trial(walk: QuickWalk, gait: Gait) -> Trial:
     if walk.fell:
         return Trial(outcome="fell", gait=gait)
     return Trial(
@@ -92,14 +74,32 @@ def _trial(twin: Twin, gait: Gait, cycle: Cycle | None) -> Trial:
     )
 
 
-def _first_walkable(robot: str, count: int, gaits: Sequence[Gait]) -> list[int]:
-    def passes(place: int) -> bool:
-        if (cycle := _cycle(robot, gaits[place])) is None:
-            return False
-        try:
-            _forecast(robot).require_cool(cycle)
-        except Unwalkable:
-            return False
-        return True
+@contextmanager
+def on_every_core(family: GaitFamily) -> Iterator[TwinPool]:
+    with worker_processes(_MOST_WALKERS) as workers:
+        yield TwinPool(family, workers)
 
-    return list(islice(filter(passes, range(len(gaits))), count))
+
+@contextmanager
+def worker_processes(most: int | None = None) -> Iterator[Executor]:
+    """Starts a worker for each core. Leaving the block kills them, whatever they are doing."""
+    workers = ProcessPoolExecutor(
+        min(cpu_count(), most or cpu_count()),
+        timeout=_IDLE_S,
+        initializer=signal.signal,  # Ctrl-C is for this process to handle
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+        env=_ONE_THREAD,
+    )
+    try:
+        yield workers
+    finally:
+        workers.shutdown(kill_workers=True)
+
+
+def _walk(robot: str, twins: Sequence[TwinSpec], cycles: Sequence[Cycle]) -> list[QuickWalk]:
+    return _population(robot).walk(twins, cycles, _MEASURED_S)
+
+
+@lru_cache(1)
+def _population(robot: str) -> Population:
+    return population_of(Body.model_validate_json(robot))

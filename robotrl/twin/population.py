@@ -1,9 +1,10 @@
-"""Twins of one robot that walk in this process, and remember their walks."""
+"""A robot's twins, which are built once and then make quick walks by the thousand."""
 
 import math
-import weakref
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from threading import RLock
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,19 @@ import numpy as np
 from robotrl.body.description import Body
 from robotrl.body.motor import Array
 from robotrl.gait.cycle import Cycle
-from robotrl.twin.engines import quickest_engine
-from robotrl.twin.quick_walk import QuickWalk, quick_walk
+from robotrl.twin.engines import load_engine, quickest_engine
+from robotrl.twin.quick_walk import QuickWalk, walk_abreast
 from robotrl.twin.randomise import plausible_worlds, robot_seed
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import World
 
 Walks = Mapping[Cycle, Mapping[str, float | None]]  # what a robot walked, and each walk's metrics
 
-_REMEMBERED = 256  # walks of each twin
+# Rougher than most robots, since a robot's own flaws are what topples it.
+ROUGH = {"joint_offset_sd_deg": 2.0, "servo_sd": 0.08}
+_KEPT_BATCHES = 8  # of twins, which take nearly as long to build as to walk
+_REMEMBERED = 4096  # answers
+_SHARED = 2  # populations in a process
 # How far a robot's readings usually are from those of the twin that is most like it.
 _SPEED_SD, _SWAY_LOG_SD, _HEAT_LOG_SD = 0.15, 0.35, 0.15
 _SLOWEST_M_S = 0.05
@@ -39,33 +44,85 @@ def plausible_twins(body: Body, count: int, seed: int, **flaws: float) -> list[T
     return [TwinSpec(world.model_copy(update=flaws), robot_seed(rng)) for world in worlds]
 
 
-class Member:
-    """One twin, and the walks that it has made."""
+class Population:
+    """Walks one robot's twins in this process, many abreast. Threads take turns."""
 
-    def __init__(self, body: Body, spec: TwinSpec) -> None:
-        twin = Twin(body, *spec, engine=quickest_engine())
-        weakref.finalize(self, twin.close)
+    def __init__(self, body: Body, engine: str | None = None) -> None:
+        self._body, self._engine = body, engine or quickest_engine()
+        self._abreast = load_engine(self._engine).most_abreast
+        self._kept: dict[tuple[TwinSpec, int], Twin] = {}  # by copy, with the latest used last
+        self._known: OrderedDict[object, list[QuickWalk]] = OrderedDict()
+        self._turn = RLock()
 
-        @lru_cache(_REMEMBERED)
-        def walk(angles: bytes, period_s: float, least_s: float) -> QuickWalk:
-            angles_rad = np.frombuffer(angles).reshape(-1, len(body.joints))
-            return quick_walk(twin, Cycle(angles_rad, period_s), least_s)
+    def walk(
+        self, twins: Sequence[TwinSpec], cycles: Sequence[Cycle], least_s: float
+    ) -> list[QuickWalk]:
+        """The walk of `cycles[n]` in `twins[n]`, whatever else is in the batch. Twins may recur."""
+        jobs, copies = list(zip(twins, cycles, strict=True)), _copy_numbers(twins)
+        # The twins take turns, so that a batch needs few copies of any one.
+        order, walks = sorted(range(len(jobs)), key=copies.__getitem__), dict[int, QuickWalk]()
+        with self._turn:
+            for first in range(0, len(order), self._abreast):
+                places = order[first : first + self._abreast]
+                specs, batch = zip(*(jobs[place] for place in places), strict=True)
+                walked = walk_abreast(self._twins(specs), batch, least_s)
+                walks.update(zip(places, walked, strict=True))
+        return [walks[place] for place in range(len(jobs))]
 
-        self._walk = walk
+    def walk_in_each(
+        self, twins: Sequence[TwinSpec], cycle: Cycle, least_s: float
+    ) -> list[QuickWalk]:
+        """One cycle's walk in each twin. The answer is remembered."""
+        key = tuple(twins), cycle.angles_rad.tobytes(), cycle.period_s, least_s
+        with self._turn:
+            walks = self._known.pop(key, None) or self.walk(twins, [cycle] * len(twins), least_s)
+            self._known[key] = walks
+            if len(self._known) > _REMEMBERED:
+                self._known.popitem(last=False)
+        return walks
 
-    def walk(self, cycle: Cycle, least_s: float) -> QuickWalk:
-        return self._walk(cycle.angles_rad.tobytes(), cycle.period_s, least_s)
+    def misfits(self, twins: Sequence[TwinSpec], walks: Walks, least_s: float) -> Array:
+        """How unlike the robot each twin walked: infinitely, if it fell where that did not."""
+        total = np.zeros(len(twins))
+        for cycle, metrics in walks.items():
+            total += [_misfit(each, metrics) for each in self.walk_in_each(twins, cycle, least_s)]
+        return total
+
+    def close(self) -> None:
+        with self._turn:
+            self._keep_only(0)
+
+    def _twins(self, specs: Sequence[TwinSpec]) -> list[Twin]:
+        """A twin for each, with a copy for each time that one recurs."""
+        twins = []
+        for key in zip(specs, _copy_numbers(specs), strict=True):
+            twin = self._kept.pop(key, None) or Twin(self._body, *key[0], engine=self._engine)
+            self._kept[key] = twin
+            twins.append(twin)
+        self._keep_only(_KEPT_BATCHES * self._abreast)
+        return twins
+
+    def _keep_only(self, most: int) -> None:
+        while len(self._kept) > most:
+            self._kept.pop(next(iter(self._kept))).close()
 
 
-def misfits(twins: Sequence[Member], walks: Walks, least_s: float) -> Array:
-    """How unlike the robot each twin walked. It is infinite for one that fell where it did not."""
-    return np.array(
-        [
-            sum(_misfit(twin.walk(cycle, least_s), metrics) for cycle, metrics in walks.items())
-            for twin in twins
-        ],
-        dtype=float,
-    )
+_shared: dict[tuple[str, str], Population] = {}
+
+
+def population_of(body: Body) -> Population:
+    """This process's population of a robot, in the quickest engine. Raises `NoEngine`."""
+    key = repr(body.mechanics), quickest_engine()
+    _shared[key] = _shared.pop(key, None) or Population(body)
+    if len(_shared) > _SHARED:
+        _shared.pop(next(iter(_shared))).close()
+    return _shared[key]
+
+
+def _copy_numbers(twins: Sequence[TwinSpec]) -> list[int]:
+    """For each twin, how many times it has come before."""
+    counters = defaultdict[TwinSpec, Iterator[int]](count)
+    return [next(counters[twin]) for twin in twins]
 
 
 def _misfit(walk: QuickWalk, metrics: Mapping[str, float | None]) -> float:

@@ -19,7 +19,12 @@ _FIGURE_OF = {
     "servo_backlash_scale": "backlash_deg",
     "servo_delay_scale": "delay_s",
 }
-_RANGES = {"friction": (0.35, 0.9), "mass_scale": (0.9, 1.15), "leg_length_scale": (0.97, 1.03)}
+_RANGES = {
+    "friction": (0.25, 0.9),
+    "mass_scale": (0.9, 1.15),
+    "leg_length_scale": (0.97, 1.03),
+    "link_flex_deg": (0.5, 6),  # a guess, from aluminium to thin printed plastic
+}
 _BALANCE = 0.04  # of the torso's size
 UNCERTAIN_KEYS = (*_FIGURE_OF, "battery_sag_scale", *_RANGES, "balance_forward_m", "balance_left_m")
 ANY_ROBOT = World(format_version=1, name="plausible", joint_offset_sd_deg=1, servo_sd=0.05)

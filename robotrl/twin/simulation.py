@@ -15,6 +15,7 @@ from robotrl.twin.engines import default_engine, load_engine
 from robotrl.twin.geared import Geared
 from robotrl.twin.onboard import Onboard
 from robotrl.twin.servos import Servos
+from robotrl.twin.springs import LINK_SHARE
 from robotrl.twin.world import World
 
 
@@ -30,12 +31,18 @@ class Twin:
         self.time_s = 0.0
         self._seed = seed
         self._build = build(body, world, seed)
-        self.kinematics = Kinematics(self._build.body)
+        self.as_built, motors = self._build.body, self._build.motors
+        self.kinematics = Kinematics(self.as_built)
         step_s = TICK_S / self.substeps
-        self._shafts, self._rotors_kg_m2 = body.shafts, self._build.motors.inertia_kg_m2(step_s)
-        self._solids = solids(self._build.body, self._rotors_kg_m2)
+        self.shafts = body.shafts
+        self.rotors_kg_m2 = (  # as much of each as the engine turns
+            LINK_SHARE * motors.rotor_kg_m2 if world.link_flex_deg else motors.inertia_kg_m2(step_s)
+        )
+        self._solids = replace(
+            solids(self.as_built, self.rotors_kg_m2), ridge_height_m=world.ridge_height_m
+        )
         if world.floor_sink_m:
-            foot_n = self._build.body.mass_kg * GRAVITY_M_S2 / len(body.legs)
+            foot_n = self.as_built.mass_kg * GRAVITY_M_S2 / len(body.legs)
             self._solids = replace(self._solids, floor_n_m=foot_n / world.floor_sink_m)
         self.engine = load_engine(self.engine_name)(self._solids, step_s, gui)
         self.begin_walk(0, 0)
@@ -64,27 +71,31 @@ class Twin:
         world, angles_rad = self.world, self._turned(pose, self._build.offsets_rad)
         rotation = roll_rad, pitch_rad, 0.0
         self._scene_rad = self.heading_rad = heading_rad
-        self._in_scene_m = (0.0, 0.0, self._depth_m(angles_rad, roll_rad, pitch_rad))
+        height_m = self._depth_m(angles_rad, roll_rad, pitch_rad) + world.ridge_height_m
+        self._in_scene_m = (0.0, 0.0, height_m)
         self.position_m = (x_m, y_m, self._in_scene_m[2])  # of the torso's centre of mass
         self.engine.reset(angles_rad, self._in_scene_m, rotation, self._friction)
         self.push(0, 0)
         charge = 1 - world.battery_fade * min(self.drained, 1)
         sag = SUPPLY_SAG * world.battery_sag_scale
-        self.servos = Servos(
-            self._build.motors, self._build.offsets_rad, self.substeps, charge, sag
-        )
+        settings = np.array([[charge], [sag], [math.radians(world.link_flex_deg)]])
+        self.servos = Servos(self._build.motors, self.substeps, self._build.offsets_rad, *settings)
         self._observe()
 
     def step(self, pose: Array) -> None:
         """Advance one tick, with the servos driving towards a pose."""
-        self.drive(self._shafts.angles(pose))
+        self.drive(self.shafts.angles(pose))
 
     def drive(self, targets_rad: Array) -> None:
         """Advance one tick, with a target for each servo's shaft. One that is NaN is limp."""
-        if self._shafts.linked:
-            self.servos.drive(Geared(self.engine, self._shafts, self._rotors_kg_m2), targets_rad)
+        if self.shafts.linked:
+            self.servos.drive(Geared(self.engine, self.shafts, self.rotors_kg_m2), targets_rad)
         else:
             self.servos.drive(self.engine, targets_rad)
+        self.end_tick()
+
+    def end_tick(self) -> None:
+        """Catches up with an engine that has been stepped through a tick."""
         self.time_s += TICK_S
         self._observe()
         if self.gui:
@@ -92,8 +103,8 @@ class Twin:
 
     def limp_targets_rad(self) -> Array:
         """Targets for going limp. The engines have no end stops, so servos stand in for them."""
-        shafts = self._shafts
-        angles_rad = shafts.angles(self.engine.angles_rad) - self._build.offsets_rad
+        shafts = self.shafts
+        angles_rad = shafts.angles(self.engine.angles_rad) - self.servos.errors_rad
         stops_rad = angles_rad.clip(shafts.min_rad, shafts.max_rad)
         return np.where(stops_rad == angles_rad, np.nan, stops_rad)
 
@@ -104,8 +115,8 @@ class Twin:
 
     @property
     def angles_rad(self) -> Array:
-        """The joint angles as the servos sense them, without their offsets."""
-        return self._turned(self.engine.angles_rad, -self._build.offsets_rad)
+        """The joint angles as the servos sense them, without offsets or bending."""
+        return self._turned(self.engine.angles_rad, -self.servos.errors_rad)
 
     @property
     def true_angles_rad(self) -> Array:
@@ -132,7 +143,7 @@ class Twin:
 
     def _turned(self, pose: Array, turns_rad: Array) -> Array:
         """The pose once each servo's shaft has turned by so much."""
-        return self._shafts.pose(self._shafts.angles(pose) + turns_rad)
+        return self.shafts.pose(self.shafts.angles(pose) + turns_rad)
 
     def _depth_m(self, angles_rad: Array, roll_rad: float, pitch_rad: float) -> float:
         """How far the robot reaches below its torso's centre of mass."""

@@ -24,6 +24,7 @@ class World(Section):
     friction: Annotated[Number, Field(ge=0.05, le=2)] = 0.7
     side_slope_deg: Annotated[Number, Field(ge=-15, le=15)] = 0.0  # positive falls to the left
     floor_sink_m: Annotated[Number, Field(ge=0, le=0.02)] = 0.0  # under the standing robot
+    ridge_height_m: Annotated[Number, Field(ge=0, le=0.02)] = 0.0
     cable_drag: Annotated[Number, Field(ge=0, le=0.3)] = (
         0.0  # a pull back, as a share of the weight
     )
@@ -42,6 +43,7 @@ class World(Section):
     balance_forward_m: Shift = 0.0  # of the torso's centre of mass
     balance_left_m: Shift = 0.0
     leg_length_scale: Scale = 1.0
+    link_flex_deg: Annotated[Number, Field(ge=0, le=30)] = 0.0  # under the listed stall torque
     weak_leg_scale: Scale = 1.0  # torque and speed of one leg
     weak_leg: Word | None = None  # left out, the seed chooses it
 

@@ -39,7 +39,7 @@ def test_it_finds_softer_servos_and_predicts_held_out_gaits_better(stored, monke
     monkeypatch.setattr(identify, "STEPS", 1)
     monkeypatch.setattr(identify, "SAMPLES", 24)
     monkeypatch.setattr(identify, "_PREDICTING_TWINS", 1)
-    monkeypatch.setattr(identify, "on_every_core", lambda body: nullcontext(TwinPool(body)))
+    monkeypatch.setattr(identify, "on_every_core", lambda family: nullcontext(TwinPool(family)))
     folder, out = stored[0], stored[0].with_name("world.yaml")
     command(folder, out, as_json=True)
     facts = json.loads(capsys.readouterr().out)

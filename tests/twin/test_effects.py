@@ -31,6 +31,20 @@ def test_a_soft_floor_sinks_as_far_as_it_says(engine):
     assert height_m() - height_m(floor_sink_m=0.003) == pytest.approx(0.003, rel=0.3)
 
 
+@pytest.mark.parametrize("engine", installed_engines())
+def test_a_robot_on_its_back_lies_on_the_ridges(engine):
+    body = space_of("quad12").family.body  # long enough to span two
+
+    def height_m(**keys):
+        with closing(Twin(body, world(**keys), 0, engine=engine)) as twin:
+            twin.place(body.stand_rad, roll_rad=np.pi)
+            for _ in range(15):
+                twin.step(body.stand_rad)
+            return twin.position_m[2]
+
+    assert height_m(ridge_height_m=0.005) - height_m() == pytest.approx(0.005, rel=0.15)
+
+
 def test_a_cable_slows_the_robot():
     def speed_m_s(**keys):
         with closing(Twin(FAMILY.body, world(**keys), 0)) as twin:

@@ -15,7 +15,7 @@ from robotrl.gait.named import NamedGait
 from robotrl.runs.options import describe_bench
 from robotrl.runs.walk import walk
 from robotrl.twin.forecast import Forecast
-from robotrl.twin.population import Member, plausible_twins
+from robotrl.twin.population import plausible_twins, population_of
 from robotrl.twin.quick_walk import quick_walk
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
@@ -96,7 +96,7 @@ def test_a_search_keeps_only_a_gait_that_is_cool_in_twins_it_never_saw():
 
     def heats(gait):
         specs = plausible_twins(FAMILY.body, 40, seed=99)
-        walks = (Member(FAMILY.body, spec).walk(FAMILY.cycle(gait), 1.2) for spec in specs)
+        walks = population_of(FAMILY.body).walk_in_each(specs, FAMILY.cycle(gait), 1.2)
         return np.quantile([each.heats.max() for each in walks], [0.5, 0.9])
 
     kept = robotrl.tune(method=Hasty, trials=1, check_pairs=0, walk_s=1).gait
@@ -109,7 +109,7 @@ def test_a_search_keeps_only_a_gait_that_is_cool_in_twins_it_never_saw():
 
 def test_a_gait_that_topples_a_twin_is_not_tried_and_a_leap_is_walked_briefly():
     space = space_of("quad12")
-    gaits = [FAMILY.start | {"period_s": 1.4}, EDGE]
+    gaits = [FAMILY.start | {"period_s": 1.2}, EDGE]
 
     class Bold:
         def __init__(self, start, rng):

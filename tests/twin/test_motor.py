@@ -36,12 +36,13 @@ def build(engine):
     """Makes a quad12 with legs that weigh next to nothing, and by default a supply that holds."""
     with ExitStack() as stack:
 
-        def make(supply_sag=0.0, **figures):
+        def make(supply_sag=0.0, flex_deg=0.0, **figures):
             content = load_body("quad12").plain() | {"servo": SERVO | figures}
             for leg in content["legs"]:
                 for joint in leg["joints"]:
                     joint["mass_kg"] = 0.0005
-            world = load_world("ideal").model_copy(update={"battery_sag_scale": supply_sag})
+            keys = {"battery_sag_scale": supply_sag, "link_flex_deg": flex_deg}
+            world = load_world("ideal").model_copy(update=keys)
             twin = Twin(Body.model_validate(content), world, 0, engine=engine)
             twin.place(np.zeros(12))
             hold(twin)
@@ -89,6 +90,19 @@ def test_it_sags_by_its_share_of_the_band_and_by_the_slack(build, share):
     load(twin := build(backlash_deg=3, deadband_deg=1), share * STALL_N_M)
     angles, _ = drive(twin, 0, 1.2)
     assert -angles[-1] == approx(share * BAND_RAD + np.sign(share) * math.radians(2), rel=0.01)
+
+
+@pytest.mark.parametrize(("flex_deg", "spin_up_s"), [(0.1, 0.005), (1, 0.02), (12, 0.02)])
+def test_a_springy_link_bends_under_load_and_its_servo_cannot_tell(build, flex_deg, spin_up_s):
+    load(twin := build(flex_deg=flex_deg, spin_up_s=spin_up_s), STALL_N_M / 4)
+    sensed, _ = drive(twin, 0, 1.2)
+    assert -sensed[-1] == approx(BAND_RAD / 4, rel=0.01)
+    assert math.degrees(sensed[-1] - twin.true_angles_rad[KNEE]) == approx(flex_deg / 4, rel=0.01)
+
+
+def test_a_springy_link_leaves_the_servo_as_quick(build):
+    rigid, springy = (drive(build(flex_deg=flex), 100, 0.3)[0][-1] for flex in (0, 3))
+    assert springy == approx(rigid, rel=0.01)
 
 
 def test_it_ignores_a_command_within_its_slack_or_finer_than_its_steps(build):

@@ -1,14 +1,10 @@
 """The twins that a gait set is designed in."""
 
-import math
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from robotrl.body.motor import servo_heat
 from robotrl.driving.gaitset.design import SetDesign, TwinMotion
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
@@ -16,16 +12,13 @@ from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait_set import GaitSet
 from robotrl.gait.named import NamedGait
 from robotrl.gait.nominal_speed import foot_motion
-from robotrl.hal.guard import MAX_TILT_RAD
-from robotrl.hal.streaming import TICK_S, ease
 from robotrl.runs.bench import BenchSetup
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource
-from robotrl.twin.engines import quickest_engine
-from robotrl.twin.simulation import Twin
+from robotrl.twin.population import Population, TwinSpec
 from robotrl.twin.world import World
 
-_RAMP_S, _SETTLED_S, _LEAST_S = 0.4, 0.8, 1.2
+_LEAST_S = 1.2
 _NO_NOISE = dict.fromkeys(("friction_sd", "robot_veer_sd_deg_m", "walk_veer_sd_deg_m"), 0.0)
 _LEAST_GRIP = 0.5  # of its feet's speed. A gait that slips more may go at any speed
 _CALMINGS = (0.0, 0.25, 0.5, 0.75)  # shares of the way to the cautious gait
@@ -90,37 +83,16 @@ def _twins(
     worlds = [usual] + [
         usual.model_copy(update=flaws | {"friction": grip * world.friction}) for grip in (0.9, 1.15)
     ]
-    engine = setup.config.engine or quickest_engine()
-    with ExitStack() as stack:
+    with closing(Population(family.body, setup.config.engine)) as population:
         yield [
-            partial(
-                _walk, stack.enter_context(closing(Twin(family.body, each, seed, engine=engine)))
-            )
+            partial(_walk, population, TwinSpec(each, seed))
             for seed, each in enumerate(worlds, _FIRST_SEED)
         ]
 
 
-def _walk(twin: Twin, cycle: Cycle) -> TwinMotion:
-    """Measures whole cycles, or what came before a fall."""
-    period_s, centre, rows, currents, tilt_rad = cycle.period_s, cycle.centre_rad, [], [], 0.0
-    counted = round(math.ceil(_LEAST_S / period_s) * period_s / TICK_S)
-    twin.place(centre)
-    for tick in range(round(_SETTLED_S / TICK_S) + counted):
-        time_s = tick * TICK_S
-        twin.step(centre + ease(time_s / _RAMP_S) * (cycle.at(time_s / period_s) - centre))
-        place = *twin.position_m[:2], twin.heading_rad
-        rows.append((*place, twin.roll_rad, twin.pitch_rad, twin.servos.powers_w.sum()))
-        currents.append(twin.servos.currents)
-        if (tilt_rad := max(tilt_rad, twin.tilt_rad)) > MAX_TILT_RAD:
-            return TwinMotion(0.0, 0.0, 0.0, 0.0, tilt_rad, 0.0, 0.0)
-    x_m, y_m, headings, rolls, pitches, powers_w = np.array(rows[-counted - 1 :]).T
-    velocity = np.mean(np.diff(x_m + 1j * y_m) * np.exp(-1j * headings[1:])) / TICK_S
-    return TwinMotion(
-        float(velocity.real),
-        float(velocity.imag),
-        float(headings[-1] - headings[0]) / (counted * TICK_S),
-        math.hypot(rolls.std(), pitches.std()),
-        tilt_rad,
-        float(powers_w.mean()),
-        float(servo_heat(np.array(currents[-counted:])).max()),
-    )
+def _walk(population: Population, twin: TwinSpec, cycle: Cycle) -> TwinMotion:
+    [walk] = population.walk([twin], [cycle], _LEAST_S)
+    if walk.fell:
+        return TwinMotion(0.0, 0.0, 0.0, 0.0, walk.max_tilt_rad, 0.0, 0.0)
+    motion = walk.forward_m_s, walk.left_m_s, walk.turn_rad_s, walk.sway_rad, walk.max_tilt_rad
+    return TwinMotion(*motion, walk.power_w, float(walk.heats.max()))

@@ -12,7 +12,7 @@ from robotrl.body.description import Body
 from robotrl.hal.guard import Guard
 from robotrl.twin import falls
 from robotrl.twin.falls import Fall
-from robotrl.twin.randomise import plausible_worlds, robot_seed
+from robotrl.twin.population import plausible_twins
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import World
@@ -54,9 +54,9 @@ def fallen_twins(
             return stack.enter_context(closing(Twin(body, world, seed, engine=engine)))
 
         pairs = []
-        for each in [world] * twins if world else plausible_worlds(body, twins, rng):
+        for each, seed in plausible_twins(body, twins, int(rng.integers(2**32))):
+            each = world or each
             gripping = each.model_copy(update={"friction": max(each.friction, falls.GRIP)})
-            seed = robot_seed(rng)
             pairs.append((opened(each, seed), opened(gripping, seed)))
         fallen: list[Fallen] = []
         for cause, push, wanted in (

@@ -26,7 +26,7 @@ from robotrl.tuning.study.results import (
     run_rows,
     with_falls_last,
 )
-from robotrl.twin.workers import worker_processes
+from robotrl.twin.pool import worker_processes
 
 PAGE, RUNS, CURVES = "study.html", "study.csv", "curves.csv"
 

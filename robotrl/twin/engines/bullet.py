@@ -10,7 +10,16 @@ import numpy as np
 from robotrl.body.kinematics import Array
 from robotrl.twin.engines.bullet_client import UPRIGHT, along, pybullet, silenced
 from robotrl.twin.engines.bullet_window import Window
-from robotrl.twin.engines.engine import SOFT_FLOOR_S, Engine, Link, Rotor, Solids, Triple
+from robotrl.twin.engines.engine import (
+    RIDGED_M,
+    RIDGES_AT_M,
+    SOFT_FLOOR_S,
+    Engine,
+    Link,
+    Rotor,
+    Solids,
+    Triple,
+)
 
 _SOLVER_ITERATIONS = 30
 # The solver converges slowly through a shank of a few grams, so a little of each rotor's inertia
@@ -48,15 +57,7 @@ class Bullet(Engine):
             deterministicOverlappingPairs=1,
             physicsClientId=client,
         )
-        plane = pybullet.createCollisionShape(pybullet.GEOM_PLANE, physicsClientId=client)
-        floor = pybullet.createMultiBody(0, plane, physicsClientId=client)
-        pybullet.changeDynamics(floor, -1, lateralFriction=friction, physicsClientId=client)
-        if stiffness := self._solids.floor_n_m:
-            softness = {
-                "contactStiffness": stiffness,
-                "contactDamping": 2 * SOFT_FLOOR_S * stiffness,
-            }
-            pybullet.changeDynamics(floor, -1, **softness, physicsClientId=client)
+        self._add_floor(friction)
         self.robot = self._add_robot()
         self._add_rotors()
         for joint, angle in enumerate(angles_rad):
@@ -111,6 +112,25 @@ class Bullet(Engine):
             self._window.close()
         with silenced(), suppress(pybullet.error):  # it may have been closed already
             pybullet.disconnect(self.client)
+
+    def _add_floor(self, friction: float) -> None:
+        client, surface = self.client, {"lateralFriction": friction}
+        plane = pybullet.createCollisionShape(pybullet.GEOM_PLANE, physicsClientId=client)
+        parts = [pybullet.createMultiBody(0, plane, physicsClientId=client)]
+        if height_m := self._solids.ridge_height_m:
+            rod = pybullet.createCollisionShape(
+                pybullet.GEOM_CAPSULE, radius=height_m, height=RIDGED_M, physicsClientId=client
+            )
+            across = along((0, 1, 0))
+            parts += [
+                pybullet.createMultiBody(0, rod, -1, (x_m, 0, 0), across, physicsClientId=client)
+                for x_m in RIDGES_AT_M
+            ]
+        if stiffness := self._solids.floor_n_m:
+            surface["contactStiffness"] = stiffness
+            surface["contactDamping"] = 2 * SOFT_FLOOR_S * stiffness
+        for part in parts:
+            pybullet.changeDynamics(part, -1, **surface, physicsClientId=client)
 
     def _add_robot(self) -> int:
         client, torso, links = self.client, self._solids.torso, self._solids.links

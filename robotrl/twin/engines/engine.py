@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Protocol
 
 from robotrl.body.description import Torso
 from robotrl.body.kinematics import Array
@@ -11,6 +11,9 @@ from robotrl.errors import InputError
 
 Triple = tuple[float, float, float]
 SOFT_FLOOR_S = 0.03  # such a floor's damping is twice this times its stiffness
+# Ridges are half-sunk rods across a square about the start. These are their places ahead of it.
+RIDGED_M = 6.0
+RIDGES_AT_M = [0.13 * (number + 0.5) for number in range(-23, 23)]
 
 
 class Rotor(NamedTuple):
@@ -45,6 +48,7 @@ class Solids:
     inertia_kg_m2: Triple
     links: tuple[Link, ...]
     floor_n_m: float | None = None  # a soft floor's stiffness, under each foot
+    ridge_height_m: float = 0.0
 
 
 class NoWindow(InputError):
@@ -56,6 +60,15 @@ class NoWindow(InputError):
         )
 
 
+class Joints(Protocol):
+    """What servos drive: an engine, or something between them and one."""
+
+    angles_rad: Array
+    speeds_rad_s: Array
+
+    def step(self, torques_n_m: Array) -> None: ...
+
+
 class Engine(ABC):
     """One robot on a level floor. Its joints have inertia, and no motor, friction or limit.
 
@@ -64,6 +77,7 @@ class Engine(ABC):
 
     angles_rad: Array
     speeds_rad_s: Array
+    most_abreast: ClassVar[int] = 1  # how many are worth stepping in turn, by one servo model
 
     @abstractmethod
     def __init__(self, solids: Solids, step_s: float, gui: bool) -> None: ...

@@ -1,5 +1,6 @@
 """The twin's physics in MuJoCo."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,17 +9,30 @@ import mujoco
 import numpy as np
 
 from robotrl.body.kinematics import Array
-from robotrl.twin.engines.engine import SOFT_FLOOR_S, Engine, Link, Rotor, Solids, Triple
+from robotrl.twin.engines.engine import (
+    RIDGED_M,
+    RIDGES_AT_M,
+    SOFT_FLOOR_S,
+    Engine,
+    Link,
+    Rotor,
+    Solids,
+    Triple,
+)
 from robotrl.twin.engines.mujoco_window import Window
 
 _CONTACT_S = 0.01  # the time constant of a contact: the least that steps of 5 ms allow
-_TOUCHES_FLOOR = {"contype": 0, "conaffinity": 1}
-_TOUCHES_NOTHING = {"contype": 0, "conaffinity": 0}
+_UNUSED = sum(  # stages that each step would otherwise enter, and find nothing to do in
+    int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{stage}"))
+    for stage in ("EQUALITY", "FRICTIONLOSS", "LIMIT", "ACTUATION", "SENSOR", "EULERDAMP")
+)
 _LEG_COLOUR = [0.2, 0.25, 0.3, 1]
 
 
 class Mujoco(Engine):
     """A rotor is a joint's armature or, if two joints turn it, that of a fixed tendon."""
+
+    most_abreast = 32  # twice as many gain 2%, and each takes 0.7 MB
 
     def __init__(self, solids: Solids, step_s: float, gui: bool) -> None:
         self.model = _specification(solids, step_s, gui).compile()
@@ -34,22 +48,23 @@ class Mujoco(Engine):
         self, angles_rad: Array, position_m: Triple, rotation: Triple, friction: float
     ) -> None:
         mujoco.mj_resetData(self.model, self.data)
-        self.model.geom_friction[:, 0] = friction
-        damping_per_s = 2 / (self.model.geom_solimp[0, 1] * self.model.geom_solref[0, 0])
-        self._lift_per_s = friction * damping_per_s
+        self.model.pair_friction[:, :2] = friction
+        damping_per_s = 2 / (self.model.pair_solimp[0, 1] * self.model.pair_solref[0, 0])
+        self._lift_per_s = float(friction * damping_per_s)
         quaternion = np.empty(4)
         mujoco.mju_euler2Quat(quaternion, np.array(rotation, float), "XYZ")
         self.data.qpos = [*position_m, *quaternion, *angles_rad]
 
     def step(self, torques_n_m: Array) -> None:
-        self._torques_n_m[:] = torques_n_m
+        self._torques_n_m[...] = torques_n_m
         model, data = self.model, self.data
         mujoco.mj_step1(model, data)
-        if data.nefc:
+        if rows := data.nefc:
             # MuJoCo's contacts lift a sliding foot at friction times its speed, so a dragged foot
             # hops. Taking that away gives Coulomb's friction. Each contact has three rows.
-            slip = data.efc_vel
-            data.efc_aref[::3] -= self._lift_per_s * np.hypot(slip[1::3], slip[2::3])
+            slip, wanted = data.efc_vel.tolist(), data.efc_aref
+            for row in range(0, rows, 3):  # quicker than NumPy, for so few
+                wanted[row] -= self._lift_per_s * math.hypot(slip[row + 1], slip[row + 2])
         mujoco.mj_step2(model, data)
 
     def torso(self) -> tuple[Triple, Triple]:
@@ -83,18 +98,14 @@ def _specification(solids: Solids, step_s: float, visible: bool) -> Any:
     spec.option.timestep = step_s
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.tolerance = 1e-5
+    spec.option.disableflags = _UNUSED
     spec.memory = 1 << 20
-    spec.default.geom.solref = [_CONTACT_S, 1]
-    floor = spec.worldbody.add_geom(
-        type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 0.1], conaffinity=0
-    )
-    if visible:
-        floor.material = _chequered(spec)
+    spec.default.geom.contype = spec.default.geom.conaffinity = 0
     middle_m = np.negative(torso.centre_of_mass_m)
     base = spec.worldbody.add_body(**_inertial(torso.mass_kg, (0, 0, 0), solids.inertia_kg_m2))
     base.add_freejoint()
     half_size_m = [torso.length_m / 2, torso.width_m / 2, torso.height_m / 2]
-    base.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=half_size_m, pos=middle_m, **_TOUCHES_FLOOR)
+    touching = [base.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=half_size_m, pos=middle_m)]
     bodies = {-1: base}
     for index, link in enumerate(solids.links):
         body = bodies[index] = bodies[link.parent].add_body(
@@ -106,9 +117,30 @@ def _specification(solids: Solids, step_s: float, visible: bool) -> Any:
             tendon = spec.add_tendon(armature=link.rotor.inertia_kg_m2)
             tendon.wrap_joint(str(link.rotor.lead), link.rotor.ratio)
             tendon.wrap_joint(str(index), 1)
-        for shape in _shapes(link, visible):
-            body.add_geom(rgba=_LEG_COLOUR, **shape)
+        shapes = [body.add_geom(rgba=_LEG_COLOUR, **shape) for shape in _shapes(link, visible)]
+        if link.touches_floor:
+            touching += shapes
+    # Listing what may touch is quicker than having MuJoCo search for it at every step.
+    floor = _add_floor(spec, solids.ridge_height_m, visible)
+    for number, geom in enumerate(floor + touching):
+        geom.name = str(number)
+    for below, above in itertools.product(floor, touching):
+        spec.add_pair(geomname1=below.name, geomname2=above.name, solref=[_CONTACT_S, 1])
     return spec
+
+
+def _add_floor(spec: Any, ridge_height_m: float, visible: bool) -> list[Any]:
+    plane = spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 0.1])
+    if visible:
+        plane.material = _chequered(spec)
+    return [plane] + [
+        spec.worldbody.add_geom(
+            type=mujoco.mjtGeom.mjGEOM_CAPSULE,
+            fromto=[x_m, -RIDGED_M / 2, 0, x_m, RIDGED_M / 2, 0],
+            size=[ridge_height_m, 0, 0],
+        )
+        for x_m in (RIDGES_AT_M if ridge_height_m else ())
+    ]
 
 
 def _armature(rotor: Rotor) -> float:
@@ -118,8 +150,8 @@ def _armature(rotor: Rotor) -> float:
 def _soften(model: Any, stiffness_n_m: float) -> None:
     """Gives each contact the impedance at which a foot feels about this stiffness."""
     give = 1 / (model.body_invweight0[-1, 0] * stiffness_n_m * SOFT_FLOOR_S**2)
-    model.geom_solimp[:, :2] = np.clip(1 - give, 0.1, 0.99)
-    model.geom_solref[:, 0] = SOFT_FLOOR_S
+    model.pair_solimp[:, :2] = np.clip(1 - give, 0.1, 0.99)
+    model.pair_solref[:, 0] = SOFT_FLOOR_S
 
 
 def _inertial(mass_kg: float, centre_m: Any, inertia_kg_m2: Triple) -> dict[str, Any]:
@@ -129,10 +161,9 @@ def _inertial(mass_kg: float, centre_m: Any, inertia_kg_m2: Triple) -> dict[str,
 def _shapes(link: Link, visible: bool) -> Iterator[dict[str, Any]]:
     if math.hypot(*link.span_m) > link.radius_m and (link.touches_floor or visible):
         rod = {"fromto": [0, 0, 0, *link.span_m], "size": [link.radius_m, 0, 0]}
-        contact = _TOUCHES_FLOOR if link.touches_floor else _TOUCHES_NOTHING
-        yield {"type": mujoco.mjtGeom.mjGEOM_CAPSULE} | rod | contact
+        yield {"type": mujoco.mjtGeom.mjGEOM_CAPSULE} | rod
     if link.foot_radius_m:
-        yield {"pos": link.span_m, "size": [link.foot_radius_m, 0, 0]} | _TOUCHES_FLOOR
+        yield {"pos": link.span_m, "size": [link.foot_radius_m, 0, 0]}
 
 
 def _chequered(spec: Any) -> str:
