@@ -33,7 +33,7 @@ class RehearsalCache:
 
     def __init__(self, space: SearchSpace, purpose: object, own: OwnObjective | None) -> None:
         body, self._own = space.family.body, own
-        [[probe]] = TwinPool(body).walk([(TwinSpec(load_world("ideal"), 0), [space.start])])
+        [[probe]] = TwinPool(space.family).trials([space.start], [TwinSpec(load_world("ideal"), 0)])
         code = own and (own.code.sources().digest, probe.outcome == "walked" and own(probe))
         name = cache.cache_key(
             body.mechanics, repr(space.parameters), purpose, code, probe.speed_m_s, probe.power_w

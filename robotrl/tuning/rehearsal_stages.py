@@ -41,7 +41,7 @@ def rehearsed(
         "skips it."
     )
     began_s, before = time.monotonic(), done.stages
-    with _telling_what_is_kept(cache, stages), twin_pool.on_every_core(space.family.body) as pool:
+    with _telling_what_is_kept(cache, stages), twin_pool.on_every_core(space.family) as pool:
         rehearsal = Rehearsal(space, size, model.trim[:1] if model.trim else (), pool)
         done.library = done.library or rehearsal.walked_by_all([first])
         observe = _observer(cache.noting_in(done), space, spec, done.library[0])

@@ -66,8 +66,7 @@ class Rehearsal:
         self._is_free = ~np.isin(np.arange(len(self._start)), fixed)
 
     def walked_by_all(self, gaits: Sequence[Gait]) -> Library:
-        columns = self._pool.walk([(twin, gaits) for twin in self._twins])
-        return [list(row) for row in zip(*columns, strict=True)]
+        return self._pool.trials(gaits, self._twins)
 
     def scatter(self, score: Score) -> Library:
         """Tries random gaits, and returns rows for the best of each search."""
@@ -93,8 +92,7 @@ class Rehearsal:
             [self._space.gait(point) for point in (each.centre, *parents)]
             for each, parents in zip(searches, best, strict=True)
         ]
-        kept = zip(ends, self._pool.first_walkable(ends, _KEPT), strict=True)
-        return self.walked_by_all([gaits[place] for gaits, places in kept for place in places])
+        return self.walked_by_all([gait for gaits in ends for gait in gaits[:_KEPT]])
 
     def _origins(self, library: Library, score: Score, is_shared: bool) -> list[Array]:
         """Each search's best gait so far. Early on no two share one, to explore several hills."""
@@ -117,11 +115,7 @@ class Rehearsal:
                 (place for place, trial in enumerate(trials) if trial.outcome == "walked"),
                 key=[-score(trial) for trial in trials].__getitem__,
             )
-            for trials in self._pool.walk(list(zip(twins, gaits, strict=True)))
+            for twin, own in zip(twins, gaits, strict=True)
+            for trials in [[row[0] for row in self._pool.trials(own, [twin])]]
         ]
-        ranked = [[own[place] for place in order] for own, order in zip(gaits, orders, strict=True)]
-        passed = self._pool.first_walkable(ranked, count)
-        return [
-            points[order][places]
-            for points, order, places in zip(batches, orders, passed, strict=True)
-        ]
+        return [points[order][:count] for points, order in zip(batches, orders, strict=True)]

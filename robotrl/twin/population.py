@@ -113,7 +113,7 @@ _shared: dict[tuple[str, str], Population] = {}
 def population_of(body: Body) -> Population:
     """This process's population of a robot, in the quickest engine. Raises `NoEngine`."""
     key = repr(body.mechanics), quickest_engine()
-    _shared[key] = _shared.pop(key, None) or Population(body)
+    _shared[key] = _shared.pop(key) if key in _shared else Population(body)
     if len(_shared) > _SHARED:
         _shared.pop(next(iter(_shared))).close()
     return _shared[key]
