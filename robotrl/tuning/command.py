@@ -1,10 +1,8 @@
 """`robotrl tune`: search for a better gait, and check it."""
 
-import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -19,9 +17,6 @@ from robotrl.bench.operator import Operator
 from robotrl.bench.trial import Bench
 from robotrl.bench.verdict import LAST_LOOK
 from robotrl.errors import InputError
-from robotrl.gait.family import Unwalkable
-from robotrl.gait.gait import Gait
-from robotrl.gait.named import NamedGait
 from robotrl.gait.parameters import FORWARD
 from robotrl.gait.space import SearchSpace
 from robotrl.learn import DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
@@ -30,21 +25,18 @@ from robotrl.learn.own_method import OwnMethod, instantiate
 from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.direction import require_followed
 from robotrl.runs.execution import execute, new_journal
-from robotrl.runs.fit import parametric_gait
-from robotrl.runs.gaits import GaitSource, require_playable
+from robotrl.runs.gaits import require_playable
 from robotrl.runs.goal import Goal, name_and_code
 from robotrl.runs.option import require_within
 from robotrl.runs.options import checked_label
 from robotrl.tuning.bounds import fixed_but_for, narrowed_to_peaks, search_space
 from robotrl.tuning.options import MOST_REHEARSED, TuneOptions
 from robotrl.tuning.search import Search
+from robotrl.tuning.starting_gait import starting_gait
 from robotrl.tuning.warm_start import gather_prior
-from robotrl.twin.forecast import Forecast
 from robotrl.user_code import UserCode
 
 _REHEARSAL_VARIABLE = "ROBOTRL_REHEARSE"
-# A spin rocks from corner to corner, so a robot's flaws can topple it from less tilt in the twin.
-_STEADY_RAD, _STEADY_SPIN_RAD = math.radians(14), math.radians(10)
 
 
 def tune(setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator) -> Run:
@@ -70,7 +62,7 @@ def begin(
         **goal.spec_fields,
     )
     trials = options.trials or DEFAULT_TRIALS
-    start, earlier, notice = _start(options.start, space, setup.forecast)
+    start, earlier, notice = starting_gait(options.start, space, setup.forecast)
     space = fixed_but_for(space, start.parameters, options.only)
     require_enough_trials(spec, trials, space)
     if not own_method and resolve_name(METHODS[method]).overshoots_peaks:
@@ -145,61 +137,3 @@ def _require_usable(spec: TuneSpec, own_method: UserCode | None, start: Array) -
             f"--rehearse: {spec.method} cannot use a rehearsal's trials. Tune in the twin first, "
             "and give that run as --start."
         )
-
-
-def _start(
-    start: str | Path | Mapping[str, float], space: SearchSpace, forecast: Forecast
-) -> tuple[NamedGait, Run | None, str | None]:
-    """The starting gait within the bounds, the run that it comes from, and what was done to it."""
-    family, earlier, fitting = space.family, None, None
-    if not isinstance(start, str | Path):
-        gait = NamedGait("start", family.domain.checked(start))
-    elif GaitSource(start).is_start:
-        gait = NamedGait("start", space.start)
-    else:
-        source = GaitSource(start)
-        read = None if source.is_table else source.read(family)
-        if read and read.has_parameters:
-            gait, earlier = read, source.run
-        else:
-            gait, fitting = parametric_gait(source, family)
-    given, inside = gait.parameters, space.clipped(gait.parameters)
-    if inside.direction != 1:  # a reflex would fight a turn, and is trained going forwards
-        gait = replace(gait, reflex=None)
-    inside = _nearest_walkable(space, inside, forecast)
-    moves = [
-        f"{name} from {given[name]:g} to {inside[name]:g}"
-        for name in dict.fromkeys([FORWARD.name, *inside])
-        if abs(inside[name] - given[name]) > 1e-6
-    ]
-    if inside.waveform != given.waveform:
-        moves.append("less of its waveform" if inside.waveform else "no waveform")
-    notice = f"The starting gait was moved to suit the bounds and the servos: {', '.join(moves)}."
-    return replace(gait, parameters=inside), earlier, notice if moves else fitting
-
-
-def _nearest_walkable(space: SearchSpace, gait: Gait, forecast: Forecast) -> Gait:
-    """The first gait, on the way back to gentle ones, that the robot can keep up."""
-    # The start was chosen for going forwards, and may topple in a spin. A user's gait is theirs.
-    may_topple = gait == space.start and gait.direction != 1
-    most_tilt_rad = _STEADY_SPIN_RAD if gait.spins else _STEADY_RAD
-    objection, unsteady = None, None
-    for tried in space.backing_off(gait):
-        try:
-            cycle = space.family.cycle(space.as_played(tried))
-            forecast.require_cool(cycle)
-            if not forecast.stays_cool(cycle, {}):
-                raise Unwalkable("it may overheat the servos in more than one twin in ten")
-        except Unwalkable as error:
-            objection = objection or error
-        else:
-            if not may_topple or forecast.is_steady(cycle, most_tilt_rad):
-                return tried
-            unsteady = unsteady or tried
-    if unsteady:
-        return unsteady
-    raise InputError(
-        f"{space.family.body.name} cannot walk even a gentle gait within these bounds: "
-        f"{objection}. Widen any --param, or `parameters` in the robot file. If none is set, check "
-        "the file's servo and masses: as described, it needs stronger servos or less weight."
-    )
