@@ -41,7 +41,7 @@ def speeds(folder, gait, robot, world, seed):
     with robotrl.connect(sketch.body, world, seed, walk_s=WALK_S) as bench:
         own_m_s = fmean(bench.trial(gait).speed_m_s for _ in WALKS)
     speed_m_s = fmean(twin_speed_m_s(poses, sketch, world, seed, walk) for walk in WALKS)
-    return f"{own_m_s:.2f} m/s, sketch {speed_m_s / own_m_s - 1:+.1%}, {sketch.built.flash_bytes} B"
+    return f"{own_m_s:.2f} m/s, sketch {speed_m_s / own_m_s - 1:+.1%}, {sketch.flash_bytes} B"
 
 
 def square(folder, robot, world, seed):

@@ -6,9 +6,8 @@
 
 class Battery {
  public:
-  // The pull-up takes a bare pin to full scale, and a divider holds it well below.
   void detect() {
-    present_ = platform::analogReadPulledUp(kBatteryPin) < kFullScale / 10 * 9;
+    present_ = platform::hasDivider(kBatteryPin);
     sample();
   }
 
@@ -22,12 +21,11 @@ class Battery {
   uint16_t millivolts() const { return millivolts_; }
 
  private:
-  static const int kFullScale = 1023;  // of analogRead, on every board
   static const uint8_t kSampleEveryMs = 20;
 
   void sample() {
-    const uint16_t counts = present_ ? analogRead(kBatteryPin) : 0;
-    millivolts_ = counts * kBatteryFullScaleMv / kFullScale;
+    const uint16_t counts = present_ ? platform::readAnalog(kBatteryPin) : 0;
+    millivolts_ = counts * kBatteryFullScaleMv / kAnalogFullScale;
   }
 
   bool present_ = false;

@@ -39,8 +39,9 @@ static void answerHello(const Frame& frame) {
   const Info info = {
       {'R', 'R', 'L', 'B'}, kProtocolVersion, features(),
       board.imu.identity(), meter.chip(),     meter.address(),
+      board.outputs.channels(),
   };
-  send(kInfo, frame.sequence, &info, sizeof info);
+  send(kInfo, frame.sequence, &info, sizeof info - (kServoPinCount ? 0 : sizeof info.channels));
 }
 
 static void answerOrder(const Frame& frame) {

@@ -7,10 +7,9 @@ namespace i2c {
 // A device that was being read when this board reset holds SDA low until it has finished its byte.
 static void freeBus() {
   for (uint8_t clock = 0; clock < 9; clock++) {
-    digitalWrite(SCL, LOW);
-    pinMode(SCL, OUTPUT);
+    platform::drive(kSclPin, LOW);
     delayMicroseconds(5);
-    pinMode(SCL, INPUT_PULLUP);
+    pinMode(kSclPin, INPUT_PULLUP);
     delayMicroseconds(5);
   }
 }
@@ -18,12 +17,12 @@ static void freeBus() {
 void begin() {
   Wire.end();
   freeBus();
-  Wire.begin();
+  platform::startI2c();
   Wire.setClock(400000);
-  platform::limitI2cWaits();
 }
 
 bool write(uint8_t address, uint8_t first, const uint8_t* data, uint8_t length) {
+  if (platform::isI2cHeld()) return false;
   Wire.beginTransmission(address);
   Wire.write(first);
   Wire.write(data, length);

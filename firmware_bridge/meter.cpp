@@ -87,7 +87,7 @@ void Meter::service(uint32_t now_ms) {
 
 Power Meter::power(uint32_t now_ms) const {
   const uint32_t age_ms = now_ms - published_ms_;
-  return {shunt_uv_, bus_mv_, uint8_t(min(age_ms, kOldestMs)), doubtful_readings_ > 0};
+  return {shunt_uv_, bus_mv_, uint8_t(min(age_ms, uint32_t(kOldestMs))), doubtful_readings_ > 0};
 }
 
 void Meter::configure() {

@@ -8,7 +8,7 @@ static const uint8_t kMode1 = 0x00, kMode2 = 0x01, kFirstChannel = 0x06;
 static const uint8_t kAllChannels = 0xFA, kPrescale = 0xFE;
 static const uint8_t kSleep = 0x10, kAutoIncrement = 0x20, kRestart = 0x80;  // in MODE1
 static const uint8_t kTotemPole = 0x04;                                      // in MODE2
-static const uint8_t kPrescale50Hz = 121;
+static const uint8_t kPrescale50Hz = 121, kPeriodMs = 20;
 static const uint16_t kFullOff = 0x1000;
 
 static const uint8_t kCheckEveryMs = 20;
@@ -27,12 +27,18 @@ static bool start(uint8_t chip) {
          i2c::write(address, kMode2, kTotemPole) && i2c::write(address, kMode1, kAutoIncrement);
 }
 
-static void enable(bool enabled) { platform::drive(kOutputEnablePin, !enabled); }
+static void enable(bool enabled) {
+  if (kOutputEnablePin != kNoPin) platform::drive(kOutputEnablePin, !enabled);
+}
 
 void Outputs::detect() {
   enable(false);
   *this = Outputs();
-  for (uint8_t chip = 0; chip < kChips; chip++) present_[chip] = start(chip);
+  if (kServoPinCount) {
+    present_[0] = platform::startServoPins();
+  } else {
+    for (uint8_t chip = 0; chip < kChips; chip++) present_[chip] = start(chip);
+  }
 }
 
 void Outputs::set(uint8_t channel, uint16_t counts) {
@@ -44,6 +50,10 @@ void Outputs::set(uint8_t channel, uint16_t counts) {
 }
 
 bool Outputs::service(uint32_t now_ms) {
+  if (kServoPinCount) {
+    writePins(now_ms);
+    return false;
+  }
   if (now_ms - checked_ms_ < kCheckEveryMs) return writeNextChange();
   checked_ms_ = now_ms;
   next_chip_ = (next_chip_ + 1) % kChips;
@@ -52,6 +62,7 @@ bool Outputs::service(uint32_t now_ms) {
 }
 
 uint32_t Outputs::channels() const {
+  if (kServoPinCount) return present_[0] ? (1UL << kServoPinCount) - 1 : 0;
   return (present_[0] ? 0x0000FFFFUL : 0) | (present_[1] ? 0xFFFF0000UL : 0);
 }
 
@@ -77,6 +88,16 @@ bool Outputs::writeNextChange() {
   }
   any_changed_ = false;
   return false;
+}
+
+// At most once a pulse, since a second write would wait until the first had been used.
+void Outputs::writePins(uint32_t now_ms) {
+  if (!any_changed_ || now_ms - checked_ms_ < kPeriodMs) return;
+  for (int channel = 0; channel < kServoPinCount; channel++) {
+    platform::writeServoPin(channel, counts_[channel]);
+  }
+  any_changed_ = false;
+  checked_ms_ = now_ms;
 }
 
 void Outputs::tally(uint8_t chip, bool succeeded) {

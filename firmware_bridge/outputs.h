@@ -1,4 +1,4 @@
-// One or two PCA9685 boards at 50 Hz, and their output-enable pin.
+// One or two PCA9685 boards at 50 Hz, and their output-enable pin. Or an ESP32's own pins.
 #pragma once
 
 #include "protocol.h"
@@ -20,6 +20,7 @@ class Outputs {
  private:
   bool checkSettings(uint8_t chip);
   bool writeNextChange();
+  void writePins(uint32_t now_ms);
   void tally(uint8_t chip, bool succeeded);
 
   uint16_t counts_[kChannels] = {};

@@ -54,6 +54,7 @@ struct __attribute__((packed)) Info {
   uint8_t imu_identity;
   MeterChip meter;
   uint8_t meter_address;
+  uint32_t channels;  // sent only if the servos are on the board's own pins
 };
 
 // The IMU's axes that point forward, left and up: 1, 2 and 3 are x, y and z, and may be negated.

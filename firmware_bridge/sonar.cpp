@@ -23,12 +23,14 @@ static void onEchoEdge() {
 }
 
 void Sonar::begin() {
+  if (kEchoPin == kNoPin) return;
   pinMode(kTriggerPin, OUTPUT);
   pinMode(kEchoPin, INPUT_PULLUP);
   attachInterrupt(digitalPinToInterrupt(kEchoPin), onEchoEdge, CHANGE);
 }
 
 void Sonar::service(uint32_t now_ms) {
+  if (kEchoPin == kNoPin) return;
   // Against the pull-up, only a sensor takes the pin low.
   present_ = present_ || digitalRead(kEchoPin) == LOW;
   if (listening_ && echo == Echo::kEnded) finish(ended_us - began_us);

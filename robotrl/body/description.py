@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
+from robotrl.body.esp32 import Esp32
 from robotrl.body.imu import ImuMounting
 from robotrl.body.linkage import Linkage
 from robotrl.body.servo import Servo, ServoEntry
@@ -182,6 +183,7 @@ class Playback(Section):
 
 _NOT_MECHANICAL: dict[str, Any] = {
     **dict.fromkeys(("name", "driver", "baud", "sensors", "battery", "imu_mounting"), True),
+    "esp32": True,
     "legs": {"__all__": {"joints": {"__all__": {"wiring"}}}},
 }
 
@@ -192,6 +194,7 @@ class Body(Section):
     driver: Word = "bridge"
     baud: Annotated[int, Field(ge=1200, le=4_500_000)] = 115_200
     back_end: Word | None = None  # the servo hardware that `robotrl bridge` drives, on a Pi
+    esp32: Esp32 | None = None  # its pins, if one runs the bridge
     servo: Servo
     torso: Torso
     battery: Battery | None = None
@@ -239,6 +242,27 @@ class Body(Section):
             raise refuse_key(
                 "imu_mounting", f"only the bridge driver uses it, not {self.driver}. Remove it."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _suits_its_esp32(self) -> Self:
+        if self.esp32 is None:
+            return self
+        if self.driver != "bridge" or self.back_end:
+            other = f"back_end: {self.back_end}" if self.back_end else f"driver: {self.driver}"
+            raise refuse_key("esp32", f"does not go with `{other}`. Remove one of them.")
+        last = max(self.wired, key=lambda joint: joint.wiring.channel)
+        if 0 < (count := len(self.esp32.servo_pins)) <= last.wiring.channel:
+            raise refuse_key(
+                "esp32",
+                f"servo_pins gives channels 0 to {count - 1}, but {last.name} is on channel "
+                f"{last.wiring.channel}. Add a pin, or correct the channel.",
+            )
+        for sensor, key in (("battery", "battery_pin"), ("range", "echo_pin")):
+            if getattr(self.sensors, sensor) and self.esp32.single_pins[key] is None:
+                raise refuse_key(
+                    "esp32", f"the {sensor} sensor needs {key}. Add it, or remove the sensor."
+                )
         return self
 
     @property

@@ -17,11 +17,11 @@ def export(
             metavar="GAIT", help="A gait file or set, a joint table, a run's folder or `start`."
         ),
     ],
-    out: Annotated[Path, Option(metavar="FILE", help="A new file.")],
+    out: Annotated[Path, Option(metavar="PATH", help="A new file, or a sketch's new folder.")],
     format_name: Annotated[str, Option("--format", metavar="NAME", help=f"{', '.join(FORMATS)}.")],
     robot: GaitsRobot = None,
 ) -> None:
-    """Write a gait as a joint table, a sketch or a Petoi skill."""
+    """Write a gait as a joint table, a sketch, a C header or a Petoi skill."""
     from robotrl.driving.export import command as exporting
 
     product = exporting.export(gait, format_name, out, robot)

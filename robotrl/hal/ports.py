@@ -8,7 +8,7 @@ from serial.tools import list_ports
 _MAKERS = {
     0x2341: "Arduino",
     0x2A03: "Arduino",
-    0x1A86: "WCH chip: Arduino clones, Petoi boards, Feetech adapters",
+    0x1A86: "WCH chip: Arduino clones, ESP32 and Petoi boards, Feetech adapters",
     0x0403: "FTDI chip: Arduino Nano, Dynamixel U2D2",
     0x10C4: "Silicon Labs chip: ESP32 and Petoi boards",
     0x303A: "Espressif: ESP32",

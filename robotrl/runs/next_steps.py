@@ -108,7 +108,7 @@ def _uses(run: Run, folder: Path) -> Iterator[NextStep]:
     if body.driver == "petoi":
         what, name, file = "a Petoi skill", "petoi", "skill.h"
     elif has_sketch(body):
-        what, name, file = "an Arduino sketch that walks with no laptop", "header", "gait.h"
+        what, name, file = "an Arduino sketch that walks with no laptop", "sketch", "sketch"
     else:
         what, name, file = "a table of joint angles", "csv", "gait.csv"
     out = unused_path(folder / file)

@@ -14,12 +14,22 @@ from robotrl.twin.devices.bridge import BridgeDevice
 from tests.bridge.golden import GOLDEN
 from tests.bridge.talker import LIMITS, Talker
 from tests.firmware.device import FirmwareDevice
+from tests.firmware.esp32 import ON_A_PCA9685, ON_PINS, build_esp32_bridge
 from tests.pi.device import Hardware, PiDevice
 
 COUNT_US = 4.88
 
 
-BOARDS = {"python": BridgeDevice, "firmware": FirmwareDevice}
+def on_esp32(wired, core):
+    return lambda rig: FirmwareDevice(rig, elf=build_esp32_bridge(wired, core))
+
+
+BOARDS = {
+    "python": BridgeDevice,
+    "firmware": FirmwareDevice,
+    "esp32": on_esp32(ON_A_PCA9685, core=2),
+    "esp32-pins": on_esp32(ON_PINS, core=3),
+}
 
 
 @pytest.fixture(params=[*BOARDS, *(BACK_ENDS if sys.platform == "linux" else ())])
@@ -30,11 +40,12 @@ def board(request, rig):
 
 
 @pytest.fixture
-def fitted(board):
+def fitted(board, request):
     """Its channels, and whether it reads a battery and a range."""
     if isinstance(board, PiDevice):
         return board.channels, board.has_battery, False
-    return set(range(16)), True, True
+    on_pins = request.node.callspec.params["board"] == "esp32-pins"
+    return set(range(len(ON_PINS.servo_pins) if on_pins else 16)), True, True
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import re
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -22,7 +23,8 @@ from robotrl.twin.rig import Rig
 from robotrl.twin.simulation import Twin
 from tests.firmware.device import FirmwareDevice
 from tests.firmware.emulator import Emulator
-from tests.firmware.toolchain import Build, build_sketch
+from tests.firmware.esp32 import build_for_esp32
+from tests.firmware.toolchain import build_sketch
 
 BUTTON_PIN = 8
 BOOT_S = 0.2195  # just short of the sketch's next tick, so that each pose is whole
@@ -31,7 +33,8 @@ _LONGEST_S = 30
 
 @dataclass
 class Sketch:
-    built: Build
+    elf: Path
+    flash_bytes: int | None
     body: Body
     gait: dict
     cycle: Cycle
@@ -50,17 +53,23 @@ def build(folder, gait, robot, edit=str):
     source = exported(folder, NamedGait("gait", gait), robot)
     header = source.with_name("gait.h")
     header.write_text(edit(header.read_text()))
-    built = build_sketch(source)
-    assert not built.warnings
-    cycles = int(re.search(r"GAIT_CYCLES (\d+)", header.read_text())[1])
     body = load_body(robot)
-    return Sketch(built, body, gait, GaitFamily(body).cycle(gait), cycles)
+    if body.esp32:
+        elf, flash_bytes = build_for_esp32(source, body.esp32), None
+    else:
+        built = build_sketch(source)
+        assert not built.warnings
+        elf, flash_bytes = built.elf, built.flash_bytes
+    cycles = int(re.search(r"GAIT_CYCLES (\d+)", header.read_text())[1])
+    return Sketch(elf, flash_bytes, body, gait, GaitFamily(body).cycle(gait), cycles)
 
 
 class Board(Emulator):
     def __init__(self, sketch):
-        super().__init__(sketch.built.elf, chips=2)
+        super().__init__(sketch.elf, chips=2)
         self._pulses = Pulses(sketch.body)
+        if self.is_esp32:  # which takes its battery pin to be wired
+            self.set_battery(sketch.body.battery.full_v)
 
     def poses(self, seconds):
         """What the servos are told at each tick. NaN is limp."""

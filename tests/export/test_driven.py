@@ -13,6 +13,7 @@ from robotrl.twin.world import load_world
 from tests.export.board import Untethered, exported
 from tests.export.robots import calibrate, robot_file
 from tests.firmware.emulator import RAM_BYTES
+from tests.firmware.esp32 import ON_A_PCA9685, build_for_esp32
 from tests.firmware.toolchain import NANO_FLASH_BYTES, build_sketch
 from tests.support import BRISK
 
@@ -23,6 +24,7 @@ def with_extras(content, joints):
     wiring = {"channel": 5, "zero_us": 1400, "calibrated": True}
     content["held"] = [{"name": "tail", "wiring": wiring}]
     content["imu_mounting"] = {"forward": "-z", "up": "+y"}
+    content["esp32"] = ON_A_PCA9685.plain()  # of which an Uno takes no notice
 
 
 @pytest.fixture(scope="module")
@@ -31,16 +33,24 @@ def robot(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def built(robot):
+def source(robot):
     family = GaitFamily(load_body(robot))
     gait_set = rough_set(family, family.start | BRISK, turns=(0.25, 0.5, 1.0))
-    return build_sketch(exported(robot.parent, gait_set, robot))
+    return exported(robot.parent, gait_set, robot)
+
+
+@pytest.fixture(scope="module")
+def built(source):
+    return build_sketch(source)
 
 
 @pytest.fixture
-def uno(robot, built):
+def uno(request, robot, source, built):
+    """Or an ESP32 in its place."""
+    on_esp32 = getattr(request, "param", "uno") == "esp32"
+    elf = build_for_esp32(source, ON_A_PCA9685, core=2) if on_esp32 else built.elf
     with closing(Twin(load_body(robot), load_world("lab"), 0)) as twin:
-        yield Untethered(built.elf, twin)
+        yield Untethered(elf, twin)
 
 
 def test_it_fits_a_nano_and_drives_a_square_that_closes(built, uno):
@@ -51,6 +61,7 @@ def test_it_fits_a_nano_and_drives_a_square_that_closes(built, uno):
     assert uno.emulator.untouched_ram_bytes() >= RAM_BYTES / 6
 
 
+@pytest.mark.parametrize("uno", ["uno", "esp32"], indirect=True)
 def test_its_own_sensors_refuse_a_low_battery_and_notice_a_fall(uno):
     board = uno.emulator
 

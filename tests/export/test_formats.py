@@ -118,6 +118,26 @@ def test_the_command_exports_for_the_default_robot_and_says_that_it_will_not_wal
     assert (sketch / "gait.h").read_text() == (tmp_path / "my gait.h").read_text()
 
 
+@pytest.mark.parametrize(
+    ("out", "sketch"),
+    [("trot", "trot/trot.ino"), ("trot.ino", "trot/trot.ino"), ("a b", "a b/gait/gait.ino")],
+)
+def test_a_sketch_is_a_folder_that_the_ide_opens(out, sketch, inline_cli, tmp_path):
+    done = inline_cli("export", "start", "--format", "sketch", "--out", out)
+    assert done.returncode == 0
+    assert (tmp_path / sketch).is_file() and (tmp_path / sketch).with_name("gait.h").is_file()
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+@pytest.mark.parametrize(
+    ("robot", "why"), [("pidog", "robot-hat back end"), ("bittle", "Use --format petoi")]
+)
+def test_a_robot_that_can_have_no_sketch_is_told_why(robot, why, tmp_path):
+    with pytest.raises(InputError, match=f"no sketch.*{why}"):
+        export("start", "sketch", tmp_path / "trot", robot)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_run_is_exported_for_its_own_robot_and_timing(tmp_path):
     timed = load_body("bittle").playback.model_copy(update={"frame_s": 0.011})
     with storage.create(tmp_path / "run", made_up_header("bittle", playback=timed)):
@@ -127,7 +147,7 @@ def test_a_run_is_exported_for_its_own_robot_and_timing(tmp_path):
     assert "Model: Bittle" in (tmp_path / "trot.md").read_text()
     product = export(tmp_path / "run", "header", tmp_path / "trot.h")
     assert list(product.files) == [tmp_path / "trot.h"]
-    assert "no example sketch" in product.notes[-1]
+    assert "no sketch" in product.notes[-1]
     assert "zero_us" not in (tmp_path / "trot.h").read_text()
 
 
@@ -181,7 +201,7 @@ def test_a_set_is_exported_for_the_robot_that_it_names_and_only_as_a_sketch(tmp_
     for format_name, robot in (("csv", None), ("header", "quad12-feetech")):
         with pytest.raises(InputError, match="only as a sketch"):
             export_set("quad12", format_name, robot)
-    notes = export_set("quad12", "header").notes
+    notes = export_set("quad12", "sketch").notes
     assert notes[0].startswith(f"A set of {len(gait_set.anchors)} gaits, for quad12.")
 
 

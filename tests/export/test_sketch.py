@@ -1,4 +1,4 @@
-"""The exported sketch, compiled for an Uno and run in simavr."""
+"""The exported sketch, on an Uno in simavr and on the model of an ESP32."""
 
 import re
 from itertools import accumulate
@@ -13,15 +13,23 @@ from robotrl.hal.streaming import GENTLE_RAD_S, TICK_S
 from robotrl.twin.world import load_world
 from tests.export.board import BOOT_S, BUTTON_PIN, Board, build, steady_ticks, twin_speed_m_s
 from tests.export.robots import calibrate, robot_file
+from tests.firmware.esp32 import ON_A_PCA9685, ON_PINS
 from tests.support import BRISK, space_of
 
 _COUNT_RAD = np.radians(0.55)  # of a PCA9685, at the least us_per_deg in these tests
 _MID_WALK_S = 3.3
 
 
-@pytest.fixture(scope="module")
-def robot(tmp_path_factory):
-    return robot_file(tmp_path_factory.mktemp("robot") / "robot.yaml", calibrate)
+@pytest.fixture(scope="module", params=[None, ON_A_PCA9685, ON_PINS], ids=["uno", "esp32", "pins"])
+def robot(request, tmp_path_factory):
+    def edit(content, joints):
+        calibrate(content, joints)
+        if esp32 := request.param:
+            content["esp32"] = esp32.plain()
+            for index, joint in enumerate(joints if esp32.servo_pins else ()):
+                joint["wiring"]["channel"] = (7 * index + 3) % len(joints)
+
+    return robot_file(tmp_path_factory.mktemp("robot") / "robot.yaml", edit)
 
 
 @pytest.fixture(scope="module")
@@ -64,13 +72,18 @@ def test_it_rises_from_rest_ramps_walks_its_cycles_and_crouches(sketch, outing):
     strides = np.array([sketch.cycle.at(t / sketch.cycle.period_s) - centre for t in times_s])
     walk = centre + (0.5 - 0.5 * np.cos(np.pi * ramps))[:, None] * strides
     pulses = Pulses(sketch.body)  # the bridge's slew limit holds, as on the cable
-    most_us = np.array([each.slew_us_s for each in pulses.limits().values()]) // 200 * 4
+    most_us = np.array([each.slew_us_s for each in pulses.limits().values()]) // 200
     slewed = accumulate(
-        pulses.to_us(walk), lambda now, to: now + (to - now).clip(-most_us, most_us)
+        pulses.to_us(walk).repeat(4, axis=0),
+        lambda now, to: now + (to - now).clip(-most_us, most_us),
     )
-    walk = pulses.to_rad(np.array(list(slewed)))
+    steps = pulses.to_rad(np.array(list(slewed)))
+    # An ESP32's pins are written once a tick, after any one of its four steps.
+    has_pins = sketch.body.esp32 and sketch.body.esp32.servo_pins
+    walks = [steps[step::4] for step in (range(4) if has_pins else [3])]
     errors = [
-        np.abs(powered[n : n + len(walk)] - walk).max() for n in range(len(powered) - len(walk))
+        min(np.abs(powered[n : n + len(walk)] - each).max() for each in walks)
+        for n in range(len(powered) - len(walk))
     ]
     assert min(errors) < _COUNT_RAD
 
@@ -102,16 +115,18 @@ def test_a_second_press_ends_the_walk_and_a_third_starts_another(sketch, walking
 def test_a_reset_or_a_hang_leaves_it_limp_even_without_the_enable_wire(walking, fault):
     walking.output_enable_wired = False
     getattr(walking, fault)()
-    walking.run(0.2)
+    walking.run(0.2 + walking.reboot_s)
     assert np.isnan(walking.poses(0.3)).all()
 
 
+@pytest.mark.parametrize("robot", [None, ON_A_PCA9685], ids=["uno", "esp32"], indirect=True)
 def test_a_lost_chip_cuts_every_servo_and_says_so(walking):
     del walking.i2c[0x41]
     assert b"does not answer" in walking.run(0.2)
     assert np.isnan(walking.poses(0.5)).all()
 
 
+@pytest.mark.parametrize("robot", [None], ids=["uno"], indirect=True)
 def test_angles_edited_past_a_limit_are_clamped(robot, tmp_path):
     def swing_first_joint(header):
         return re.sub(r"(?m)^  \{ -?\d+,", "  { 9000,", header)

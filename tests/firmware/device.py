@@ -42,7 +42,7 @@ class FirmwareDevice(Device):
 
     def reboot(self):
         self.emulator.reset()
-        self.emulator.run(TICK_S)
+        self.emulator.run(self.emulator.reboot_s + TICK_S)
 
     def pulses_us(self):
         return self.emulator.pulses_us()

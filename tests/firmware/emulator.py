@@ -1,4 +1,4 @@
-"""An emulated Uno running any sketch, wired as docs/hardware.md says."""
+"""An emulated Uno, or a modelled ESP32, running any sketch, wired as docs/hardware.md says."""
 
 import ctypes
 import math
@@ -6,6 +6,7 @@ import weakref
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_uint8, c_uint64, c_void_p
 from functools import cache
 
+from tests.firmware import esp32
 from tests.firmware.parts import Pca9685
 from tests.firmware.toolchain import HERE, build_for_host
 
@@ -36,6 +37,15 @@ def _library():
     return library
 
 
+@cache
+def _esp32_library():
+    library = ctypes.CDLL(esp32.chip_library())
+    library.chip_open.restype = c_void_p
+    for name in ("chip_run_until", "chip_enables_outputs", "chip_ever_enabled_outputs"):
+        getattr(library, name).restype = c_bool
+    return library
+
+
 class Emulator:
     """Time passes only in `run`. Parts may be added to `i2c`, or taken out, at any moment."""
 
@@ -46,10 +56,12 @@ class Emulator:
         self.time_s = 0.0
         self._measure_range_m = None
         self._callbacks = _Transfer(self._transfer), _Ping(self._ping)
-        self._c = _library()
+        self.is_esp32 = elf.suffix == ".so"
+        self.reboot_s = esp32.BOOT_S if self.is_esp32 else 0  # the first boot takes no time
+        self._c = _esp32_library() if self.is_esp32 else _library()
         self._chip = c_void_p(self._c.chip_open(c_char_p(bytes(elf)), *self._callbacks))
         assert self._chip, f"simavr cannot load {elf}"
-        self._memory = self._c.chip_memory(self._chip)
+        self._memory = None if self.is_esp32 else self._c.chip_memory(self._chip)
         weakref.finalize(self, self._c.chip_close, self._chip)
 
     def run(self, seconds):
@@ -71,14 +83,24 @@ class Emulator:
 
     def pulses_us(self):
         """By channel, what reaches the servos. OE is pulled up unless the sketch drives it low."""
-        driven_low = (self._memory[_DDRD] & ~self._memory[_PORTD]) >> _OUTPUT_ENABLE_PIN & 1
-        if self.output_enable_wired and not driven_low:
+        on_pins = {}
+        if self.is_esp32:
+            enabled = self._c.chip_enables_outputs(self._chip)
+            pulses_ns = (self._c.chip_pulse_ns(self._chip, channel) for channel in range(16))
+            on_pins = {channel: ns / 1000 for channel, ns in enumerate(pulses_ns) if ns}
+        else:
+            enabled = (self._memory[_DDRD] & ~self._memory[_PORTD]) >> _OUTPUT_ENABLE_PIN & 1
+        if self.output_enable_wired and not enabled:
             return {}
-        return {
+        return on_pins | {
             16 * number + output: pulse_us
             for number, chip in enumerate(self.chips)
             for output, pulse_us in chip.pulses_us().items()
         }
+
+    def ever_enabled_outputs(self):
+        """Whether an ESP32 has had OE low, even for a moment."""
+        return self._c.chip_ever_enabled_outputs(self._chip)
 
     def drive_pin(self, pin, level):
         """Hold an input, by its Arduino number. Left alone, it follows its pull-up."""

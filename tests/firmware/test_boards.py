@@ -29,7 +29,14 @@ def test_an_avr_that_cannot_work_is_refused(board, cause):
         ("ARDUINO_ARCH_RP2040 PICO_RP2040", 2, "SDA or SCL"),
         ("ARDUINO_ARCH_RP2040 PICO_RP2350", 4, "Pico 2"),
         ("ARDUINO_ARCH_RP2040 ARDUINO_ARCH_MBED PICO_RP2040", 4, "install Earle Philhower's"),
-        ("ARDUINO_ARCH_ESP32", 21, "watchdog and I2C time limit"),
+        (
+            "ARDUINO_ARCH_ESP32 ESP_ARDUINO_VERSION_MAJOR=3",
+            21,
+            "pins under esp32 in the robot file",
+        ),
+        ("ARDUINO_ARCH_ESP32 ESP_ARDUINO_VERSION_MAJOR=3 BOARD_HAS_PIN_REMAP", 21, "GPIO numbers"),
+        ("ARDUINO_ARCH_ESP32", 21, "version 2 or 3"),
+        ("ARDUINO_ARCH_STM32", 21, "watchdog and I2C time limit"),
     ],
 )
 def test_of_other_boards_only_an_rp2040_with_its_pins_free_is_taken(macros, sda, cause, tmp_path):

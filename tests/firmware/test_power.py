@@ -25,6 +25,7 @@ from tests.bridge.bench import Cable, starting_cycle
 from tests.bridge.talker import Talker
 from tests.firmware.device import FirmwareDevice
 from tests.firmware.emulator import Emulator
+from tests.firmware.esp32 import build_esp32_bridge
 from tests.firmware.parts import Mpu6050, SharedAddress
 from tests.firmware.toolchain import build_bridge
 
@@ -65,8 +66,8 @@ def walk(cable, port):
 class Uno:
     """The firmware and a sensor, whose current is a function of the time in milliseconds."""
 
-    def __init__(self, ina, amps, address=ADDRESS, volts=6.0):
-        self.emulator, self.ina = Emulator(build_bridge().elf), ina
+    def __init__(self, ina, amps, address=ADDRESS, volts=6.0, elf=None):
+        self.emulator, self.ina = Emulator(elf or build_bridge().elf), ina
         self.amps, self._volts, self._time_ms = amps, volts, 0
         others = [self.emulator.i2c[address]] if address in self.emulator.i2c else []
         self.emulator.i2c[address] = SharedAddress(ina, *others)
@@ -112,6 +113,12 @@ def test_a_walk_that_overloads_the_sensor_at_times_has_no_power_after(serve, nam
 def test_pulses_of_current_are_averaged_and_not_aliased(chip, period_ms):
     uno = Uno(chip(0.01), lambda ms: 0.5 + 6 * (ms % period_ms < 3), address=0x45)
     assert fmean(uno.powers_w(2)) == approx(6 * (0.5 + 6 * 3 / period_ms), rel=0.05)
+
+
+@both_chips
+def test_an_esp32_averages_them_too(chip):
+    esp32 = Uno(chip(0.01), lambda ms: 0.5 + 6 * (ms % 20 < 3), elf=build_esp32_bridge(core=3))
+    assert fmean(esp32.powers_w(0.5)) == approx(6 * (0.5 + 6 * 3 / 20), rel=0.05)
 
 
 @pytest.mark.parametrize(("chip", "peak_a", "width_ms"), [(Ina219, 4, 3), (Ina226, 1, 1)])

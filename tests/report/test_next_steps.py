@@ -59,11 +59,11 @@ def test_a_proven_dry_run_goes_to_the_robot_with_its_goal():
 def test_a_proven_real_run_is_put_to_use_under_unused_names(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "r").mkdir()
-    (tmp_path / "r" / "gait.h").touch()
+    (tmp_path / "r" / "sketch").mkdir()
     assert commands(checked("faster", **ON_A_PORT), "r") == [
         "robotrl compare start r --port COM3 --runway 2.0",
         "robotrl gaitset r --out r/set.yaml --port COM3 --runway 2.0",
-        "robotrl export r --format header --out r/gait-2.h",
+        "robotrl export r --format sketch --out r/sketch-2",
     ]
 
 

@@ -30,6 +30,7 @@ from robotrl.runs.robots import ResolvedRobot, named_robot, robot_of_gaits
 from robotrl.twin.forecast import Forecast
 
 _COOLING_S = 3 * THERMAL_S  # after which a twentieth of the warmth is left
+_IN_C = {"header": header.export, "sketch": header.export_sketch}  # which take steering and heat
 
 
 def export(
@@ -37,6 +38,8 @@ def export(
 ) -> ExportResult:
     """Writes a gait or gait set. Without `robot`, it is for the gait's own, or else for quad12."""
     format_name = one_of("--format", format_name, FORMATS)
+    if format_name == "sketch" and out.suffix in (".ino", ".h"):
+        out = out.with_suffix("")  # the folder, after which the sketch is named
     require_new(out)
     source = GaitSource(gait)
     run = source.run
@@ -64,7 +67,7 @@ def _export_gait(
         )
     cycle, heat_of, steered = walked.cycle(family), _cautious_heat(family), None
     what = f"One cycle of {cycle.period_s:g} s, for {body.name}."
-    is_sketch = format_name == "header" and has_sketch(body)
+    is_sketch = format_name in _IN_C and has_sketch(body)
     if walked.reflex and is_sketch:
         steered = Steered(walked.reflex, TurningCycles(family, walked.parameters))
         what += " The sketch carries its steering reflex."
@@ -73,8 +76,8 @@ def _export_gait(
             f" The {format_name} format cannot carry the steering reflex, so this plays the "
             "gait without it and will veer more."
         )
-    if format_name == "header":
-        result = header.export(body, cycle, out, steered, heat_of)
+    if format_name in _IN_C:
+        result = _IN_C[format_name](body, cycle, out, steered, heat_of)
     else:
         exporter: Exporter = resolve_name(FORMATS[format_name])
         result = exporter(body, cycle, out)
@@ -87,10 +90,10 @@ def _export_set(
     source: GaitSource, family: GaitFamily, format_name: str, out: Path
 ) -> ExportResult:
     body = family.body
-    if format_name != "header" or not has_sketch(body):
+    if format_name not in _IN_C or not has_sketch(body):
         raise InputError(
-            f"{source.name}: a gait set exports only as a sketch, with --format header, for a "
-            "robot with servos on a PCA9685. Otherwise export the gait that it grew from."
+            f"{source.name}: a gait set exports only as a sketch, with --format sketch, for hobby "
+            "servos on a PCA9685 or an ESP32. Otherwise export the gait that it grew from."
         )
     try:
         run = source.run
@@ -103,7 +106,7 @@ def _export_set(
             "`robotrl gaitset`."
         ) from error
     heat_of, fastest = _cautious_heat(family), gait_set.cycle(gait_set.forward_limits_m_s[1], 0)
-    result = header.export(body, fastest, out, gait_set, heat_of)
+    result = _IN_C[format_name](body, fastest, out, gait_set, heat_of)
     hottest = max(anchor.servo_heat or 0 for anchor in gait_set.no_cooler_than(heat_of).anchors)
     heat = _endurance("its hottest gait", hottest, is_sketch=True)
     what = f"A set of {len(gait_set.anchors)} gaits, for {body.name}. The header holds the fastest."

@@ -19,6 +19,7 @@ from robotrl.gait.demand import Demand
 from robotrl.gait.gait_set import GaitSet
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.hal.drivers import has_sketch
+from robotrl.setup.firmware import sketch_in
 
 _STEADY_M = 0.5  # by default the walk fits on a table
 _MOST_CYCLES = 10
@@ -32,10 +33,38 @@ _UNNOTICED_DEG = 0.25  # half a step of a PCA9685
 def export(
     body: Body, cycle: Cycle, path: Path, steering: Steering = None, heat_of: HeatOf | None = None
 ) -> ExportResult:
-    """The header holds `cycle`, and the sketch also whatever steers it.
+    """The header holds `cycle`, and the sketch beside it also whatever steers it.
 
     Heat is counted by `heat_of`, or else by the rough estimate, which needs no twin.
     """
+    stem = "_".join(re.findall("[A-Za-z0-9]+", path.stem))[:40] or "gait"
+    sketch = sketch_in(path.parent / f"{stem}_sketch", "gait")
+    header, rest = _export(body, cycle, sketch, steering, heat_of)
+    return ExportResult({path: header} | rest.files, rest.notes)
+
+
+def export_sketch(
+    body: Body, cycle: Cycle, path: Path, steering: Steering = None, heat_of: HeatOf | None = None
+) -> ExportResult:
+    """The sketch alone, in the folder `path`."""
+    if not has_sketch(body):
+        other = "petoi" if body.driver == "petoi" else "header"
+        raise InputError(f"{_no_sketch(body)} Use --format {other} or csv.")
+    return _export(body, cycle, sketch_in(path, "gait"), steering, heat_of)[1]
+
+
+def _no_sketch(body: Body) -> str:
+    instead = f"{body.back_end} back end" if body.driver == "bridge" else f"{body.driver} driver"
+    return (
+        f"There is no sketch for {body.name}, which uses the {instead}. A sketch drives only hobby "
+        "servos, on a PCA9685 or an ESP32's pins."
+    )
+
+
+def _export(
+    body: Body, cycle: Cycle, sketch: Path, steering: Steering, heat_of: HeatOf | None
+) -> tuple[str, ExportResult]:
+    """The header's text, and the sketch if the robot can have one."""
     kinematics = Kinematics(body)
     heat_of = heat_of or (lambda each: float(Demand(body, kinematics).effort(each).heat.max()))
     feet, heat = foot_motion(kinematics, cycle), heat_of(cycle)
@@ -43,24 +72,17 @@ def export(
     where = "all round" if feet.spins else "behind" if feet.forward_m_s < 0 else "ahead"
     cycles = max(math.floor(_STEADY_M / max(cycle_m, _STEADY_M / _MOST_CYCLES)), 1)
     if not has_sketch(body):
-        has_pulses = body.driver == "bridge"
-        instead = f"{body.back_end} back end" if has_pulses else f"{body.driver} driver"
-        note = (
-            f"There is no example sketch: it drives hobby servos on a PCA9685, and {body.name} "
-            f"uses the {instead}. The header has the angles and their limits."
-        )
-        return ExportResult({path: _header(body, cycle, cycles, heat, has_pulses)}, (note,))
+        note = f"{_no_sketch(body)} The header has the angles and their limits."
+        header = _header(body, cycle, cycles, heat, has_pulses=body.driver == "bridge")
+        return header, ExportResult({}, (note,))
     header = _header(body, cycle, cycles, heat, has_pulses=True)
     texts, error_deg = sketch_files(body, cycle, steering, heat_of)
-    # The Arduino IDE wants a plainly named folder, a sketch of that name, and its headers inside.
-    stem = "_".join(re.findall("[A-Za-z0-9]+", path.stem))[:40] or "gait"
-    folder = path.parent / f"{stem}_sketch"
-    sketch = folder / f"{folder.name}.ino"
-    files = {path: header, folder / "gait.h": header, sketch: texts.pop("sketch.ino")}
+    folder = sketch.parent
+    files = {folder / "gait.h": header, sketch: texts.pop("sketch.ino")}
     files |= {folder / name: text for name, text in texts.items()}
     clear_m = math.ceil(10 * _REACH_MARGIN * cycle_m * (cycles + 1 / cycle.period_s)) / 10
     notes = [
-        f"Upload {sketch} with the Arduino IDE, and wire a button from D8 to GND. A press walks "
+        f"Upload {sketch} with the Arduino IDE. {_trigger(body)} walks "
         f"{cycles} cycles and the ramps: leave {clear_m:.1f} m "
         f"clear {where}, since nothing watches for an edge or a wall."
         if _is_calibrated(body)
@@ -74,7 +96,14 @@ def export(
         fewer = Cycle(cycle.sampled(frames), cycle.period_s)
         files[folder / "gait.h"] = _header(body, fewer, cycles, heat, has_pulses=True)
         notes.append(f"To fit an Arduino, the sketch's copy has {frames} poses to the cycle.")
-    return ExportResult(files, tuple(notes))
+    return header, ExportResult(files, tuple(notes))
+
+
+def _trigger(body: Body) -> str:
+    if body.esp32 and body.esp32.button_pin is None:
+        return "The robot file has no button_pin. The line `w`, at 115200 baud,"
+    pin = f"GPIO {body.esp32.button_pin}" if body.esp32 else "D8"
+    return f"Wire a button from {pin} to GND. A press"
 
 
 def _abilities(body: Body, steering: Steering) -> Iterator[str]:
@@ -107,7 +136,7 @@ def _header(body: Body, cycle: Cycle, cycles: int, heat: float, has_pulses: bool
         angles_rad = cycle.sampled(_frames(cycle))
     if (count := len(angles_rad) * len(body.wired)) > _MOST_ANGLES:
         raise InputError(
-            f"--format header: a cycle of {cycle.period_s:g} s needs {count} angles, and "
+            f"A cycle of {cycle.period_s:g} s needs {count} angles, and "
             f"an Arduino has room for {_MOST_ANGLES}. Keep only one stride in the table."
         )
     return render(

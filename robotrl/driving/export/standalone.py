@@ -24,7 +24,7 @@ from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.gait.reflex import Reflex
 from robotrl.hal import guard, robot, streaming
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.setup.firmware import firmware_text
+from robotrl.setup.firmware import firmware_text, pin_files
 
 # What a Nano's 30,720 bytes of flash leave for the tables, beside the code.
 ROOM_BYTES = 8_200
@@ -66,7 +66,7 @@ def sketch_files(
     texts = {part.name: part.read_text("utf-8") for part in parts if part.name.endswith(_SUFFIXES)}
     del texts["reflex.h" if isinstance(steering, GaitSet) else "drive.h"]
     texts["robot.h"], error_deg = _robot_header(body, cycle, steering, heat_of)
-    return texts | {name: firmware_text(name) for name in _CORE}, error_deg
+    return texts | {name: firmware_text(name) for name in _CORE} | pin_files(body.esp32), error_deg
 
 
 def _robot_header(
@@ -134,7 +134,7 @@ def _packed(body: Body, cycles: list[Cycle], room_bytes: int) -> Packed:
         if packed.size_bytes <= room_bytes and len(packed.shapes) <= MOST_SHAPES:
             return packed
     raise InputError(
-        f"--format header: {len(cycles)} gaits of {len(body.wired)} joints need "
+        f"The sketch's {len(cycles)} gaits of {len(body.wired)} joints need "
         f"{packed.size_bytes} bytes, and an Arduino has room for {room_bytes}. Export a gait set "
         "with fewer gaits."
     )

@@ -23,7 +23,10 @@ _HELLO_EVERY_S = 0.5
 _REQUEST_TRIES = 6
 REQUEST_WAIT_S = 0.15  # under the board's patience, so that one lost frame does not stop it
 LONGEST_ROUND_TRIP_S = 2.0
-FLASH = "Upload firmware_bridge with the Arduino IDE: `robotrl firmware --out DIR` writes it out"
+FLASH = (
+    "Upload firmware_bridge with the Arduino IDE: `robotrl firmware --out DIR` writes it out, "
+    "with --robot for an ESP32"
+)
 
 
 class Conversation:

@@ -22,6 +22,12 @@ def wiring_problem(body: Body, info: Info) -> str | None:
             f"the bridge drives {info.back_end} hardware, but {body.name} has {body.back_end}. "
             "Give both commands the same --robot, or correct `back_end` in the robot file."
         )
+    pins = body.esp32.servo_pins if body.esp32 else ()
+    if not (info.simulated or info.back_end) and len(info.outputs) != len(pins):
+        return (
+            f"the firmware has {len(info.outputs)} servo pins, but {body.name} has {len(pins)}. "
+            f"{FLASH}."
+        )
     for joint in body.wired:
         if (channel := joint.wiring.channel) in info.channels:
             continue

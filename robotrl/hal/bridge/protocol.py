@@ -90,14 +90,15 @@ class Info:
     imu_identity: int | None = 0  # its WHO_AM_I; None from firmware that predates MOUNT
     meter: MeterChip | None = MeterChip.NONE  # None from firmware that knows no current sensor
     meter_address: int = 0
-    outputs: frozenset[int] = frozenset()  # these two only from `robotrl bridge`
-    back_end: str = ""
+    outputs: frozenset[int] = frozenset()  # only from a Pi, or an ESP32 with servos on its pins
+    back_end: str = ""  # only from a Pi
 
     def pack(self) -> bytes:
         meter = [] if self.meter is None else [self.meter, self.meter_address]
         parts = [] if self.imu_identity is None else [self.imu_identity, *meter]
-        pi = pack_arm(self.outputs) + self.back_end.encode() if self.back_end else b""
-        return MAGIC + bytes([self.version, self.features, *parts]) + pi
+        outputs = pack_arm(self.outputs) if self.back_end or self.outputs else b""
+        head = MAGIC + bytes([self.version, self.features, *parts])
+        return head + outputs + self.back_end.encode()
 
     @classmethod
     def unpack(cls, payload: bytes) -> Self | None:
@@ -116,8 +117,8 @@ class Info:
 
     @property
     def channels(self) -> frozenset[int]:
-        """The outputs that have a PCA9685, or a Pi's back end, behind them."""
-        if self.back_end:
+        """The outputs that have a PCA9685, a pin or a Pi's back end behind them."""
+        if self.back_end or self.outputs:
             return self.outputs
         chips = (Feature.FIRST_CHIP, Feature.SECOND_CHIP)
         return frozenset(

@@ -16,9 +16,13 @@
 #include "pilot.h"
 
 const uint16_t kCycles = GAIT_CYCLES;  // between the ramps; raise it for a longer walk
-const uint8_t kButtonPin = 8;          // the button's other side goes to GND
 const uint32_t kCommandBaud = 115200;  // many Bluetooth modules come at 9600
 static auto& port = Serial;            // for a module on a Pico or Mega, Serial1
+
+#if !defined(ARDUINO_ARCH_ESP32)  // whose pins are in the robot file
+const uint8_t kButtonPin = 8;     // the button's other side goes to GND
+const uint8_t kLedPin = LED_BUILTIN;
+#endif
 
 static_assert(isSpare(kButtonPin), "kButtonPin is this board's SDA or SCL. Choose another.");
 
@@ -105,8 +109,8 @@ static void speak() {
 
 void setup() {
   platform::startWatchdog();
-  pinMode(kButtonPin, INPUT_PULLUP);
-  pinMode(LED_BUILTIN, OUTPUT);
+  if (kButtonPin != kNoPin) pinMode(kButtonPin, INPUT_PULLUP);
+  if (kLedPin != kNoPin) pinMode(kLedPin, OUTPUT);
   port.begin(kCommandBaud);
   pilot.begin();
 }
@@ -118,10 +122,11 @@ void loop() {
   const uint32_t now_ms = millis();
   if (now_ms - ticked_ms >= kTickMs) {
     ticked_ms = now_ms - ticked_ms > 2 * kTickMs ? now_ms : ticked_ms + kTickMs;  // never hurry
-    readButton();
+    if (kButtonPin != kNoPin) readButton();
     pilot.tick(sense());
     speak();
-    digitalWrite(LED_BUILTIN, pilot.hasTrouble() ? bool(now_ms & 256) : pilot.isPowered());
+    const bool is_lit = pilot.hasTrouble() ? bool(now_ms & 256) : pilot.isPowered();
+    if (kLedPin != kNoPin) digitalWrite(kLedPin, is_lit);
   }
   if (!board.service(millis()) && !port.available()) platform::idle();
 }
