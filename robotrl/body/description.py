@@ -184,6 +184,7 @@ class Playback(Section):
 _NOT_MECHANICAL: dict[str, Any] = {
     **dict.fromkeys(("name", "driver", "baud", "sensors", "battery", "imu_mounting"), True),
     "esp32": True,
+    "first_stand": True,
     "legs": {"__all__": {"joints": {"__all__": {"wiring"}}}},
 }
 
@@ -200,6 +201,8 @@ class Body(Section):
     battery: Battery | None = None
     sensors: Sensors = Sensors()
     imu_mounting: ImuMounting | None = None  # flat, with x forward, if it is not given
+    # Until the owner has seen an imported calibration stand. On a twin, that is only practice.
+    first_stand: Literal["due", "practised"] | None = None
     playback: Playback | None = None
     parameters: dict[Word, Ends] | None = None  # fixed values, or [low, high], for searches
     legs: Annotated[tuple[Leg, ...], Field(min_length=4, max_length=10)]

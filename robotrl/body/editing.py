@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -51,26 +52,28 @@ class RobotFile:
 
         A joint that held its new channel swaps, and is uncalibrated.
         """
-        index = [joint.name for joint in self.body.wired].index(name)
-        channels = [joint.wiring.channel for joint in self.body.wired]
-        changes = {index: values}
-        channel = values.get("channel", -1)
-        if channel in channels and channel != channels[index]:
-            displaced = channels.index(channel)
-            changes[displaced] = {"channel": channels[index], "calibrated": False}
+        channels = {joint.name: joint.wiring.channel for joint in self.body.wired}
+        changes = {name: values}
+        for other, channel in channels.items():
+            if other != name and channel == values.get("channel"):
+                changes[other] = {"channel": channels[name], "calibrated": False}
+        self._edit(partial(self._change_joints, changes))
+
+    def import_joints(self, changes: dict[str, dict[str, Any]]) -> None:
+        """Writes every joint's keys at once, and that the robot has yet to be seen standing."""
 
         def change(document: Any) -> None:
-            joints = _joints(document)
-            for position, entries in changes.items():
-                for key, value in entries.items():
-                    joint = joints[position]
-                    section = _entry(joint, "wiring") if key in Wiring.model_fields else joint
-                    if key == "calibrated":
-                        _mark(section, bool(value), self._practice)
-                    elif value is None:
-                        section.pop(_spelling(section, key), None)
-                    else:
-                        section[_spelling(section, key)] = _on_one_line(value)
+            self._change_joints(changes, document)
+            _set_near_top(document, "first_stand", "due")
+
+        self._edit(change)
+
+    def confirm_stand(self) -> None:
+        def change(document: Any) -> None:
+            if self._practice:
+                _set_near_top(document, "first_stand", "practised")
+            else:
+                document.pop(_spelling(document, "first_stand"), None)
 
         self._edit(change)
 
@@ -93,14 +96,19 @@ class RobotFile:
         self._edit(change)
 
     def set_imu(self, mounting: ImuMounting) -> None:
-        def change(document: Any) -> None:
-            entry = _on_one_line(mounting.plain() | ({"practised": True} if self._practice else {}))
-            key = _spelling(document, "imu_mounting")
-            if key not in document and isinstance(document, CommentedMap):
-                document.insert(list(document).index(_spelling(document, "name")) + 1, key, entry)
-            document[key] = entry
+        entry = _on_one_line(mounting.plain() | ({"practised": True} if self._practice else {}))
+        self._edit(lambda document: _set_near_top(document, "imu_mounting", entry))
 
-        self._edit(change)
+    def _change_joints(self, changes: dict[str, dict[str, Any]], document: Any) -> None:
+        for known, joint in zip(self.body.wired, _joints(document), strict=True):
+            for key, value in changes.get(known.name, {}).items():
+                section = _entry(joint, "wiring") if key in Wiring.model_fields else joint
+                if key == "calibrated":
+                    _mark(section, bool(value), self._practice)
+                elif value is None:
+                    section.pop(_spelling(section, key), None)
+                else:
+                    section[_spelling(section, key)] = _on_one_line(value)
 
     def _edit(self, change: Callable[[Any], None]) -> None:
         # Read afresh, because the user may be correcting the file in an editor meanwhile.
@@ -138,6 +146,8 @@ def copy_of(path: Path, name: str, keep_calibration: bool) -> str:
         document[_spelling(document, "name")] = name
         if not _is_shipped(path):  # a maker's holds for the whole kit, an owner's for one robot
             document.pop(_spelling(document, "imu_mounting"), None)
+        if not keep_calibration:
+            document.pop(_spelling(document, "first_stand"), None)
         for joint in () if keep_calibration else _joints(document):
             _mark(_entry(joint, "wiring"), done=False, practice=False)
 
@@ -146,6 +156,14 @@ def copy_of(path: Path, name: str, keep_calibration: bool) -> str:
 
 def _is_shipped(path: Path) -> bool:
     return path.resolve().parent == shipped_folder("calibrations").resolve()
+
+
+def _set_near_top(document: Any, key: str, value: Any) -> None:
+    """Sets a key of the whole file. A new one follows the name, where it will be seen."""
+    key = _spelling(document, key)
+    if key not in document and isinstance(document, CommentedMap):
+        document.insert(list(document).index(_spelling(document, "name")) + 1, key, value)
+    document[key] = value
 
 
 def _on_one_line(value: Any) -> Any:

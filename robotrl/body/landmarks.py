@@ -56,10 +56,10 @@ class Landmarks:
         positive = along == 2 or bool(foot[along] > 0)
         return Viewpoint(_VIEWS[along][positive], 1 if (axis[along] > 0) == positive else -1)
 
-    def motion(self, joint: Joint, angle_deg: float) -> str:
-        """Where the part's far end goes as the joint turns positively from this angle."""
+    def motion(self, joint: Joint, angle_deg: float, sign: int = 1) -> str:
+        """Where the part's far end goes as the joint turns from this angle, with this sign."""
         pointer, axis, angle = self._pointer(joint), _axis(joint), math.radians(angle_deg)
-        return _way(math.cos(angle) * np.cross(axis, pointer) - math.sin(angle) * pointer)
+        return _way(sign * (math.cos(angle) * np.cross(axis, pointer) - math.sin(angle) * pointer))
 
     def marks(self, joint: Joint) -> list[Mark]:
         """Angles to calibrate at: right angles, nearest the stand first; then one by each limit."""

@@ -1,5 +1,6 @@
 """`robotrl calibrate`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -27,6 +28,14 @@ def calibrate(
     yes: Annotated[
         bool, Option("--yes", help="Do not wait for a go-ahead. Questions are still asked.")
     ] = False,
+    theirs: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="FILE",
+            help="Take the calibration from PiDog's, Freenove's or spotMicro's own file.",
+        ),
+    ] = None,
 ) -> None:
     """Calibrate the servos and the IMU, into your robot file."""
     from robotrl.body.description import find_robot_file, load_body
@@ -35,9 +44,16 @@ def calibrate(
     from robotrl.hal.marker import served_twin
     from robotrl.setup import calibration
     from robotrl.setup.guide import LineGuide
+    from robotrl.setup.import_calibration import import_calibration
 
     if imu and (joint or everything or speed):
         raise InputError("--imu: does nothing else. Give --joint, --all or --speed separately.")
+    if theirs and (joint or everything or speed or imu):
+        raise InputError("--from: does nothing else. Give the other options separately.")
+    if theirs:
+        import_calibration(theirs, find_robot_file(robot), yes, stands_next=port is not None)
+        if port is None:
+            return
     advice = find_driver(load_body(robot)).calibrate
     if isinstance(advice, str):
         print(printable(advice))
@@ -51,9 +67,8 @@ def calibrate(
     guide.tell(f"Each step is saved to {robot} as it is done. Backup: {file.back_up().name}")
     if practice:
         guide.tell("This is a twin, so what is done here must be done again on a real robot.")
-    go_ahead = guide.tell if yes else guide.wait
     if imu:
-        calibration.orient_imu(guide, port, go_ahead)
+        calibration.orient_imu(guide, port, yes)
     else:
         with_imu = calibration.imu_to_do(file.body, joint or (), everything)
-        calibration.calibrate(guide, port, joint_names, with_imu, speed, go_ahead)
+        calibration.calibrate(guide, port, joint_names, with_imu, speed, file.path, yes)

@@ -1,6 +1,7 @@
 """What a driver offers for a robot's first hour: findings for `doctor`, steps for `calibrate`."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from statistics import median
 from typing import Any, Protocol, Self
@@ -95,6 +96,12 @@ class Guide(Protocol):
 
     def number(self, question: str, low: float, high: float) -> float | None:
         """Ask for a number in this range. A blank answer gives None."""
+
+    def jog(self, instruction: str, turn: Callable[[float], None]) -> bool:
+        """Call `turn` with each step in microseconds. False if the joint cannot get there."""
+
+    def watching(self, motion: str) -> AbstractContextManager[Callable[[], bool]]:
+        """Announce a motion, and give a test of whether the person has asked to stop it."""
 
     def save(self, joint: str, **values: Any) -> None:
         """Write keys of a joint, or of its wiring, to the file at once.

@@ -26,6 +26,7 @@ from robotrl.hal.ports import serial_ports
 from robotrl.hal.robot import Progress, Robot, Stage
 from robotrl.hal.signals import ending_as_interrupt
 from robotrl.runs import precautions
+from robotrl.runs.first_stand import confirm_first_stand
 from robotrl.runs.getup import getting_up
 from robotrl.runs.sensors import SENSORS
 from robotrl.twin.forecast import Forecast
@@ -83,6 +84,8 @@ def open_guard(
             raise
         with closing(guard):
             guard.require_sensors()
+            if port:
+                confirm_first_stand(robot, body, config.robot_file, setup.yes)
             yield guard, mismatch
 
 

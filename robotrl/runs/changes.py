@@ -56,7 +56,7 @@ def changed_robot(
 ) -> tuple[Body | None, str | None]:
     """The robot to carry on with if it has changed, and what to say. A twin stays as it was."""
     then, now = (dict(flat(body.plain())) for body in (run.header.body, own.body))
-    keys = [key for key in then | now if then.get(key) != now.get(key)]
+    keys = [key for key in then | now if then.get(key) != now.get(key) and key != "first_stand"]
     if not keys:
         return None, None
     shape = _SHAPE + _SHAPE_OF_LINKAGE

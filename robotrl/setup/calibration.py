@@ -1,7 +1,8 @@
 """A calibration from start to finish. What is done to each joint is its driver's business."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 
 from robotrl.body.description import Body
 from robotrl.errors import InputError, LinkLost, suggest
@@ -10,6 +11,7 @@ from robotrl.hal.guard import Guard
 from robotrl.hal.link import Link
 from robotrl.hal.mismatch import naming_mismatch
 from robotrl.hal.setup import Guide
+from robotrl.runs.first_stand import confirm_first_stand
 
 _HOLD_S = 1.0
 
@@ -31,13 +33,13 @@ def imu_to_do(body: Body, named: Sequence[str], everything: bool) -> bool:
     return everything or not (named or is_found)
 
 
-def orient_imu(guide: Guide, port: str, go_ahead: Callable[[str], None]) -> None:
+def orient_imu(guide: Guide, port: str, yes: bool) -> None:
     """Find only how the IMU is mounted, which powers no servo."""
     orient = find_driver(guide.body).orient_imu
     if orient is None:
         raise InputError(f"--imu: the {guide.body.driver} driver has no IMU to orient. Drop it.")
     _check_port(guide, port)
-    go_ahead("Put the robot upright and level.")
+    (guide.tell if yes else guide.wait)("Put the robot upright and level.")
     orient(guide, port)
 
 
@@ -47,8 +49,10 @@ def calibrate(
     joint_names: Sequence[str],
     with_imu: bool,
     time_servos: bool,
-    go_ahead: Callable[[str], None],
+    file: Path,
+    yes: bool,
 ) -> None:
+    go_ahead = guide.tell if yes else guide.wait
     driver = find_driver(guide.body)
     if time_servos and driver.time_servos is None:
         raise InputError(f"--speed: the {guide.body.driver} driver cannot time servos. Drop it.")
@@ -66,8 +70,15 @@ def calibrate(
             driver.orient_imu(guide, port)
         except InputError as failure:  # an IMU is optional, and the guard stops at a wrong one
             guide.tell(f"Going on without the IMU's mounting. {failure}")
+    has_stood = False
+    if guide.body.first_stand:
+        with closing(open_robot(guide.body, port)) as robot:
+            has_stood = confirm_first_stand(robot, guide.body, file, yes)
     if time_servos and driver.time_servos:
         driver.time_servos(guide, port)
+    if has_stood:
+        guide.tell("\nEvery joint is calibrated.")
+        return
     go_ahead("\nEvery joint is calibrated. Next they all crouch, then stand. Keep fingers clear.")
     with closing(open_robot(guide.body, port)) as robot:
         guard = Guard(robot, guide.body)

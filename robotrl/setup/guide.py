@@ -3,9 +3,10 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
+from queue import Empty
 from typing import Any, TypeVar
 
 from robotrl.body.description import Body
@@ -13,10 +14,14 @@ from robotrl.body.editing import RobotFile
 from robotrl.body.imu import ImuMounting
 from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
+from robotrl.ui.live.keys import DOWN, ENTER, LEFT, RIGHT, UP, fresh_keys, has_keys, stop_key
 from robotrl.ui.text import flush_input, printable
 
 Answer = TypeVar("Answer")
 _LONGEST_ANSWER = 200
+_STEPS_US = {UP: 50, DOWN: -50, RIGHT: 10, LEFT: -10}  # about 5 degrees, and 1
+_MOST_TYPED_US = 1000
+_CANNOT = "x"
 
 
 class Questions:
@@ -106,6 +111,39 @@ class LineGuide(Questions):
     def body(self) -> Body:
         return self._file.body
 
+    def jog(self, instruction: str, turn: Callable[[float], None]) -> bool:
+        if not has_keys(sys.stdout):
+            self.tell(instruction)
+            prompt = (
+                "Microseconds to turn it by (about 10 a degree, + or -; blank when it is there; "
+                f"{_CANNOT} if it cannot get there):"
+            )
+            while step_us := self.ask(prompt, _typed_step_us):
+                turn(step_us)
+            return step_us is not None
+        with fresh_keys(sys.stdout) as keys:
+            self.tell(instruction)
+            self.tell(f"[Up, Down: coarse; Left, Right: fine; Enter: there; {_CANNOT}: it cannot]")
+            is_stale = False
+            while True:
+                try:
+                    key = keys.get(block=not is_stale, timeout=0.1)
+                except Empty:
+                    is_stale = False
+                    continue
+                if key == ENTER or key.lower() == _CANNOT:
+                    return key == ENTER
+                # Steps that piled up during the last are dropped, so letting go of a key stops it.
+                if key in _STEPS_US and not is_stale:
+                    turn(_STEPS_US[key])
+                    is_stale = True
+
+    @contextmanager
+    def watching(self, motion: str) -> Iterator[Callable[[], bool]]:
+        with stop_key(sys.stdout) as (key, is_pressed):
+            self.tell(f"{motion} {key} stops it.")
+            yield is_pressed
+
     def save(self, joint: str, **values: Any) -> None:
         self._file.set_joint(joint, **values)
 
@@ -114,6 +152,15 @@ class LineGuide(Questions):
 
     def save_imu(self, mounting: ImuMounting) -> None:
         self._file.set_imu(mounting)
+
+
+def _typed_step_us(answer: str) -> float | None:
+    """Zero for a joint that is there, and None for one that cannot get there."""
+    if answer == _CANNOT:
+        return None
+    if abs(step_us := parse_number(answer or "0")) > _MOST_TYPED_US:
+        raise ValueError(f"{step_us:g} is out of range. Give at most {_MOST_TYPED_US} either way")
+    return step_us
 
 
 def _with_legend(question: str, options: Mapping[str, str]) -> str:

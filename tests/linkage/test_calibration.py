@@ -68,7 +68,8 @@ def errors_deg(body, truth):
 
 def test_a_hidden_coupling_is_found_and_the_robot_walks_as_its_true_file_does(robot, follow):
     truth = as_built(min_deg=-105, max_deg=30)
-    body, _ = follow(truth, joint=truth.joint_names[2::3])
+    body, person = follow(truth, joint=truth.joint_names[2::3])
+    assert person.answers.count("d") == 2  # each does for the other side too
     assert [joint.linkage.share for joint in body.joints if joint.linkage] == [1] * 4
     gait, speeds_m_s = space_of("quad12").start | {"period_s": 0.7}, []
     for host in (truth, robot):
@@ -114,5 +115,5 @@ def test_a_linkage_that_the_robot_lacks_is_removed_and_piped_answers_may_omit_it
     typed, person = follow(truth, joint=[KNEE])
     assert typed.joint(KNEE).linkage is None
     robot.write_text(original)
-    person.answers.remove("b")
-    assert follow(truth, "\n".join(person.answers) + "\n", joint=[KNEE])[0] == typed
+    person.lines.remove("b")
+    assert follow(truth, "\n".join(person.lines) + "\n", joint=[KNEE])[0] == typed

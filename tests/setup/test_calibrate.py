@@ -1,5 +1,8 @@
 import math
+import os
+import select
 import sys
+import threading
 import time
 from contextlib import closing
 
@@ -14,6 +17,7 @@ from robotrl.errors import InputError
 from robotrl.hal.drivers import open_robot
 from robotrl.hal.guard import require_calibration
 from robotrl.setup import calibration
+from robotrl.setup.guide import LineGuide
 from tests.setup.workshop import Person, miswired, served
 
 KNEE = "left_front_knee"
@@ -21,8 +25,10 @@ KNEE = "left_front_knee"
 
 @pytest.fixture
 def follow(monkeypatch, robot):
-    def run(person, port, **flags):
+    def run(person, port, by_keys=True, **flags):
         with monkeypatch.context() as patch:
+            if by_keys:
+                person.take_keys(patch)
             patch.setattr(sys, "stdin", person)
             patch.setattr(sys, "stdout", person)
             calibrate(str(robot), port, **flags)
@@ -32,7 +38,7 @@ def follow(monkeypatch, robot):
 
 
 def errors_deg(body, rig, port):
-    """The worst error of each joint, over both ends of its range and the stand.
+    """The error of each joint, at both ends of its range and then at the stand.
 
     It is of where the joint is sent: about that, slack and sag leave any servo a degree or so out.
     """
@@ -43,29 +49,33 @@ def errors_deg(body, rig, port):
             robot.wait(0.3)
             errors.append(rig.targets_rad + offsets_rad - pose)
         robot.relax()
-    return np.degrees(np.abs(errors).max(axis=0))
+    return np.degrees(np.abs(errors))
 
 
 def knee_of(body):
     return body.joints[body.joint_names.index(KNEE)]
 
 
-def test_a_miswired_robot_ends_within_its_servos_slack_and_walks(robot, follow, tmp_path):
+def test_a_miswired_robot_is_calibrated_in_50_answers_and_walks(robot, follow, tmp_path):
     original, truth = robot.read_text(), miswired()
     with served(truth, tmp_path) as (rig, port):
-        body = follow(person := Person(rig), port)
+        body = follow(person := Person(rig, error_deg=2), port)
         history = np.array(rig.history_deg)
         out_deg = errors_deg(body, rig, port)
-    print(f"worst joint {out_deg.max():.2f} deg, after {len(person.answers)} answers")
-    # The hips are worst: they turn little, and their own weight decides which way the slack lies.
-    assert out_deg.max() < 2.5 and out_deg.mean() < 1.1
+    print(
+        f"{len(person.answers)} answers. Worst joint {out_deg[-1].max():.1f} deg out at the stand, "
+        f"and {out_deg.max():.1f} at a limit. Mean {out_deg.mean():.1f}"
+    )
+    assert len(person.answers) <= 50
+    assert out_deg[-1].max() < 3 and out_deg.max() < 5 and out_deg.mean() < 1.5
     scales = [[each.wiring.us_per_deg for each in one.joints] for one in (body, truth)]
-    assert np.mean(np.divide(*scales)) == pytest.approx(1, abs=0.01)  # slack alone adds 3%
+    assert np.mean(np.divide(*scales)) == pytest.approx(1, abs=0.02)  # slack alone adds 3%
+    assert np.all(body.max_rad - body.min_rad > 0.9 * (truth.max_rad - truth.min_rad))
     powered = (~np.isnan(history)).sum(axis=1)
     assert powered[: np.argmax(powered > 2)].max() == 2  # a knee, and the joint above it
-    assert not (history < np.degrees(truth.min_rad) - 2).any()
-    assert not (history > np.degrees(truth.max_rad) + 2).any()
-    assert (np.abs(history - np.degrees(body.stand_rad)).max(axis=1) < 1.5).any()
+    assert not (history < np.degrees(truth.min_rad) - 5).any()
+    assert not (history > np.degrees(truth.max_rad) + 5).any()
+    assert (np.abs(history - np.degrees(body.stand_rad)).max(axis=1) < 4).any()
     assert powered[-1] == 0
     assert (tmp_path / "robot.yaml.1.bak").read_text() == original
     changed = set(original.splitlines()) - set(robot.read_text().splitlines())
@@ -82,10 +92,10 @@ def test_a_miswired_robot_ends_within_its_servos_slack_and_walks(robot, follow, 
 def test_piped_answers_redo_one_joint_and_touch_no_other(robot, follow, cli, tmp_path):
     original, truth = robot.read_text(), load_body("quad12")
     with served(truth, tmp_path) as (rig, port):
-        typed = follow(person := Person(rig), port, joint=[KNEE])
+        typed = follow(person := Person(rig), port, by_keys=False, joint=[KNEE])
     robot.write_text(original)
     with served(truth, tmp_path) as (rig, port):
-        answers = "\r\n".join(person.answers).replace(".", ",").upper() + "\r\n"
+        answers = "\r\n".join(person.lines).replace(".", ",").upper() + "\r\n"
         done = cli("calibrate", "--robot", robot, "--port", port, "--joint", KNEE, stdin=answers)
     assert done.returncode == 0, done.stderr
     assert "Still to do: left_front_hip" in done.stdout
@@ -128,26 +138,70 @@ def test_a_long_look_at_the_final_stand_is_no_fault(robot, follow, tmp_path, mon
     assert not person.slips
 
 
-def test_an_obstacle_becomes_the_limit_and_a_slip_is_caught(follow, tmp_path):
+def test_an_obstacle_short_of_a_mark_becomes_the_limit_and_a_slip_is_caught(follow, tmp_path):
     truth = miswired(shuffled=False)
     slips = {"Measure it": lambda _: "170"}
     with served(truth, tmp_path) as (rig, port):
-        person = Person(rig, stops_deg={KNEE: (-128, -45)}, slips=slips)
+        person = Person(rig, stops_deg={KNEE: (-180, -45)}, slips=slips)
         knee = knee_of(follow(person, port, joint=[KNEE]))
     assert "this joint starts again" in " ".join(person.getvalue().split())
-    assert -128 <= knee.min_deg == knee.rest_deg < -110
-    assert -60 < knee.max_deg <= -45
+    assert -50 < knee.max_deg <= -45
     assert knee.wiring.us_per_deg == pytest.approx(knee_of(truth).wiring.us_per_deg, rel=0.04)
 
 
-def test_the_wrong_direction_is_noticed_before_the_joint_goes_far(follow, tmp_path):
+def test_a_key_sets_a_limit_before_the_joint_touches_and_the_other_side_keeps_it(follow, tmp_path):
+    hips, knees = ["left_front_hip", "right_front_hip"], [KNEE, "right_front_knee"]
+    stops_deg = {hips[0]: (-26, 40), KNEE: (-128, 0)}
+    with served(miswired(shuffled=False), tmp_path) as (rig, port):
+        body = follow(person := Person(rig, stops_deg), port, joint=hips + knees)
+    assert person.answers.count("stop") == 2
+    assert np.all(np.nanmin(np.array(rig.history_deg)[:, [0, 2]], axis=0) > [-26, -128])
+    (left, right), bent = map(body.joint, hips), [body.joint(name) for name in knees]
+    assert -26 < left.min_deg == -right.max_deg < -20 and left.max_deg == -right.min_deg == 30
+    assert -128 < bent[0].min_deg == bent[0].rest_deg == bent[1].min_deg < -122
+
+
+def test_limits_far_wider_than_gaits_need_are_not_visited(robot, follow, tmp_path):
+    RobotFile(robot).set_joint(name := "left_front_shoulder", min_deg=-180, max_deg=180)
+    with served(load_body(robot), tmp_path) as (rig, port):
+        joint = follow(Person(rig), port, joint=[name]).joint(name)
+    assert (joint.min_deg, joint.max_deg) == (-40, 120)
+    assert np.nanmin(np.array(rig.history_deg)[:, 1]) > -44
+
+
+def test_a_mark_that_is_passed_over_is_noticed_before_the_joint_moves_by_itself(follow, tmp_path):
     truth = miswired(shuffled=False)
-    slips = {"Which way": {"a": "c", "c": "a"}.get}
     with served(truth, tmp_path) as (rig, port):
-        knee = knee_of(follow(Person(rig, slips=slips), port, joint=[KNEE]))
+        person = Person(rig, slips={"Now swing": lambda _: ""})
+        knee = knee_of(follow(person, port, joint=[KNEE]))
+    assert "this joint starts again" in " ".join(person.getvalue().split()).split("creeps")[0]
     assert knee.wiring.direction == knee_of(truth).wiring.direction
-    assert not (np.array(rig.history_deg) > np.degrees(truth.max_rad) + 2).any()
-    assert not (np.array(rig.history_deg) < np.degrees(truth.min_rad) - 2).any()
+
+
+def test_real_keys_jog_and_steps_that_pile_up_are_dropped(robot, monkeypatch):
+    keyboard, terminal = os.openpty()
+    steps, later = [], [b"\x1b[D", b"\r"]
+
+    def turn(step_us):
+        steps.append(step_us)
+        if len(steps) == 1:  # the key is held while the servo turns
+            os.write(keyboard, b"\x1b[A" * 9)
+            time.sleep(0.5)
+        threading.Timer(0.2, os.write, (keyboard, later.pop(0))).start()
+
+    with os.fdopen(terminal) as stdin, os.fdopen(os.dup(terminal), "w") as stdout:
+        for name, stream in (("stdin", stdin), ("stdout", stdout)):
+            monkeypatch.setattr(sys, name, stream)
+            monkeypatch.setattr(sys, f"__{name}__", stream)
+        guide = LineGuide(RobotFile(robot))
+        monkeypatch.setattr(
+            guide, "tell", lambda t: "coarse" in t and os.write(keyboard, b"\x1b[A")
+        )
+        os.write(keyboard, b"\r")  # too early to be an answer
+        select.select([terminal], [], [])
+        assert guide.jog("Turn it.", turn)
+    os.close(keyboard)
+    assert steps == [50, -10]
 
 
 def interrupt(_answer):
@@ -156,7 +210,7 @@ def interrupt(_answer):
 
 @pytest.mark.parametrize(
     ("when", "slip", "ending", "done"),
-    [("(2 of 12)", interrupt, KeyboardInterrupt, 1), ("Which way", lambda _: "up", InputError, 0)],
+    [("(2 of 12)", interrupt, KeyboardInterrupt, 1), ("wiggled", lambda _: "up", InputError, 0)],
 )
 def test_an_early_end_relaxes_and_keeps_finished_joints(
     robot, follow, tmp_path, when, slip, ending, done

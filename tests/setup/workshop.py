@@ -2,15 +2,18 @@
 
 import io
 import re
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
+from queue import Empty
 
 import numpy as np
 
 from robotrl.body.description import Body, load_body
+from robotrl.setup import guide
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import make_device, serve_in_background
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
+from robotrl.ui.live import keys
 from tests.support import hold
 
 # What the words mean on quad12, written out here so that they check robotrl's own.
@@ -21,6 +24,7 @@ ANGLES_DEG = {
     "continues the link above": 0,
 }
 ANTICLOCKWISE = {"the front": 1, "behind": -1, "its left": 1, "its right": -1}
+_ROOM_DEG = 5  # left before a stop, when a person reaches for the key
 
 
 def miswired(seed=0, clock=1.05, shuffled=True):
@@ -71,22 +75,96 @@ def served(body, folder, on_stand=True, **flaws):
 
 
 class Person(io.StringIO):
-    """Stands in for both stdout and stdin. Reads angles to half a degree, and accepts that."""
+    """Stands in for stdout and stdin, and for the keys too after `take_keys`.
 
-    def __init__(self, rig, stops_deg=None, slips=None):
+    Each mark is misjudged by up to `error_deg`. A jog and its Enter are one of the `answers`, and
+    so is a key that stops a motion. `lines` is what a script would pipe in.
+    """
+
+    def __init__(self, rig, stops_deg=None, slips=None, error_deg=0.0, seed=0):
         super().__init__()
-        self.rig, self.answers = rig, []
+        self.rig, self.answers, self.lines = rig, [], []
         self.stops_deg = stops_deg or {}  # joint name to the range in which nothing touches
         self.slips = slips or {}  # a question's words, to what is done the first time instead
+        self._error_deg, self._rng = error_deg, np.random.default_rng(seed)
         self._read = 0
 
+    def take_keys(self, patch):
+        for module in (guide, keys):
+            patch.setattr(module, "has_keys", lambda _: True)
+            patch.setattr(module, "fresh_keys", lambda _: nullcontext(self))
+
     def readline(self, _limit):
-        text = " ".join(self.getvalue()[self._read :].split())
+        text = self._news()
+        if "Microseconds" in text:
+            self.lines.append(line := self._slipped(text, self._jog(text, most_deg=40)))
+            self.answers += [line] * (line in ("", "x"))
+        else:
+            self.lines.append(line := self._slipped(text, self._answer(text)))
+            self.answers.append(line)
+        return line + "\n"
+
+    def get(self, block, timeout):
+        """The next key of a jog. None is pressed before the last has had its effect."""
+        if not block:
+            raise Empty
+        text = self._news()
+        step = self._slipped(text, self._jog(text, most_deg=5))
+        if step in ("", "x"):
+            self.answers.append(step)
+            return step or keys.ENTER
+        pair = (keys.DOWN, keys.UP) if abs(int(step)) > 35 else (keys.LEFT, keys.RIGHT)
+        return pair[int(step) > 0]
+
+    def empty(self):
+        """Whether no key has been pressed to stop a motion. It comes 0.3 s after they see cause."""
+        if self._news():
+            self._began = len(self.rig.history_deg)
+        if len(self.rig.history_deg) < self._began + 20:
+            return True
+        low, high = self.stops_deg.get(self._joint[1], (-360, 360))
+        then, now = (self.rig.history_deg[tick][self._joint[0]] for tick in (-15, -1))
+        if now < then < low + _ROOM_DEG or now > then > high - _ROOM_DEG:
+            self.answers.append("stop")
+            return False
+        return True
+
+    @property
+    def _joint(self):
+        """The index and name of the one that is powered: a knee, if the joint above is held too."""
+        index = np.flatnonzero(~np.isnan(self.rig.targets_rad))[-1]
+        return index, self.rig.body.joint_names[index]
+
+    def _news(self):
+        self.seek(self._read)
+        text, self._read = " ".join(self.read().split()), self.tell()
+        return text
+
+    def _slipped(self, text, answer):
         slip = next((words for words in self.slips if words in text), None)
-        answer = self._answer(text)
-        self.answers.append(self.slips.pop(slip)(answer) if slip else answer)
-        self._read = len(self.getvalue())
-        return self.answers[-1] + "\n"
+        return self.slips.pop(slip)(answer) if slip else answer
+
+    def _jog(self, text, most_deg):
+        """The next step in microseconds. Which way a step turns it is learnt by trying."""
+        index, name = self._joint
+        now_deg, (low, high) = (
+            self.rig.history_deg[-1][index],
+            self.stops_deg.get(name, (-360, 360)),
+        )
+        if view := re.search(r"from (the front|behind|its left|its right), along", text):
+            self._anticlockwise, self._way = ANTICLOCKWISE[view[1]], None
+        if mark := re.search(r"until (.*?)\.", text):
+            self._goal_deg = self._angle_deg(mark[1]) + self._rng.uniform(-1, 1) * self._error_deg
+            self._before_deg = now_deg
+        elif "safely go" in text:
+            self._goal_deg = low + 2 if now_deg - low < high - now_deg else high - 2
+        if self._way is None and abs(now_deg - self._before_deg) < 1.5:
+            return "20"
+        self._way = self._way or np.sign(now_deg - self._before_deg)
+        turn_deg = np.clip(self._goal_deg, low + 2, high - 2) - now_deg
+        if abs(turn_deg) < 0.75:
+            return "" if low < self._goal_deg < high else "x"
+        return f"{8 * self._way * np.clip(turn_deg, -most_deg, most_deg):.0f}"
 
     def _answer(self, text):
         if text.endswith("press Enter:") or "plugged into" in text:
@@ -94,8 +172,7 @@ class Person(io.StringIO):
         powered = np.flatnonzero(~np.isnan(self.rig.targets_rad))
         if not len(powered):
             return "none"
-        index = powered[-1]  # a knee, if the joint above is held too
-        name, path = self.rig.body.joint_names[index], np.array(self.rig.history_deg[-90:])
+        (index, name), path = self._joint, np.array(self.rig.history_deg[-90:])
         if "below the knee" in text or "In the last swing" in text:
             swung_deg, bent_deg = (
                 path[-1, powered] - path[np.nanargmin(path[:, powered[0]]), powered]
@@ -104,26 +181,14 @@ class Person(io.StringIO):
                 return f"{bent_deg * (1 if 'left' in name else -1):.0f}"
             return "b" if abs(bent_deg) < 4 else "d" if abs(swung_deg + bent_deg) < 4 else "o"
         path = path[:, index]
-        if view := re.search(r"from (the front|behind|its left|its right), along", text):
-            self._anticlockwise = ANTICLOCKWISE[view[1]]
-        if mark := re.search(r"Bring it to where (.*?)\.", text):
-            self._goal_deg = self._angle_deg(mark[1])
         if "wiggled" in text:
             return name
-        if "Which way" in text:
-            return "a" if (path[-1] - path[-18]) * self._anticlockwise > 0 else "c"
-        if "wrong way" in text:
-            return "y" if abs(path[-1] - self._goal_deg) > abs(path[-18] - self._goal_deg) else "n"
-        if "Degrees still to turn" in text:
-            turn_deg = (self._goal_deg - path[-1]) * self._anticlockwise
-            return "" if abs(turn_deg) < 0.5 else str(round(2 * turn_deg) / 2)
+        if "both marks right" in text:
+            return "y" if abs(path[-1] - self._goal_deg) < 3 else "n"
         if "Measure it" in text:
             return f"{abs(path[-1] - self._angle_deg(text.split('Measure it')[1])):.1f}"
-        if "each flick" in text:
-            return f"{np.ptp(path):.0f}"
-        assert "Is it clear?" in text, text
-        low, high = self.stops_deg.get(name, (-360, 360))
-        return "" if low < path[-1] < high else "t"
+        assert "each flick" in text, text
+        return f"{np.ptp(path):.0f}"
 
     def _angle_deg(self, words):
         (angle,) = (angle for known, angle in ANGLES_DEG.items() if known in words)

@@ -122,7 +122,8 @@ def _abilities(body: Body, steering: Steering) -> Iterator[str]:
 
 def _is_calibrated(body: Body) -> bool:
     """A mounting that was found on a twin would steer the robot wrongly, and miss its falls."""
-    return not body.uncalibrated and not (body.imu_mounting and body.imu_mounting.practised)
+    is_practised = body.imu_mounting and body.imu_mounting.practised
+    return not (body.uncalibrated or body.first_stand or is_practised)
 
 
 def _frames(cycle: Cycle) -> int:

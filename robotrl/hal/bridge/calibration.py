@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from robotrl.body.coupling import lead_of
+from robotrl.body.coupling import coupled, lead_of
 from robotrl.body.description import Body, HeldJoint, Joint
-from robotrl.errors import RobotError
+from robotrl.body.mirror import mirror_of
+from robotrl.errors import InputError, RobotError
 from robotrl.hal.bridge.board import Board
 from robotrl.hal.bridge.coupling_survey import survey_coupling
 from robotrl.hal.bridge.joint_survey import JointSurvey
@@ -12,6 +13,7 @@ from robotrl.hal.bridge.lone_servo import (
     MIDDLE_US,
     LoneServo,
     held_us,
+    jog,
     open_board,
     powered,
     standing_us,
@@ -19,7 +21,6 @@ from robotrl.hal.bridge.lone_servo import (
 from robotrl.hal.setup import Guide, lead_to_check
 
 _WIGGLE_US = 50  # 5 to 7 degrees
-_MOST_NUDGE_US = 150
 
 
 def calibrate(guide: Guide, port: str, joint_names: Sequence[str]) -> None:
@@ -32,59 +33,101 @@ def calibrate(guide: Guide, port: str, joint_names: Sequence[str]) -> None:
             f"only moves slowly. {stop}. If two joints move together, name the one nearer the "
             "torso."
         )
+        calibration = _Calibration(guide, board)
         for number, name in enumerate(joint_names, start=1):
             guide.tell(f"\n{name} ({number} of {len(joint_names)})")
-            _calibrate_joint(guide, board, name)
+            calibration.do(name)
+            guide.tell(f"Saved {name}.")
 
 
-def _calibrate_joint(guide: Guide, board: Board, name: str) -> None:
-    """Try channels until this joint moves, noting on the way which joints the others drive."""
-    untried, is_held = sorted(board.info.channels), name in guide.body.held_names
-    lead = None if is_held else lead_to_check(guide, guide.body.joint(name))
-    while untried:
-        joints = {joint.name: joint for joint in guide.body.wired}
-        channel = joints[name].wiring.channel
-        if channel not in untried:
-            channel = _next_channel(guide, name, untried)
-        untried = [other for other in untried if other != channel]
-        owner = next((j for j in joints.values() if j.wiring.channel == channel), None)
-        with powered(board, channel, _start_us(guide.body, owner)) as servo:
-            moved = _which_moved(guide, servo, name)
-            if moved in joints and joints[moved].wiring.channel != channel:
-                guide.save(moved, channel=channel, calibrated=False)
-            if moved == name and is_held:
-                _find_zero(guide, servo, name)
-                return
-        if moved == name:
-            _survey(guide, board, name, lead, servo.pulse_us)
+class _Calibration:
+    """Calibrates joint after joint, keeping what each has shown about the others."""
+
+    def __init__(self, guide: Guide, board: Board) -> None:
+        self._guide, self._board = guide, board
+        self._untried = set(board.info.channels)
+        self._start_us: dict[str, float] = {}  # of each joint that has been seen to wiggle
+        # What the other side of the robot has shown, by the joint that it should hold for.
+        self._stops_deg: dict[str, list[float]] = {}
+        self._ratios: dict[str, float] = {}
+
+    def do(self, name: str) -> None:
+        guide = self._guide
+        if name in guide.body.held_names:  # which never moves, so its zero is all that is needed
+            with powered(self._board, *self._find(name)) as servo:
+                words = (
+                    "Turn it to zero: the angle at which the robot file's offsets were measured."
+                )
+                if not jog(guide, servo, words):
+                    raise InputError(
+                        f"{name}: it cannot reach zero. Refit its horn, and try again."
+                    )
+                guide.save(name, zero_us=round(servo.pulse_us), calibrated=True)
             return
-    raise RobotError(
-        f"{name}: no channel moves it. Check that the servo's plug is the right way round, and "
-        "that the PCA9685 has power at its V+ terminal."
-    )
+        lead = lead_to_check(guide, guide.body.joint(name))
+        channel, start_us = self._find(name)
+        if lead:
+            self._check_coupling(guide.body.joint(name), guide.body.joint(lead.name), start_us)
+        body, joint = guide.body, guide.body.joint(name)
+        still_us = held_us(body) | standing_us(body, lead_of(body, joint))
+        if stops_deg := self._stops_deg.pop(name, []):
+            guide.tell("It is kept within the limits that you set on the other side.")
+        with powered(self._board, channel, start_us, still_us) as servo:
+            guide.save(name, **JointSurvey(guide, servo, joint, stops_deg).run(), calibrated=True)
+        if mirror := mirror_of(body, joint):
+            self._stops_deg[mirror.joint.name] = [
+                mirror.joint.stand_deg + mirror.sign * (stop - joint.stand_deg)
+                for stop in stops_deg
+            ]
 
+    def _find(self, name: str) -> tuple[int, float]:
+        """The joint's channel and first pulse. Notes on the way which joints the others drive."""
+        guide = self._guide
+        while True:
+            joints = {joint.name: joint for joint in guide.body.wired}
+            if name in self._start_us:
+                return joints[name].wiring.channel, self._start_us[name]
+            self._untried.remove(channel := self._next_channel(joints[name]))
+            owner = next((j for j in joints.values() if j.wiring.channel == channel), None)
+            with powered(self._board, channel, _start_us(guide.body, owner)) as servo:
+                moved = _which_moved(guide, servo, name)
+            if moved not in joints:
+                continue
+            if moved in self._start_us:  # named twice, so the first was a slip
+                self._untried.add(joints[moved].wiring.channel)
+            if joints[moved].wiring.channel != channel:
+                guide.save(moved, channel=channel, calibrated=False)
+            self._start_us[moved] = servo.pulse_us
 
-def _survey(guide: Guide, board: Board, name: str, lead: Joint | None, start_us: float) -> None:
-    """Looks for a coupling to `lead`, and then measures the joint with any linkage held still."""
-    channel = guide.body.joint(name).wiring.channel
-    if lead:
-        with powered(board, channel, start_us, standing_us(guide.body, lead)) as servo:
-            survey_coupling(guide, guide.body.joint(name), lead, servo.other(lead.wiring.channel))
-    body, joint = guide.body, guide.body.joint(name)
-    still_us = held_us(body) | standing_us(body, lead_of(body, joint))
-    with powered(board, channel, start_us, still_us) as servo:
-        guide.save(name, **JointSurvey(guide, servo, joint).run(), calibrated=True)
-    guide.tell(f"Saved {name}.")
+    def _next_channel(self, joint: Joint | HeldJoint) -> int:
+        """The joint's own, then those of the other joints to do, then one that is asked for."""
+        wirings = [other.wiring for other in self._guide.body.wired]
+        for wiring in (joint.wiring, *(each for each in wirings if not each.calibrated)):
+            if wiring.channel in self._untried:
+                return wiring.channel
+        if not (untried := sorted(self._untried)):
+            raise RobotError(
+                f"{joint.name}: no channel moves it. Check that the servo's plug is the right way "
+                "round, and that the PCA9685 has power at its V+ terminal."
+            )
+        likely = min(untried, key=lambda channel: channel in (each.channel for each in wirings))
+        question = f"Which channel is {joint.name} plugged into? Leave it blank to try {likely}"
+        options = {"": f"try {likely}"} | {str(channel): "" for channel in untried}
+        return int(self._guide.choose(question, options) or likely)
 
-
-def _find_zero(guide: Guide, servo: LoneServo, name: str) -> None:
-    """A held joint never moves, so its zero is all that is needed."""
-    guide.tell("It is held at zero: the angle at which the robot file's offsets were measured.")
-    question = "Microseconds to turn it by (about 10 a degree, + or -; blank when it is there)"
-    while nudge_us := guide.number(question, -_MOST_NUDGE_US, _MOST_NUDGE_US):
-        servo.move(servo.pulse_us + nudge_us)
-    guide.save(name, zero_us=round(servo.pulse_us), calibrated=True)
-    guide.tell(f"Saved {name}.")
+    def _check_coupling(self, knee: Joint, lead: Joint, start_us: float) -> None:
+        guide, body = self._guide, self._guide.body
+        if (ratio := self._ratios.get(knee.name)) is None:
+            still_us = standing_us(body, lead)
+            with powered(self._board, knee.wiring.channel, start_us, still_us) as servo:
+                ratio = survey_coupling(guide, knee, lead, servo.other(lead.wiring.channel))
+        if ratio is None:
+            return
+        if changes := coupled(knee, lead, ratio):
+            guide.save(knee.name, **changes)
+            guide.tell(f"Saved: {knee.name} has {'a' if changes['linkage'] else 'no'} linkage.")
+        if (mirror := mirror_of(body, knee)) and (above := mirror_of(body, lead)):
+            self._ratios[mirror.joint.name] = ratio * mirror.sign * above.sign
 
 
 def _start_us(body: Body, joint: Joint | HeldJoint | None) -> float:
@@ -93,14 +136,6 @@ def _start_us(body: Body, joint: Joint | HeldJoint | None) -> float:
     if joint is None or not joint.wiring.calibrated:
         return MIDDLE_US
     return standing_us(body, joint)[joint.wiring.channel]
-
-
-def _next_channel(guide: Guide, name: str, untried: list[int]) -> int:
-    taken = {joint.wiring.channel for joint in guide.body.wired if joint.wiring.calibrated}
-    likely = min(untried, key=lambda channel: channel in taken)
-    question = f"Which channel is {name} plugged into? Leave it blank to try {likely}"
-    options = {"": f"try {likely}"} | {str(channel): "" for channel in untried}
-    return int(guide.choose(question, options) or likely)
 
 
 def _which_moved(guide: Guide, servo: LoneServo, expected: str) -> str:

@@ -1,6 +1,6 @@
 """Whether a knee's servo is coupled to the joint above, from what a person sees as that swings."""
 
-from robotrl.body.coupling import LoneJoint, alignment, coupled
+from robotrl.body.coupling import LoneJoint, alignment
 from robotrl.body.description import Joint
 from robotrl.body.landmarks import Landmarks
 from robotrl.body.linkage import MOST_RATIO
@@ -16,8 +16,8 @@ _SEEN = {
 }
 
 
-def survey_coupling(guide: Guide, knee: Joint, lead: Joint, servo: LoneServo) -> None:
-    """Swings the lead's `servo` while the knee's is held, and saves any change to the linkage."""
+def survey_coupling(guide: Guide, knee: Joint, lead: Joint, servo: LoneServo) -> float | None:
+    """Swings the lead's `servo` while the knee's is held. Returns the ratio, if one is given."""
     alone, home_us = LoneJoint(guide.body, lead.name, guide.body.stand_rad), servo.pulse_us
     low, high = alone.reach_deg
     ends_deg = max(lead.stand_deg - _SWING_DEG, low), min(lead.stand_deg + _SWING_DEG, high)
@@ -43,6 +43,4 @@ def survey_coupling(guide: Guide, knee: Joint, lead: Joint, servo: LoneServo) ->
         )
         ratio = -(bent_deg or 0) * view.anticlockwise / swing_deg
     servo.move(home_us)
-    if seen and (changes := coupled(knee, lead, ratio)):
-        guide.save(knee.name, **changes)
-        guide.tell(f"Saved: {knee.name} has {'a' if changes['linkage'] else 'no'} linkage.")
+    return ratio if seen else None
