@@ -101,7 +101,7 @@ class GaitFamily:
 
     @property
     def start(self) -> Gait:
-        """The cautious trot."""
+        """The formula's cautious trot, from which the twins choose the one that is walked."""
         return Gait.starting(self.parameters)
 
     @property

@@ -50,6 +50,21 @@ def with_bounds(parameters: Sequence[Parameter], bounds: Bounds) -> tuple[Parame
     return tuple(changed.values())
 
 
+def starting_at(
+    parameters: Sequence[Parameter], gait: Mapping[str, float]
+) -> tuple[Parameter, ...]:
+    """The same bounds, with each start as near to the gait's value as they allow."""
+    return tuple(
+        replace(each, start=min(max(round(gait[each.name], 6), each.low), each.high))
+        for each in parameters
+    )
+
+
+def goes_forwards(parameters: Sequence[Parameter]) -> bool:
+    """Whether the bounds hold a gait that does."""
+    return all(each.high > 0 for each in parameters if each.name == FORWARD.name)
+
+
 def scaled_parameters(
     body: Body, kinematics: Kinematics, bounds_scale: float = 1.0, leans: bool = True
 ) -> tuple[Parameter, ...]:

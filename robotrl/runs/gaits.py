@@ -18,6 +18,7 @@ from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.gait.table import read_table
 from robotrl.runs.direction import require_measurable
+from robotrl.twin.start import cautious_start
 
 _SKILL = "skill:"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -83,7 +84,7 @@ class GaitSource:
         """Reads the gait, whether or not this robot can walk it."""
         name = self.name
         if self.is_start:
-            return NamedGait("start", family.start)
+            return NamedGait("start", cautious_start(family).required())
         if self.is_skill:
             return NamedGait(name, family.start, skill=name[len(_SKILL) :])
         if self.run and isinstance(self.run.spec, MeasuringSpec):

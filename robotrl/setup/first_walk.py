@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from robotrl.body.description import Body
 from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.gait import Gait
 from robotrl.setup.stance import best_stances
 from robotrl.twin.forecast import Forecast
 from robotrl.twin.population import TwinSpec, population_of
+from robotrl.twin.start import cautious_start
 from robotrl.twin.world import World
 
 _MOST_STANCES = 8
@@ -36,16 +38,26 @@ def choose_stance(bodies: Iterable[Body]) -> FirstWalk | None:
 
     None if there is no body. Raises `Unwalkable` if none has a gait at all.
     """
-    walks = []
+    merits = {}
     for family in islice(best_stances(bodies), _MOST_STANCES):
-        walks.append(_first_walk(family))
-        if walks[-1].is_sound:
-            break
-    return max(walks, key=lambda walk: walk.merit, default=None)
+        walk = _first_walk(family, family.start)
+        merits[family] = walk.merit
+        if walk.is_sound and not cautious_start(family).fault:
+            return _starting_walk(family)
+    # Choosing a start takes seconds, so only the likeliest of the other stances gets one.
+    return _starting_walk(max(merits, key=merits.__getitem__)) if merits else None
 
 
-def _first_walk(family: GaitFamily) -> FirstWalk:
-    body, cycle, forecast = family.body, family.cycle(family.start), Forecast(family)
+def _starting_walk(family: GaitFamily) -> FirstWalk:
+    start = cautious_start(family)
+    walk = _first_walk(family, start.gait)
+    if start.fault and walk.is_sound:
+        return FirstWalk(family.body, f"is unsafe. {start.fault.rstrip('.')}", -20)
+    return walk
+
+
+def _first_walk(family: GaitFamily, gait: Gait) -> FirstWalk:
+    body, cycle, forecast = family.body, family.cycle(gait), Forecast(family)
     if forecast.shortfall:
         return FirstWalk(body, f"was not tried. {forecast.shortfall.rstrip('.')}", 1)
     try:
@@ -57,7 +69,7 @@ def _first_walk(family: GaitFamily) -> FirstWalk:
     if walk.fell:
         return FirstWalk(body, "falls over in the twin", -20)
     speed_m_s = walk.speed_m_s
-    share = speed_m_s / family.nominal_speed_m_s(family.start)
+    share = speed_m_s / family.nominal_speed_m_s(gait)
     if share < _LEAST_SHARE:
         return FirstWalk(body, f"gets nowhere in the twin, at {speed_m_s:.3f} m/s forwards", share)
     return FirstWalk(

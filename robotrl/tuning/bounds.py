@@ -8,9 +8,10 @@ from robotrl.errors import InputError, suggest
 from robotrl.files.text import parse_number
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
-from robotrl.gait.parameters import FORWARD, with_bounds
+from robotrl.gait.parameters import goes_forwards, starting_at, with_bounds
 from robotrl.gait.space import SearchSpace
 from robotrl.gait.traits import PEAK_HALF_WIDTHS
+from robotrl.twin.start import cautious_start
 
 Params = Sequence[str] | Mapping[str, Any]  # as flags give them, or as a script does
 
@@ -31,16 +32,15 @@ def search_space(
             raise InputError(f"--param {name}: {problem}")
         low, high = (None if end is None else float(end) for end in ends)
         bounds[name] = low, high
-    parameters = with_bounds(family.wide_parameters() if wide else family.parameters, bounds)
-    if not any(each.name == FORWARD.name and each.high <= 0 for each in parameters):
-        return SearchSpace(family, parameters)
-    if objective and (objective is SPEED or objective.keeps_speed):
+    leans = goes_forwards(with_bounds(family.parameters, bounds))
+    if not leans and objective and (objective is SPEED or objective.keeps_speed):
         raise InputError(
             f"--param forward: {objective.name} needs a gait that goes forwards. Use --objective "
             "backward, left or right."
         )
-    level = family.wide_parameters(leans=False) if wide else family.level_parameters
-    return SearchSpace(family, with_bounds(level, bounds))
+    usual = family.parameters if leans else family.level_parameters
+    parameters = with_bounds(family.wide_parameters(leans) if wide else usual, bounds)
+    return SearchSpace(family, starting_at(parameters, cautious_start(family, bounds).gait))
 
 
 def narrowed_to_peaks(space: SearchSpace, start: Gait, params: Params) -> SearchSpace:

@@ -1,6 +1,5 @@
 """The gait that a tuning run starts from, brought within its bounds and its servos."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +14,7 @@ from robotrl.gait.space import SearchSpace
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource
 from robotrl.twin.forecast import Forecast
-
-# A spin rocks from corner to corner, so a robot's flaws can topple it from less tilt in the twin.
-_STEADY_RAD, _STEADY_SPIN_RAD = math.radians(14), math.radians(10)
+from robotrl.twin.start import cautious_start
 
 
 def starting_gait(
@@ -28,7 +25,8 @@ def starting_gait(
     if not isinstance(start, str | Path):
         gait = NamedGait("start", family.domain.checked(start))
     elif GaitSource(start).is_start:
-        gait = NamedGait("start", space.start)
+        bounds = {each.name: (each.low, each.high) for each in space.parameters}
+        gait = NamedGait("start", cautious_start(family, bounds).required())
     else:
         source = GaitSource(start)
         read = None if source.is_table else source.read(family)
@@ -53,10 +51,7 @@ def starting_gait(
 
 def _nearest_walkable(space: SearchSpace, gait: Gait, forecast: Forecast) -> Gait:
     """The first gait, on the way back to gentle ones, that the robot can keep up."""
-    # The start was chosen for going forwards, and may topple in a spin. A user's gait is theirs.
-    may_topple = gait == space.start and gait.direction != 1
-    most_tilt_rad = _STEADY_SPIN_RAD if gait.spins else _STEADY_RAD
-    objection, unsteady = None, None
+    objection = None
     for tried in space.backing_off(gait):
         try:
             cycle = space.family.cycle(space.as_played(tried))
@@ -66,11 +61,7 @@ def _nearest_walkable(space: SearchSpace, gait: Gait, forecast: Forecast) -> Gai
         except Unwalkable as error:
             objection = objection or error
         else:
-            if not may_topple or forecast.is_steady(cycle, most_tilt_rad):
-                return tried
-            unsteady = unsteady or tried
-    if unsteady:
-        return unsteady
+            return tried
     raise InputError(
         f"{space.family.body.name} cannot walk even a gentle gait within these bounds: "
         f"{objection}. Widen any --param, or `parameters` in the robot file. If none is set, check "

@@ -44,7 +44,6 @@ _MOST_TRIED_HEAT = 1.2  # by that estimate
 
 _TIPPERS, _TIPPING_S = 12, 1.6
 _TIPPING_RAD, _TIPPING_MARGIN_RAD = math.radians(26), math.radians(1)
-_STEADY_S = 4.0  # rocking builds up over several cycles
 
 
 class Forecast:
@@ -94,13 +93,17 @@ class Forecast:
 
     def stays_cool(self, cycle: Cycle, walks: Walks) -> bool:
         """Whether the cycle is cool enough to keep, in the twins that these walks leave."""
+        return self.judged_strain(cycle, walks) <= 1
+
+    def judged_strain(self, cycle: Cycle, walks: Walks) -> float:
+        """The heat in the twins that these walks leave, as a share of what a kept gait may have."""
         if self.shortfall:
-            return self.strain(cycle) <= 1
+            return self.strain(cycle)
         misfit = self._population.misfits(self.judges, walks, _JUDGED_S)
         left = np.argsort(misfit, kind="stable")[: max(np.isfinite(misfit).sum(), _LIKEST)]
         judged = self._population.walk_in_each(self.judges, cycle, _JUDGED_S)
         heats = np.array([judged[each].heats.max() for each in left])
-        return max(map(kept_strain, (heats, heats[:_LIKEST] if walks else heats))) <= 1
+        return max(map(kept_strain, (heats, heats[:_LIKEST] if walks else heats)))
 
     def topples(self, cycle: Cycle, start: Cycle) -> bool:
         """Whether a rough twin nearly falls, and tilts further than it does with the start."""
@@ -115,13 +118,6 @@ class Forecast:
             for walk, before in zip(tried, known, strict=True)
             if not before.fell
         )
-
-    def is_steady(self, cycle: Cycle, most_tilt_rad: float) -> bool:
-        """Whether the twins tilt less than this all through a walk."""
-        if self.shortfall:
-            return True
-        walks = self._population.walk_in_each(self._scouts[:2], cycle, _STEADY_S)
-        return all(walk.max_tilt_rad < most_tilt_rad for walk in walks)
 
     @cached_property
     def judges(self) -> list[TwinSpec]:
