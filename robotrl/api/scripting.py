@@ -22,6 +22,7 @@ from robotrl.errors import InputError, blaming_paths
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import GaitDict
 from robotrl.gait.named import NamedGait
+from robotrl.gait.space import SearchSpace
 from robotrl.hal.robot import Progress
 from robotrl.runs import resume as resuming
 from robotrl.runs.bench import header, open_bench
@@ -62,7 +63,10 @@ class _Scripted(LineOperator):
 class Connection:
     """A bench for anyone's optimiser. Threads take turns on it."""
 
-    def __init__(self, bench: Bench, journal: Journal, operator: _Scripted) -> None:
+    def __init__(
+        self, bench: Bench, journal: Journal, operator: _Scripted, wide: SearchSpace
+    ) -> None:
+        self._wide = SearchSpace(bench.family, wide.parameters)
         self._bench, self._operator, self._turn = bench, operator, Lock()
         self._run, self._session = journal.run, Session(bench, journal)
         self.parameters, self.simulated = self._run.header.parameters, self._run.header.simulated
@@ -90,7 +94,8 @@ class Connection:
             pass
 
     def _checked(self, gait: Mapping[str, float]) -> NamedGait:
-        space = self._run.space
+        # A gait that `tune` gave may lie anywhere within the wide bounds of a design.
+        space = self._wide if isinstance(gait, GaitDict) else self._run.space
         given = self._bench.family.domain.checked(gait, space.parameters)
         return NamedGait("gait", space.as_played(given | space.clipped(given)))
 
@@ -125,6 +130,7 @@ def connect(
         with blaming_paths():
             setup = describe_bench(**given)
             space = search_space(setup.family, bounds)
+            wide = search_space(setup.family, bounds, wide=True)
             if folder:
                 require_unused(folder)
             opened = stack.enter_context(open_bench(setup, operator))
@@ -132,7 +138,7 @@ def connect(
             first = header(opened, spec, start, 0, parameters=space.parameters)
             journal = stack.enter_context(new_journal(folder, first))
         stack.callback(save, journal, operator, with_report=False)
-        yield stack.enter_context(closing(Connection(opened, journal, operator)))
+        yield stack.enter_context(closing(Connection(opened, journal, operator, wide)))
 
 
 @dataclass(frozen=True)

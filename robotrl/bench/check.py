@@ -72,7 +72,7 @@ class SearchThenCheck(Plan):
             self._new_learner(run)
             self._basis, self._told = basis, 0
         for trial in run.trials[self._told :]:
-            if trial.outcome != "void" and trial.phase != "check":
+            if run.informs_search(trial):
                 self._tell(trial)
         self._told = len(run.trials)
 

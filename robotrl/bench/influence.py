@@ -49,19 +49,21 @@ def influence(run: Run) -> Influence | None:
     """Attributes a tuning run's gain. None if too few trials walked; falls are left out."""
     scorer = Scorer.of(run)
     scorer.limits = ()  # the gain is the objective's, whatever its limits
-    walked = [trial for trial in run.trials if scorer.objective.value(trial) is not None]
+    near = (t for t in run.trials if t.gait and t.gait.waveform == run.origin.waveform)
+    walked = [trial for trial in near if scorer.objective.value(trial) is not None]
     searches = sum(trial.phase == "search" for trial in walked)
     if not run.spec.tunes_gait or searches < FEWEST_TRIALS:
         return None
     observe = scorer.observation
-    drift = Drift(list(map(observe, run.scored["baseline"] + run.scored["reference"])))
+    references = (t for t in run.trials if t.phase != "search" and run.informs_search(t))
+    drift = Drift(list(map(observe, references)))
     picks = np.linspace(0, len(walked) - 1, min(len(walked), _MOST_TRIALS)).round().astype(int)
     seen = [observe(walked[pick]) for pick in picks]
     points, scores = (
         np.array([one.point for one in seen]),
         np.array(list(map(drift.corrected, seen))),
     )
-    start, end = run.space.point(run.header.start), run.space.point(run.gait)
+    start, end = run.space.point(run.origin), run.space.point(run.gait)
     return attribute(run.space, points, scores, start, end)
 
 

@@ -52,7 +52,7 @@ def step_caps(run: Run) -> tuple[float, float]:
     """The usual step size, and the longest step."""
     rule = classic_rule(run)
     assert rule and isinstance(run.spec, TuneSpec)
-    scale = score_scale_at(Scorer.of(run), run.header.start)
+    scale = score_scale_at(Scorer.of(run), run.origin)
     return rule.step_caps(run.spec.step or rule.default_step, scale)
 
 
@@ -90,8 +90,8 @@ class Iterations:
         basis = len(run.corrected), baseline, run.space
         if basis != self._basis or not self._scores.items() <= scores.items():
             self._basis, self._read, self._scorer = basis, 0, Scorer.of(run)
-            start = run.space.point(run.header.start)
-            scale = score_scale_at(self._scorer, run.header.start)
+            start = run.space.point(run.origin)
+            scale = score_scale_at(self._scorer, run.origin)
             self._history = self._rule.new_history(start, scale)
             self._trials: dict[int, list[Trial]] = {}  # by iteration, void ones too
             self._observations: dict[int, Observation] = {}  # by trial
@@ -106,7 +106,7 @@ class Iterations:
             self._read += 1
             if trial.proposal:
                 self._trials.setdefault(trial.proposal.iteration, []).append(trial)
-            if trial.outcome != "void" and trial.phase != "check":
+            if run.informs_search(trial):
                 self._observations[trial.number] = self._scorer.observation(trial)
                 self._history.add(self._observations[trial.number])
 

@@ -9,16 +9,14 @@ from robotrl.bench.trial import Bench
 from robotrl.gait.gait import Gait
 from robotrl.gait.named import NamedGait
 from robotrl.learn.method import Problem
-from robotrl.learn.score_model import PointFunction, constant
+from robotrl.learn.score_model import PointFunction, ScoreModel, constant
 
 
 def problem_of(bench: Bench, scorer: Scorer, start: NamedGait, screen: Screen) -> Problem:
     """Builds a method's problem from the bench, the objective and the start. It has no budget."""
-    space, objective = scorer.space, scorer.objective
-    metrics = [*(objective.needs or ["speed_m_s"]), *(limit.metric for limit in scorer.limits)]
-    scale, point = _score_scale(scorer), space.point(start.parameters)
+    space = scorer.space
     return Problem(
-        start=point,
+        start=space.point(start.parameters),
         trials=0,
         seed=bench.config.seed,
         score_scale=score_scale_at(scorer, start.parameters),
@@ -28,8 +26,14 @@ def problem_of(bench: Bench, scorer: Scorer, start: NamedGait, screen: Screen) -
         nominal_speeds=space.nominal_speeds_m_s,
         lengths=space.lengths,
         fall_log_odds=space.fall_log_odds,
-        score_model=score_model(space, metrics, scorer.score, scale),
+        score_model=model_of(scorer),
     )
+
+
+def model_of(scorer: Scorer) -> ScoreModel:
+    needs = scorer.objective.needs or ["speed_m_s"]
+    metrics = [*needs, *(limit.metric for limit in scorer.limits)]
+    return score_model(scorer.space, metrics, scorer.score, _score_scale(scorer))
 
 
 def score_scale_at(scorer: Scorer, gait: Gait) -> float:

@@ -14,6 +14,7 @@ from robotrl.bench.objectives import Objective, objective_of
 from robotrl.bench.set_survey import measured_set
 from robotrl.bench.verdict import NOT_PROVEN, mean_metrics
 from robotrl.gait.domain import extent
+from robotrl.gait.gait import Gait
 
 _RECENT = 7  # trials
 _RISK = 0.01  # of a false alarm
@@ -125,15 +126,19 @@ def steer_summary(run: Run) -> dict[str, Any]:
     }
 
 
+def gait_facts(gait: Gait | None) -> dict[str, Any]:
+    """A gait as `--json` gives it: its parameters, and beside them any waveform."""
+    waveform = gait.waveform if gait else None
+    return {"gait": gait} | ({"waveform": waveform.plain()} if waveform else {})
+
+
 def tune_summary(run: Run) -> dict[str, Any]:
     check, handed = run.comparison, handover(run)
     gait = handed.gait
-    waveform = gait.parameters.waveform if gait else None
     return _search_summary(run, handed) | {
         "start_speed_m_s": check and check.speeds_m_s[0],
         "tuned_speed_m_s": check and check.speeds_m_s[1],
-        "gait": gait and gait.parameters,
-        **({"waveform": waveform.plain()} if waveform else {}),
+        **gait_facts(gait.parameters if gait else None),
         "on_bounds": on_bounds(run) if handed.is_tuned else {},
         "expected_range": handed.outlook and handed.outlook.values,
         "walks": sum(trial.robot_time_s > 0 for trial in run.trials),
@@ -178,14 +183,16 @@ def current_gait_values(run: Run, objective: Objective | None = None) -> dict[in
     only walk near theirs, so the median of their latest trials stands in for it.
     """
     objective, values = objective or objective_of(run), {}
-    start = tuple(run.space.point(run.header.start).round(6))
+    start = tuple(run.space.point(run.origin).round(6))
     walks: dict[tuple[float, ...], list[float]] = defaultdict(list)  # by point
     recent: deque[float] = deque(maxlen=_RECENT)
     kept: tuple[float, ...] | None = start
     has_searched = False
     for trial in run.trials:
-        if trial.phase == "check":
+        if trial.phase == "check" or (trial.phase == "design" and trial.gait != run.origin):
             continue
+        if trial.phase == "design":  # the search goes on from here
+            walks.clear()
         proposal = trial.proposal
         if trial.phase == "search":
             if not has_searched:  # a rehearsed search leaves the start far behind at once
@@ -207,7 +214,8 @@ def current_gait_values(run: Run, objective: Objective | None = None) -> dict[in
 
 def start_walks(run: Run) -> list[Trial]:
     """Its baseline, its reference walks and its side of the check, less any falls."""
-    trials = run.scored["baseline"] + run.scored["reference"] + run.scored["check"]
+    trials = run.scored["baseline"] + run.scored["check"]
+    trials += run.scored["reference"] * (not run.is_designed)
     return [trial for trial in trials if trial.outcome == "walked" and not trial.side]
 
 

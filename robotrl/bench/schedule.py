@@ -38,7 +38,8 @@ def walks_left(run: Run) -> int:
     if not run.is_searching:
         return checks
     done = walks_in_search(len(scored["search"])) - BASELINE_WALKS + len(scored["baseline"])
-    return checks + walks_in_search(budget.trials) - done
+    designs = len(getattr(run.spec, "designs", None) or ()) * (run.choice is None)
+    return checks + walks_in_search(budget.trials) - done + max(designs - len(scored["design"]), 0)
 
 
 def seconds_left(run: Run) -> float:
@@ -65,7 +66,11 @@ def _guess_per_walk_s(run: Run) -> float:
 
 
 def reference_is_due(run: Run) -> bool:
-    walks = run.scored["baseline"] + run.scored["reference"][-_REFERENCES_PER_BATTERY:]
+    walks = (
+        run.scored["baseline"]
+        + run.scored["design"]
+        + run.scored["reference"][-_REFERENCES_PER_BATTERY:]
+    )
     latest = sorted(walks, key=lambda trial: trial.number)[-_REFERENCES_PER_BATTERY:]
     if any(trial.battery != len(run.batteries) for trial in latest):
         return True

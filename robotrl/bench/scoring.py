@@ -46,12 +46,12 @@ class Scorer:
     def of(cls, run: Run) -> "Scorer":
         return cls(run.spec, run.space, run.header.start, run.scored["baseline"], run.scores)
 
-    def score(self, metrics: Metrics) -> Any:
-        """The objective, made worse for each limit in proportion to how far it is broken."""
+    def score(self, metrics: Metrics, broken: Any = 0.0) -> Any:
+        """The objective, made worse by how far each limit, and any other rule, is broken."""
         score = self.objective.sign * self.objective.formula(metrics)
-        if not self.limits:
+        if not (self.limits or broken):
             return score
-        broken = np.minimum(sum(violation(limit, metrics) for limit in self.limits), 1.5)
+        broken = np.minimum(broken + sum(violation(each, metrics) for each in self.limits), 1.5)
         # A score loses at most its own size. An endless loss would look like a gait worth trying,
         # since a method takes the spread of what it foresees for promise.
         return score - np.abs(score) * (1 - np.exp(-_PENALTY * broken)) - self.scale * broken

@@ -16,6 +16,7 @@ from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
 
+_ROOM = 1.08
 _MEASURED_MARGIN = 1.05  # since a gait's heat differs from walk to walk
 
 
@@ -34,8 +35,8 @@ class Screen:
         return self._cycle_at(point) is not None
 
     def heat(self, point: Array) -> float:
-        """Over 1 is too hot to try. A start that runs hot must still be able to search."""
-        return self._strain(point) / max(self._strain(self._start_point), 1)
+        """Over 1 is too hot to try. There is always a little room above the start."""
+        return self._strain(point) / max(_ROOM * self._strain(self._start_point), 1)
 
     def _strain(self, point: Array) -> float:
         """The forecast's strain, raised by as much as the nearest walk was found to exceed it."""
@@ -57,26 +58,38 @@ class Screen:
         cycle, start = self._cycle_at(point), self._cycle(self._start.parameters)
         return not (cycle and start and self._bench.forecast.topples(cycle, start))
 
-    def nearest_to_keep(self, point: Array) -> Array:
-        """The point or, if it is too hot to keep, the nearest gentler one that is not."""
-        start = self._start_point
-        known = self._nearest_walks(start, 1) | self._nearest_walks(point, 2)
+    def nearest_to_keep(self, point: Array) -> Array | None:
+        """The point or, if it is too hot or long to keep, the nearest gentler one that is not."""
+        forecast, space, start = self._bench.forecast, self._space, self._start_point
+        first = [trial for trial in self._trials if trial.outcome == "walked"][:1]
+        known = self._with_cycles(first) | self._nearest_walks(point, 1)
         walks = {cycle: _sensed(trial) for cycle, trial in known.items()}
-        for eased in self._space.easing(point, start):
+        for eased in [*space.easing(point, start), *space.slowing(start)]:
             cycle = self._cycle_at(eased)
-            is_allowed = self._strain(eased) <= 1 and self.is_steady(eased)
-            if cycle and is_allowed and self._bench.forecast.stays_cool(cycle, walks):
+            if not cycle or self._expected_heat(eased, cycle) > 1 or not self.is_steady(eased):
+                continue
+            if forecast.stays_cool(cycle, walks):
                 return eased
-        return start
+        return None
+
+    def _expected_heat(self, point: Array, cycle: Cycle) -> float:
+        """The nearest walk's heat, scaled by how much hotter the twin runs with this cycle."""
+        effort = self._bench.forecast.effort
+        for walked, trial in self._nearest_walks(point, 1).items():
+            ratio = effort(cycle)["servo_heat"] / effort(walked)["servo_heat"]
+            return _MEASURED_MARGIN * (trial.servo_heat or 0.0) * ratio
+        return 0.0
 
     def _nearest_walks(self, point: Array, count: int) -> dict[Cycle, Trial]:
         def distance(trial: Trial) -> float:
             return float(np.linalg.norm(self._space.point(trial.played) - point))
 
-        walked = (trial for trial in reversed(self._trials) if trial.outcome == "walked")
-        nearest = sorted((trial for trial in walked if trial.phase != "check"), key=distance)
-        cycles = ((self._cycle(trial.played), trial) for trial in nearest[:count])
-        return {cycle: trial for cycle, trial in cycles if cycle}
+        walked = (t for t in reversed(self._trials) if t.outcome == "walked" and t.phase != "check")
+        alike = (trial for trial in walked if trial.played.waveform == self._space.base.waveform)
+        return self._with_cycles(sorted(alike, key=distance)[:count])
+
+    def _with_cycles(self, trials: Sequence[Trial]) -> dict[Cycle, Trial]:
+        return {cycle: trial for trial in trials if (cycle := self._cycle(trial.played))}
 
     def _cycle_at(self, point: Array) -> Cycle | None:
         return self._cycle(self._space.gait(point))

@@ -28,9 +28,10 @@ def with_flags_like_run(*, without: Collection[str]) -> Callable[[_Command], _Co
     return partial(_adding, [parameter(name, **_LEFT_TO_RUN.get(name, {})) for name in names])
 
 
-def with_flags_of(declaring: type[Any]) -> Callable[[_Command], _Command]:
-    """The same for other options, which `--help` lists before the command's own."""
-    return partial(_adding, [parameter(name) for name in options_of(declaring)], first=True)
+def with_flags_of(declaring: type[Any], *names: str) -> Callable[[_Command], _Command]:
+    """The same for other options, or for those named, which `--help` lists first."""
+    flags = [parameter(name) for name in names or options_of(declaring)]
+    return partial(_adding, flags, first=True)
 
 
 def _adding(flags: Sequence[Parameter], command: _Command, first: bool = False) -> _Command:

@@ -29,7 +29,7 @@ COMMANDS = {
         "camera:camera",
         "fit:fit",
     ),
-    "Simulate": ("study:study", "twin:twin", "identify:identify"),
+    "Simulate": ("design:design", "study:study", "twin:twin", "identify:identify"),
 }
 
 app = typer.Typer(

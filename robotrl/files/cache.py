@@ -13,7 +13,13 @@ from pydantic import BaseModel
 
 from robotrl.files.text import replace, shipped_files
 
-_LIBRARIES = ("numpy", "scipy", "mujoco", "pybullet")  # those that a twin's figures come from
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "cmaes",
+    "mujoco",
+    "pybullet",
+)  # which a twin's figures rest on
 _CHECKSUM = "checksum"
 
 ModelT = TypeVar("ModelT", bound=BaseModel)

@@ -13,13 +13,14 @@ from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
 from robotrl.gait.nominal_speed import push_speed_m_s
 from robotrl.gait.parameters import FORWARD, Bounds, Parameter, with_bounds
-from robotrl.gait.traits import USUAL_FALL_LOG_ODDS, USUAL_LENGTHS, WAVE_LENGTH
+from robotrl.gait.traits import PEAK_HALF_WIDTHS, USUAL_FALL_LOG_ODDS, USUAL_LENGTHS, WAVE_LENGTH
 from robotrl.gait.waveform import TERMS, Waveform, number_name
 
-_SLOWINGS = (1.02, 1.04, 1.07, 1.1, 1.15, 1.2)
+_SLOWINGS = (1.02, 1.04, 1.07, 1.1, 1.15, 1.22, 1.3, 1.45, 1.7)
 _STEPS_BACK = 6
 _WAVE_REACH = 0.15  # of a leg's length, to either side, for each number of a waveform
 _LOW_DUTY = 0.45
+_SPREAD, _PEAK_SPREAD, _WAVE_SPREAD = 0.1, 0.04, 0.14
 
 
 class SearchSpace:
@@ -68,6 +69,22 @@ class SearchSpace:
     def with_waveform(self) -> "SearchSpace":
         """This space, with the waveform's numbers searched as well."""
         return SearchSpace(self.family, self.parameters, self.base, searches_waveform=True)
+
+    def without_waveform(self) -> "SearchSpace":
+        """This space, keeping the base's waveform."""
+        return SearchSpace(self.family, self.parameters, self.base)
+
+    def untrimmed(self) -> "SearchSpace":
+        """This space with its trim held, if that leaves something: only the robot can set it."""
+        held = self.base.turn_share
+        return self.within({"skew": (held, held)}) if self.names != ["skew"] else self
+
+    @property
+    def spreads(self) -> Array:
+        """The share of each range over which a design first casts about."""
+        waves = dict.fromkeys(self.names[len(self._free_names) :], _WAVE_SPREAD)
+        peaks = dict.fromkeys(PEAK_HALF_WIDTHS, _PEAK_SPREAD)
+        return np.array([(waves | peaks).get(name, _SPREAD) for name in self.names])
 
     def hills(self) -> list[Gait]:
         """Where a design begins: the start, a low duty, a low body with a long stride, and both.
@@ -161,14 +178,16 @@ class SearchSpace:
     def as_played(self, gait: Gait) -> Gait:
         return self.family.as_played(gait, self._period)
 
-    def easing(self, point: Array, start: Array) -> Iterator[Array]:
+    def slowing(self, point: Array) -> list[Array]:
+        """The point, then the same gait with ever slower steps, as far as the bounds allow."""
+        gait, is_free = self.gait(point), self._period.name in self.names
+        slower = (gait.slower(factor) for factor in _SLOWINGS * is_free)
+        return [point, *(self.point(self.clipped(each)) for each in slower)]
+
+    def easing(self, point: Array, start: Array) -> list[Array]:
         """The point, then ever gentler ones: slower steps, and then the way back to the start."""
-        yield point
-        gait, last = self.gait(point), point
-        for slowing in _SLOWINGS if self._period.name in self.names else ():
-            last = self.point(self.clipped(gait.slower(slowing)))
-            yield last
-        yield from np.linspace(last, start, _STEPS_BACK, endpoint=False)[1:]
+        slowed = self.slowing(point)
+        return [*slowed, *np.linspace(slowed[-1], start, _STEPS_BACK, endpoint=False)[1:]]
 
     def backing_off(self, gait: Gait) -> Iterator[Gait]:
         """The gait, then the way to the cautious trot, and on to small, slow, level steps."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from robotrl.learn.method import Observation
+from robotrl.learn.method import Array, Observation
 
 # What is believed before any evidence, as standard deviations of relative speed.
 FADE_SD_PER_WALK = 0.002
@@ -52,3 +52,11 @@ class Drift:
         """The score that this walk would have had on the first battery, when fresh."""
         factor = self._levels.get(seen.battery, 1.0) + self._slope * seen.battery_walks
         return seen.score / float(np.clip(factor, *_FACTOR_LIMITS))
+
+
+def drift_columns(walks: Sequence[Observation]) -> Array:
+    """A fade with the walks on a battery, and a level for each battery."""
+    batteries = np.array([seen.battery for seen in walks])
+    ages = np.array([seen.battery_walks for seen in walks])
+    levels = batteries[:, None] == np.unique(batteries)
+    return np.column_stack([FADE_SD_PER_WALK * ages, SWAP_SD * levels])

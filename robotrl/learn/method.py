@@ -2,14 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any, ClassVar
 
 import numpy as np
 
-from robotrl.learn.prior import Prior
+from robotrl.learn.prior import Prior, WarmStart
 from robotrl.learn.score_model import SCORE, ScoreModel
 from robotrl.learn.score_model import Array as Array
 from robotrl.learn.score_model import PointFunction as PointFunction
@@ -36,6 +36,7 @@ class Problem:
     score_model: ScoreModel
     epsilon: float | None = None  # perturbation, as a share of each range; None for the default
     step: float | None = None
+    is_designed: bool = False  # the start is a design, which sits near a sharp peak
     prior: Prior = field(default_factory=Prior)
 
     def walkable(self, point: Array) -> bool:
@@ -87,6 +88,7 @@ class Method(ABC):
     default_epsilon: ClassVar[float]
     default_step: ClassVar[float]
     uses_prior: ClassVar[bool] = False
+    searches_wide: ClassVar[bool] = False  # with no design too, within a design's wide bounds
     overshoots_peaks: ClassVar[bool] = False  # it moves every parameter on one scale
     difference_sd: ClassVar[float] = math.sqrt(2)  # of what it compares, over one walk's
 
@@ -111,6 +113,10 @@ class Method(ABC):
     @abstractmethod
     def recommend(self) -> Array:
         """The gait to keep if the search ended now."""
+
+    def warm_start(self) -> WarmStart:
+        """What another run can start from."""
+        return warm_start_of(self.references + self.searches, {})
 
     def is_done(self) -> bool:
         """Whether more trials are unlikely to gain `LEAST_GAIN`. Most methods cannot tell."""
@@ -142,6 +148,19 @@ class Method(ABC):
             return 0.0
         scale = max(abs(float(np.mean(scores))), self.problem.score_scale / 2)
         return round(self.difference_sd * float(np.std(scores, ddof=1)) / scale, 2)
+
+
+def warm_start_of(walks: Sequence[Observation], logs: Mapping[str, Sequence[float]]) -> WarmStart:
+    facts = ("score", "metrics", "fell", "battery", "battery_walks", "tilt_rad")
+    kept = [
+        {"point": seen.point.round(4).tolist()} | {fact: getattr(seen, fact) for fact in facts}
+        for seen in walks
+    ]
+    return WarmStart(kept, {name: list(each) for name, each in logs.items()})
+
+
+def walks_of(start: WarmStart) -> list[Observation]:
+    return [replace(Observation(**walk), point=np.array(walk["point"])) for walk in start.walks]
 
 
 def without_outward(centre: Array, direction: Array) -> Array:

@@ -1,7 +1,8 @@
-"""The default method: gradient steps on a surrogate of all past trials. See docs/methods.md."""
+"""Bayesian optimisation: gradient steps on a surrogate of all past trials. See docs/methods.md."""
 
 from collections.abc import Sequence
 from contextlib import ContextDecorator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +10,12 @@ from threadpoolctl import ThreadpoolController
 
 from robotrl.learn.ensemble import Ensemble
 from robotrl.learn.feasibility import Feasibility
-from robotrl.learn.method import LEAST_GAIN, Array, Method, Observation, Proposal
+from robotrl.learn.method import LEAST_GAIN, Array, Method, Observation, Problem, Proposal
 from robotrl.learn.prior import WarmStart
 from robotrl.learn.surrogate import Surrogate, relevant
 from robotrl.learn.trust_region import TrustRegion
 
+_DESIGN_EPSILON, _DESIGN_STEP = 0.04, 0.08
 _TRIALS_PER_REFIT = 3
 _PATIENCE, _REHEARSED_PATIENCE = 24, 10  # trials with no gain
 _FEWEST_PATIENCES = 1.5
@@ -37,6 +39,15 @@ class Pooled(Method):
     default_epsilon = 0.15
     default_step = 0.25
     uses_prior = True
+
+    def __init__(self, problem: Problem) -> None:
+        if problem.is_designed:
+            epsilon, step = problem.epsilon or _DESIGN_EPSILON, problem.step or _DESIGN_STEP
+            problem = replace(problem, epsilon=epsilon, step=step)
+        super().__init__(problem)
+
+    def remark(self) -> str | None:
+        return None if self.problem.is_designed else super().remark()
 
     @_on_one_core
     def ask(self) -> Proposal:

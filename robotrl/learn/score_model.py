@@ -1,6 +1,6 @@
 """What a method may believe about the score before any walk, metric by metric."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
@@ -71,3 +71,19 @@ class ScoreModel:
     trim: tuple[int, str] | None = None
     # Metrics that tell which twins the robot is like, whether or not the score rests on them.
     evidence: Mapping[str, MetricPrior] = field(default_factory=dict)
+
+    def trimmed_score(self, readings: Mapping[str, float]) -> float:
+        """A walk's score as it would be once its trim was set, if its readings can tell."""
+        trimmed = {**readings, **self._trimmed}
+        if not trimmed.keys() >= self.priors.keys():
+            return readings[SCORE]
+        return float(self.score({name: np.array(trimmed[name]) for name in self.priors}))
+
+    def twins_scores(self, metrics: Mapping[str, Sequence[Sequence[float]]]) -> Array:
+        """The same for twins' walks, with a row for each gait and a column for each twin."""
+        trimmed = {**metrics, **self._trimmed}
+        return self.score({name: np.array(trimmed[name]) for name in self.priors})
+
+    @property
+    def _trimmed(self) -> dict[str, float]:
+        return {self.trim[1]: 0.0} if self.trim else {}

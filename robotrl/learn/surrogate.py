@@ -11,11 +11,11 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri
 
-from robotrl.learn.drift import FADE_SD_PER_WALK, SWAP_SD
+from robotrl.learn.drift import drift_columns
 from robotrl.learn.ensemble import Ensemble
 from robotrl.learn.falls import FallRisk
 from robotrl.learn.gaussian_process import GaussianProcess, Hyperparameters, TrainingData, fit
-from robotrl.learn.method import Array, Observation, Problem
+from robotrl.learn.method import Array, Observation, Problem, warm_start_of
 from robotrl.learn.prior import WarmStart
 from robotrl.learn.score_model import SCORE, MetricPrior
 
@@ -52,7 +52,7 @@ class MetricModel:
             usual = replace(usual, lengths=before.hyperparameters.lengths, amplitude=amplitude)
         points = np.array([seen.point for seen in walks])
         latent, expected = prior.to_latent(values, points), self._expected(points)
-        drift = _drift_columns(walks) * prior.battery_effect(latent)
+        drift = drift_columns(walks) * prior.battery_effect(latent)
         data = TrainingData(points, latent - expected, prior.trend(points, expected), drift)
         self.hyperparameters: Hyperparameters = Hyperparameters.from_logs(logs) if logs else usual
         if refit:
@@ -130,12 +130,7 @@ class Surrogate:
         return {name: each.hyperparameters.logs.tolist() for name, each in self.metrics.items()}
 
     def warm_start(self) -> WarmStart:
-        facts = ("score", "metrics", "fell", "battery", "battery_walks", "tilt_rad")
-        walks = [
-            {"point": seen.point.round(4).tolist()} | {fact: getattr(seen, fact) for fact in facts}
-            for seen in self.walks
-        ]
-        return WarmStart(walks, self.logs)
+        return warm_start_of(self.walks, self.logs)
 
     def scale(self, points: Array) -> Array:
         """The size of the score near each point, against which a fall or a refusal is priced."""
@@ -200,14 +195,6 @@ def relevant(walks: Sequence[Observation], centre: Array) -> list[Observation]:
     shuffle = np.random.default_rng(0).random(len(walks))
     others = sorted(far, key=lambda index: (not walks[index].fell, shuffle[index]))
     return [walks[index] for index in [*near, *others[:_FAR_WALKS]]]
-
-
-def _drift_columns(walks: Sequence[Observation]) -> Array:
-    """A fade with the walks on a battery, and a level for each battery."""
-    batteries = np.array([seen.battery for seen in walks])
-    ages = np.array([seen.battery_walks for seen in walks])
-    levels = batteries[:, None] == np.unique(batteries)
-    return np.column_stack([FADE_SD_PER_WALK * ages, SWAP_SD * levels])
 
 
 @cache

@@ -9,9 +9,12 @@ import numpy as np
 
 from robotrl.bench.journal.records import Predictions, RobustnessEstimate, Trial
 from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import is_own
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.measure.turning import path_speed_m_s
-from robotrl.bench.objectives import objective_of
+from robotrl.bench.objectives import SPEED, Objective, objective_of
+from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.gait import Gait
 from robotrl.twin.engines import NoEngine
 from robotrl.twin.pool import TwinPool
 from robotrl.twin.population import TwinSpec, plausible_twins
@@ -65,21 +68,25 @@ def add_robustness(journal: Journal, run: Run) -> None:
     """Records how a dry run's gait does on all the servos and floors that its robot may have."""
     if run.config.port or not run.spec.tunes_gait or not run.comparison or run.outlook:
         return
-    body, objective = run.header.body, objective_of(run)
-    with suppress(NoEngine):
-        twins = plausible_twins(body, _OUTLOOK_TWINS, seed=7)
-        [walks] = TwinPool(run.space.family).trials([run.gait], twins)
-        if any(trial.rejected for trial in walks):
-            return
-        # Each twin's own veer is left out, since tuning on the robot trims it away.
-        if "turn_deg_s" not in objective.needs:
-            walks = [
-                t.model_copy(update={"speed_m_s": speed_m_s([t]), "turn_rad_s": 0.0}) for t in walks
-            ]
-        is_own = "objective" in run.spec.own_code
-        values = [t.speed_m_s for t in walks] if is_own else objective.values(walks)
-        low, high = np.quantile(values, [0.05, 0.95]).round(6).tolist()
-        falls = sum(trial.fell for trial in walks)
-        journal.append(
-            RobustnessEstimate(gait=run.gait, values=(low, high), twins=len(walks), falls=falls)
-        )
+    with suppress(NoEngine, Unwalkable):
+        journal.append(robustness(run.space.family, run.gait, objective_of(run))[0])
+
+
+def robustness(
+    family: GaitFamily, gait: Gait, objective: Objective
+) -> tuple[RobustnessEstimate, Objective]:
+    """How a gait does in fresh twins, and in whose terms: the user's own gives way to speed."""
+    family.cycle(gait)
+    twins = plausible_twins(family.body, _OUTLOOK_TWINS, seed=7)
+    [walks] = TwinPool(family).trials([gait], twins)
+    # Each twin's own veer is left out, since tuning on the robot trims it away.
+    if "turn_deg_s" not in objective.needs:
+        walks = [
+            t.model_copy(update={"speed_m_s": speed_m_s([t]), "turn_rad_s": 0.0}) for t in walks
+        ]
+    objective = SPEED if is_own(objective.name) else objective
+    low, high = np.quantile(objective.values(walks), [0.05, 0.95]).round(6).tolist()
+    falls = sum(trial.fell for trial in walks)
+    return RobustnessEstimate(
+        gait=gait, values=(low, high), twins=len(walks), falls=falls
+    ), objective

@@ -1,6 +1,5 @@
 """`robotrl tune`: search for a better gait, and check it."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -19,7 +18,7 @@ from robotrl.bench.verdict import LAST_LOOK
 from robotrl.errors import InputError
 from robotrl.gait.parameters import FORWARD
 from robotrl.gait.space import SearchSpace
-from robotrl.learn import DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS
+from robotrl.learn import DEFAULT_TRIALS, METHODS
 from robotrl.learn.method import Array
 from robotrl.learn.own_method import OwnMethod, instantiate
 from robotrl.runs.bench import BenchSetup, header, open_bench
@@ -27,16 +26,13 @@ from robotrl.runs.direction import require_followed
 from robotrl.runs.execution import execute, new_journal
 from robotrl.runs.gaits import require_playable
 from robotrl.runs.goal import Goal, name_and_code
-from robotrl.runs.option import require_within
 from robotrl.runs.options import checked_label
 from robotrl.tuning.bounds import fixed_but_for, narrowed_to_peaks, search_space
-from robotrl.tuning.options import MOST_REHEARSED, TuneOptions
+from robotrl.tuning.options import TuneOptions, usual_walks
 from robotrl.tuning.search import Search
 from robotrl.tuning.starting_gait import starting_gait
-from robotrl.tuning.warm_start import gather_prior
+from robotrl.tuning.warm_start import carried_over, designs_for
 from robotrl.user_code import UserCode
-
-_REHEARSAL_VARIABLE = "ROBOTRL_REHEARSE"
 
 
 def tune(setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator) -> Run:
@@ -49,10 +45,9 @@ def tune(setup: BenchSetup, options: TuneOptions, folder: Path | None, operator:
 def begin(
     setup: BenchSetup, options: TuneOptions, folder: Path | None, operator: Operator
 ) -> Iterator[tuple[Bench, Journal, Search]]:
-    """Checks the options, opens the bench, rehearses and begins the journal. Nothing walks yet."""
+    """Checks the options, opens the bench, designs and begins the journal. Nothing walks yet."""
     goal = Goal.of(options.objective, options.require)
     method, own_method = name_and_code("--method", options.method, METHODS)
-    space = search_space(setup.family, options.params or (), goal.objective)
     spec = TuneSpec(
         method=method,
         epsilon=options.epsilon,
@@ -62,10 +57,14 @@ def begin(
         **goal.spec_fields,
     )
     trials = options.trials or DEFAULT_TRIALS
-    start, earlier, notice = starting_gait(options.start, space, setup.forecast)
+    for wide in (True, False):  # a start with a waveform was designed within the wide bounds
+        space = search_space(setup.family, options.params or (), goal.objective, wide)
+        start, earlier, notice = starting_gait(options.start, space, setup.forecast)
+        if spec.rehearsed or start.parameters.waveform or _has(method, "searches_wide"):
+            break
     space = fixed_but_for(space, start.parameters, options.only)
     require_enough_trials(spec, trials, space)
-    if not own_method and resolve_name(METHODS[method]).overshoots_peaks:
+    if _has(method, "overshoots_peaks") and not spec.rehearsed:
         space = narrowed_to_peaks(space, start.parameters, options.params or ())
     _require_usable(spec, own_method, space.point(start.parameters))
     if folder:
@@ -75,8 +74,12 @@ def begin(
         if any(each.name == FORWARD.name and each.low < 0 for each in space.parameters):
             require_followed(bench, -1)
         require_playable(start, bench)
-        space = SearchSpace(bench.family, space.parameters, start.parameters)
-        spec = spec.model_copy(update={"prior": gather_prior(bench, space, start, spec, earlier)})
+        space = SearchSpace(bench.family, space.parameters)
+        space = space.around(space.as_played(start.parameters))
+        shaped = space if options.only else space.with_waveform()
+        designs = designs_for(bench, shaped, start, spec) if spec.rehearsed else None
+        prior = carried_over(bench, space, start, spec, earlier)
+        spec = spec.model_copy(update={"designs": designs, "prior": prior})
         pairs = LAST_LOOK if options.check_pairs is None else options.check_pairs
         first = header(bench, spec, start, trials, pairs, space.parameters).model_copy(
             update={
@@ -110,20 +113,18 @@ def require_enough_trials(spec: TuneSpec, trials: int, space: SearchSpace) -> No
 
 
 def uses_prior(method: str) -> bool:
-    return not is_own(method) and resolve_name(METHODS[method]).uses_prior
+    return _has(method, "uses_prior")
+
+
+def _has(method: str, trait: str) -> bool:
+    return not is_own(method) and getattr(resolve_name(METHODS[method]), trait)
 
 
 def _rehearsal(asked: int | None, method: str, setup: BenchSetup) -> int:
-    """How many walks to rehearse. A dry run has no need, and with no engine there is no twin."""
+    """How many walks to design in. With no engine there is no twin."""
     if asked is not None:
         return asked
-    if not (setup.config.port and uses_prior(method)) or setup.forecast.shortfall:
-        return 0
-    usual = os.environ.get(_REHEARSAL_VARIABLE, str(DEFAULT_REHEARSAL))
-    if not usual.isdecimal():
-        raise InputError(f"{_REHEARSAL_VARIABLE}: '{usual}' is no count of walks. Set one, or 0.")
-    require_within(_REHEARSAL_VARIABLE, int(usual), 0, MOST_REHEARSED)
-    return int(usual)
+    return usual_walks() if uses_prior(method) and not setup.forecast.shortfall else 0
 
 
 def _require_usable(spec: TuneSpec, own_method: UserCode | None, start: Array) -> None:
@@ -132,8 +133,3 @@ def _require_usable(spec: TuneSpec, own_method: UserCode | None, start: Array) -
         raise InputError("--epsilon and --step are for the built-in methods. Leave them out.")
     if own_method:
         instantiate(own_method, start, np.random.default_rng(0), walkable=lambda _: True)
-    if spec.rehearsed and not uses_prior(spec.method):
-        raise InputError(
-            f"--rehearse: {spec.method} cannot use a rehearsal's trials. Tune in the twin first, "
-            "and give that run as --start."
-        )

@@ -1,16 +1,19 @@
 """The options of `tune`. Each field is both a flag and a keyword of the Python API."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from robotrl.bench import FEWEST_PAIRS
+from robotrl.errors import InputError
 from robotrl.learn import DEFAULT_METHOD, DEFAULT_REHEARSAL, DEFAULT_TRIALS, METHODS, MOST_TRIALS
-from robotrl.runs.option import PATH, Kind, Option, require_ranges
+from robotrl.runs.option import PATH, Kind, Option, require_ranges, require_within
 from robotrl.ui.text import LONGEST_LABEL
 
-MOST_REHEARSED = 30_000
+MOST_REHEARSED = 200_000
+_REHEARSAL_VARIABLE = "ROBOTRL_REHEARSE"
 _CODE = Kind(str, "a name, or your own function or class", (str, "collections.abc:Callable"))
 _LIMITS = Kind(list[str], "a limit such as 'power_w<=4', or a list of them", (str, list, tuple))
 _NAMES = Kind(list[str], "a parameter's name, or a list of them", (str, list, tuple))
@@ -72,7 +75,7 @@ class TuneOptions:
         int | None,
         Option(
             "N",
-            f"Walks in twins, to learn from first ({DEFAULT_REHEARSAL} on a port; else 0).",
+            f"Walks in twins, to design gaits first ({DEFAULT_REHEARSAL}; for a classic rule, 0).",
             within=(0, MOST_REHEARSED),
         ),
     ] = None
@@ -111,3 +114,12 @@ class TuneOptions:
 
     def __post_init__(self) -> None:
         require_ranges(TuneOptions, vars(self))
+
+
+def usual_walks() -> int:
+    """How many walks a design takes, unless `--rehearse` says."""
+    usual = os.environ.get(_REHEARSAL_VARIABLE, str(DEFAULT_REHEARSAL))
+    if not usual.isdecimal():
+        raise InputError(f"{_REHEARSAL_VARIABLE}: '{usual}' is no count of walks. Set one, or 0.")
+    require_within(_REHEARSAL_VARIABLE, int(usual), 0, MOST_REHEARSED)
+    return int(usual)

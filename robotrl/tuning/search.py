@@ -1,4 +1,4 @@
-"""A tuning run's plan: a baseline, a search with reference walks between, and a check."""
+"""A tuning run's plan: a baseline, a choice of design, a search, and a check."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,13 +15,14 @@ from robotrl.bench.scoring import Scorer
 from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
 from robotrl.gait.named import NamedGait
-from robotrl.learn.method import LEAST_GAIN, Array, Method, Problem, Proposal
+from robotrl.learn.method import Array, Method, Problem, Proposal
 from robotrl.learn.prior import Prior
 from robotrl.tuning.baseline import require_sound_baseline
+from robotrl.tuning.choice import next_design
 
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _STOPPED = (
-    "The search stopped by itself after {} trials, since ten more are unlikely to gain {:.0%}. "
+    "The search stopped by itself after {} trials, since more are unlikely to gain much. "
     "To search on, resume with --trials."
 )
 
@@ -40,7 +41,7 @@ class Search(SearchThenCheck):
             self._catch_up(run)
             if self._method.is_done():
                 journal.append(Budget(trials=searches, check_pairs=run.budget.check_pairs))
-                journal.append(Notice(text=_STOPPED.format(searches, LEAST_GAIN)))
+                journal.append(Notice(text=_STOPPED.format(searches)))
         return super().next_task(journal)
 
     def _next_search(self, journal: Journal) -> Task:
@@ -49,8 +50,12 @@ class Search(SearchThenCheck):
         if len(baseline) < BASELINE_WALKS:
             return Task("baseline", run.start)
         require_sound_baseline(baseline, self._bench.family, run.header.start)
+        is_choosing = self._spec.designs and not run.choice
+        design = next_design(journal, self._spec.designs or ()) if is_choosing else None
+        if design:
+            return Task("design", design, longest_s=_longest_s(run, design))
         if reference_is_due(run):
-            return Task("reference", run.start)
+            return Task("reference", _origin(run))
         self._catch_up(run)
         method = self._method
         remark = None if run.scored["search"] else method.remark()
@@ -62,45 +67,56 @@ class Search(SearchThenCheck):
             "search",
             gait,
             proposal=_stored(proposal),
-            longest_s=0.0 if _is_a_leap(run, gait) else None,
+            longest_s=_longest_s(run, gait),
             refusal=self._screen.refusal(proposal.point),
         )
 
     def tuned(self, run: Run) -> NamedGait:
         if any(trial.side for trial in run.scored["check"]):
             return run.compared_gaits[1]
-        if not run.scored["search"]:
+        if not (run.scored["search"] or run.choice):
             return run.start
         self._catch_up(run)
-        return _gait_at(run, self._screen.nearest_to_keep(self._method.recommend()))
+        kept = self._screen.nearest_to_keep(self._method.recommend())
+        return run.start if kept is None else _gait_at(run, kept)
 
     def _check(self, run: Run) -> Check:
         return Check(run.start, self.tuned(run))
 
     def _new_learner(self, run: Run) -> None:
         self._scorer = Scorer.of(run)
-        self._screen = Screen(self._bench, run.space, run.start, run.trials)
-        problem = problem_of(self._bench, self._scorer, run.start, self._screen)
-        spec = self._spec
+        spec, origin, prior = self._spec, _origin(run), self._spec.prior or Prior()
+        if spec.designs and run.choice and run.is_designed:  # an earlier run's walks are far away
+            prior = Prior(spec.designs[run.choice.design].twins)
+        self._screen = Screen(self._bench, run.space, origin, run.trials)
         problem = replace(
-            problem, epsilon=spec.epsilon, step=spec.step, prior=spec.prior or Prior()
+            problem_of(self._bench, self._scorer, origin, self._screen),
+            trials=run.budget.trials,
+            epsilon=spec.epsilon,
+            step=spec.step,
+            is_designed=run.is_designed,
+            prior=prior,
         )
-        self._method = self._build(replace(problem, trials=run.budget.trials))
+        self._method = self._build(problem)
 
     def _tell(self, trial: Trial) -> None:
         self._method.tell(self._scorer.observation(trial))
+
+
+def _origin(run: Run) -> NamedGait:
+    return replace(run.start, parameters=run.origin)
 
 
 def _gait_at(run: Run, point: Array) -> NamedGait:
     return replace(run.start, name="tuned", parameters=run.space.gait(point))
 
 
-def _is_a_leap(run: Run, gait: NamedGait) -> bool:
-    """Whether its feet push so much faster than any so far that its first walk must be short."""
+def _longest_s(run: Run, gait: NamedGait) -> float | None:
+    """The shortest walk there is, if the gait's feet push much faster than any so far."""
     walked = [trial.gait for trial in run.trials if trial.gait and trial.outcome == "walked"]
     speed_m_s = run.space.family.nominal_speed_m_s
     quickest_m_s = max(map(speed_m_s, [run.header.start, *walked]))
-    return speed_m_s(gait.parameters) > _LEAP * quickest_m_s
+    return 0.0 if speed_m_s(gait.parameters) > _LEAP * quickest_m_s else None
 
 
 def _stored(proposal: Proposal) -> StoredProposal:

@@ -1,11 +1,11 @@
-"""Warm starts: what a method may know before its first trial."""
+"""What a run knows before its first trial: its designs, and an earlier run's walks."""
 
 from dataclasses import replace
 from pkgutil import resolve_name
 
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import TuneSpec, is_own
+from robotrl.bench.journal.specs import Design, TuneSpec
 from robotrl.bench.problem import problem_of
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.screen import Screen
@@ -15,36 +15,46 @@ from robotrl.gait.space import SearchSpace
 from robotrl.learn import METHODS
 from robotrl.learn.prior import Prior
 
-_NO_TWIN_WALKED = (
-    "No gait stayed on its feet in the twins, so the search goes on without them. Check the robot "
-    "file's masses and servo."
-)
+_NONE_FITS = "No design fits this runway and stays cool. A longer --runway may help."
 
 
-def gather_prior(
+def designs_for(
+    bench: Bench, space: SearchSpace, start: NamedGait, spec: TuneSpec
+) -> tuple[Design, ...] | None:
+    """The start and the designs, each slowed if it must be to suit this bench."""
+    from robotrl.tuning.design.designer import Designer  # it is slow to import
+
+    designer = Designer(space, spec, bench.own_objective, bench.operator.say)
+    found, fitting = designer.designs(), list[Design]()
+    for design in found[1:]:
+        around = space.without_waveform().around(design.gait)
+        screen = Screen(bench, around, replace(start, parameters=design.gait))
+        point = screen.nearest_to_keep(around.point(design.gait))
+        if point is not None:
+            fitting.append(design.model_copy(update={"gait": around.gait(point)}))
+    if not fitting:
+        cause = _NONE_FITS if found[1:] else designer.shortfall()
+        bench.notices.append(f"{cause} The search begins from the starting gait.")
+    return (found[0], *fitting) if fitting else None
+
+
+def carried_over(
     bench: Bench, space: SearchSpace, start: NamedGait, spec: TuneSpec, earlier: Run | None
 ) -> Prior | None:
-    """Rehearses, and carries over an earlier run's walks, which overrule the rehearsal's."""
-    if is_own(spec.method) or not (build := resolve_name(METHODS[spec.method])).uses_prior:
+    """An earlier run's walks, for a method that can use them."""
+    if not earlier or spec.own_code or not resolve_name(METHODS[spec.method]).uses_prior:
+        return None
+    if not (earlier.config.port or earlier.config.engine):  # the old twin was too quick
+        return None
+    if not (walks := _comparable_walks(earlier, space)):
         return None
     scorer = Scorer(spec, space, start.parameters)
     problem = problem_of(bench, scorer, start, Screen(bench, space, start))
-    twins = None
-    if spec.rehearsed:
-        from robotrl.tuning.rehearsal_stages import rehearsed  # it is slow to import
-
-        twins = rehearsed(bench, space, start, spec, problem.score_model)
-        if twins is None:
-            bench.notices.append(_NO_TWIN_WALKED)
-    if earlier and not earlier.config.port and (twins or not earlier.config.engine):
-        earlier = None  # one twin must not overrule many, and the old twin was too quick
-    if earlier and not spec.own_code and (walks := _comparable_walks(earlier, space)):
-        method = build(problem)
-        for trial in walks:  # their proposals are points of another search space
-            method.tell(replace(scorer.observation(trial), proposal=None))
-        bench.operator.say(f"Carrying over {len(walks)} walks of the earlier run.")
-        return Prior(twins, [method.warm_start()])
-    return Prior(twins) if twins else None
+    method = resolve_name(METHODS[spec.method])(problem)
+    for trial in walks:  # their proposals are points of another search space
+        method.tell(replace(scorer.observation(trial), proposal=None))
+    bench.operator.say(f"Carrying over {len(walks)} walks of the earlier run.")
+    return Prior(warm_starts=[method.warm_start()])
 
 
 def _comparable_walks(earlier: Run, space: SearchSpace) -> list[Trial]:

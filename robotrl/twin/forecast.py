@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from robotrl.body.description import Body
 from robotrl.body.motor import Array
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
@@ -41,6 +42,7 @@ _STIFFER = {
 }
 _MEASURED_S = 0.8
 _MOST_TRIED_HEAT = 1.2  # by that estimate
+_SURELY_HOT = 1.5  # of that. Below it, the judges may overrule the estimate
 
 _TIPPERS, _TIPPING_S = 12, 1.6
 _TIPPING_RAD, _TIPPING_MARGIN_RAD = math.radians(26), math.radians(1)
@@ -80,11 +82,14 @@ class Forecast:
     def strain(self, cycle: Cycle) -> float:
         """The quick estimate of heat, as a share of what a search may go up to."""
         rough = self._family.demand.effort(cycle).heat.max()
-        return float(rough if rough > 1 else self.most_heats(cycle).max() / _MOST_TRIED_HEAT)
+        return float(
+            rough if rough > _SURELY_HOT else self.most_heats(cycle).max() / _MOST_TRIED_HEAT
+        )
 
     def require_cool(self, cycle: Cycle) -> None:
-        """Raises `Unwalkable` if the quick estimate says that the cycle is too hot to try."""
-        if self.strain(cycle) > 1:
+        """Raises `Unwalkable` if the cycle is too hot to try."""
+        strain = self.strain(cycle)
+        if strain > _SURELY_HOT or (strain > 1 and not self.stays_cool(cycle, {})):
             most = self.most_heats(cycle)
             raise Unwalkable(
                 f"{self._family.body.joint_names[most.argmax()]} may heat its servo by up to "
@@ -99,9 +104,9 @@ class Forecast:
         """The heat in the twins that these walks leave, as a share of what a kept gait may have."""
         if self.shortfall:
             return self.strain(cycle)
-        misfit = self._population.misfits(self.judges, walks, _JUDGED_S)
+        misfit = self._population.misfits(self._judges, walks, _JUDGED_S)
         left = np.argsort(misfit, kind="stable")[: max(np.isfinite(misfit).sum(), _LIKEST)]
-        judged = self._population.walk_in_each(self.judges, cycle, _JUDGED_S)
+        judged = self._population.walk_in_each(self._judges, cycle, _JUDGED_S)
         heats = np.array([judged[each].heats.max() for each in left])
         return max(map(kept_strain, (heats, heats[:_LIKEST] if walks else heats)))
 
@@ -120,9 +125,8 @@ class Forecast:
         )
 
     @cached_property
-    def judges(self) -> list[TwinSpec]:
-        """The twins in which a kept gait must be cool."""
-        return plausible_twins(self._family.body, _JUDGES, seed=11)
+    def _judges(self) -> list[TwinSpec]:
+        return judges_of(self._family.body)
 
     @cached_property
     def _tippers(self) -> list[TwinSpec]:
@@ -130,6 +134,11 @@ class Forecast:
 
     def _scouted(self, cycle: Cycle) -> list[QuickWalk]:
         return self._population.walk_in_each(self._scouts, cycle, _MEASURED_S)
+
+
+def judges_of(body: Body) -> list[TwinSpec]:
+    """The twins in which a kept gait must be cool."""
+    return plausible_twins(body, _JUDGES, seed=11)
 
 
 def kept_strain(heats: Array) -> float:

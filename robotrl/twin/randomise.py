@@ -1,6 +1,6 @@
 """Domain randomisation, so that what is learnt in the twin does not rest on one robot's quirks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -38,6 +38,12 @@ def robot_seed(rng: np.random.Generator) -> int:
 def randomised(world: World, draw: Draw, rng: np.random.Generator) -> World:
     """Draws a world like this one."""
     return world.model_copy(update=draw(world, rng))
+
+
+def scaled(world: World, factors: Mapping[str, float]) -> World:
+    """The world with some of its keys multiplied, as far as a world file allows."""
+    keys = {key: _allowed(key, getattr(world, key) * factor) for key, factor in factors.items()}
+    return world.model_copy(update=keys)
 
 
 def servo_scales(body: Body, place: Callable[[str], float]) -> dict[str, float]:

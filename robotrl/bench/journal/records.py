@@ -18,7 +18,7 @@ from robotrl.gait.reflex import Reflex
 FORMAT_VERSION = 4
 _MOST_ERROR = 0.2  # of the mean speed, in a twin that describes a robot
 
-Phase = Literal["baseline", "search", "reference", "check"]
+Phase = Literal["baseline", "design", "search", "reference", "check"]
 Outcome = Literal["walked", "fell", "rejected", "void"]
 BothSides = tuple[float | None, float | None]  # None for a gait that always fell
 
@@ -203,6 +203,14 @@ class Recommendation(Stamped):
     gait: Gait
 
 
+class Choice(Stamped):
+    """The design that the search is to begin from."""
+
+    kind: Literal["choice"] = "choice"
+    design: int  # its place among the run's designs, where 0 is the start
+    gait: Gait
+
+
 class Upgrade(Stamped):
     """A mark that the records after it are of a newer format than the header's."""
 
@@ -285,6 +293,7 @@ Event = (
     | Predictions
     | Scores
     | Recommendation
+    | Choice
     | Correction
     | Budget
     | BatteryChange

@@ -12,6 +12,7 @@ from robotrl.bench.journal.check_round import CheckRound
 from robotrl.bench.journal.records import (
     BatteryChange,
     Budget,
+    Choice,
     Comparison,
     Correction,
     Event,
@@ -63,6 +64,7 @@ class Run:
         self.batteries: list[tuple[int, BatteryChange]] = []  # each with the trial that it follows
         self.battery_walks = 0
         self.notices: list[str] = []
+        self.choice: Choice | None = None
         self.comparison: Comparison | None = None
         self.check_round = CheckRound(header.check_pairs)
         self.predictions: Predictions | None = None
@@ -80,7 +82,24 @@ class Run:
     @cached_property
     def space(self) -> SearchSpace:
         family = GaitFamily(self.header.body, self.header.playback)
-        return SearchSpace(family, self.header.parameters, self.header.start)
+        return SearchSpace(family, self.header.parameters, self.origin)
+
+    @property
+    def origin(self) -> Gait:
+        """The gait that the search begins from: the chosen design, or else the start."""
+        return self.choice.gait if self.choice else self.header.start
+
+    @property
+    def is_designed(self) -> bool:
+        return bool(self.choice and self.choice.design)
+
+    def informs_search(self, trial: Trial) -> bool:
+        """Whether a method is told of the trial: it is the search's own, or of its origin."""
+        if trial.outcome == "void" or trial.phase == "check":
+            return False
+        if trial.phase == "design":
+            return trial.gait == self.origin
+        return trial.phase == "search" or not self.is_designed or trial.gait == self.origin
 
     @property
     def whole(self) -> "Run":
@@ -109,7 +128,7 @@ class Run:
             return self.space.gait(np.array(proposal.memory.get("best", proposal.centre)))
         if isinstance(self.spec, ScriptSpec) and searches:
             return max(searches, key=lambda trial: trial.long_walk_m_s).gait or self.header.start
-        return self.header.start
+        return self.origin
 
     @property
     def outlook(self) -> RobustnessEstimate | None:
@@ -186,6 +205,9 @@ class Run:
                     self._change_body(record.body)
             case Notice():
                 self.notices.append(record.text)
+            case Choice():
+                self.choice = record
+                vars(self).pop("space", None)
             case Recommendation():
                 self._recommended = record.gait
             case RobustnessEstimate():

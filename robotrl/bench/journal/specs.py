@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from robotrl.gait.gait import Gait
 from robotrl.gait.reflex import Reflex
-from robotrl.learn.prior import Prior
+from robotrl.learn.prior import Prior, Twins
 
 
 class Part(BaseModel):
@@ -78,6 +78,14 @@ class RunKind(Part):
         return {flag: name for flag, name in named.items() if is_own(name)}
 
 
+class Design(Part):
+    """A gait for the robot to try, and its walks in the twins."""
+
+    name: str
+    gait: Gait
+    twins: Twins  # its own walks first, then those of a nudge of each parameter
+
+
 class TuneSpec(RunKind):
     """A search for a better gait, and a check of it."""
 
@@ -91,7 +99,8 @@ class TuneSpec(RunKind):
     method: str
     epsilon: float | None = None
     step: float | None = None
-    rehearsed: int = 0  # trials in randomised twins
+    rehearsed: int = 0  # walks in twins
+    designs: tuple[Design, ...] | None = None  # the start, then those that beat it, gentlest first
     prior: Prior | None = None
 
 

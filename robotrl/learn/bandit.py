@@ -1,0 +1,67 @@
+"""Chooses among a few designs by upper confidence, with the twins reweighted by each walk."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from robotrl.learn.method import LEAST_GAIN, Array, Observation
+from robotrl.learn.prior import Twins
+from robotrl.learn.score_model import SCORE, ScoreModel
+
+# As shares of the score's size.
+_NOISE, _UNLIKE_TWINS, _LIKENESS = 0.06, 0.12, 0.2
+_OPTIMISM = 1.0  # standard deviations
+_MOST_WALKS = 5
+_HEAT = "servo_heat"
+
+
+class Bandit:
+    """The first arm is the start, and the others run from gentle to bold."""
+
+    def __init__(
+        self, arms: Sequence[Twins], walks: Sequence[Sequence[Observation]], model: ScoreModel
+    ) -> None:
+        self._walks = walks
+        foreseen = np.array([model.twins_scores(arm.metrics)[0] for arm in arms])  # arms x twins
+        usual = np.median(foreseen, axis=1)
+        # The user's own score may have any zero.
+        size = self._size = max(np.ptp(usual), 0 if SCORE in model.priors else abs(usual).max())
+        counts = np.array([sum(seen.walked for seen in arm) for arm in walks])
+        totals = [sum(_bearable(seen, model) for seen in arm if seen.walked) for arm in walks]
+        measured = np.divide(totals, np.maximum(counts, 1))
+        misfits = np.square((foreseen - measured[:, None]) / (_LIKENESS * size))[counts > 0]
+        self.weights: Array = softmax(-misfits.sum(axis=0) / 2)
+        expected = foreseen @ self.weights
+        variance = np.square(foreseen - expected[:, None]) @ self.weights
+        variance += (_UNLIKE_TWINS * size) ** 2
+        precision = 1 / variance + counts / (_NOISE * size) ** 2
+        self.means: Array = expected + (measured - expected) * (1 - 1 / variance / precision)
+        self.sds: Array = precision**-0.5
+        self._is_walked = counts > 0
+        self._has_failed = np.array([not all(seen.walked for seen in arm) for arm in walks])
+
+    @property
+    def best(self) -> int:
+        """The best arm that the robot has walked and never fallen on, or else the start."""
+        return int(np.where(self._is_walked & ~self._has_failed, self.means, -math.inf).argmax())
+
+    def next_arm(self) -> int | None:
+        """The arm to walk, or None once no other is likely to be much better than the best."""
+        if not self._walks[1]:
+            return 1
+        if sum(map(len, self._walks[1:])) >= _MOST_WALKS:
+            return None
+        fell = [any(seen.fell for seen in arm) for arm in self._walks[1:]]
+        # Whatever toppled one design would topple the bolder ones too.
+        is_open = np.array([False, *(np.cumsum(fell) == 0)]) & ~self._has_failed
+        bounds = np.where(is_open, self.means + _OPTIMISM * self.sds, -math.inf)
+        bounds[self.best] = self.means[self.best] + LEAST_GAIN * self._size
+        return None if bounds.argmax() == self.best else int(bounds.argmax())
+
+
+def _bearable(seen: Observation, model: ScoreModel) -> float:
+    """A walk's score once its veer is trimmed, and it is slowed to what the servos can sustain."""
+    score = model.trimmed_score(seen.readings)
+    return score - abs(score) * (1 - 1 / math.sqrt(max(seen.metrics.get(_HEAT, 0.0), 1)))

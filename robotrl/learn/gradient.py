@@ -1,0 +1,305 @@
+"""The default method: finite differences, with every parameter perturbed in each trial.
+
+The gradient is the regression of Peters and Schaal (IROS 2006). docs/methods.md gives the formulas.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from robotrl.learn.drift import drift_columns
+from robotrl.learn.method import (
+    LEAST_GAIN,
+    Array,
+    Method,
+    Observation,
+    Proposal,
+    walks_of,
+    without_outward,
+)
+from robotrl.learn.regression import Belief, Fit, fitted
+from robotrl.learn.score_model import SCORE
+
+WALKS_PER_STEP = 2
+_USUAL_EPSILON, _TRIM_EPSILON = 0.04, 0.06  # of each range
+# As shares of the score's size, for one parameter's perturbation.
+_LOSS = 0.008  # to the curvature, by which the twins size the perturbations
+_UNLIKE_TWINS, _UNKNOWN_SLOPE = 0.01, 0.03
+_NOISE, _FALL_LOSS = 0.04, 0.4  # of a whole walk
+_CANDIDATES, _CHECKS = 24, 6
+_SHORTENINGS = (1.0, 0.5, 0.25)
+_COOL = 0.93  # of the heat that may be tried. A kept gait must be a little cooler than that
+_CAUTION = 0.5  # standard deviations held against a gait that may be kept
+_RECOVERY_TRIALS = 12
+_PATIENCE, _LONG_PATIENCE, _MOST_AROUND_A_DESIGN = 8, 24, 30  # trials
+_LET_DOWN = 0.15  # of the twins' median score
+
+
+def nudges(lengths: Array, trim: int | None, epsilon: float = _USUAL_EPSILON) -> Array:
+    """Each parameter's usual perturbation: larger for those that the walk hardly feels."""
+    sizes: Array = epsilon * lengths / np.exp(np.log(lengths).mean())
+    if trim is not None:
+        sizes[trim] = epsilon * _TRIM_EPSILON / _USUAL_EPSILON
+    return sizes
+
+
+class _Step(NamedTuple):
+    origin: Array
+    end: Array
+    fit: Fit  # at the origin
+
+
+class Gradient(Method):
+    """Steps along the regressed gradient after every two walks, within a trust region.
+
+    The first proposal after a step holds that step's `working` in its memory.
+    """
+
+    default_epsilon = _USUAL_EPSILON
+    default_step = 0.25
+    uses_prior = searches_wide = True
+
+    def remark(self) -> None:
+        return None
+
+    def ask(self) -> Proposal:
+        last = self._last
+        centre, iteration, memory = last.centre, max(last.iteration, 1), dict[str, Any]()
+        if self._walks_since_step >= WALKS_PER_STEP or not self.searches:
+            step = self._step()
+            centre, iteration = step.end, last.iteration + 1
+            memory["working"] = self._working(step)
+        fit = self._fit(centre)
+        rng = np.random.default_rng([self.problem.seed, len(self.searches)])
+        memory["best"] = self._best([*self._centres, centre]).round(6).tolist()
+        sd = np.sqrt(np.diag(fit.covariance))
+        point = self._perturbed(centre, fit, rng)
+        return Proposal(point, centre, iteration, fit.slope / self._sizes, sd / self._sizes, memory)
+
+    def recommend(self) -> Array:
+        return self._best([*self._centres, self._step().end])
+
+    def is_done(self) -> bool:
+        """Whether the latest trials have gained little. It waits longer if the twins were wrong."""
+        count, twins = len(self.searches), self._twins_scores
+        if count < _PATIENCE or self._walks_since_step < WALKS_PER_STEP:
+            return False
+        if twins is not None and count >= _MOST_AROUND_A_DESIGN:
+            return True
+        now = self._fit(self._best(self._centres)).level
+        is_as_foreseen = twins is not None and now > np.median(twins[0]) - _LET_DOWN * self._size
+        if not is_as_foreseen and count < _LONG_PATIENCE:
+            return False
+        lag = _PATIENCE if is_as_foreseen else _LONG_PATIENCE // 2
+        earlier = [
+            seen.proposal.centre for seen in self.searches[: 1 + count - lag] if seen.proposal
+        ]
+        least_gain = LEAST_GAIN * (1 + is_as_foreseen) * self._size
+        return bool(now - self._fit(self._best(earlier)).level < least_gain)
+
+    @property
+    def _last(self) -> Proposal:
+        last = self.searches[-1].proposal if self.searches else None
+        return last or Proposal(self.problem.start, self.problem.start, 0)
+
+    @property
+    def _walks_since_step(self) -> int:
+        asked = (seen.proposal for seen in self.searches if seen.proposal)
+        return sum(each.iteration == self._last.iteration for each in asked)
+
+    @property
+    def _centres(self) -> list[Array]:
+        """The start, and the gaits of the latest iterations."""
+        centres = {s.proposal.iteration: s.proposal.centre for s in self.searches if s.proposal}
+        return [self.problem.start, *list(centres.values())[-_RECOVERY_TRIALS:]]
+
+    @property
+    def _trust(self) -> float:
+        """Each fall halves the trust region, which grows back as the fall recedes."""
+        recent = reversed(self.searches[-_RECOVERY_TRIALS:])
+        shaken = sum(1 - age / _RECOVERY_TRIALS for age, seen in enumerate(recent) if seen.fell)
+        return float(0.5**shaken)
+
+    def _best(self, centres: Sequence[Array]) -> Array:
+        fits = [self._fit(centre) for centre in centres]
+        best = centres[int(np.argmax([fit.level - _CAUTION * fit.level_sd for fit in fits]))]
+        return self._trimmed(best)
+
+    def _step(self) -> _Step:
+        """Newton's step on the expected curvature, as far as trust and heat allow."""
+        origin, problem, sizes = self._best(self._centres), self.problem, self._sizes
+        fit = self._fit(origin)
+        slope = without_outward(origin, fit.slope)
+        if problem.score_model.trim:
+            slope[problem.score_model.trim[0]] = 0
+        move = sizes * slope / (2 * _LOSS * self._size) * bool(self.searches)
+        move *= min(self._trust * self.step / max(float(np.linalg.norm(move)), 1e-9), 1)
+        most_heat = max(problem.heat(origin), _COOL)
+        if move.any() and problem.heat((origin + move).clip(0, 1)) > most_heat:
+            move = self._no_hotter(origin, move)
+        for share in _SHORTENINGS if move.any() else ():
+            end = self._trimmed((origin + share * move).clip(0, 1))
+            if problem.walkable(end) and problem.heat(end) <= 1.02 * most_heat:
+                return _Step(origin, end, fit)
+        return _Step(origin, origin, fit)
+
+    def _no_hotter(self, origin: Array, move: Array) -> Array:
+        """The move, less its part towards more heat, or towards what the legs cannot reach."""
+        sizes, heat = self._sizes, self.problem.heat
+        sides = np.where(move < 0, -1.0, 1.0)
+        heats = [heat((origin + nudge).clip(0, 1)) for nudge in np.diag(sides * sizes)]
+        is_blocked = np.isinf(heats)
+        rise = np.where(is_blocked, 0, sides * np.subtract(heats, heat(origin)))
+        free = np.where(is_blocked, 0, move / sizes)
+        along: Array = sizes * (free - rise * max(free @ rise, 0) / max(rise @ rise, 1e-12))
+        return along
+
+    def _perturbed(self, centre: Array, fit: Fit, rng: np.random.Generator) -> Array:
+        """Of some random signs, those that would teach most, among the gaits that may be walked."""
+        signs = rng.choice([-1.0, 1.0], (_CANDIDATES, len(centre)))
+        doubts = np.einsum("ij,jk,ik->i", signs, fit.covariance, signs)
+        likeliest = signs[np.argsort(-doubts, kind="stable")[:_CHECKS]]
+        for share in _SHORTENINGS:
+            for wanted in likeliest * share * self._trust * self._sizes:
+                for offset in (wanted, -wanted):
+                    point: Array = centre + np.where(
+                        abs(centre + offset - 0.5) > 0.5, -offset, offset
+                    )
+                    if self.problem.walkable(point):
+                        return point
+        return centre
+
+    def _fit(self, centre: Array) -> Fit:
+        """The score near a gait, as it would be with no veer."""
+        model, size = self.problem.score_model, self._size
+        walks = self._walks or [Observation(self.problem.start, 0.0)]
+        scores = np.array([model.trimmed_score(seen.readings) for seen in walks])
+        stood = np.array([seen.walked for seen in walks])
+        scores[~stood] = np.median(scores[stood] if stood.any() else 0.0) - _FALL_LOSS * size
+        belief, moved = self._belief(size), (centre - self.problem.start) / self._sizes
+        if self._twins_scores is not None:  # their gradient is of the design, and goes stale
+            turned = belief.curvature * moved
+            belief = replace(
+                belief,
+                slope=belief.slope - turned,
+                covariance=belief.covariance + np.diag(np.square(turned / 2)),
+            )
+        return fitted(self._offsets(walks, centre), scores, size * drift_columns(walks), belief)
+
+    def _trimmed(self, point: Array) -> Array:
+        """The point, with its trim set to cancel as much of the veer as the walks are sure of."""
+        if self.problem.score_model.trim is None:
+            return point
+        place, name = self.problem.score_model.trim
+        walks = [seen for seen in self._walks if seen.walked and name in seen.readings]
+        if not walks:
+            return point
+        belief, turns = self._turn_belief, np.array([seen.readings[name] for seen in walks])
+        fit = fitted(self._offsets(walks, point), turns, np.empty((len(walks), 0)), belief)
+        sure = fit.level**2 / (fit.level**2 + fit.level_sd**2)
+        # A slope that the walks have flattened is no reason to throw the trim to its bound.
+        slope = max(fit.slope[place], belief.slope[place] / 2, 1e-9)
+        trimmed = point.copy()
+        trimmed[place] = np.clip(point[place] - self._sizes[place] * sure * fit.level / slope, 0, 1)
+        return trimmed if self.problem.fits(trimmed) else point
+
+    def _belief(self, size: float) -> Belief:
+        count, scores = len(self.problem.start), self._twins_scores
+        usual = np.full(count, 2 * _LOSS * size)
+        if scores is None:
+            unknown = (_UNKNOWN_SLOPE * size) ** 2 * np.eye(count)
+            return Belief(np.zeros(count), unknown, usual / 2, _NOISE * size)
+        slopes, curvature = self._differences(scores, self._sizes)
+        covariance = np.atleast_2d(np.cov(slopes)) + (_UNLIKE_TWINS * size) ** 2 * np.eye(count)
+        return Belief(slopes.mean(axis=1), covariance, curvature.clip(usual / 4), _NOISE * size)
+
+    @cached_property
+    def _turn_belief(self) -> Belief:
+        problem, twins = self.problem, self.problem.prior.twins
+        assert problem.score_model.trim
+        place, name = problem.score_model.trim
+        prior, start = problem.score_model.priors[name], problem.start[None]
+        ends = start + np.outer([1, 0], np.eye(start.size)[place] * self._sizes)
+        slope = np.eye(start.size)[place] * -np.diff(prior.from_latent(prior.mean(ends), ends))
+        if twins and name in twins.metrics:
+            slope = self._differences(np.array(twins.metrics[name]), self._sizes)[0].mean(axis=1)
+        noise = prior.noise * float(prior.scale(start)[0])
+        doubts = np.hypot(0.1 * noise, prior.factor_sd * slope / 2)
+        return Belief(slope, np.diag(doubts**2), np.zeros(start.size), noise)
+
+    def _differences(self, readings: Array, sizes: Array) -> tuple[Array, Array]:
+        """Each twin's slopes about the design, and their mean curvature, in these sizes."""
+        assert self.problem.prior.twins
+        points = np.array(self.problem.prior.twins.points)
+        offsets, changes = (points[1:] - points[0]) / sizes, readings[1:] - readings[0]
+        design = np.hstack([offsets, -np.square(offsets) / 2])
+        # A nudge that the legs could not reach is missing, and then the slope takes the change.
+        ridge = np.diag(np.repeat([1e-3, 1e-2], len(sizes)))
+        terms = np.linalg.solve(design.T @ design + ridge, design.T @ changes)
+        return terms[: len(sizes)], terms[len(sizes) :].mean(axis=1)
+
+    @cached_property
+    def _sizes(self) -> Array:
+        """Each parameter's perturbation. In the twins, each costs about the same."""
+        problem, scores = self.problem, self._twins_scores
+        trim = problem.score_model.trim[0] if problem.score_model.trim else None
+        usual = nudges(problem.lengths, trim, problem.epsilon or _USUAL_EPSILON)
+        if problem.epsilon:
+            return usual
+        if scores is None:
+            return 1.5 * usual
+        wanted = 2 * _LOSS * self._size_of(scores[0], np.median(scores[0]))
+        shares = np.sqrt(wanted / self._differences(scores, usual)[1].clip(wanted / 10))
+        sizes: Array = usual * np.where(np.arange(len(usual)) == trim, 1, shares.clip(0.3, 1.5))
+        return sizes
+
+    @cached_property
+    def _twins_scores(self) -> Array | None:
+        twins = self.problem.prior.twins
+        if twins is None or len(twins.points) < 2:
+            return None
+        return self.problem.score_model.twins_scores(twins.metrics)
+
+    @property
+    def _walks(self) -> list[Observation]:
+        """The latest, after those of an earlier run, which count as another battery's."""
+        earlier = [
+            replace(seen, battery=-1)
+            for start in self.problem.prior.warm_starts or ()
+            for seen in walks_of(start)
+        ]
+        own = sorted(self.references + self.searches, key=lambda s: (s.battery, s.battery_walks))
+        return [seen for seen in earlier + own if not seen.rejected][-80:]
+
+    @property
+    def _size(self) -> float:
+        model = self.problem.score_model
+        scores = [model.trimmed_score(seen.readings) for seen in self._walks if seen.walked]
+        return self._size_of(np.array(scores or [0.0]), np.median(scores[-_PATIENCE:] or [0.0]))
+
+    def _size_of(self, scores: Array, usual: float | np.floating[Any]) -> float:
+        """What a gain is a share of. The user's own score may have any zero."""
+        if SCORE in self.problem.score_model.priors:
+            return max(self.problem.score_scale, 5 * float(scores.std()))
+        return max(abs(float(usual)), 0.2 * self.problem.score_scale)
+
+    def _offsets(self, walks: Sequence[Observation], centre: Array) -> Array:
+        offsets: Array = (np.array([seen.point for seen in walks]) - centre) / self._sizes
+        return offsets
+
+    def _working(self, step: _Step) -> dict[str, Any]:
+        """A step's arithmetic, over each parameter's whole range."""
+        fit, has_twins = step.fit, self._twins_scores is not None
+        rows = {
+            "theta": step.origin,
+            "gradient": fit.slope / self._sizes,
+            "gradient_sd": np.sqrt(np.diag(fit.covariance)) / self._sizes,
+            "twins_gradient": self._belief(self._size).slope / self._sizes if has_twins else None,
+            "from_robot": fit.from_walks if has_twins else np.ones(len(fit.slope)),
+            "step": step.end - step.origin,
+        }
+        working = {key: row.round(6).tolist() for key, row in rows.items() if row is not None}
+        return working | {"j": round(fit.level, 6), "trust": round(self._trust * self.step, 6)}

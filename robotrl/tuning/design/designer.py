@@ -1,0 +1,107 @@
+"""Designs a robot's gaits, or finishes or reuses an earlier design, and says how it is going."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+
+from robotrl.bench.journal.specs import Design, TuneSpec
+from robotrl.bench.objectives import OwnObjective, objective_named
+from robotrl.bench.problem import model_of
+from robotrl.bench.schedule import duration
+from robotrl.gait.space import SearchSpace
+from robotrl.tuning.design.cache import DesignCache
+from robotrl.tuning.design.climb import Climb, Reviewed
+from robotrl.tuning.design.judging import Judge
+from robotrl.tuning.design.stages import BOLD_STRAIN, Stages
+from robotrl.tuning.design.twins import design_twins
+from robotrl.twin.pool import TwinPool, on_every_core
+from robotrl.twin.world import World
+
+_REPORTS = 10
+_NEARLY_COOL = 1.1  # slowing it a little would do
+_WORTH_WORKERS = 2000  # walks. Starting them takes seconds
+
+
+@dataclass
+class Designer:
+    """`space` is based on the start, and `spec.rehearsed` is the number of walks in twins."""
+
+    space: SearchSpace
+    spec: TuneSpec
+    own: OwnObjective | None
+    say: Callable[[str], None]
+    world: World | None = None  # that the twins are like, in place of any plausible one
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        spec, world = self.spec, self.world and self.world.plain()
+        purpose = spec.objective, list(map(str, spec.limits)), spec.rehearsed, world, self.seed
+        self._cache = DesignCache(self.space, purpose, self.own)
+        self._began: tuple[float, float] | None = None  # the time, and the share that was done
+        self._reported = 0
+
+    def designs(self) -> list[Design]:
+        """The start, then the designs that beat it in the twins, gentlest first."""
+        if self._cache.designs is not None:
+            self.say("Using the gaits that were designed for this robot before.")
+            return self._cache.designs
+        spec, space, cache = self.spec, self.space, self._cache
+        twins = design_twins(space.family.body, spec.rehearsed, self.seed, self.world)
+        self.say(
+            f"Designing gaits in {len(twins.usual)} simulated twins of this robot. The robot stays "
+            "still. Ctrl-C keeps each finished stage, and --rehearse 0 skips the design."
+        )
+        with _telling_what_is_kept(cache), self._pool() as pool:
+            [baseline] = pool.trials([space.base], twins.usual)
+            judge = Judge(spec, space.without_waveform(), self.own and cache.own_score, baseline)
+            climb = Climb(pool, twins, judge, BOLD_STRAIN)
+            stages = Stages(space, climb, spec.rehearsed, self.seed, cache, self._report)
+            designs = stages.designs(model_of(judge.scorer))
+        cache.finish(designs)
+        return designs
+
+    def shortfall(self) -> str:
+        """Why no design beat the start."""
+        best = max(self._cache.climbs, key=lambda each: each.merit)
+        if best.fall_share > 0.1:
+            cause = f"the best gait fell in {best.fall_share:.0%} of the twins"
+        elif best.strain > _NEARLY_COOL:
+            cause = "even the best gait overheats the servos"
+        else:
+            return (
+                "No design was found that beats the starting gait in the twins. Give a larger "
+                "--rehearse, or relax any --require or --param."
+            )
+        return f"No design was found: {cause}. Check the robot file's masses and servo."
+
+    def _pool(self) -> AbstractContextManager[TwinPool]:
+        if self.spec.rehearsed < _WORTH_WORKERS:
+            return nullcontext(TwinPool(self.space.family))
+        return on_every_core(self.space.family)
+
+    def _report(self, share: float, leader: Reviewed) -> None:
+        now_s, objective = time.monotonic(), objective_named(self.spec.objective)
+        began_s, before = self._began = self._began or (now_s, share)
+        if int(share * _REPORTS) > self._reported and before < share < 0.99:
+            self._reported = int(share * _REPORTS)
+            left_s = (now_s - began_s) / (share - before) * (1 - share)
+            found = [each for each in self._cache.climbs if each.strain <= _NEARLY_COOL]
+            best = max([leader, *found], key=lambda each: objective.sign * each.value)
+            self.say(
+                f"Designed {share:.0%}, {duration(left_s)} to go. The best {objective.quantity} "
+                f"so far is {objective.figure(best.value)}."
+            )
+
+
+@contextmanager
+def _telling_what_is_kept(cache: DesignCache) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as stop:
+        kept = len(cache.climbs) * cache.path.exists()
+        stop.add_note(
+            f"Stopped in the design, with {kept} of its stages kept. No trial was walked. To carry "
+            "on, give the same command again. To go without, give --rehearse 0."
+        )
+        raise

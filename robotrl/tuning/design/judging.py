@@ -1,0 +1,69 @@
+"""Scores a twin's walk as the run will score the robot's, less what a real robot would not bear."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.specs import TuneSpec
+from robotrl.bench.scoring import Scorer
+from robotrl.gait.space import SearchSpace
+from robotrl.learn.method import Observation
+from robotrl.twin.pool import as_trial
+from robotrl.twin.quick_walk import QuickWalk
+
+LEAST_CLEARANCE = 0.04  # of a leg's length
+_MOST_TILT_RAD = 0.25
+_HEAT_COST, _CLEARANCE_COST = 0.5, 0.2  # against a radian of tilt
+_UNTRIMMED = 0.4  # of a twin's veer counts, since tuning on the robot trims most of it away
+_FALL_COST = 3.0  # times the score's scale
+
+
+class Judge:
+    """Scores walks against the twins' own baseline, which is their walks of the start."""
+
+    def __init__(
+        self,
+        spec: TuneSpec,
+        space: SearchSpace,
+        own: Callable[[Trial], float] | None,
+        baseline: Sequence[Trial],
+    ) -> None:
+        self._own, self._scores = own, dict[int, float]()
+        self._clearance_m = LEAST_CLEARANCE * space.family.kinematics.leg_length_m
+        self._gait = baseline[0].played
+        numbered = list(map(self._numbered, baseline))
+        self.scorer = scorer = Scorer(spec, space, self._gait, numbered, self._scores)
+        self._veer = 1.0 if "turn_deg_s" in scorer.objective.needs else _UNTRIMMED
+        worst = min(scorer.observation(trial).score for trial in numbered)
+        self.fall_score = worst - _FALL_COST * scorer.scale
+
+    def score(self, walk: QuickWalk, most_heat: float) -> float:
+        if walk.fell:
+            return self.fall_score
+        heat = float(walk.heats.max())
+        broken = (
+            _HEAT_COST * max(1 - most_heat / heat, 0)
+            + max(walk.max_tilt_rad - _MOST_TILT_RAD, 0)
+            + _CLEARANCE_COST * np.maximum(1 - walk.clearances_m / self._clearance_m, 0).mean()
+        )
+        return float(self.scorer.score(self._metrics(walk), broken))
+
+    def value(self, walk: QuickWalk) -> float:
+        """The walk in the objective's own terms."""
+        return float(self.scorer.objective.formula(self._metrics(walk)))
+
+    def observation(self, trial: Trial) -> Observation:
+        return self.scorer.observation(self._numbered(trial))
+
+    def _metrics(self, walk: QuickWalk) -> dict[str, float]:
+        trimmed = walk._replace(turn_rad_s=self._veer * walk.turn_rad_s)
+        return self.scorer.objective.metrics(self._numbered(as_trial(trimmed, self._gait)))
+
+    def _numbered(self, trial: Trial) -> Trial:
+        """The trial, under a number by which its score from the user's own objective is found."""
+        if self._own is None or trial.outcome != "walked":
+            return trial
+        number = len(self._scores) + 1
+        self._scores[number] = self._own(trial)
+        return trial.model_copy(update={"number": number})

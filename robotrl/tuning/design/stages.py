@@ -1,0 +1,112 @@
+"""The design's stages: several hills, then a waveform, then gaits from gentle to bold."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from robotrl.bench.journal.specs import Design
+from robotrl.gait.gait import Gait
+from robotrl.gait.space import SearchSpace
+from robotrl.learn.ensemble import summarised
+from robotrl.learn.gradient import nudges
+from robotrl.learn.score_model import ScoreModel
+from robotrl.tuning.design.cache import DesignCache
+from robotrl.tuning.design.climb import (
+    GENERATIONS_PER_REVIEW,
+    OFFSPRING,
+    TWINS_PER_GAIT,
+    Climb,
+    Reviewed,
+)
+
+NAMES = "gentle", "steady", "bold"
+_GENTLE_STRAIN, _STEADY_STRAIN, BOLD_STRAIN = 0.85, 0.92, 0.98
+# Shares of all the generations: the hills, the two best again, their waveforms, and each design.
+_HILLS, _SECOND_LOOK, _WAVEFORMS = 0.1, 0.05, 0.12
+_BOLD, _STEADY, _GENTLE = 0.48, 0.08, 0.17
+_WIDE, _NARROW, _FINE = 1.0, 0.5, 0.2  # of the usual spreads
+_MOST_FALL_SHARE = 0.1
+
+
+class Stages:
+    """Runs each climb once. One that the cache holds is not run again."""
+
+    def __init__(
+        self,
+        space: SearchSpace,
+        climb: Climb,
+        walks: int,
+        seed: int,
+        cache: DesignCache,
+        on_progress: Callable[[float, Reviewed], None],
+    ) -> None:
+        """`space` is based on the start. If it searches the waveform, so does the design."""
+        self._space, self._climb, self._seed, self._cache = space, climb, seed, cache
+        twins, self._on_progress = climb.twins, on_progress
+        around = len(NAMES) * (2 * len(space.without_waveform().names) + 1) * len(twins.usual)
+        reviewing = (len(twins.usual) + len(twins.judges)) / GENERATIONS_PER_REVIEW
+        self._generations = max(walks - around, 0) / (OFFSPRING * TWINS_PER_GAIT + 2 * reviewing)
+        self._climbs, self._done = 0, 0.0
+
+    def designs(self, model: ScoreModel) -> list[Design]:
+        """The start, then each design that beats it, gentlest first."""
+        space, bold = self._space, self._climb
+        steady = replace(bold, most_strain=_STEADY_STRAIN, is_burdened=True)
+        gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_burdened=True)
+        starts = list(dict.fromkeys([space.base, *space.without_waveform().hills()]))
+        hills = self._best(bold, starts, _HILLS, _WIDE, shapes=False)
+        two = self._best(bold, hills[:2], _SECOND_LOOK, _NARROW, shapes=False)
+        shaped = self._best(bold, two, _WAVEFORMS, _NARROW)
+        [boldest] = self._best(bold, shaped[:1], _BOLD, 0.7 * _NARROW)
+        [steadiest] = self._best(steady, [boldest], _STEADY, _FINE)
+        sturdiest = self._best(gentle, list(dict.fromkeys([*shaped, *hills])), 0, _FINE)
+        [gentlest] = self._best(gentle, sturdiest[:1], _GENTLE, _NARROW)
+        named = dict(zip((gentlest, steadiest, boldest), NAMES, strict=True))
+        start = self.reviewed(space.base)
+        designs = [self._design("start", space.base, model, with_gradient=False)]
+        for gait, name in named.items():
+            found = self.reviewed(gait)
+            if found.merit > start.merit and found.fall_share <= _MOST_FALL_SHARE:
+                designs.append(self._design(name, gait, model, with_gradient=True))
+        return [design for design in designs if design]
+
+    def reviewed(self, gait: Gait) -> Reviewed:
+        return self._climb.review(gait, self._space.family.cycle(gait))[0]
+
+    def _best(
+        self, climb: Climb, starts: Sequence[Gait], share: float, spread: float, shapes: bool = True
+    ) -> list[Gait]:
+        """Climbs from each gait, and returns where they ended, best first."""
+        ends = [self._end(climb, gait, share / len(starts), spread, shapes) for gait in starts]
+        return [each.gait for each in sorted(ends, key=lambda each: -each.merit)]
+
+    def _end(self, climb: Climb, gait: Gait, share: float, spread: float, shapes: bool) -> Reviewed:
+        number, generations = self._climbs, round(share * self._generations)
+        self._climbs, done, self._done = number + 1, self._done, self._done + share
+        if number < len(self._cache.climbs):
+            return self._cache.climbs[number]
+        space = (self._space if shapes else self._space.without_waveform()).around(gait).untrimmed()
+        shares = iter(np.linspace(done, self._done, generations + 1)[1:].tolist())
+        end = climb.run(
+            space,
+            spread * space.spreads,
+            generations,
+            np.random.default_rng([self._seed, number]),
+            lambda best: self._on_progress(next(shares), best),
+        )
+        self._cache.add(end)
+        return end
+
+    def _design(
+        self, name: str, gait: Gait, model: ScoreModel, with_gradient: bool
+    ) -> Design | None:
+        """The gait, with its walks in the twins, and those of a nudge of each parameter."""
+        space, climb = self._space.without_waveform().around(gait), self._climb
+        centre, offsets = space.point(gait), np.diag(nudges(space.lengths, space.trim))
+        points = [*(centre + offsets).clip(0, 1), *(centre - offsets).clip(0, 1)] * with_gradient
+        twins = climb.twins.usual[::2] + climb.twins.burdened[::2] + climb.twins.usual[1::4]
+        rows = climb.pool.trials([gait, *map(space.gait, points)], twins)
+        library = summarised([list(map(climb.judge.observation, row)) for row in rows], model)
+        is_whole = library and any(trial.outcome == "walked" for trial in rows[0])
+        return Design(name=name, gait=gait, twins=library) if library and is_whole else None
