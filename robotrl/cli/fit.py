@@ -10,13 +10,12 @@ from robotrl.cli import options, output
 
 def fit(
     table: Annotated[
-        Path, Argument(metavar="TABLE", help="A joint table (CSV) of one cycle or more.")
+        Path,
+        Argument(metavar="TABLE", help="A joint table of one cycle or more, or a Petoi skill."),
     ],
     out: Annotated[Path, Option(metavar="GAIT", help="A new gait file.")],
     robot: options.Robot = "quad12",
-    angle_unit: Annotated[
-        str | None, Option(metavar="UNIT", help="deg or rad, for headings that name none.")
-    ] = None,
+    angle_unit: options.AngleUnit = None,
     time_unit: Annotated[
         str | None, Option(metavar="UNIT", help="s, ms, us or ns, if the heading names none.")
     ] = None,

@@ -57,11 +57,14 @@ Gui = Annotated[bool, flag("gui")]
 Label = Annotated[str | None, flag("label")]
 Objective = Annotated[str, flag("objective")]
 Require = Annotated[list[str] | None, flag("require")]
+AngleUnit = Annotated[
+    str | None, Option(metavar="UNIT", help="deg, rad, us or servo, if a table names none.")
+]
 Json = Annotated[bool, Option("--json", help="Print only one JSON object on stdout.")]
 OwnObjective = Annotated[
     str | None, Option(metavar="FILE.py:NAME", help="The run's objective, if it is your own.")
 ]
 
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
-GAIT_HELP = "A gait file, a joint table (CSV), a run's folder, `start` or `skill:NAME`."
+GAIT_HELP = "A gait file, a joint table, a Petoi skill, a run's folder, `start` or `skill:NAME`."
 Gait = Annotated[str, Argument(metavar="GAIT", help=GAIT_HELP)]

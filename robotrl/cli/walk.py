@@ -28,6 +28,7 @@ def walk(
     repeats: Annotated[int, Option(metavar="N", help="How many walks.")] = 1,
     out: Out = None,
     label: options.Label = None,
+    angle_unit: options.AngleUnit = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure one gait."""
@@ -37,7 +38,9 @@ def walk(
     setup = describe_bench(**flags, gaits=[gait])
     operator = output.operator(as_json, live=setup.config.is_attended)
     with _telling_what_is_kept(out):
-        run = measuring.walk(setup, gait, repeats, operator, folder=out, label=label)
+        run = measuring.walk(
+            setup, gait, repeats, operator, folder=out, label=label, angle_unit=angle_unit
+        )
     _print(run, out, as_json)
 
 
@@ -51,6 +54,7 @@ def compare(
     require: options.Require = None,
     out: Out = None,
     label: options.Label = None,
+    angle_unit: options.AngleUnit = None,
     as_json: options.Json = False,
 ) -> None:
     """Walk two gaits in turn, and say whether the second is better."""
@@ -62,7 +66,9 @@ def compare(
     operator = output.operator(as_json, live=setup.config.is_attended)
     with _telling_what_is_kept(out), output.guarding_stdout(as_json):
         goal, names = Goal.of(objective, require or ()), (first, second)
-        run = measuring.compare(setup, names, repeats, operator, goal, folder=out, label=label)
+        run = measuring.compare(
+            setup, names, repeats, operator, goal, folder=out, label=label, angle_unit=angle_unit
+        )
     _print(run, out, as_json)
 
 

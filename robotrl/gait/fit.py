@@ -1,4 +1,4 @@
-"""Imitation: the twelve parameters whose feet follow a joint table's most closely."""
+"""Imitation: the parameters, and any waveform, whose feet follow a joint table's most closely."""
 
 import math
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.period import SteadyCycles, find_steady_cycles
 from robotrl.gait.space import SearchSpace
 from robotrl.gait.table import JointTable, mostly_outside
+from robotrl.gait.waveform import TERMS, Waveform
 
 # A faithful fit misses by less than each of these shares.
 _OF_LEG_LENGTH, _OF_MOTION = 0.04, 0.4
@@ -22,6 +23,10 @@ _AXIS_WEIGHTS, _SWEEP_WEIGHT = np.array([1, 1, 3]), 1.5
 _PHASES, _DUTIES = 12, 3  # the grid of first guesses
 _STARTS = 4
 _GRID_ROWS = 120
+_WAVE_COST = 0.15  # against the error, so that the parameters say all that they can
+# A waveform must take this share of the error that is not noise, and of the tolerance.
+_WORTHWHILE = 0.2
+_STEP = 5e-3  # of a range or the tolerance, for slopes
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +55,19 @@ class Fit:
 
 
 def fit_table(table: JointTable, family: GaitFamily) -> Fit:
-    """Finds the parameters whose foot paths come closest to the table's."""
+    """Finds the gait whose foot paths come closest to the table's."""
     space = SearchSpace(family, family.usual_parameters)
     steady = find_steady_cycles(table)
     _require_reachable(table, steady, space)
     problem = _Problem(steady, space)
     gait, phase = problem.solve(slack=0)
-    walkable, objection = _nearest_walkable(gait, space)
+    walkable, objection = _nearest_walkable(problem, gait, phase, space)
+    shaped, shaped_phase = problem.shaped(gait, phase)
+    feet = problem.placed_feet(gait, phase)
+    if problem.gains(feet, problem.placed_feet(shaped, shaped_phase)):
+        nearest, cause = _nearest_walkable(problem, shaped, shaped_phase, space)
+        if not (cause and problem.is_close(feet)):  # or else the parameters alone do better
+            gait, phase, walkable, objection = shaped, shaped_phase, nearest, cause
     return Fit(
         walkable,
         steady.period_s,
@@ -89,10 +100,59 @@ class _Problem:
             space.names.index, ("period_s", "rear_phase", "duty")
         )
 
-    def solve(self, slack: float) -> tuple[Gait, float]:
+    def solve(self, slack: float, waveform: Waveform | None = None) -> tuple[Gait, float]:
         """Fits the gait and the table's phase. `slack` widens the bounds by that many ranges."""
         from scipy.optimize import least_squares  # slow to import
 
+        def residuals(point: Array) -> Array:
+            return self._residuals(*self._unpack(point, waveform))
+
+        solutions = [
+            least_squares(residuals, guess, bounds=self._bounds(slack), max_nfev=40, ftol=1e-6)
+            for guess in self._guesses()
+        ]
+        return self._unpack(min(solutions, key=lambda solution: solution.cost).x, waveform)
+
+    def shaped(self, gait: Gait, phase: float) -> tuple[Gait, float]:
+        """Fits again from this gait, with a waveform for what the parameters cannot say."""
+        from scipy.optimize import approx_fprime, least_squares
+
+        free = np.repeat(self._space.family.paths.free_axes[..., None], len(TERMS), axis=-1)
+        stride_m, count = round(max(gait.stride_m, self.tolerance_m), 6), len(self._low)
+
+        def unpack(point: Array) -> tuple[Gait, float]:
+            numbers = np.zeros(free.shape)
+            numbers[free] = point[count:] * self.tolerance_m
+            return self._unpack(point[:count], Waveform.of(numbers, stride_m))
+
+        def residuals(point: Array) -> Array:
+            cost = _WAVE_COST * math.sqrt(len(self.feet)) * point[count:]
+            return np.append(self._residuals(*unpack(point)), cost)
+
+        def jacobian(point: Array) -> Array:
+            # In steps that the waveform's rounding does not swallow.
+            return np.asarray(approx_fprime(point, residuals, _STEP))
+
+        low, high = self._bounds(slack=0)
+        guess = self._space.point(gait).clip(low, high)
+        guess[self._phase], waves = phase, (0, free.sum())
+        bounds = (
+            np.pad(low, waves, constant_values=-np.inf),
+            np.pad(high, waves, constant_values=np.inf),
+        )
+        return unpack(
+            least_squares(
+                residuals, np.pad(guess, waves), jacobian, bounds, max_nfev=8, ftol=1e-3
+            ).x
+        )
+
+    def gains(self, before: Array, after: Array) -> bool:
+        """Whether the second feet are worth a waveform: closer, by more than noise explains."""
+        misfit_m, left_m = self._misfit_m(before), self._misfit_m(after)
+        least_m = _WORTHWHILE * max(misfit_m, self.tolerance_m, self.scatter_m)
+        return misfit_m - left_m > least_m or left_m <= self.tolerance_m < misfit_m
+
+    def _bounds(self, slack: float) -> tuple[Array, Array]:
         low, high = np.full(len(self._low), -slack, float), np.full(len(self._low), 1.0 + slack)
         # A negative stride half a cycle later is a false minimum, and a duty of 0 or 1 no gait.
         for index, name in enumerate(self._space.names):
@@ -102,11 +162,7 @@ class _Problem:
                 high[index] = min(high[index], (most - self._low[index]) / self._range[index])
         # Phases go all the way round, so a bound would be a wall in the middle of a valley.
         low[[self._phase, self._rear]], high[[self._phase, self._rear]] = -np.inf, np.inf
-        solutions = [
-            least_squares(self._residuals, guess, bounds=(low, high), max_nfev=40, ftol=1e-6)
-            for guess in self._guesses()
-        ]
-        return self._unpack(min(solutions, key=lambda solution: solution.cost).x)
+        return low, high
 
     def placed_feet(self, gait: Gait, phase: float) -> Array:
         """The feet as the joints place them: a leg of two cannot put its foot just anywhere."""
@@ -115,8 +171,12 @@ class _Problem:
         return kinematics.feet(kinematics.solve(wanted)[0])
 
     def is_close(self, feet: Array) -> bool:
+        return self._misfit_m(feet) <= self.tolerance_m
+
+    def _misfit_m(self, feet: Array) -> float:
+        """The RMS error, less the table's noise."""
         squared_m2 = float(((feet - self.feet) ** 2).sum(axis=-1).mean())
-        return squared_m2 - self.scatter_m**2 <= self.tolerance_m**2
+        return math.sqrt(max(squared_m2 - self.scatter_m**2, 0))
 
     def walks_backwards(self) -> bool:
         """Whether the feet go back while raised: by the signed area of their paths."""
@@ -146,8 +206,8 @@ class _Problem:
 
         return sorted(guesses, key=cost)[:_STARTS]
 
-    def _residuals(self, point: Array) -> Array:
-        feet = self.ideal_feet(*self._unpack(point))
+    def _residuals(self, gait: Gait, phase: float) -> Array:
+        feet = self.ideal_feet(gait, phase)
         sweep_m = (self._sweep(feet) - self._sweep_m) * math.sqrt(feet[..., 0].size)
         residuals_m: Array = np.append((feet - self.feet) * _AXIS_WEIGHTS, _SWEEP_WEIGHT * sweep_m)
         return residuals_m / self.tolerance_m
@@ -156,9 +216,9 @@ class _Problem:
         """How far the feet go from front to back."""
         return float(np.ptp(self._steady.smoothed(feet[..., 0]), axis=0).mean())
 
-    def _unpack(self, point: Array) -> tuple[Gait, float]:
+    def _unpack(self, point: Array, waveform: Waveform | None = None) -> tuple[Gait, float]:
         values = (self._low + self._range * point).tolist()
-        gait = Gait(zip(self._space.names, values, strict=True))
+        gait = Gait(zip(self._space.names, values, strict=True), waveform)
         gait |= {"period_s": self.period_s, "rear_phase": gait["rear_phase"] % 1}
         return gait, float(point[self._phase])
 
@@ -168,7 +228,7 @@ def _shortfall(problem: _Problem, gait: Gait, phase: float, space: SearchSpace) 
         return _OUTSIDE_FAMILY
     wanted = Gait().timed(problem.period_s)
     if not problem.is_close(problem.placed_feet(gait, phase)):
-        wanted, phase = problem.solve(slack=3)
+        wanted, phase = problem.solve(slack=3, waveform=gait.waveform)
         if not problem.is_close(problem.ideal_feet(wanted, phase)):
             return _OUTSIDE_FAMILY
     beyond = [
@@ -185,19 +245,28 @@ def _shortfall(problem: _Problem, gait: Gait, phase: float, space: SearchSpace) 
 
 _OUTSIDE_FAMILY = (
     "a fit only makes gaits that walk forwards, with left and right half a cycle "
-    "apart, and each foot pushing straight back and returning in an arch"
+    "apart, and each foot on a smooth path that mirrors its partner's"
 )
 
 
-def _nearest_walkable(gait: Gait, space: SearchSpace) -> tuple[Gait, str | None]:
-    """The gait, drawn towards the start until it is walkable, in the same order of footfalls."""
+def _nearest_walkable(
+    problem: _Problem, gait: Gait, phase: float, space: SearchSpace
+) -> tuple[Gait, str | None]:
+    """The gait, drawn towards the start until it is walkable, in the same order of footfalls.
+
+    With it comes the cause, if it had to be drawn so far that it is no longer the table's.
+    """
     point = space.point(gait).clip(0, 1)
     start = space.point(space.start | {"rear_phase": gait["rear_phase"]})
     objection = None
     for share in np.linspace(0, 1, 21):
-        nearest = space.gait(point + share * (start - point))
+        nearest = space.around(gait.blended(space.start, share)).gait(
+            point + share * (start - point)
+        )
         if not (cause := space.family.objection(nearest)):
-            return nearest, objection
+            is_in_time = math.isclose(nearest.period_s, gait.period_s, rel_tol=_PERIOD_TOLERANCE)
+            is_faithful = is_in_time and problem.is_close(problem.placed_feet(nearest, phase))
+            return nearest, None if is_faithful else objection
         objection = objection or f"{space.family.body.name} cannot walk the closest fit: {cause}"
     return space.as_played(space.start), objection
 

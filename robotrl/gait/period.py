@@ -8,6 +8,7 @@ import numpy as np
 
 from robotrl.body.kinematics import Array
 from robotrl.errors import InputError
+from robotrl.gait.repeats import first_repeat_s
 from robotrl.gait.table import PERIOD_LIMITS_S, JointTable
 
 _STILL_RAD = math.radians(0.5)
@@ -15,7 +16,6 @@ _BREAK_S, _BREAK_ROWS = 0.25, 20  # a gap longer than both is a break in the log
 _MOST_CYCLES = 12  # a controller's period wanders, so more would blur the average
 _MOST_ROWS = 1000
 _HARMONICS = 8
-_REPEATS = 0.35  # mismatch, where 0 is an exact repeat and 1 no likeness at all
 _STEADY = 0.85  # of the full swing
 
 
@@ -54,7 +54,7 @@ def find_steady_cycles(table: JointTable) -> SteadyCycles:
     times_s, angles = table.times_s, table.angles_rad
     if angles.std(axis=0).max() < _STILL_RAD:
         raise InputError(f"{table.path}: no joint moves. Give a table of the robot walking.")
-    period_s = _first_repeat_s(times_s, angles)
+    period_s = first_repeat_s(times_s, angles)
     if period_s is not None and times_s[-1] < 1.25 * period_s and _leads_back(angles):
         period_s = None  # a pause across the table's ends only looks like a repeat
     if period_s is None or times_s[-1] < 1.1 * period_s:
@@ -83,29 +83,6 @@ def _unbroken(table: JointTable) -> JointTable:
     return JointTable(
         table.path, table.times_s[rows] - table.times_s[rows[0]], table.angles_rad[rows]
     )
-
-
-def _first_repeat_s(times_s: Array, angles: Array) -> float | None:
-    """The shortest delay after which the whole pose repeats."""
-    step_s = times_s[-1] / (4 * (len(times_s) - 1))
-    even_s = np.arange(0, times_s[-1], step_s)
-    count = len(even_s)
-    products, squares = np.zeros(count), np.zeros(count)
-    for column in angles.T:
-        even = np.interp(even_s, times_s, column)
-        even -= even.mean()
-        products += np.fft.irfft(np.abs(np.fft.rfft(even, 2 * count)) ** 2)[:count]
-        squares += even**2
-    differences = squares.cumsum()[::-1] + squares[::-1].cumsum()[::-1] - 2 * products
-    differences = np.maximum(differences / np.arange(count, 0, -1), 1e-12)
-    # Against the mean of all shorter delays, so that a pose does not count as repeating itself.
-    mismatch = differences * np.arange(1, count + 1) / differences.cumsum()
-    mismatch[:8] = 1
-    if mismatch.min() > _REPEATS:
-        return None
-    # Any multiple of the period matches as well, so take the first dip that is about as deep.
-    first = int(np.argmax(mismatch <= min(mismatch.min() + 0.15, _REPEATS)))
-    return float(even_s[first + np.argmin(differences[first : round(1.4 * first)])])
 
 
 def _single_cycle_period_s(table: JointTable, repeat_s: float | None) -> float:

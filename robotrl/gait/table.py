@@ -11,14 +11,24 @@ from numpy.typing import NDArray
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
-from robotrl.errors import InputError
+from robotrl.errors import InputError, suggest
 from robotrl.files.sheet import Column, read_rows
 from robotrl.files.text import may_be_thousands, parse_number
-from robotrl.gait import opencat
-from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S, Headings, Layout, listed
+from robotrl.gait import failed_reads, opencat
+from robotrl.gait.columns import (
+    ANGLE_UNITS_RAD,
+    JOINT_UNITS,
+    TIME_UNITS_S,
+    Headings,
+    Layout,
+    listed,
+)
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.named import NamedGait
+from robotrl.gait.pulse_units import PULSE_UNITS, shaft_angles_rad, takes_pulses
+from robotrl.gait.repeats import first_repeat_s
+from robotrl.gait.skill_file import is_skill_file, read_skill
 
 MAX_ROWS = 50_000
 _MIN_ROWS = 4
@@ -26,6 +36,9 @@ PERIOD_LIMITS_S = (0.1, 20.0)
 _SEAM_RAD = math.radians(10)
 _PLAINLY_SECONDS = 0.25  # rows this close would be 4,000 a second in any smaller unit
 _NUMERIC = re.compile(r"[\d.,+−eE-]+")
+_UNREAD = ("", "nan", "none", "null")  # as loggers write a read that failed
+_LOG_CYCLES = 1.4  # with fewer, nothing else in a table vouches for a reading
+_MOST_NAMED = 5
 _ROUNDING_RAD = 1e-3  # 80 deg written as 1.397 rad is still on the limit
 
 
@@ -88,6 +101,24 @@ def read_table(
     path: Path, body: Body, angle_unit: str | None = None, time_unit: str | None = None
 ) -> JointTable:
     """The table as this robot would play it. The units are for headings that name none."""
+    if angle_unit and (angle_unit := angle_unit.lower()) not in JOINT_UNITS:
+        raise InputError(
+            f"--angle-unit: '{angle_unit}' is unknown. {suggest(angle_unit, JOINT_UNITS)}"
+        )
+    if is_skill_file(path):
+        poses_rad, period_s, note = read_skill(path, body)
+        closed = np.vstack([poses_rad, poses_rad[:1]])
+        times_s, angles, notes = np.linspace(0, period_s, len(closed)), closed, [note]
+    else:
+        times_s, angles, notes = _read_sheet(path, body, angle_unit, time_unit)
+    played, clamped = opencat.as_clamped(body, angles)
+    return JointTable(path, times_s, played, (*notes, *clamped))
+
+
+def _read_sheet(
+    path: Path, body: Body, angle_unit: str | None, time_unit: str | None
+) -> tuple[Array, Array, list[str]]:
+    """The times, the joint angles, and notes on how they were read."""
     headings = Headings(body)
     rows = read_rows(path, headings.knows)
     header_line, header = next(rows, (1, []))
@@ -111,10 +142,88 @@ def read_table(
     if bare.any() and not angle_unit:
         angle_unit = _evident_angle_unit(place, angles, bare, body)
         notes.append(f"Read the angles as {angle_unit}, the only unit that suits {body.name}.")
-    scales = [ANGLE_UNITS_RAD[column.unit or angle_unit or ""] for column in layout.joints]
-    played, clamped = opencat.as_clamped(body, angles * scales)
+    units = [column.unit or angle_unit or "" for column in layout.joints]
+    is_pulses = [unit in PULSE_UNITS for unit in units]
+    if any(is_pulses):
+        notes.append(_pulses_note(place, body, all(is_pulses)))
+    in_unit = {unit: _in_rad(body, angles, unit) for unit in set(units)}
+    angles = np.column_stack([in_unit[unit][:, index] for index, unit in enumerate(units)])
     times_s = (times - times[0]) * TIME_UNITS_S[time_unit]
-    return JointTable(path, times_s, played, (*notes, *clamped))
+    angles, skipped = _mended(path, lines, layout, times_s, angles, body)
+    if skipped:
+        more = f" and {len(skipped) - _MOST_NAMED} more" * (len(skipped) > _MOST_NAMED)
+        notes.append(f"Skipped as failed reads: {'; '.join(skipped[:_MOST_NAMED])}{more}.")
+    return (
+        times_s,
+        _through_linkages(path, lines, angles, body) if any(is_pulses) else angles,
+        notes,
+    )
+
+
+def _in_rad(body: Body, values: Array, unit: str) -> Array:
+    """Pulses give the angles of the servos' shafts."""
+    if unit in PULSE_UNITS:
+        return shaft_angles_rad(body, values, unit)
+    return values * ANGLE_UNITS_RAD[unit]
+
+
+def _pulses_note(place: str, body: Body, is_all_pulses: bool) -> str:
+    if not takes_pulses(body):
+        raise InputError(
+            f"{place}: these are pulses, and the robot file of {body.name} has no pulse widths for "
+            f"its {body.driver} driver. Check --robot, or give the angles in deg or rad."
+        )
+    if body.shafts.linked and not is_all_pulses:
+        raise InputError(
+            f"{place}: {body.name} has linkages, so pulses cannot be mixed with joint angles. Give "
+            "every column as one or the other."
+        )
+    state = "uncalibrated " * bool(body.uncalibrated)
+    return f"Turned the pulses into angles by the {state}wiring of {body.name}."
+
+
+def _through_linkages(path: Path, lines: list[int], shafts_rad: Array, body: Body) -> Array:
+    poses_rad = body.shafts.pose(shafts_rad)
+    reached = np.abs(body.shafts.angles(poses_rad) - shafts_rad) <= _ROUNDING_RAD
+    if not reached.all():
+        row, index = np.argwhere(~reached)[0]
+        raise InputError(
+            f"{path}, line {lines[row]}: the linkage of {body.joint_names[index]} cannot follow "
+            "its pulse. Check --robot, and that joint's wiring."
+        )
+    return poses_rad
+
+
+def _mended(
+    path: Path, lines: list[int], layout: Layout, times_s: Array, angles: Array, body: Body
+) -> tuple[Array, list[str]]:
+    """The angles with a log's few failed reads filled in, and the place of each.
+
+    A table of one cycle was written, not logged, so what is wrong in it is for its author to mend.
+    """
+
+    def places(cells: failed_reads.Cells) -> list[str]:
+        return [f"line {lines[row]}, {layout.joints[i].heading}" for row, i in np.argwhere(cells)]
+
+    lost, missing = failed_reads.lost(angles, body), np.isnan(angles)
+    if not (missing & ~lost).any():
+        failed = lost | failed_reads.spikes(
+            times_s, failed_reads.filled(times_s, angles, lost), body
+        )
+        if failed.any():
+            mended = failed_reads.filled(times_s, angles, failed)
+            # By row, since a long break in a log would swamp its cycles.
+            repeat = first_repeat_s(np.arange(len(mended), dtype=float), mended)
+            if repeat and len(mended) >= _LOG_CYCLES * repeat:
+                return failed_reads.with_ends_repeated(mended, failed, repeat), places(failed)
+    if missing.any():
+        raise InputError(f"{path}, {places(missing)[0]}: the value is missing. Fill it in.")
+    if lost.any():
+        raise InputError(
+            f"{path}, {places(lost)[0]}: reaches {math.degrees(angles[lost][0]):.4g} deg, outside "
+            f"its limits on {body.name}. Correct it."
+        )
+    return angles, []
 
 
 def mostly_outside(angles_rad: Array, body: Body, margin_rad: float = 0.1) -> NDArray[np.bool_]:
@@ -134,25 +243,29 @@ def _evident_time_unit(place: str, column: Column, times: Array) -> str:
 
 def _evident_angle_unit(place: str, angles: Array, bare: NDArray[np.bool_], body: Body) -> str:
     """The unit of the `bare` columns, if only one can be meant."""
-    if np.percentile(np.abs(angles[:, bare]), 90) > math.tau:  # no joint's limits go so far
-        possible = ["deg"]
-    else:
-        suits_deg = not mostly_outside(np.radians(angles), body)[bare].any()
-        possible = ["deg", "rad"] if suits_deg else ["rad"]
-    unit = possible[0]
-    if len(possible) > 1 or mostly_outside(angles * ANGLE_UNITS_RAD[unit], body)[bare].any():
+    read = angles[:, bare][~np.isnan(angles[:, bare])]
+    least, most = np.percentile(read, (10, 90)) if read.size else (0, 0)
+    units = ["deg"] if max(most, -least) > math.tau else ["deg", "rad"]  # no joint goes so far
+    if takes_pulses(body) and least >= 0 and most > math.tau:
+        units.append("us" if most > 180 else "servo")
+    suited = [u for u in units if not mostly_outside(_in_rad(body, angles, u), body)[bare].any()]
+    # Degrees from another zero look like Servo.write's, so that is never assumed.
+    if len(suited) != 1 or suited == ["servo"] or (suited == ["deg"] and "rad" in units):
+        offered = JOINT_UNITS if takes_pulses(body) else tuple(ANGLE_UNITS_RAD)
         raise InputError(
             f"{place}: the unit of the angles is unclear, from their headings and from the limits "
-            f"of {body.name}. End each heading in _deg or _rad, or give `robotrl fit` "
-            "--angle-unit deg|rad."
+            f"of {body.name}. End each heading in one of _{', _'.join(offered)}, or give fit, "
+            f"walk, compare or tune --angle-unit {'|'.join(offered)}."
+            + " `servo` is Servo.write's 0 to 180."
+            * takes_pulses(body)
         )
-    return unit
+    return suited[0]
 
 
 def _numbers(
     path: Path, rows: Iterator[tuple[int, list[str]]], header: list[str], layout: Layout
 ) -> tuple[list[int], Array]:
-    """Each row's line, and its time and angles as written."""
+    """Each row's line, and its time and angles as written. An angle that was not read is NaN."""
     columns = [layout.time, *layout.joints]
     texts: dict[int, list[str]] = {}
     for line, cells in rows:
@@ -172,12 +285,17 @@ def _numbers(
             )
         cells += [""] * (len(header) - len(cells))
         used = [cells[column.index] for column in columns]
-        if any(used):
+        if any(used[1:]):  # a logger of several topics leaves rows with only a time
             texts[line] = used
     # One cell such as 0,25 shows that this table's commas are decimal.
     settled = any("," in cell and not may_be_thousands(cell) for r in texts.values() for cell in r)
     values = [
-        [_number(path, line, *entry, settled) for entry in zip(columns, cells, strict=True)]
+        [
+            math.nan
+            if column is not layout.time and cell.lower() in _UNREAD
+            else _number(path, line, column, cell, settled)
+            for column, cell in zip(columns, cells, strict=True)
+        ]
         for line, cells in texts.items()
     ]
     if len(values) < _MIN_ROWS:

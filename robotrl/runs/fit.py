@@ -1,11 +1,11 @@
-"""Fitting the twelve parameters to a joint table."""
+"""Fitting a gait to a joint table."""
 
 from pathlib import Path
 
 from robotrl.body.description import Body
 from robotrl.errors import InputError, command
 from robotrl.files.text import require_new, write_new
-from robotrl.gait.columns import ANGLE_UNITS_RAD, TIME_UNITS_S
+from robotrl.gait.columns import TIME_UNITS_S
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.file import gait_text
 from robotrl.gait.fit import Fit, fit_table
@@ -21,7 +21,6 @@ def fit(
 ) -> Fit:
     """Writes the nearest gait even if it falls short, with the reason at the top of the file."""
     require_new(out)
-    angle_unit = angle_unit and one_of("--angle-unit", angle_unit, ANGLE_UNITS_RAD)
     time_unit = time_unit and one_of("--time-unit", time_unit, TIME_UNITS_S)
     fitted = fit_table(read_table(table, body, angle_unit, time_unit), GaitFamily(body))
     comment = "\n".join(fit_lines(fitted, table.name))
@@ -39,7 +38,7 @@ def parametric_gait(source: GaitSource, family: GaitFamily) -> tuple[NamedGait, 
                 f"{name}: a built-in skill has no parameters. Give a gait file or a joint table."
             )
         return gait, None
-    fitted = fit_table(read_table(path, family.body), family)
+    fitted = fit_table(read_table(path, family.body, source.angle_unit), family)
     if fitted.shortfall:
         raise InputError(
             f"{name}: no gait is like it: {fitted.shortfall}. See the nearest with "

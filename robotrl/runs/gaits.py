@@ -12,6 +12,7 @@ from robotrl.bench.outputs import GAIT, LATEST, is_edited, kept_notice, latest_s
 from robotrl.bench.set_survey import standing
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, command, suggest
+from robotrl.gait import skill_file
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import read_gait
 from robotrl.gait.named import NamedGait
@@ -21,14 +22,15 @@ from robotrl.runs.direction import require_measurable
 from robotrl.twin.start import cautious_start
 
 _SKILL = "skill:"
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *skill_file.SUFFIXES)
 
 
 class GaitSource:
     """What a gait's name stands for: `start`, `skill:NAME`, a run, a joint table or a gait file."""
 
-    def __init__(self, name: str | Path) -> None:
+    def __init__(self, name: str | Path, angle_unit: str | None = None) -> None:
         self.name, self.path = str(name), Path(name)
+        self.angle_unit = angle_unit  # of a table's headings that name none
         self.folder = storage.run_folder(self.path)  # if it is a run
         self.is_start = self.name.lower() == "start"
         self.is_skill = self.name.lower().startswith(_SKILL)
@@ -102,7 +104,7 @@ class GaitSource:
             note = f"{file} was edited, and is used as it is now. No check vouches for it."
             return replace(read_gait(file, family), name=name, notes=(note,))
         if self.is_table:
-            return read_table(self.path, family.body).as_gait(name, family)
+            return read_table(self.path, family.body, self.angle_unit).as_gait(name, family)
         gait = read_gait(self.path, family)
         run = self._run_that_wrote(LATEST)
         if run and latest_evidence(run).reasons:

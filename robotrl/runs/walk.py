@@ -30,13 +30,14 @@ def walk(
     *,
     folder: Path | None = None,
     label: str | None = None,
+    angle_unit: str | None = None,
 ) -> Run:
     """Walks one gait. With no folder, nothing is written."""
     require_within("--repeats", repeats, 1, MOST_REPEATS)
     label = checked_label(label)
     if folder:
         storage.require_unused(folder)
-    gait = GaitSource(name).load(setup.family)
+    gait = GaitSource(name, angle_unit).load(setup.family)
     with open_bench(setup.for_gaits(gait), operator) as bench:
         require_playable(gait, bench)
         spec = WalkSpec(label=label, gaits=(_named(name, gait, bench.family),))
@@ -53,6 +54,7 @@ def compare(
     *,
     folder: Path | None = None,
     label: str | None = None,
+    angle_unit: str | None = None,
 ) -> Run:
     """Walks two gaits in pairs, and judges the second. With no folder, nothing is written."""
     goal = goal or Goal(SPEED)
@@ -60,7 +62,7 @@ def compare(
     label = checked_label(label)
     if folder:
         storage.require_unused(folder)
-    sources = [GaitSource(name) for name in names]
+    sources = [GaitSource(name, angle_unit) for name in names]
     for run in (source.run for source in sources if source.run):
         if run.spec.tunes_gait and run.spec.objective != goal.objective.name:
             operator.say(

@@ -29,6 +29,7 @@ def fit_facts(fit: Fit) -> dict[str, Any]:
         "expressible": fit.shortfall is None,
         "shortfall": fit.shortfall,
         "gait": fit.gait,
+        "waveform": fit.gait.waveform and fit.gait.waveform.plain(),
         "notes": list(fit.notes),
     }
 
@@ -42,6 +43,8 @@ def fit_lines(fit: Fit, table: str) -> list[str]:
         f"{fit.errors_m.max() * 1000:.1f} mm at worst.{scatter * bool(fit.scatter_m)}",
         *fit.notes,
     ]
+    if fit.gait.waveform:
+        lines.append("A waveform holds what the parameters cannot, such as the stance.")
     if fit.shortfall:
         lines.append(f"The gait family cannot express this table: {fit.shortfall}.")
         lines.append("This is only the nearest gait, and it will walk differently.")

@@ -32,7 +32,7 @@ def test_recovers_any_gait_from_one_cycle_at_any_phase(seed):
     gait = random_gait(space, rng)
     fitted = fit_table(table_of(space, gait, one_cycle_s(gait), rng.random()), space.family)
     assert misses(space, fitted.gait, gait).max() < 0.01
-    assert fitted.rms_error_m < 1e-4
+    assert fitted.rms_error_m < 1e-4 and not fitted.gait.waveform
     assert fitted.shortfall is None
 
 
@@ -52,7 +52,7 @@ def test_noise_is_told_from_misfit():
     space = space_of("quad12")
     times_s = uneven_s(6, np.random.default_rng(0))
     fitted = fit_table(table_of(space, space.start, times_s, noise_deg=3), space.family)
-    assert fitted.rms_error_m > 0.005
+    assert fitted.rms_error_m > 0.005 and not fitted.gait.waveform
     assert fitted.scatter_m == pytest.approx(fitted.rms_error_m, rel=0.05)
     assert fitted.shortfall is None
 
@@ -125,7 +125,6 @@ def test_a_break_in_a_log_is_left_out():
         ({}, pronk, "half a cycle apart"),
         ({}, lambda feet: feet[::-1], "walk forwards"),
         ({"period_s": 3.0}, np.asarray, "period_s 3 (bounds"),
-        ({"front_lift_m": 0.05, "rear_lift_m": 0.04}, np.asarray, "front_lift_m 0.05 (bounds"),
     ],
 )
 def test_says_why_a_gait_cannot_be_expressed(changes, warp, cause):
@@ -163,3 +162,21 @@ def test_bittles_factory_gaits(name, shared_data, tmp_path):
     run = measuring.compare(setup, (str(table), str(out)), 2, Operator())
     factory_m_s, fitted_m_s = run.comparison.speeds_m_s
     assert fitted_m_s == pytest.approx(factory_m_s, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("robot", "warp"),
+    [
+        ("hexapod", lambda feet: feet + 0.015 * np.sign(feet) * [0, 1, 0]),
+        ("quad12", lambda feet: feet + (feet - feet.mean(axis=0))[..., :1] * [0, 0, 0.4]),
+    ],
+    ids=["a wide stance", "a sloping push"],
+)
+def test_a_waveform_holds_what_the_parameters_cannot(robot, warp):
+    space = space_of(robot)
+    gait = space.start.gentler(0.7)
+    table = table_of(space, gait, one_cycle_s(gait), 0.3, warp=warp)
+    fitted = fit_table(table, space.family)
+    assert fitted.shortfall is None and fitted.gait.waveform
+    assert fitted.rms_error_m < 0.001
+    assert fitted.gait.stride_m == pytest.approx(gait.stride_m, rel=0.1)
