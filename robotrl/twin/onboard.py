@@ -20,7 +20,7 @@ class Onboard:
         self._imu_noise = _triples(imu_rng, math.radians(world.imu_sd_deg))
         self._drift_rad_s = math.radians(rng.normal(0, world.gyro_drift_sd_deg_s))
         self._drift_rad = 0.0
-        self._slope_rad = math.radians(world.side_slope_deg)
+        self._fall_rad = world.fall_rad
         battery = body.battery
         self.resting_v = (
             battery.full_v - drained * (battery.full_v - battery.low_v) if battery else None
@@ -30,9 +30,10 @@ class Onboard:
         """The gyro's drift assumes one reading a tick."""
         self._drift_rad += self._drift_rad_s * TICK_S
         noise = next(self._imu_noise)
+        (ahead, left), cos, sin = self._fall_rad, math.cos(heading), math.sin(heading)
         return (
-            roll - self._slope_rad * math.cos(heading) + noise[0],
-            pitch + self._slope_rad * math.sin(heading) + noise[1],
+            roll - left * cos + ahead * sin + noise[0],
+            pitch + left * sin + ahead * cos + noise[1],
             heading + self._drift_rad + noise[2] / 4,
         )
 

@@ -43,7 +43,7 @@ class Twin:
         )
         if world.floor_sink_m:
             foot_n = self.as_built.mass_kg * GRAVITY_M_S2 / len(body.legs)
-            self._solids = replace(self._solids, floor_n_m=foot_n / world.floor_sink_m)
+            self._solids = self._solids.on_soft_floor(foot_n / world.floor_sink_m)
         self.engine = load_engine(self.engine_name)(self._solids, step_s, gui)
         self.begin_walk(0, 0)
         self.place(body.rest_rad)
@@ -158,13 +158,11 @@ class Twin:
 
     def _set_gravity(self) -> None:
         """Gravity as the scene has it, with the slope and a cable's pull towards the start."""
-        slope, cos, sin = (
-            math.radians(self.world.side_slope_deg),
-            math.cos(self._scene_rad),
-            math.sin(self._scene_rad),
-        )
-        ahead, left = -GRAVITY_M_S2 * self.world.cable_drag, GRAVITY_M_S2 * math.sin(slope)
-        down = -GRAVITY_M_S2 * math.cos(slope)
+        cos, sin = math.cos(self._scene_rad), math.sin(self._scene_rad)
+        ahead_rad, left_rad = self.world.fall_rad
+        ahead = GRAVITY_M_S2 * (math.sin(ahead_rad) - self.world.cable_drag)
+        left = GRAVITY_M_S2 * math.cos(ahead_rad) * math.sin(left_rad)
+        down = -GRAVITY_M_S2 * math.cos(ahead_rad) * math.cos(left_rad)
         x, y = self._push_m_s2
         self.engine.set_gravity((x + ahead * cos + left * sin, y + left * cos - ahead * sin, down))
 
@@ -182,5 +180,5 @@ class Twin:
         x, y, _ = self.position_m
         self.position_m = (x + dx * cos - dy * sin, y + dx * sin + dy * cos, position[2])
         self.heading_rad += math.remainder(yaw + self._scene_rad - self.heading_rad, math.tau)
-        if self.world.side_slope_deg or self.world.cable_drag:
+        if self.world.slope_deg or self.world.side_slope_deg or self.world.cable_drag:
             self._set_gravity()

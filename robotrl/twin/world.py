@@ -1,5 +1,6 @@
 """World files: how far the twin's robot and floor are from the robot file's ideal."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ class World(Section):
     name: Name
     physics_step_s: Annotated[Number, Field(ge=0.0002, le=0.005)] = 0.005
     friction: Annotated[Number, Field(ge=0.05, le=2)] = 0.7
+    slope_deg: Annotated[Number, Field(ge=-15, le=15)] | None = None  # positive rises ahead
     side_slope_deg: Annotated[Number, Field(ge=-15, le=15)] = 0.0  # positive falls to the left
     floor_sink_m: Annotated[Number, Field(ge=0, le=0.02)] = 0.0  # under the standing robot
     ridge_height_m: Annotated[Number, Field(ge=0, le=0.02)] = 0.0
@@ -66,6 +68,11 @@ class World(Section):
 
     battery_fade: Spread = 0.0  # torque and speed lost by the time the battery is low
     battery_life_walks: Annotated[int, Field(ge=2)] | None = None  # left out, it never drains
+
+    @property
+    def fall_rad(self) -> tuple[float, float]:
+        """How steeply the floor falls away ahead of the start, and to its left."""
+        return -math.radians(self.slope_deg or 0), math.radians(self.side_slope_deg)
 
 
 def load_world(name_or_path: str | Path) -> World:

@@ -28,7 +28,42 @@ def test_a_soft_floor_sinks_as_far_as_it_says(engine):
                 twin.step(FAMILY.body.stand_rad)
             return twin.position_m[2]
 
-    assert height_m() - height_m(floor_sink_m=0.003) == pytest.approx(0.003, rel=0.3)
+    for sink_m in (0.003, 0.02):
+        assert height_m() - height_m(floor_sink_m=sink_m) == pytest.approx(sink_m, rel=0.1)
+
+
+@pytest.mark.parametrize("engine", installed_engines())
+def test_a_soft_floor_grips_on_a_slope(engine):
+    with closing(
+        Twin(FAMILY.body, world(floor_sink_m=0.01, slope_deg=8), 0, engine=engine)
+    ) as twin:
+        twin.place(FAMILY.body.stand_rad)
+        ahead_m = []
+        for _ in range(100):
+            twin.step(FAMILY.body.stand_rad)
+            ahead_m.append(twin.position_m[0])
+    assert abs(ahead_m[-1] - ahead_m[50]) < 0.003
+
+
+@pytest.mark.parametrize("engine", installed_engines())
+def test_uphill_is_slower_and_downhill_quicker(engine):
+    def speed_m_s(slope_deg):
+        with closing(Twin(FAMILY.body, world(slope_deg=slope_deg), 0, engine=engine)) as twin:
+            return quick_walk(twin, FAMILY.cycle(FAMILY.start), 1).speed_m_s
+
+    assert speed_m_s(8) < 0.95 * speed_m_s(0) < 0.9 * speed_m_s(-8)
+
+
+def test_facing_left_on_an_uphill_floor_is_a_side_slope():
+    def settled(heading_rad, **keys):
+        with closing(Twin(FAMILY.body, world(**keys), 0)) as twin:
+            twin.place(FAMILY.body.stand_rad, heading_rad=heading_rad)
+            for _ in range(20):
+                twin.step(FAMILY.body.stand_rad)
+            return np.degrees([*twin.imu()[:2], twin.roll_rad])
+
+    assert settled(np.pi / 2, slope_deg=8) == pytest.approx(settled(0, side_slope_deg=8), abs=0.01)
+    assert settled(0, slope_deg=8)[1] == pytest.approx(-8, abs=2.5)  # nose up
 
 
 @pytest.mark.parametrize("engine", installed_engines())

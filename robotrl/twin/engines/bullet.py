@@ -213,15 +213,15 @@ def _lent_kg_m2(solids: Solids) -> list[float]:
 
 
 def _solid_shape(client: int, link: Link) -> int:
-    if not link.touches_floor:
+    if not (link.touches_floor or link.foot_radius_m):
         return -1
-    count = 2 if link.foot_radius_m else 1
+    solid = slice(0 if link.touches_floor else 1, 2 if link.foot_radius_m else 1)  # rod, foot
     shape: int = pybullet.createCollisionShapeArray(
-        [pybullet.GEOM_CAPSULE, pybullet.GEOM_SPHERE][:count],
-        radii=[link.radius_m, link.foot_radius_m][:count],
-        lengths=[math.hypot(*link.span_m), 0][:count],
-        collisionFramePositions=[np.divide(link.span_m, 2), link.span_m][:count],
-        collisionFrameOrientations=[along(link.span_m), UPRIGHT][:count],
+        [pybullet.GEOM_CAPSULE, pybullet.GEOM_SPHERE][solid],
+        radii=[link.radius_m, link.foot_radius_m][solid],
+        lengths=[math.hypot(*link.span_m), 0][solid],
+        collisionFramePositions=[np.divide(link.span_m, 2), link.span_m][solid],
+        collisionFrameOrientations=[along(link.span_m), UPRIGHT][solid],
         physicsClientId=client,
     )
     return shape

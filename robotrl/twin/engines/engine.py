@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Protocol
 
 from robotrl.body.description import Torso
@@ -36,7 +36,7 @@ class Link:
     inertia_kg_m2: Triple
     rotor: Rotor
     radius_m: float
-    touches_floor: bool
+    touches_floor: bool  # with its rod. A foot always does
     foot_radius_m: float | None  # of the ball at its far end
 
 
@@ -49,6 +49,11 @@ class Solids:
     links: tuple[Link, ...]
     floor_n_m: float | None = None  # a soft floor's stiffness, under each foot
     ridge_height_m: float = 0.0
+
+    def on_soft_floor(self, stiffness_n_m: float) -> "Solids":
+        """Leaves out the shanks' rods. One ends inside its foot, and would double the spring."""
+        links = (replace(x, touches_floor=False) if x.foot_radius_m else x for x in self.links)
+        return replace(self, links=tuple(links), floor_n_m=stiffness_n_m)
 
 
 class NoWindow(InputError):

@@ -36,8 +36,9 @@ class Mujoco(Engine):
 
     def __init__(self, solids: Solids, step_s: float, gui: bool) -> None:
         self.model = _specification(solids, step_s, gui).compile()
+        self._damping_per_s = 2 / (self.model.pair_solimp[0, 1] * _CONTACT_S)
         if solids.floor_n_m:
-            _soften(self.model, solids.floor_n_m)
+            _soften(self.model, solids.floor_n_m, self._damping_per_s)
         self.data = data = mujoco.MjData(self.model)
         # Views, which each step updates. The torso's free joint comes first.
         self.angles_rad, self.speeds_rad_s = data.qpos[7:], data.qvel[6:]
@@ -49,8 +50,7 @@ class Mujoco(Engine):
     ) -> None:
         mujoco.mj_resetData(self.model, self.data)
         self.model.pair_friction[:, :2] = friction
-        damping_per_s = 2 / (self.model.pair_solimp[0, 1] * self.model.pair_solref[0, 0])
-        self._lift_per_s = float(friction * damping_per_s)
+        self._lift_per_s = float(friction * self._damping_per_s)
         quaternion = np.empty(4)
         mujoco.mju_euler2Quat(quaternion, np.array(rotation, float), "XYZ")
         self.data.qpos = [*position_m, *quaternion, *angles_rad]
@@ -120,6 +120,8 @@ def _specification(solids: Solids, step_s: float, visible: bool) -> Any:
         shapes = [body.add_geom(rgba=_LEG_COLOUR, **shape) for shape in _shapes(link, visible)]
         if link.touches_floor:
             touching += shapes
+        elif link.foot_radius_m:
+            touching.append(shapes[-1])
     # Listing what may touch is quicker than having MuJoCo search for it at every step.
     floor = _add_floor(spec, solids.ridge_height_m, visible)
     for number, geom in enumerate(floor + touching):
@@ -147,11 +149,21 @@ def _armature(rotor: Rotor) -> float:
     return rotor.inertia_kg_m2 if rotor.lead is None else 0.0
 
 
-def _soften(model: Any, stiffness_n_m: float) -> None:
-    """Gives each contact the impedance at which a foot feels about this stiffness."""
-    give = 1 / (model.body_invweight0[-1, 0] * stiffness_n_m * SOFT_FLOOR_S**2)
-    model.pair_solimp[:, :2] = np.clip(1 - give, 0.1, 0.99)
-    model.pair_solref[:, 0] = SOFT_FLOOR_S
+def _soften(model: Any, stiffness_n_m: float, damping_per_s: float) -> None:
+    """Makes each contact a spring of this stiffness, which grips as a hard floor does.
+
+    A contact's force is its reference acceleration over its regulariser, which is the inverse
+    mass times (1 - impedance) / impedance. Friction's regulariser is less by `impratio`.
+    """
+    hard = model.pair_solimp[0, 1]
+    regulariser = damping_per_s / (2 * SOFT_FLOOR_S * stiffness_n_m)
+    geoms_per_kg = model.body_invweight0[model.geom_bodyid, 0]
+    per_kg = geoms_per_kg[model.pair_geom1] + geoms_per_kg[model.pair_geom2]
+    impedance = np.minimum(per_kg / (per_kg + regulariser), mujoco.mjMAXIMP)
+    model.pair_solimp[:, :2] = impedance[:, None]
+    model.pair_solref[:, 0] = -stiffness_n_m * regulariser * impedance
+    model.pair_solref[:, 1] = -damping_per_s * impedance
+    model.opt.impratio = max(regulariser * hard / ((1 - hard) * geoms_per_kg[-1]), 1)
 
 
 def _inertial(mass_kg: float, centre_m: Any, inertia_kg_m2: Triple) -> dict[str, Any]:
