@@ -1,5 +1,6 @@
 """The servo catalogue: each figure, where it comes from, and how far a real servo may be off."""
 
+import re
 from typing import NamedTuple
 
 
@@ -124,6 +125,36 @@ CATALOGUE = {
 P_GAINS = {"sts3215": 32, "xl330": 400, "xl430": 640}
 MAX_P_GAINS = {"sts3215": 254, "xl330": 16383, "xl430": 16383}
 
-# Servos that speak a protocol of their own, and its driver. All the rest take a pulse.
-BUS_DRIVERS = {"sts3215": "feetech", "xl330": "dynamixel", "xl430": "dynamixel"}
-NO_DRIVER = ("lx16a", "scs0009")  # a protocol of their own, which robotrl does not speak
+# Servos that speak a protocol of their own, by how their names begin. All the rest take a pulse.
+BUS_DRIVERS = {r"sts32(15|50)": "feetech", r"2?x[lcmhdw](33[05]|430|540)": "dynamixel"}
+# LewanSoul's and Hiwonder's, Feetech's others, older Dynamixels, HerkuleX, Lynxmotion's.
+_OTHER_BUSES = (
+    r"lx\d|hx\d\d[a-z]|ht[sd]\d|(scs|sts|sms|hls)\d|sc(09|15)$|[amr]x\d\d(?!\d)|xl320|drs\d|lss"
+)
+_MAKERS = "dynamixel|robotis|feetech|waveshare|hiwonder|lewansoul|herkulex|towerpro|emax"
+
+
+def bus_driver(model: str) -> str | None:
+    """The driver that speaks this servo's protocol, if it has one and robotrl knows it."""
+    return next((driver for name, driver in BUS_DRIVERS.items() if _begins(name, model)), None)
+
+
+def takes_pulses(model: str) -> bool:
+    return not (bus_driver(model) or _begins(_OTHER_BUSES, model))
+
+
+def figures_of(model: str, torque_n_m: float, speed_rad_s: float) -> dict[str, Figure]:
+    """The catalogue's figures, or else those that follow from a data sheet's two."""
+    unlisted = hobby_servo(torque_n_m, speed_rad_s) | (_BUS if bus_driver(model) else {})
+    return CATALOGUE.get(model, unlisted)
+
+
+def plain_name(model: str) -> str:
+    """A servo's name without its maker's, and without spaces or dashes."""
+    name = re.sub(r"[-_ ]", "", model.lower())
+    name = re.sub(f"^({_MAKERS})+(?=.)", "", name)
+    return re.sub("^st(?=32)", "sts", name)  # as Waveshare sells them
+
+
+def _begins(pattern: str, model: str) -> bool:
+    return re.match(pattern, plain_name(model)) is not None

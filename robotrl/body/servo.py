@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from robotrl.body.catalogue import CATALOGUE, MAX_P_GAINS, P_GAINS, Figure, Source, hobby_servo
+from robotrl.body.catalogue import CATALOGUE, MAX_P_GAINS, P_GAINS, Figure, Source, figures_of
 from robotrl.errors import suggest
 from robotrl.files.schema import Number, Positive, Section, Word, refuse_key
 
@@ -83,7 +83,7 @@ class ServoEntry(Section):
                 f"unknown servo '{model}'. {suggest(model, CATALOGUE)} "
                 "For another servo, give stall_torque_n_m and speed_rad_s.",
             )
-        return hobby_servo(self.stall_torque_n_m, self.speed_rad_s)
+        return figures_of(model, self.stall_torque_n_m, self.speed_rad_s)
 
 
 class Servo(Section):
@@ -130,7 +130,7 @@ class Servo(Section):
     @property
     def figures(self) -> dict[str, Figure]:
         """Each figure with its source and its range. One from the robot file is little doubted."""
-        listed = CATALOGUE.get(self.model) or hobby_servo(self.stall_torque_n_m, self.speed_rad_s)
+        listed = figures_of(self.model, self.stall_torque_n_m, self.speed_rad_s)
         figures = {}
         for key, usual in listed.items():
             value, low, high = getattr(self, key), 1 - _OWN_DOUBT, 1 + _OWN_DOUBT

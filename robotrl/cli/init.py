@@ -4,6 +4,7 @@ import sys
 from collections.abc import Collection, Mapping
 from dataclasses import fields
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option
@@ -12,10 +13,12 @@ from robotrl.cli import options, output
 from robotrl.errors import InputError, command
 
 if TYPE_CHECKING:
+    from robotrl.setup.guide import Questions
     from robotrl.setup.init import NewRobot
 
 _RULER, _EITHER, _MODEL = "By ruler", "By ruler or with --urdf", "With --urdf"
-_SERVO_KEYS = ("servo", "stall_torque_n_m", "speed_rad_s")
+_SERVO_KEYS = ("servo", "stall_torque_n_m", "speed_rad_s", "yes")
+_FEWEST_SERVOS = 8
 
 
 def _word(use: str, metavar: str, description: str) -> Any:
@@ -26,17 +29,27 @@ def _number(use: str, description: str) -> Any:
     return Option(metavar="N", parser=options.number, help=description, rich_help_panel=use)
 
 
-def _size(use: str, description: str, bare_unit: str = "m") -> Any:
-    def size(text: str) -> float:
-        from robotrl.setup.measuring import parse_size
-
+def _quantity(use: str, metavar: str, description: str, parser: str, *bare_unit: str) -> Any:
+    def parse(text: str) -> float:
         try:
-            return parse_size(text, bare_unit)
+            return float(resolve_name(f"robotrl.setup.{parser}")(text, *bare_unit))
         except ValueError as error:
             raise BadParameter(str(error)) from error
 
+    return Option(metavar=metavar, parser=parse, help=description, rich_help_panel=use)
+
+
+def _size(use: str, description: str, bare_unit: str = "m") -> Any:
     metavar = "LENGTH" if bare_unit == "m" else "MASS"
-    return Option(metavar=metavar, parser=size, help=description, rich_help_panel=use)
+    return _quantity(use, metavar, description, "measuring:parse_size", bare_unit)
+
+
+_TORQUE = _quantity(
+    _EITHER, "TORQUE", "Such as 21.5kgcm, 300ozin or 2.1.", "servo_sheet:parse_torque_n_m"
+)
+_SPEED = _quantity(
+    _EITHER, "SPEED", "Such as 0.14s/60, 70rpm or 7.5.", "servo_sheet:parse_speed_rad_s"
+)
 
 
 def _switch(use: str, flag: str, description: str) -> Any:
@@ -65,8 +78,12 @@ def init(
     shank_m: Annotated[float | None, _size(_EITHER, "From the last shaft to the foot.")] = None,
     mass_kg: Annotated[float | None, _size(_EITHER, "The whole robot, as weighed.", "kg")] = None,
     servo: Annotated[str | None, _word(_EITHER, "NAME", "mg90s, mg996r, sts3215, ...")] = None,
-    stall_torque_n_m: Annotated[float | None, _size(_EITHER, "The servo's own.")] = None,
-    speed_rad_s: Annotated[float | None, _number(_EITHER, "The servo's, unloaded.")] = None,
+    stall_torque_n_m: Annotated[float | None, _TORQUE] = None,
+    speed_rad_s: Annotated[float | None, _SPEED] = None,
+    yes: Annotated[bool, _switch(_EITHER, "--yes", "Keep an unlikely torque or speed.")] = False,
+    imu: Annotated[
+        bool | None, _switch(_EITHER, "--imu/--no-imu", "A tilt sensor is fitted.")
+    ] = None,
     knees: Annotated[
         str | None, _word(_EITHER, "WAY", "backward, forward, inward, outward.")
     ] = None,
@@ -105,7 +122,8 @@ def init(
         written = NewRobot(write_like(like, out), [], [])
         next_step = "Fill in your robot's sizes, masses and servo, then try it on the twin"
     elif urdf is not None:
-        written = _from_model(urdf, flags, out)
+        with output.guarding_stdout(as_json):
+            written = _from_model(urdf, flags, out)
     else:
         with output.guarding_stdout(as_json):
             written = _from_ruler(flags, out)
@@ -122,9 +140,9 @@ def init(
 
 
 def _from_model(urdf: Path, flags: dict[str, Any], out: Path) -> "NewRobot":
+    from robotrl.files.text import require_new
     from robotrl.runs.option import require_within
     from robotrl.setup.import_model import write_from_urdf
-    from robotrl.setup.init import choose_servo
     from robotrl.setup.urdf.overrides import Overrides
 
     keys = [field.name for field in fields(Overrides)]
@@ -133,18 +151,20 @@ def _from_model(urdf: Path, flags: dict[str, Any], out: Path) -> "NewRobot":
     require_within("--mass-kg", flags["mass_kg"], 0.01, 50)
     require_within("--shank-m", flags["shank_m"], 0.005, 1)
     require_within("--height-m", flags["height_m"], 0.005, 2)
-    if flags["servo"] is None:
+    person = _person()
+    if flags["servo"] is None and person is None:
         raise InputError("--servo: is needed, since a URDF's torques are rarely true. Add it.")
     flags["legs"] = tuple(name.strip() for name in (flags["legs"] or "").split(",") if name.strip())
-    servo = choose_servo(*(flags[key] for key in _SERVO_KEYS))
-    return write_from_urdf(urdf, servo, Overrides(**{key: flags[key] for key in keys}), out)
+    require_new(out)
+    known = flags | _electronics(flags, _FEWEST_SERVOS, person, flags["servo"] is None)
+    return write_from_urdf(urdf, known["servo"], Overrides(**{k: known[k] for k in keys}), out)
 
 
 def _from_ruler(flags: dict[str, Any], out: Path) -> "NewRobot":
     from robotrl.files.text import require_new
     from robotrl.runs.option import require_within
     from robotrl.runs.options import one_of
-    from robotrl.setup.init import choose_servo, write_measured
+    from robotrl.setup.init import write_measured
     from robotrl.setup.measuring import QUANTITIES, ask_for_the_rest, quantities
     from robotrl.setup.ruler import LAYOUTS, Measurements
 
@@ -157,22 +177,49 @@ def _from_ruler(flags: dict[str, Any], out: Path) -> "NewRobot":
     )
     needed = ["layout", *quantities(LAYOUTS.get(flags["layout"])), "servo"]
     missing = [_flag(key) for key in needed if flags[key] is None]
-    if missing and not (sys.stdin and sys.stdin.isatty()):
+    person = _person()
+    if missing and person is None:
         raise InputError(
             f"init: give either {', '.join(missing)}, or --like quad12, or --urdf FILE. At a "
             "terminal it asks for them."
         )
     require_new(out)
-    if flags["servo"] is not None:  # refused now, and not after the questions
-        choose_servo(*(flags[key] for key in _SERVO_KEYS))
-    known = ask_for_the_rest(flags)
+    known = ask_for_the_rest(flags, person) if person else flags
     layout = LAYOUTS[known["layout"]]
-    fitting = ["layout", *quantities(layout), *_SERVO_KEYS]
+    fitting = ["layout", *quantities(layout), *_SERVO_KEYS, "imu"]
     fitting += [] if layout.sprawls else ["knees", "linkage"]
     _allow(known, fitting, f"does not go with {layout.words}. Drop it.")
-    known |= {"layout": layout, "servo": choose_servo(*(known[key] for key in _SERVO_KEYS))}
+    known |= _electronics(known, layout.legs * layout.joints, person, bool(missing))
+    known |= {"layout": layout}
     known |= {"hip_m": known["hip_m"] or 0.0, "knees": known["knees"] or "backward"}
     return write_measured(Measurements(**{key: known[key] for key in keys}), out)
+
+
+def _person() -> "Questions | None":
+    from robotrl.setup.guide import Questions
+
+    return Questions() if sys.stdin and sys.stdin.isatty() else None
+
+
+def _electronics(
+    flags: dict[str, Any], servos: int, person: "Questions | None", is_interview: bool
+) -> dict[str, Any]:
+    """The servo and the IMU. Flags that are complete without the IMU's bring no question of it."""
+    from robotrl.body.catalogue import bus_driver
+    from robotrl.setup.measuring import ask_about_imu, ask_for_servo, settle_figures
+    from robotrl.setup.servo_sheet import choose_servo
+
+    name, imu = flags["servo"], flags["imu"]
+    if person and (name is None or flags["stall_torque_n_m"] is None):
+        name = ask_for_servo(person, name)
+    driver = bus_driver(name)
+    if imu and driver:
+        raise InputError(f"--imu: the {driver} driver reads only servos, and no IMU. Drop it.")
+    figures = settle_figures(flags | {"servo": name}, servos, person, flags["yes"])
+    servo = choose_servo(name, figures["stall_torque_n_m"], figures["speed_rad_s"])
+    if person and is_interview and imu is None and not driver:
+        imu = ask_about_imu(person)
+    return {"servo": servo, "imu": imu}
 
 
 def _allow(flags: Mapping[str, Any], allowed: Collection[str], refusal: str) -> None:

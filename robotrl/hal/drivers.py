@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
+from robotrl.body.catalogue import bus_driver, takes_pulses
 from robotrl.body.description import Body
 from robotrl.errors import InputError, suggest
+from robotrl.hal.marker import served_twin
 from robotrl.hal.robot import Robot
 from robotrl.hal.setup import Finding, Guide
 
@@ -57,9 +59,34 @@ def calibration_advice(body: Body) -> str:
     )
 
 
+def undriven_servos(body: Body) -> Finding | None:
+    """The problem, if the bridge would send pulses to servos that take none."""
+    models = sorted(servo.model for servo in body.servos if not takes_pulses(servo.model))
+    if not models or body.driver != "bridge" or (body.back_end or "").startswith("mini-pupper"):
+        return None
+    if driver := bus_driver(models[0]):
+        return Finding(
+            "driver",
+            f"{models[0]} servos take no pulses, which are all that the bridge driver sends",
+            f"Write `driver: {driver}` and `baud: 1000000`, with each servo's ID as its channel.",
+        )
+    return Finding(
+        "driver",
+        f"no driver speaks to {models[0]} servos, so this file suits only the twin",
+        "Tune it without --port, and export the gait with --format csv for your own program.",
+    )
+
+
+def require_driven(body: Body, port: str) -> None:
+    problem = undriven_servos(body)
+    if problem and not served_twin(port):
+        raise InputError(f"{body.name}, servo: {problem.detail}. {problem.remedy}")
+
+
 def open_robot(body: Body, port: str) -> Robot:
+    require_driven(body, port)
     return find_driver(body).connect(body, port)
 
 
 def has_sketch(body: Body) -> bool:
-    return body.driver == "bridge" and body.back_end in _ON_A_PCA9685
+    return body.driver == "bridge" and body.back_end in _ON_A_PCA9685 and not undriven_servos(body)

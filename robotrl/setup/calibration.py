@@ -6,7 +6,7 @@ from pathlib import Path
 
 from robotrl.body.description import Body
 from robotrl.errors import InputError, LinkLost, suggest
-from robotrl.hal.drivers import find_driver, open_robot
+from robotrl.hal.drivers import find_driver, open_robot, require_driven
 from robotrl.hal.guard import Guard
 from robotrl.hal.link import Link
 from robotrl.hal.mismatch import naming_mismatch
@@ -97,6 +97,7 @@ def calibrate(
 
 def _check_port(guide: Guide, port: str) -> None:
     """Open it for a moment, so that a wrong one is known before anyone fetches a stand."""
+    require_driven(guide.body, port)
     with naming_mismatch(guide.body, port) as notice, closing(Link(port, guide.body.baud)) as link:
         link.open()
     if notice:

@@ -9,7 +9,7 @@ from robotrl.errors import InputError, RobotError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.demand import MAX_DRIVE
 from robotrl.gait.family import GaitFamily
-from robotrl.hal.drivers import calibration_advice, find_driver
+from robotrl.hal.drivers import calibration_advice, find_driver, undriven_servos
 from robotrl.hal.link import Link
 from robotrl.hal.marker import served_twin
 from robotrl.hal.mismatch import SAME_ROBOT, twin_mismatch
@@ -19,11 +19,14 @@ from robotrl.hal.setup import Finding
 def check_file(body: Body, port: str | None) -> Iterator[Finding]:
     """Checks a robot file. An unknown driver is raised, like any fault that stops it loading."""
     find_driver(body)
+    undriven = undriven_servos(body)
     yield Finding(
         "robot file",
         f"{body.name}: {len(body.legs)} legs, {len(body.joints)} {model_names(body.servos)} "
-        f"servos, {body.mass_kg:.3g} kg, {body.driver} driver",
+        f"servos, {body.mass_kg:.3g} kg" + ("" if undriven else f", {body.driver} driver"),
     )
+    if undriven:
+        yield undriven
     yield from _servos(body)
     try:
         family = GaitFamily(body)

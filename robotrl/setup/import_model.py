@@ -9,7 +9,7 @@ from robotrl.errors import InputError
 from robotrl.files.text import require_new, write_new
 from robotrl.gait.family import Unwalkable
 from robotrl.setup.first_walk import FirstWalk, choose_stance
-from robotrl.setup.init import NewRobot, robot_name
+from robotrl.setup.init import NewRobot, electronics, robot_name
 from robotrl.setup.urdf.importer import Imported, import_urdf
 from robotrl.setup.urdf.limits import note_limits
 from robotrl.setup.urdf.overrides import Overrides
@@ -30,10 +30,18 @@ def write_from_urdf(urdf: Path, servo: Servo, overrides: Overrides, out: Path) -
     note_limits(walk.body, imported.stances.limits, notes)
     notes.guess(_LINKAGES, "linkage in the robot file, or `robotrl calibrate`")
     notes.guess("Channels run in the order above", "`robotrl calibrate`")
+    servos, guessed = electronics(walk.body, overrides.imu)
+    notes.guessed += guessed
     outcome = f"The starting gait {walk.outcome}"
     if not walk.is_sound:
         outcome += ". No stance tried did better: check --servo and --mass-kg, or give --height-m"
-    found = [*_summary(walk.body, imported.sprawling), *notes.found, *notes.on_meshes(), outcome]
+    found = [
+        *_summary(walk.body, imported.sprawling),
+        *servos,
+        *notes.found,
+        *notes.on_meshes(),
+        outcome,
+    ]
     remarks = [f"Worked out from {urdf.name} by `robotrl init`.", *[outcome] * (not walk.is_sound)]
     remarks += [f"Guess: {guess}" for guess in notes.guessed]
     write_new(out, robot_file(walk.body, [printable(remark) for remark in remarks]))
@@ -72,6 +80,5 @@ def _summary(body: Body, sprawling: bool) -> list[str]:
             for leg in body.legs
         ),
         f"At those angles, in degrees, the hips stand {1000 * height_m:.0f} mm above the feet",
-        f"{body.mass_kg:.3g} kg, on {body.servo.model} servos of "
-        f"{body.servo.stall_torque_n_m:g} N m and {body.servo.speed_rad_s:g} rad/s",
+        f"{body.mass_kg:.3g} kg in all",
     ]

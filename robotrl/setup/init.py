@@ -3,16 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
-from robotrl.body.catalogue import CATALOGUE, NO_DRIVER
+from robotrl.body.catalogue import CATALOGUE
 from robotrl.body.description import Body, find_robot_file, load_body
 from robotrl.body.editing import copy_of
-from robotrl.body.servo import Servo
-from robotrl.errors import InputError, suggest
 from robotrl.files.text import write_new
 from robotrl.gait.family import Unwalkable
-from robotrl.hal.drivers import find_driver
+from robotrl.hal.drivers import find_driver, undriven_servos
 from robotrl.setup.first_walk import choose_stance
 from robotrl.setup.ruler import TORSO_SHARE, Measurements, stances
 from robotrl.setup.urdf.writer import robot_file
@@ -41,20 +37,25 @@ def write_like(like: str, out: Path) -> Body:
     return load_body(out.absolute())
 
 
-def choose_servo(name: str, torque_n_m: float | None, speed_rad_s: float | None) -> Servo:
-    model = name.lower().replace("-", "").replace(" ", "")
-    if model not in CATALOGUE and (torque_n_m is None or speed_rad_s is None):
-        raise InputError(
-            f"--servo: '{name}' is unknown. {suggest(model, CATALOGUE)} For another servo, add "
-            "--stall-torque-n-m and --speed-rad-s from its data sheet."
+def electronics(body: Body, imu: bool | None) -> tuple[list[str], list[str]]:
+    """What was found and what was guessed of a new robot's servos, driver and sensors."""
+    servo, guessed = body.servo, []
+    figures = f"{servo.stall_torque_n_m:g} N m and {servo.speed_rad_s:g} rad/s"
+    found = [f"Its {servo.model} servos give {figures}"]
+    if problem := undriven_servos(body):
+        found.append(f"Not for a real robot: {problem.detail}")
+    elif body.driver != "bridge":
+        found.append(f"They use the {body.driver} driver, with IDs from 1")
+    elif servo.model not in CATALOGUE:
+        guessed.append(
+            f"The {servo.model} is a hobby servo, which takes pulses. Override: driver in the "
+            "robot file"
         )
-    given = {"model": model, "stall_torque_n_m": torque_n_m, "speed_rad_s": speed_rad_s}
-    try:
-        return Servo.model_validate({k: v for k, v in given.items() if v is not None})
-    except ValidationError as error:
-        problem = error.errors()[0]
-        flag = str(problem["loc"][0]).replace("model", "servo").replace("_", "-")
-        raise InputError(f"--{flag}: {problem['msg']}. Correct it.") from error
+    if imu is None and body.driver == "bridge":
+        guessed.append(
+            "It has no IMU, or any other sensor. Override: --imu, or sensors in the robot file"
+        )
+    return found, guessed
 
 
 def robot_name(out: Path) -> str:
@@ -72,12 +73,12 @@ def write_measured(sizes: Measurements, out: Path) -> NewRobot:
             f"init: with {what}, it cannot walk: {error}. Check the servo, mass and lengths."
         ) from error
     assert walk  # there is always a stance to try
-    found = [what, f"The starting gait {walk.outcome}"]
+    servos, guessed = electronics(walk.body, sizes.imu)
+    guessed += _GUESSES
+    found = [what, *servos, f"The starting gait {walk.outcome}"]
     if not walk.is_sound:
         found[-1] += ". No stance tried did better: check the servo, the mass and the lengths"
-    if sizes.servo.model in NO_DRIVER:
-        found.append(f"No driver speaks to {sizes.servo.model} servos, so it suits only the twin")
     zero = "thighs level and shanks" if sizes.layout.sprawls else "the legs"
     remarks = [f"Worked out from measurements by `robotrl init`. Zero has {zero} straight down."]
-    write_new(out, robot_file(walk.body, [*remarks, *(f"Guess: {each}" for each in _GUESSES)]))
-    return NewRobot(walk.body, found, list(_GUESSES), walk.remedy)
+    write_new(out, robot_file(walk.body, [*remarks, *(f"Guess: {each}" for each in guessed)]))
+    return NewRobot(walk.body, found, guessed, walk.remedy)

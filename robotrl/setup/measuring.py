@@ -1,16 +1,39 @@
 """The measurements that `init` needs: their ranges, and asking for those that no flag gave."""
 
+from collections.abc import Callable
+from difflib import get_close_matches
 from functools import partial
 from string import ascii_letters
 from typing import Any, NamedTuple
 
 from robotrl.bench.measure.distances import UNITS_M
-from robotrl.body.catalogue import CATALOGUE
+from robotrl.body.catalogue import CATALOGUE, takes_pulses
+from robotrl.errors import InputError
 from robotrl.files.text import parse_number
 from robotrl.setup.guide import Questions
-from robotrl.setup.ruler import KNEES, LAYOUTS, Layout
+from robotrl.setup.ruler import KNEES, LAYOUTS, NO_FIVE_BARS, Layout
+from robotrl.setup.servo_sheet import (
+    model_of,
+    parse_speed_rad_s,
+    parse_torque_n_m,
+    speed_doubt,
+    torque_doubt,
+)
 
 _UNITS_KG = {"g": 0.001, "kg": 1.0, "oz": 0.02835, "lb": 0.4536}
+_YES_OR_NO = {"y": "yes", "n": "no"}
+_FIGURES = {  # each one's question, how its answer is read, and an example for its flag
+    "stall_torque_n_m": (
+        "Its stall torque at your voltage, in kg cm (or add oz in, or N m):",
+        partial(parse_torque_n_m, bare_unit="kgcm"),
+        "21.5kgcm",
+    ),
+    "speed_rad_s": (
+        "Its speed at your voltage, in seconds for 60 degrees (or add rpm):",
+        partial(parse_speed_rad_s, bare_unit="s60"),
+        "0.14s/60 or 70rpm",
+    ),
+}
 
 
 class Quantity(NamedTuple):
@@ -37,9 +60,9 @@ def quantities(layout: Layout | None) -> list[str]:
     return [key for key in QUANTITIES if key != "hip_m" or not layout or layout.joints == 3]
 
 
-def ask_for_the_rest(given: dict[str, Any]) -> dict[str, Any]:
-    """Asks for whatever is None, by the flags' names. Knees are asked about with the layout."""
-    person, known = Questions(), dict(given)
+def ask_for_the_rest(given: dict[str, Any], person: Questions) -> dict[str, Any]:
+    """Asks for the sizes that are None, by the flags' names, and of knees with the layout."""
+    known = dict(given)
     if given["layout"] is None:
         kinds = {name: layout.words for name, layout in LAYOUTS.items()}
         person.tell("\n".join(f"  {name:<10} {words}" for name, words in kinds.items()))
@@ -48,21 +71,77 @@ def ask_for_the_rest(given: dict[str, Any]) -> dict[str, Any]:
             ways = {"": "backward"} | dict.fromkeys(KNEES, "")
             question = "Do its knees point backward, forward, inward or outward?"
             known["knees"] = known["knees"] or person.choose(question, ways) or "backward"
-            question = (
-                "Is each knee worked through a rod, by a servo that the thigh does not carry?"
-            )
-            yes_or_no = {"y": "yes", "n": "no"}
-            known["linkage"] = known["linkage"] or person.choose(question, yes_or_no) == "y"
+            known["linkage"] = known["linkage"] or _has_linkage(person)
     for key in quantities(LAYOUTS[known["layout"]]):
         if known[key] is None:
             quantity = QUANTITIES[key]
             prompt = f"{quantity.question}, in {quantity.unit}:"
             known[key] = person.ask(prompt, partial(_measured, quantity))
-    if known["servo"] is None:
-        others = "For another, give --servo, --stall-torque-n-m and --speed-rad-s."
-        person.tell(f"Servos: {', '.join(CATALOGUE)}.\n{others}")
-        known["servo"] = person.choose("Which does it have?", dict.fromkeys(CATALOGUE, ""))
     return known
+
+
+def _has_linkage(person: Questions) -> bool:
+    question = "Is each knee worked through a rod, by a servo that the thigh does not carry?"
+    answer = person.choose(question, _YES_OR_NO | {"5": "two cranks share each foot"})
+    if answer == "5":
+        raise InputError(f"init: its legs are five-bars. {NO_FIVE_BARS}")
+    return answer == "y"
+
+
+def ask_for_servo(person: Questions, name: str | None) -> str:
+    """Asks for a servo's name, unless it is given. One that is nearly a listed one is queried."""
+    if name is None:
+        person.tell(f"Servos: {', '.join(CATALOGUE)}. Or name any other, from its data sheet.")
+    model = model_of(name or person.ask("Which does it have?", _servo_name))
+    if model in CATALOGUE or not takes_pulses(model):
+        return model
+    for near in get_close_matches(model, [*filter(takes_pulses, CATALOGUE)], 1, cutoff=0.8):
+        if person.choose(f"Did you mean {near}?", _YES_OR_NO) == "y":
+            return near
+    return model
+
+
+def settle_figures(
+    given: dict[str, Any], servos: int, person: Questions | None, trusted: bool
+) -> dict[str, float | None]:
+    """The servo's torque and speed, asked for if they are needed and queried if unlikely.
+
+    With no person, an unlikely figure is refused unless it is `trusted`.
+    """
+    model, mass_kg = model_of(given["servo"]), given["mass_kg"]
+    doubts: dict[str, Callable[[float], str | None]] = {
+        "stall_torque_n_m": lambda n_m: torque_doubt(model, n_m, mass_kg and mass_kg / servos),
+        "speed_rad_s": partial(speed_doubt, model),
+    }
+    if person and model not in CATALOGUE and None in (given[key] for key in _FIGURES):
+        person.tell(f"{model} is not in the catalogue, so take two figures from its data sheet.")
+    figures = {}
+    for key, (prompt, parse, example) in _FIGURES.items():
+        value = given[key]
+        if value is None and person and model not in CATALOGUE:
+            value = person.ask(prompt, parse)
+        while value is not None and not trusted and (doubt := doubts[key](value)):
+            if person is None:
+                raise InputError(
+                    f"--{key.replace('_', '-')}: {doubt}. Give the data sheet's unit, as in "
+                    f"{example}. If the figure is right, add --yes."
+                )
+            if person.choose(f"{doubt}. Keep it?", _YES_OR_NO) == "y":
+                break
+            value = person.ask(prompt, parse)
+        figures[key] = value
+    return figures
+
+
+def ask_about_imu(person: Questions) -> bool:
+    question = "Is an IMU (a tilt sensor, such as an MPU6050) fitted and wired?"
+    return person.choose(question, _YES_OR_NO) == "y"
+
+
+def _servo_name(answer: str) -> str:
+    if not any(map(str.isalnum, answer)):
+        raise ValueError("Type the name on its label, such as mg90s")
+    return model_of(answer)
 
 
 def parse_size(text: str, bare_unit: str) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
-from robotrl.body.catalogue import BUS_DRIVERS
+from robotrl.body.catalogue import bus_driver
 from robotrl.body.description import Body, Wiring
 from robotrl.body.servo import Servo
 
@@ -35,6 +35,10 @@ LAYOUTS = {
 # For upright legs, the front knees and then the back ones: 1 points backward.
 KNEES = {"backward": (1, 1), "forward": (-1, -1), "inward": (1, -1), "outward": (-1, 1)}
 TORSO_SHARE = 0.6
+NO_FIVE_BARS = (
+    "A robot file cannot describe two cranks that share a foot, so robotrl cannot walk it. "
+    "It takes legs that are a chain of joints, with or without a rod to the knee."
+)
 
 _ROWS = {1: "front", 0: "middle", -1: "back"}
 _FOOT_RADIUS = 0.06  # of the leg's length
@@ -61,6 +65,7 @@ class Measurements:
     servo: Servo
     knees: str = "backward"
     linkage: bool = False  # each knee's servo sets the shank against the torso
+    imu: bool | None = None  # None if its owner has not said
 
     @property
     def foot_radius_m(self) -> float:
@@ -83,7 +88,7 @@ def stances(name: str, sizes: Measurements) -> Iterator[Body]:
     places = [(1, 1), *product(rows, [-1]), *product(rows[:0:-1], [1])]  # clockwise
     leg = _sprawling if layout.sprawls else _upright
     sprawled_deg = _LIFTS_DEG if layout.joints == 3 else _FLARES_DEG
-    driver = BUS_DRIVERS.get(sizes.servo.model)
+    driver = bus_driver(sizes.servo.model)
     for angle_deg in sprawled_deg if layout.sprawls else _BENDS_DEG:
         legs = [
             _leg(sizes, number, row, side, leg(sizes, row, side, angle_deg))
@@ -97,7 +102,9 @@ def stances(name: str, sizes: Measurements) -> Iterator[Body]:
         }
         content = {"format_version": 1, "name": name, "servo": sizes.servo, "torso": torso}
         bus = {"driver": driver, "baud": 1_000_000} if driver else {}
-        yield Body.model_validate(content | bus | {"legs": legs})
+        yield Body.model_validate(
+            content | bus | {"sensors": {"imu": bool(sizes.imu)}, "legs": legs}
+        )
 
 
 def _upright(sizes: Measurements, row: int, side: int, bend_deg: float) -> list[_Joint]:
@@ -154,7 +161,7 @@ def _leg(
     sizes: Measurements, number: int, row: int, side: int, joints: list[_Joint]
 ) -> dict[str, Any]:
     name = f"{'left' if side > 0 else 'right'}_{_ROWS[row]}"
-    first_channel = number * len(joints) + (sizes.servo.model in BUS_DRIVERS)  # IDs begin at 1
+    first_channel = number * len(joints) + bool(bus_driver(sizes.servo.model))  # IDs begin at 1
     hip_m = row * sizes.length_m / 2, side * sizes.width_m / 2, 0
     offsets_m = [hip_m, *(joint.link_m for joint in joints)]
     *origins_m, foot_m = ([round(part, 5) + 0 for part in offset] for offset in offsets_m)

@@ -64,9 +64,9 @@ def test_knees_point_the_way_asked(knees, front, back):
 
 def test_answers_in_any_unit_give_the_file_that_flags_do(tmp_path, monkeypatch, capsys):
     (tmp_path / "flags").mkdir()
-    init(out=tmp_path / "flags" / "r.yaml", linkage=True, **FLAGS)
+    init(out=tmp_path / "flags" / "r.yaml", linkage=True, imu=True, **FLAGS)
     assert "The starting gait walks at 0.0" in capsys.readouterr().out
-    answers = "dog12\n\ny\n0.14\n14cm\n70 mm\n20\n0,05 m\n70\n0.4 kg\nMG90S\n"
+    answers = "dog12\n\ny\n0.14\n14cm\n70 mm\n20\n0,05 m\n70\n0.4 kg\nMG90S\ny\n"
     monkeypatch.setattr(sys, "stdin", Keyboard(answers))
     monkeypatch.setattr("robotrl.setup.guide.flush_input", lambda: None)
     init(out=tmp_path / "r.yaml")

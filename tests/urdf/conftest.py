@@ -6,7 +6,7 @@ import pytest
 
 from robotrl.body.description import load_body
 from robotrl.setup.import_model import write_from_urdf
-from robotrl.setup.init import choose_servo
+from robotrl.setup.servo_sheet import choose_servo
 from robotrl.setup.urdf.importer import import_urdf
 from robotrl.setup.urdf.overrides import Overrides
 

@@ -7,7 +7,7 @@ import pytest
 
 from robotrl.errors import InputError
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.setup.init import choose_servo
+from robotrl.setup.servo_sheet import choose_servo
 from robotrl.setup.urdf.importer import import_urdf
 from robotrl.setup.urdf.limits import note_limits
 from robotrl.setup.urdf.overrides import Overrides
@@ -47,6 +47,42 @@ def test_spreading_a_mass_that_is_all_in_the_legs_loses_none(drafted, tmp_path):
     body, said = drafted(Builder(tmp_path, "dog").edit(f'"{LINK_KG}"', '"0.3"'))
     assert body.mass_kg == pytest.approx(TORSO_KG + 12 * 0.3, abs=0.002)
     assert "The torso has 60%" in said
+
+
+@pytest.mark.parametrize("torso_kg", [0, 0.005, TORSO_KG])
+def test_what_the_scales_add_goes_into_the_torso(torso_kg, drafted, tmp_path):
+    path = Builder(tmp_path, "dog").edit(f'"{TORSO_KG}"', f'"{torso_kg}"')
+    body, said = drafted(path, mass_kg=0.75)
+    assert {joint.mass_kg for joint in body.joints} == {LINK_KG}
+    assert body.torso.mass_kg == 0.606
+    assert "the torso gets the rest, 0.606 kg" in said
+
+
+def test_a_robot_lighter_than_its_model_keeps_its_proportions(drafted, tmp_path):
+    body, _ = drafted(Builder(tmp_path, "dog").path, mass_kg=(TORSO_KG + 12 * LINK_KG) / 2)
+    assert (body.torso.mass_kg, body.joints[0].mass_kg) == (TORSO_KG / 2, LINK_KG / 2)
+
+
+def test_a_bare_frame_outweighs_servos_that_are_not_listed(tmp_path):
+    servo = choose_servo("ds3235", 3.4, 8)
+    result = import_urdf(Builder(tmp_path, "dog").path, "r", servo, Overrides())
+    assert result.stances.draft.mass_kg > 12 * 0.06
+
+
+@pytest.mark.parametrize("imu", [None, False, True])
+def test_no_sensor_is_guessed(imu, drafted, tmp_path):
+    body, _ = drafted(Builder(tmp_path, "cat").path, imu=imu)
+    assert [key for key, fitted in body.sensors if fitted] == ["imu"] * bool(imu)
+
+
+@pytest.mark.parametrize("pattern", ["{row}_{side}", "{side}{index}", "{row}{index}"])
+def test_names_choose_the_line_of_a_robot_wider_than_long(pattern, drafted, tmp_path):
+    file = Builder(tmp_path, "spider")  # long in x, and named as if it faced +y
+    for index, (leg, names) in enumerate(zip(file.legs, file.joint_names, strict=True)):
+        x, y, _ = leg.points[0]
+        words = {"row": "front" if y > 0 else "rear", "side": "right" if x > 0 else "left"}
+        file.edit(f'"{names[0]}"', f'"{pattern.format(**words, index=index)}"')
+    assert "Forward is +y, as the legs' names" in drafted(file.path)[1]
 
 
 def test_a_link_with_no_mass_weighs_a_servo(drafted, tmp_path):

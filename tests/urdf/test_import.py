@@ -176,9 +176,3 @@ def test_the_hexapod_starts_on_alternating_tripods():
         frozenset({"right_front", "left_middle", "right_back"}),
     }
     assert first_step("hexapod").speed_m_s > 0.03
-
-
-def test_a_servo_with_no_driver_is_said_to_suit_only_the_twin(drafted, tmp_path):
-    path = Builder(tmp_path, "dog").path
-    for model in ("lx16a", "mg90s"):
-        assert ("only the twin" in drafted(path, model)[1]) == (model == "lx16a")

@@ -1,15 +1,17 @@
 import re
+from itertools import product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from robotrl.errors import InputError
-from robotrl.setup.init import choose_servo
+from robotrl.setup.servo_sheet import choose_servo
 from robotrl.setup.urdf.elements import MAX_BYTES
 from robotrl.setup.urdf.importer import import_urdf
 from robotrl.setup.urdf.overrides import Overrides
-from tests.urdf.builder import Builder
+from tests.urdf.builder import Builder, Chain, Y
 
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 JOINT = '<joint name="{0}{1}" type="fixed"><parent link="{0}"/><child link="{1}"/></joint>'
@@ -55,7 +57,6 @@ def test_a_bad_file_is_refused_with_its_cause(message, imported, out, tmp_path):
         "r2d2.urdf",
         "humanoid/humanoid.urdf",
         "franka_panda/panda.urdf",
-        "quadruped/minitaur.urdf",  # its legs are five-bar linkages
     ],
 )
 def test_what_does_not_walk_on_plain_legs_is_refused(model, imported, pybullet_models):
@@ -80,6 +81,26 @@ def test_what_does_not_walk_on_plain_legs_is_refused(model, imported, pybullet_m
 def test_flags_that_cannot_be_met_are_refused(flags, message, imported, tmp_path):
     with pytest.raises(InputError, match=message):
         imported(Builder(tmp_path, "dog").path, **flags)
+
+
+def test_minitaur_is_named_a_five_bar(drafted, pybullet_models):
+    with pytest.raises(InputError, match="two cranks of one five-bar leg"):
+        drafted(pybullet_models / "quadruped/minitaur.urdf")
+
+
+@pytest.mark.parametrize(
+    ("feet", "names_legs"), [("link", False), ("link", True), ("missing mesh", False)]
+)
+def test_a_five_bar_left_open_is_not_eight_legs(feet, names_legs, drafted, tmp_path, monkeypatch):
+    def halves(_build):
+        for x, y, way in product((0.07, -0.07), (0.04, -0.04), (1, -1)):
+            points = [[x + way * 0.01, y, 0], [x + way * 0.04, y, -0.02], [x, y, -0.07]]
+            yield Chain(list(np.array(points)), [Y, Y], [(-1, 1)] * 2)
+
+    monkeypatch.setattr("tests.urdf.builder.legs_of", halves)
+    file = Builder(tmp_path, "five-bar", feet=feet)
+    with pytest.raises(InputError, match="two cranks of one five-bar leg"):
+        drafted(file.path, legs=tuple(names[0] for names in file.joint_names[::2] if names_legs))
 
 
 def test_a_leg_with_a_linkage_is_refused(imported, tmp_path):

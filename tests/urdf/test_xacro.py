@@ -7,6 +7,7 @@ from robotrl.errors import InputError
 from robotrl.setup.urdf.child import read_in_child
 from robotrl.setup.urdf.formats import read_robot
 from robotrl.setup.urdf.overrides import Notes
+from tests.urdf.builder import Builder
 
 LEG = """<xacro:macro name="leg" params="name x side:=1 *foot">
 <xacro:property name="y" value="${side * sizes.hips['width'] / 2}"/>
@@ -142,3 +143,10 @@ def test_work_that_would_not_end_is_stopped(inside, tmp_path, monkeypatch):
 def test_a_reader_that_does_not_answer_is_stopped(tmp_path):
     with pytest.raises(InputError, match="not read within the limit"):
         read_in_child("macros:expand", write(tmp_path / "r.xacro", ""), limit_s=0.01)
+
+
+def test_prefixes_need_no_declaration(in_process, drafted, tmp_path):
+    file = Builder(tmp_path, "cat")
+    (tmp_path / "mass.xacro").write_text('<robot><xacro:property name="kg" value="0.3"/></robot>')
+    file.edit('<robot name="r">', '<robot name="r"><xacro:include filename="mass.xacro"/>')
+    assert drafted(file.edit('"0.25"', '"${kg}"'))[0].torso.mass_kg == 0.3

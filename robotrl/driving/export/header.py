@@ -18,7 +18,7 @@ from robotrl.gait.cycle import Cycle
 from robotrl.gait.demand import Demand
 from robotrl.gait.gait_set import GaitSet
 from robotrl.gait.nominal_speed import foot_motion
-from robotrl.hal.drivers import has_sketch
+from robotrl.hal.drivers import has_sketch, undriven_servos
 from robotrl.setup.firmware import sketch_in
 
 _STEADY_M = 0.5  # by default the walk fits on a table
@@ -54,6 +54,8 @@ def export_sketch(
 
 
 def _no_sketch(body: Body) -> str:
+    if problem := undriven_servos(body):
+        return f"There is no sketch for {body.name}: {problem.detail}."
     instead = f"{body.back_end} back end" if body.driver == "bridge" else f"{body.driver} driver"
     return (
         f"There is no sketch for {body.name}, which uses the {instead}. A sketch drives only hobby "
@@ -73,7 +75,8 @@ def _export(
     cycles = max(math.floor(_STEADY_M / max(cycle_m, _STEADY_M / _MOST_CYCLES)), 1)
     if not has_sketch(body):
         note = f"{_no_sketch(body)} The header has the angles and their limits."
-        header = _header(body, cycle, cycles, heat, has_pulses=body.driver == "bridge")
+        has_pulses = body.driver == "bridge" and not undriven_servos(body)
+        header = _header(body, cycle, cycles, heat, has_pulses)
         return header, ExportResult({}, (note,))
     header = _header(body, cycle, cycles, heat, has_pulses=True)
     texts, error_deg = sketch_files(body, cycle, steering, heat_of)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from robotrl.body.catalogue import BUS_DRIVERS, NO_DRIVER
+from robotrl.body.catalogue import bus_driver
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
 from robotrl.body.servo import Servo
@@ -86,23 +86,21 @@ def _import(
     scale = overrides.scale or _scale(limbs, notes)
     if overrides.shank_m:
         named = {name: leg.with_shank(overrides.shank_m / scale) for name, leg in named.items()}
-    legs, model = list(named.values()), known["servo"].model
+    legs, servo = list(named.values()), known["servo"]
     held = bearing_joints(root, legs)
     _note_guesses(root, legs, held, scale, notes)
     frame, size_m = _torso_box(root, legs, shapes, _Transform(rotation, scale, np.zeros(3)), notes)
     hips_m = frame.place(np.array([leg.hip for leg in legs]))
     reach_m = np.linalg.norm(np.ptp(hips_m, axis=0)) + scale * max(leg.length for leg in legs)
-    masses = find_masses(root, legs, float(reach_m), model, len(held), overrides.mass_kg, notes)
-    limits = [Limits.of(part, model) for leg in legs for part in leg.parts]
-    driver = BUS_DRIVERS.get(model)
-    if model in NO_DRIVER:
-        notes.found.append(f"No driver speaks to {model} servos, so this file suits only the twin")
+    masses = find_masses(root, legs, float(reach_m), servo, len(held), overrides.mass_kg, notes)
+    limits = [Limits.of(part, servo.model) for leg in legs for part in leg.parts]
+    driver = bus_driver(servo.model)
     entries = _legs(named, frame, masses, limits, first_channel=1 if driver else 0)
     content = known | ({"driver": driver, "baud": 1_000_000} if driver else {})
     content |= {
         "format_version": 1,
         "torso": _torso(frame, size_m, masses, notes),
-        "sensors": {} if driver else {"imu": True, "range": True},
+        "sensors": {"imu": bool(overrides.imu)},
         "legs": entries,
     }
     if held:

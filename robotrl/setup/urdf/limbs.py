@@ -1,7 +1,7 @@
 """Telling legs from heads, tails, arms and wheels, and finding each leg's foot."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from robotrl.body.kinematics import Array
 from robotrl.errors import suggest
+from robotrl.setup.ruler import NO_FIVE_BARS
 from robotrl.setup.urdf.overrides import Unsuitable, listed
 from robotrl.setup.urdf.parts import RigidPart
 from robotrl.setup.urdf.shapes import Shapes
@@ -18,6 +19,7 @@ _DRIVEN = 3
 _MOST_LIMBS = 32
 _MOST_JOINTS = 4  # an ankle can be held still
 _FOOT_RADIUS = 0.1  # of the shank, where no ball gives it
+_TOUCHING = 0.15  # of a limb's length
 _WALKERS = "robotrl takes four, six or eight legs of two or three turning joints"
 
 
@@ -80,13 +82,36 @@ class Limb:
         set_alike = abs(self.parts[0].axis @ other.parts[0].axis) > 0.4
         return bool(set_alike and np.allclose(ours, theirs, atol=0.35))
 
+    def shares_a_foot(self, other: "Limb") -> bool:
+        """Whether the two begin side by side and end at one point, as a five-bar's halves do."""
+        meet = np.linalg.norm(self.foot - other.foot) < _TOUCHING * self.length
+        return bool(meet and self._is_beside(other, 0.75))
+
+    def is_twinned_with(self, other: "Limb") -> bool:
+        """Whether the two are too close to be two legs, wherever their rods are drawn to end."""
+        lacks_foot = bool(self.foot_guess or other.foot_guess)
+        is_near = self._is_beside(other, 0.4 if lacks_foot else _TOUCHING)
+        return is_near and len(self.parts) == len(other.parts) == 2
+
+    def _is_beside(self, other: "Limb", within: float) -> bool:
+        """Whether both are cranks with rods, in one plane, and this share of a length apart."""
+        ours, theirs = self.parts[-2], other.parts[-2]
+        in_line = (abs(ours.axis @ p.axis) > PARALLEL for p in (self.parts[-1], *other.parts[-2:]))
+        return bool(
+            ours is not theirs
+            and all(in_line)
+            and abs((self.parts[-1].origin - other.parts[-1].origin) @ ours.axis)
+            < _TOUCHING * self.length
+            and np.linalg.norm(ours.across(theirs.origin)) < within * self.length
+        )
+
 
 def find_legs(root: RigidPart, shapes: Shapes, named: tuple[str, ...]) -> list[Limb]:
     """The largest set of limbs that are built alike, unless the user names the legs."""
+    found = [limb for top in _limb_roots(root) if (limb := _limb(top, shapes))]
     if named:
         limbs = [_named_limb(root, shapes, name) for name in dict.fromkeys(named)]
     else:
-        found = [limb for top in _limb_roots(root) if (limb := _limb(top, shapes))]
         require_count(found, most=_MOST_LIMBS)
         alike_sets = [[other for other in found if limb.resembles(other)] for limb in found]
         limbs = max(
@@ -96,12 +121,18 @@ def find_legs(root: RigidPart, shapes: Shapes, named: tuple[str, ...]) -> list[L
         )
         if len(limbs) < 4:  # front and hind legs may be built differently
             limbs = [limb for limb, alike in zip(found, alike_sets, strict=True) if len(alike) > 1]
+    for limb, other in product(limbs, found):
+        if limb.shares_a_foot(other) or (not named and limb.is_twinned_with(other)):
+            raise Unsuitable(
+                f"{limb.name} and {other.name} are two cranks of one five-bar leg. {NO_FIVE_BARS}"
+            )
     require_count(limbs, most=10)
     for part in (part for limb in limbs for part in limb.parts):
         if part.mimics:
             raise Unsuitable(
-                f"{part.name} mimics another joint or has no actuator, as in a linkage. Describe "
-                "the legs as plain chains, and then add the linkage to the robot file."
+                f"{part.name} mimics another joint or has no actuator, as in a linkage. If a rod "
+                "works the knee, describe the legs as plain chains, and then add the linkage to "
+                "the robot file. A five-bar leg, whose two cranks share a foot, cannot be added."
             )
     return limbs
 

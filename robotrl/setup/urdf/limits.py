@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from robotrl.body.catalogue import BUS_DRIVERS
+from robotrl.body.catalogue import bus_driver
 from robotrl.body.description import Body
 from robotrl.setup.urdf.overrides import Notes
 from robotrl.setup.urdf.parts import RigidPart
@@ -25,7 +25,7 @@ class Limits:
     @classmethod
     def of(cls, part: RigidPart, servo: str) -> "Limits":
         low, high = (100 * min(max(math.degrees(end), -360), 360) for end in part.range_rad)
-        travel_deg = _BUS_TRAVEL_DEG if servo in BUS_DRIVERS else _HOBBY_TRAVEL_DEG
+        travel_deg = _BUS_TRAVEL_DEG if bus_driver(servo) else _HOBBY_TRAVEL_DEG
         is_real = part.limits_rad is not None
         return cls(
             math.ceil(low - 1e-4) / 100,

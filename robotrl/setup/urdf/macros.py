@@ -7,7 +7,7 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
-from xml.dom import minidom
+from xml.dom import expatbuilder, minidom
 
 import xacro
 import yaml
@@ -82,7 +82,7 @@ class _Expansion:
         }.items():
             getattr(xacro, name)  # a version without it must fail, not run the file
             setattr(xacro, name, replacement)
-        document = minidom.parseString(read_xml(self._path).lstrip())
+        document = _document(read_xml(self._path).lstrip())
         xacro.process_doc(document, mappings=self._arguments)
         text = document.toxml()
         if len(text) > MAX_BYTES:
@@ -161,7 +161,7 @@ class _Expansion:
     def _parse(self, _source: None, filename: str) -> minidom.Document:
         if (text := self._includes.xml(Path(filename))) is None:
             self.missing.append(Path(filename).name[:80])
-        return minidom.parseString(text or "<robot/>")
+        return _document(text or "<robot/>")
 
     def _load_yaml(self, filename: str) -> Any:
         path = Path(xacro.abs_filename_spec(filename))
@@ -176,6 +176,11 @@ class _Expansion:
         for unit in xacro.ConstructUnits:
             Loader.add_constructor(unit.value.tag, unit.constructor)
         return xacro.YamlListWrapper.wrap(yaml.load(read_text(admitted, MAX_YAML_BYTES), Loader))
+
+
+def _document(text: str) -> minidom.Document:
+    """Prefixes are taken as written, as xacro takes them, so none needs to be declared."""
+    return expatbuilder.parseString(text, namespaces=False)
 
 
 def _fatal(*words: object) -> None:

@@ -13,6 +13,7 @@ from robotrl.setup.urdf.overrides import Notes, Overrides, Unsuitable
 _Z_IS_UP = 0.45  # URDF's convention, as the share of a leg's length that it takes to outweigh it
 _MOST_GUESSED = 0.25  # what guessed feet can count for against it
 _CENTRE_LINE = 0.2  # of the widest hip's distance from it
+_NAMES = 4  # what they count for, against the logarithm of the torso's length over its width
 # What a word in a name says: forward, and left.
 _HINTS = {
     **dict.fromkeys(("front", "fore", "anterior"), (1, 0)),
@@ -127,7 +128,7 @@ def _long_axis(legs: list[Limb], up: Array) -> Array:
     hips -= np.outer(hips @ up, up)
 
     def score(forward: Array) -> float:
-        """A score that favours a mirror line between the legs, along the torso and along x."""
+        """Favours a mirror line between the legs: as their names say, along the torso, along x."""
         left = np.cross(up, forward)
         sides = np.sign(sideways(legs, left))
         length, width = np.ptp(hips @ forward) + 1e-9, np.ptp(hips @ left) + 1e-9
@@ -135,7 +136,8 @@ def _long_axis(legs: list[Limb], up: Array) -> Array:
         mismatch = np.linalg.norm(mirrored[:, None] - hips, axis=2).min(axis=1).mean()
         unpaired = abs(sides.sum()) + (sides == 0).sum()
         shape = np.log(length / width) - 10 * mismatch / max(length, width)
-        return float(shape - unpaired + 0.25 * abs(forward[0]))
+        named = _NAMES * abs(_named_forward(legs, forward, up))
+        return float(shape + named - unpaired + 0.25 * abs(forward[0]))
 
     lines = [direction_across(np.cross(a - b, up), up) for a, b in combinations(hips, 2)]
     return _snapped(max(lines, key=score), within_deg=5)
@@ -143,14 +145,9 @@ def _long_axis(legs: list[Limb], up: Array) -> Array:
 
 def _front(legs: list[Limb], line: Array, up: Array, notes: Notes) -> Array:
     """The forward direction, guessed from hints: a robot can walk either way along its line."""
-    positions = _centred_hips(legs) @ np.transpose([line, np.cross(up, line)])
-    by_words, by_initials = (
-        (np.array([_hint(leg, meanings) for leg in legs]) * np.sign(positions)).sum()
-        for meanings in (_HINTS, _INITIALS)
-    )
-    named = by_words or by_initials
+    named = _named_forward(legs, line, up)
     knees = {_knee_side(leg, np.cross(up, line)) for leg in legs if not sprawls(leg, up)}
-    if abs(named) >= len(legs) / 2:
+    if named:
         sign, reason = np.sign(named), "as the legs' names suggest"
     elif knees in ({1}, {-1}):
         sign, reason = -knees.pop(), "so that the knees point backward"
@@ -160,6 +157,17 @@ def _front(legs: list[Limb], line: Array, up: Array, notes: Notes) -> Array:
     forward: Array = line * sign
     notes.guess(f"Forward is {in_words(forward)}, {reason}", f"--forward={in_words(-forward)}")
     return forward
+
+
+def _named_forward(legs: list[Limb], line: Array, up: Array) -> float:
+    """How far the legs' names agree that this is forward, from -2 to 2. It is 0 if few say."""
+    positions = _centred_hips(legs) @ np.transpose([line, np.cross(up, line)])
+    by_words, by_initials = (
+        (np.array([_hint(leg, meanings) for leg in legs]) * np.sign(positions)).sum()
+        for meanings in (_HINTS, _INITIALS)
+    )
+    agreement = float(by_words or by_initials) / len(legs)
+    return agreement if abs(agreement) >= 0.5 else 0.0
 
 
 def _hint(leg: Limb, meanings: dict[str, tuple[int, int]]) -> Array:

@@ -16,6 +16,7 @@ class Overrides:
     shank_m: float | None = None
     height_m: float | None = None
     ignore_limits: bool = False
+    imu: bool | None = None
 
 
 @dataclass

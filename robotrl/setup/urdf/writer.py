@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from robotrl.body.catalogue import BUS_DRIVERS, CATALOGUE
+from robotrl.body.catalogue import CATALOGUE, bus_driver
 from robotrl.body.description import Body, HeldJoint, Joint
 from robotrl.body.servo import Servo
 
@@ -57,7 +57,7 @@ def _own_figures(servo: Servo) -> dict[str, Any]:
 
 
 def _wiring(body: Body, joint: Joint | HeldJoint) -> dict[str, Any]:
-    unused = {"zero_us", "us_per_deg"} if body.servo.model in BUS_DRIVERS else {"zero_steps"}
+    unused = {"zero_us", "us_per_deg"} if bus_driver(body.servo.model) else {"zero_steps"}
     return joint.wiring.model_dump(exclude=unused, exclude_none=True)
 
 

@@ -39,8 +39,8 @@ class BusServo(ABC):
         self._strained_s = 0.0
         self._deferred: tuple[int, bytes] | None = None
         numbers = {name: number for number, name in family.catalogue.items()}
-        self[family.model] = numbers.get(model.lower(), min(family.catalogue))
-        self.stored_gain = P_GAINS[family.catalogue[self[family.model]]]
+        self[family.model] = numbers.get(model, min(family.feedback.keys() - family.catalogue))
+        self.stored_gain = P_GAINS[model if model in numbers else min(numbers)]
         self[self.id_register] = servo_id
         self[family.firmware] = firmware
         self[family.max_position] = STEPS_PER_TURN - 1
