@@ -22,7 +22,7 @@ _MOST_OFF = 3  # times a listed servo's figure. A slip of the unit is ten times 
 _TORQUE_RANGE_N_M = (0.03, 7.0)  # from a 2 g servo to one of 70 kg cm
 _MOST_BUS_TORQUE_N_M = 12.0
 _SPEED_RANGE_RAD_S = (2.0, 25.0)
-_MOST_N_M_KG = 45  # of a robot's mass, over all its servos. One with STS3250s has about 37
+_MOST_N_M_KG = 45  # all its servos together, for each kg of a robot. A generous guess
 
 
 def parse_torque_n_m(text: str, bare_unit: str = "nm") -> float:
@@ -43,7 +43,8 @@ def parse_speed_rad_s(text: str, bare_unit: str = "rads") -> float:
 
 def model_of(name: str) -> str:
     """The name under which the catalogue has this servo, if it does."""
-    full = _FULL_NAMES.fullmatch(model := plain_name(name))
+    model = plain_name(name)
+    full = _FULL_NAMES.fullmatch(model)
     return next(filter(None, full.groups())) if full else model
 
 
