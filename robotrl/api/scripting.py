@@ -167,7 +167,7 @@ def tune(robot: Any = None, world: Any = None, seed: Any = 0, **keywords: Any) -
     given = checked_keywords(tune, first | keywords, [*first, *names, *BENCH_KEYWORDS])
     folder = _pop_folder(given)
     options = TuneOptions(**{name: given.pop(name) for name in names if name in given})
-    setup = describe_bench(**given, gaits=[options.start] if isinstance(options.start, str) else [])
+    setup = describe_bench(**given, gaits=options.named_gaits)
     return _tuned(tuning.tune(setup, options, folder, _operator(setup.config.port)))
 
 

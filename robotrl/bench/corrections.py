@@ -39,6 +39,7 @@ def reach_m(run: Run, trial: Trial, table: Cycle | None = None) -> float:
     if trial.gait:
         pace = run.space.family.top_speed_m_s(trial.gait)
     else:
+        table = run.compared_gaits[0].table or table
         pace = foot_motion(run.space.family.kinematics, table).top_m_s
     return furthest_m(pace, trial.stride_time_s)
 

@@ -19,7 +19,7 @@ class Evidence:
     run: Run
     gait: NamedGait
     walks: Sequence[Trial]
-    checks: Sequence[Comparison]  # that judged it against the start
+    checks: Sequence[Comparison]  # that judged it against the first gait
 
     @property
     def has_fallen(self) -> bool:
@@ -80,7 +80,7 @@ class Handover:
     """The two gaits of a run's best check, and which of them the user is to have."""
 
     run: Run  # as of that check
-    start: Evidence
+    start: Evidence  # or the existing gait, which then takes its place in all of this
     tuned: Evidence
 
     @property
@@ -89,8 +89,9 @@ class Handover:
 
     @property
     def gait(self) -> NamedGait | None:
-        """The tuned gait, or else the start, or nothing."""
-        return next((each.gait for each in (self.tuned, self.start) if not each.reasons), None)
+        """The tuned gait, or else the start, or nothing. A table or a skill is no gait file."""
+        sound = (each.gait for each in (self.tuned, self.start) if not each.reasons)
+        return next((gait for gait in sound if gait.has_parameters), None)
 
     @property
     def outlook(self) -> RobustnessEstimate | None:
@@ -103,6 +104,10 @@ class Handover:
         if self.is_tuned:
             return None
         why, start_why = (", and ".join(each.reasons) for each in (self.tuned, self.start))
+        if against := self.run.spec.against:
+            if start_why:
+                return f"No gait is kept: the tuned gait {why}. {against.name} {start_why}."
+            return f"Keep your existing gait, {against.name}: the tuned gait {why}."
         if self.tuned.gait.parameters == self.start.gait.parameters and why == start_why:
             return f"No gait is kept: the run's gait {why}."
         is_steering = self.run.spec.trains_reflex
@@ -157,7 +162,7 @@ def _walks(view: Run, gait: NamedGait) -> list[Trial]:
         trial
         for trial in trials.values()
         if trial.outcome in ("walked", "fell")
-        and trial.gait == gait.parameters
+        and trial.gait == (gait.parameters if gait.has_parameters else None)
         and (not is_steering or (trial.phase == "check" and trial.reflex == gait.reflex))
     ]
 
@@ -168,4 +173,5 @@ def _rank(handed: Handover) -> tuple[bool, bool, bool, float]:
     if not (handed.is_tuned and run.comparison):
         return False, False, False, 0.0
     is_proven = run.comparison.verdict == objective_of(run).verdicts[0]
-    return True, is_proven, not run.is_outdated, sum(run.comparison.gain_interval) * is_proven
+    gain = abs(run.comparison.values[1] - run.comparison.values[0])
+    return True, is_proven, not run.is_outdated, gain * is_proven

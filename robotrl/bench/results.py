@@ -58,6 +58,8 @@ def check_summary(run: Run) -> dict[str, Any]:
         "unit": objective.unit,
         "verdict": check.verdict if check else NOT_PROVEN,
         "values": check and check.values,
+        "ratio": check and check.ratio,
+        "ratio_interval": check and check.ratio_interval,
         "gain_interval": check and check.gain_interval,
         "gain_interval_m_s": check and check.gain_interval_m_s,
         "limits": [limit.model_dump() for limit in check.limits] if check else [],
@@ -89,7 +91,7 @@ def _counts(run: Run) -> dict[str, Any]:
 
 
 def _search_summary(run: Run, handed: Handover) -> dict[str, Any]:
-    kept = handed.gait and run.spec.sides[handed.is_tuned]
+    kept = handed.gait and run.sides[handed.is_tuned]
     return (
         check_summary(run) | _counts(run) | {"kept": kept, "reasons_against": handed.tuned.reasons}
     )
@@ -136,6 +138,7 @@ def tune_summary(run: Run) -> dict[str, Any]:
     check, handed = run.comparison, handover(run)
     gait = handed.gait
     return _search_summary(run, handed) | {
+        "against": run.spec.against and run.spec.against.name,
         "start_speed_m_s": check and check.speeds_m_s[0],
         "tuned_speed_m_s": check and check.speeds_m_s[1],
         **gait_facts(gait.parameters if gait else None),
@@ -173,7 +176,8 @@ def gait_status(run: Run) -> str:
     objective, where = objective_of(run), "the twin" if run.header.simulated else "the robot"
     start, tuned = map(objective.figure, check.values)
     quantity = objective.quantity.capitalize()
-    return f"{quantity} of {tuned} on {where}, from {start}: {check.verdict}."
+    first = f"against {start} for {run.spec.against.name}" if run.spec.against else f"from {start}"
+    return f"{quantity} of {tuned} on {where}, {first}: {check.verdict}."
 
 
 def current_gait_values(run: Run, objective: Objective | None = None) -> dict[int, float]:
@@ -214,7 +218,7 @@ def current_gait_values(run: Run, objective: Objective | None = None) -> dict[in
 
 def start_walks(run: Run) -> list[Trial]:
     """Its baseline, its reference walks and its side of the check, less any falls."""
-    trials = run.scored["baseline"] + run.scored["check"]
+    trials = run.scored["baseline"] + run.scored["check"] * (not run.spec.against)
     trials += run.scored["reference"] * (not run.is_designed)
     return [trial for trial in trials if trial.outcome == "walked" and not trial.side]
 

@@ -6,6 +6,7 @@ from itertools import chain
 
 from robotrl.bench.iteration_table import IterationTable, Row
 from robotrl.bench.iterations import classic_rule, iteration_tables
+from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
 from robotrl.gait.gait import Gait
@@ -14,11 +15,16 @@ from robotrl.learn.lecture import Lecture
 _MORE_METRICS = ("turn_deg_s", "sway_deg", "power_w", "servo_heat")
 
 
+def _gait_name(run: Run, trial: Trial) -> str:
+    if trial.phase == "search":
+        return "candidate"
+    return ("start", "tuned")[trial.side] if run.spec.trains_reflex else run.side_name(trial)
+
+
 def trial_rows(run: Run) -> Iterator[list[object]]:
     """Yields the headings, then a row for each trial."""
     gaits = run.header.start, *(trial.gait or Gait() for trial in run.scored["check"])
     names, objective = list(dict.fromkeys(chain(*gaits))), objective_of(run)
-    sides = run.spec.sides if run.spec.only_measures else ("start", "tuned")
     yield [
         *("trial", "phase", "gait", "iteration", "outcome", "speed_m_s", "heading_drift_deg"),
         *("robot_time_s", "battery", "battery_v", *names, "reason"),
@@ -30,7 +36,7 @@ def trial_rows(run: Run) -> Iterator[list[object]]:
         yield [
             trial.number,
             trial.phase,
-            "candidate" if trial.phase == "search" else sides[trial.side],
+            _gait_name(run, trial),
             trial.proposal and trial.proposal.iteration,
             trial.outcome,
             trial.speed_m_s if trial.outcome == "walked" else None,

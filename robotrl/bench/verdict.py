@@ -11,8 +11,9 @@ import numpy as np
 from robotrl.bench.journal.check_round import CheckRound
 from robotrl.bench.journal.records import Comparison, Trial
 from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import is_own
 from robotrl.bench.limits import check_limits
-from robotrl.bench.objectives import METRICS, STRAIGHTNESS, objective_of
+from robotrl.bench.objectives import METRICS, STRAIGHTNESS, Objective, objective_of
 from robotrl.body.kinematics import Array
 
 NOT_PROVEN = "not proven"
@@ -45,8 +46,13 @@ def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
     travels = objective.keeps_speed or not objective.needs
     onwards_m_s = objective.fixes.direction * speeds_m_s[:, 1].mean()
     goes_nowhere = travels and onwards_m_s < least_m_s
+    speed_gain_m_s, ratio = paired_interval(speeds_m_s, risk=risk), None
     if any(trial.outcome == "walked" and objective.value(trial) is None for trial in trials):
         low, high = min(low, 0), max(high, 0)  # a walk that was not measured is no evidence
+    elif not is_own(run.spec.objective) and _has_ratio(objective, values, trials):
+        ratio = float(values[:, 1].mean() / values[:, 0].mean())
+        low, high = _possible((low, high), values[:, :: objective.sign])
+        speed_gain_m_s = _possible(speed_gain_m_s, speeds_m_s)
     limits = check_limits(run.spec, objective, pairs)
     is_better = low > 0 and not goes_nowhere and all(limit.met for limit in limits)
     return Comparison(
@@ -56,10 +62,46 @@ def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
         gain_interval=(low, high),
         verdict=better if is_better else worse if high < 0 else NOT_PROVEN,
         speeds_m_s=tuple(speeds_m_s.mean(axis=0)),
-        gain_interval_m_s=paired_interval(speeds_m_s, risk=risk),
+        gain_interval_m_s=speed_gain_m_s,
+        ratio=ratio,
+        ratio_interval=None if ratio is None else ratio_interval(values, risk),
         limits=limits,
         **basis,
     )
+
+
+def _has_ratio(objective: Objective, values: Array, trials: Sequence[Trial]) -> bool:
+    """Whether both means are amounts, the first is not nil, and no fall has a made-up value."""
+    first, second = values.mean(axis=0)
+    is_made_up = objective.fall_value != 0 and any(trial.fell for trial in trials)
+    return bool(first >= 10**-objective.decimals and second >= 0 and not is_made_up)
+
+
+def _possible(gain: tuple[float, float], pairs: Array) -> tuple[float, float]:
+    """An interval for the second column less the first, cut to what two amounts could give."""
+    first, second = pairs.mean(axis=0).tolist()
+    return gain if min(first, second) <= 0 else (max(gain[0], -first), min(gain[1], second))
+
+
+def ratio_interval(pairs: Array, risk: float = _RISK) -> tuple[float, float | None] | None:
+    """Fieller's interval for the second column's mean over the first's, if it says anything.
+
+    It holds each r for which Student's interval of `second - r * first` holds 0, and so leaves out
+    1 just when `paired_interval` leaves out 0. It has no upper end if the first mean might be 0.
+    """
+    from scipy.special import stdtrit  # slow to import
+
+    least_variance = (_LEAST_SCATTER * np.abs(pairs).mean()) ** 2
+    lacking = max(least_variance - np.var(pairs[:, 1] - pairs[:, 0], ddof=1), 0)
+    covariance, means = np.cov(pairs.T) + np.eye(2) * lacking / 2, pairs.mean(axis=0)
+    spread = float(stdtrit(len(pairs) - 1, 1 - risk / 2)) ** 2 / len(pairs)
+    (a, b), (_, c) = (
+        np.outer(means, means) - spread * covariance
+    ).tolist()  # a r² - 2 b r + c <= 0
+    if a <= 0 and c <= 0:
+        return None
+    root = b + math.sqrt(max(b * b - a * c, 0))
+    return c / root if c > 0 else 0.0, root / a if a > 0 else None
 
 
 def look_risk(pairs: int, check: CheckRound, is_sequential: bool) -> float:

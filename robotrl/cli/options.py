@@ -57,9 +57,7 @@ Gui = Annotated[bool, flag("gui")]
 Label = Annotated[str | None, flag("label")]
 Objective = Annotated[str, flag("objective")]
 Require = Annotated[list[str] | None, flag("require")]
-AngleUnit = Annotated[
-    str | None, Option(metavar="UNIT", help="deg, rad, us or servo, if a table names none.")
-]
+AngleUnit = Annotated[str | None, flag("angle_unit")]
 Json = Annotated[bool, Option("--json", help="Print only one JSON object on stdout.")]
 OwnObjective = Annotated[
     str | None, Option(metavar="FILE.py:NAME", help="The run's objective, if it is your own.")

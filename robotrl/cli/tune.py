@@ -25,7 +25,7 @@ def tune(flags: BenchFlags, given: dict[str, Any], as_json: options.Json = False
     from robotrl.tuning.command import tune
 
     asked = TuneOptions(**{name: value for name, value in given.items() if value is not None})
-    setup = describe_bench(**flags, gaits=[given["start"]])
+    setup = describe_bench(**flags, gaits=asked.named_gaits)
     folder = given["out"] or new_folder(setup.family.body)
     code = {name: given[name] for name in ("objective", "method")}
     with telling_how_to_resume(folder, setup.config.port, **code), output.guarding_stdout(as_json):

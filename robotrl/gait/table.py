@@ -36,6 +36,7 @@ PERIOD_LIMITS_S = (0.1, 20.0)
 _SEAM_RAD = math.radians(10)
 _PLAINLY_SECONDS = 0.25  # rows this close would be 4,000 a second in any smaller unit
 _NUMERIC = re.compile(r"[\d.,+−eE-]+")
+_GROUPED_PULSE = re.compile(r"[12][., ]\d{3}")  # no pulse lasts 1.5 us, so it has thousands
 _UNREAD = ("", "nan", "none", "null")  # as loggers write a read that failed
 _LOG_CYCLES = 1.4  # with fewer, nothing else in a table vouches for a reading
 _MOST_NAMED = 5
@@ -289,11 +290,12 @@ def _numbers(
             texts[line] = used
     # One cell such as 0,25 shows that this table's commas are decimal.
     settled = any("," in cell and not may_be_thousands(cell) for r in texts.values() for cell in r)
+    pulses = {column for column in layout.joints if column.unit == "us"}
     values = [
         [
             math.nan
             if column is not layout.time and cell.lower() in _UNREAD
-            else _number(path, line, column, cell, settled)
+            else _number(path, line, column, cell, settled, column in pulses)
             for column, cell in zip(columns, cells, strict=True)
         ]
         for line, cells in texts.items()
@@ -303,7 +305,11 @@ def _numbers(
     return list(texts), np.array(values)
 
 
-def _number(path: Path, line: int, column: Column, cell: str, decimal_commas: bool) -> float:
+def _number(
+    path: Path, line: int, column: Column, cell: str, decimal_commas: bool, is_pulse: bool
+) -> float:
+    if is_pulse and _GROUPED_PULSE.fullmatch(cell):
+        return float(cell[0] + cell[2:])
     try:
         return parse_number(cell, doubted="" if decimal_commas else ",")
     except ValueError as error:

@@ -134,9 +134,13 @@ def _after_measuring(run: Run, spec: MeasuringSpec, folder: Path) -> NextStep:
 
 
 def _against_start(run: Run, gait: Path | str, reason: str = "") -> NextStep:
-    purpose = f"{reason}Walk it in turn with the robot's usual starting gait, for a fresh verdict."
+    against = run.spec.against
+    other = "your existing gait" if against else "the robot's usual starting gait"
+    purpose = f"{reason}Walk it in turn with {other}, for a fresh verdict."
     name = gait if isinstance(gait, str) else _word(gait)
-    return _step(purpose, "compare", "start", name, **_goal(run), **_bench(run))
+    return _step(
+        purpose, "compare", against.name if against else "start", name, **_goal(run), **_bench(run)
+    )
 
 
 def _step(purpose: str, /, *words: str, **flags: object) -> NextStep:

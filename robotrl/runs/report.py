@@ -89,7 +89,7 @@ class _PoseRecorder(Operator):
 
     def film(self, bench: Bench, named: MeasuredGait) -> Replay:
         if named.parameters is None:
-            return Replay([], "is a joint table or a skill, of which the run keeps no copy.")
+            return Replay([], "is a joint table or a skill, which is not replayed.")
         gait = NamedGait(named.name, named.parameters, reflex=named.reflex)
         robot = bench.guard.robot
         assert isinstance(robot, TwinRobot)

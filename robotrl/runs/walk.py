@@ -40,7 +40,7 @@ def walk(
     gait = GaitSource(name, angle_unit).load(setup.family)
     with open_bench(setup.for_gaits(gait), operator) as bench:
         require_playable(gait, bench)
-        spec = WalkSpec(label=label, gaits=(_named(name, gait, bench.family),))
+        spec = WalkSpec(label=label, gaits=(measured_gait(name, gait, bench.family),))
         with new_journal(folder, header(bench, spec, gait, repeats)) as journal:
             return execute(bench, journal, Repeats(gait))
 
@@ -74,7 +74,10 @@ def compare(
         goal.install(bench, first, second)
         require_playable(first, bench)
         require_playable(second, bench)
-        gaits = _named(names[0], first, bench.family), _named(names[1], second, bench.family)
+        gaits = (
+            measured_gait(names[0], first, bench.family),
+            measured_gait(names[1], second, bench.family),
+        )
         spec, check = (
             CompareSpec(label=label, gaits=gaits, **goal.spec_fields),
             Check(first, second),
@@ -89,7 +92,7 @@ def compare(
                 raise
 
 
-def _named(name: str | Path, gait: NamedGait, family: GaitFamily) -> MeasuredGait:
+def measured_gait(name: str | Path, gait: NamedGait, family: GaitFamily) -> MeasuredGait:
     parameters = family.as_played(gait.parameters) if gait.has_parameters else None
     # A file's name may hold bytes that are not text, and no page could show those.
     shown = str(name).encode(errors="replace").decode()

@@ -28,6 +28,7 @@ from robotrl.runs.gaits import require_playable
 from robotrl.runs.goal import Goal, name_and_code
 from robotrl.runs.options import checked_label
 from robotrl.tuning.bounds import fixed_but_for, narrowed_to_peaks, search_space
+from robotrl.tuning.existing import load_existing, stored_existing
 from robotrl.tuning.options import TuneOptions, usual_walks
 from robotrl.tuning.search import Search
 from robotrl.tuning.starting_gait import starting_gait
@@ -57,9 +58,12 @@ def begin(
         **goal.spec_fields,
     )
     trials = options.trials or DEFAULT_TRIALS
+    existing = load_existing(options, setup.family)
     for wide in (True, False):  # a start with a waveform was designed within the wide bounds
         space = search_space(setup.family, options.params or (), goal.objective, wide)
-        start, earlier, notice = starting_gait(options.start, space, setup.forecast)
+        start, earlier, notice = starting_gait(
+            options.start, space, setup.forecast, options.angle_unit
+        )
         if spec.rehearsed or start.parameters.waveform or _has(method, "searches_wide"):
             break
     space = fixed_but_for(space, start.parameters, options.only)
@@ -69,17 +73,18 @@ def begin(
     _require_usable(spec, own_method, space.point(start.parameters))
     if folder:
         storage.require_unused(folder)
-    with open_bench(setup.for_gaits(start), operator) as bench:
-        goal.install(bench, start)
+    with open_bench(setup.for_gaits(start, *existing), operator) as bench:
+        goal.install(bench, start, *existing)
         if any(each.name == FORWARD.name and each.low < 0 for each in space.parameters):
             require_followed(bench, -1)
         require_playable(start, bench)
+        against = stored_existing(existing, bench)
         space = SearchSpace(bench.family, space.parameters)
         space = space.around(space.as_played(start.parameters))
         shaped = space if options.only else space.with_waveform()
         designs = designs_for(bench, shaped, start, spec) if spec.rehearsed else None
         prior = carried_over(bench, space, start, spec, earlier)
-        spec = spec.model_copy(update={"designs": designs, "prior": prior})
+        spec = spec.model_copy(update={"designs": designs, "prior": prior, "against": against})
         pairs = LAST_LOOK if options.check_pairs is None else options.check_pairs
         first = header(bench, spec, start, trials, pairs, space.parameters).model_copy(
             update={

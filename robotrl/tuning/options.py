@@ -71,6 +71,15 @@ class TuneOptions:
         str | Path | Mapping[str, float],
         Option("GAIT", "A gait file, a joint table to fit, or an earlier run.", kind=_GAIT),
     ] = "start"
+    against: Annotated[
+        str | Path | Mapping[str, float] | None,
+        Option(
+            "GAIT", "Your existing gait, for the check to walk in place of the start.", kind=_GAIT
+        ),
+    ] = None
+    angle_unit: Annotated[
+        str | None, Option("UNIT", "deg, rad, us or servo, if a table names none.")
+    ] = None
     rehearse: Annotated[
         int | None,
         Option(
@@ -114,6 +123,11 @@ class TuneOptions:
 
     def __post_init__(self) -> None:
         require_ranges(TuneOptions, vars(self))
+
+    @property
+    def named_gaits(self) -> list[str]:
+        """Those that may say which robot is meant."""
+        return [gait for gait in (self.start, self.against) if isinstance(gait, str)]
 
 
 def usual_walks() -> int:

@@ -81,7 +81,7 @@ class Search(SearchThenCheck):
         return run.start if kept is None else _gait_at(run, kept)
 
     def _check(self, run: Run) -> Check:
-        return Check(run.start, self.tuned(run))
+        return Check(run.compared_gaits[0], self.tuned(run))
 
     def _new_learner(self, run: Run) -> None:
         self._scorer = Scorer.of(run)

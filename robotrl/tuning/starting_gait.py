@@ -18,7 +18,10 @@ from robotrl.twin.start import cautious_start
 
 
 def starting_gait(
-    start: str | Path | Mapping[str, float], space: SearchSpace, forecast: Forecast
+    start: str | Path | Mapping[str, float],
+    space: SearchSpace,
+    forecast: Forecast,
+    angle_unit: str | None = None,
 ) -> tuple[NamedGait, Run | None, str | None]:
     """The starting gait within the bounds, the run that it comes from, and what was done to it."""
     family, earlier, fitting = space.family, None, None
@@ -28,7 +31,7 @@ def starting_gait(
         bounds = {each.name: (each.low, each.high) for each in space.parameters}
         gait = NamedGait("start", cautious_start(family, bounds).required())
     else:
-        source = GaitSource(start)
+        source = GaitSource(start, angle_unit)
         read = None if source.is_table else source.read(family)
         if read and read.has_parameters:
             gait, earlier = read, source.run

@@ -42,7 +42,7 @@ def title(run: Run) -> str:
 def role(run: Run, trial: Trial) -> str:
     """A trial's part in the run."""
     if trial.phase == "check":
-        return f"check {run.spec.sides[trial.side]}"
+        return f"check {run.side_name(trial)}"
     return run.spec.role or trial.phase
 
 
@@ -85,6 +85,8 @@ def limit_sentence(run: Run, limit: CheckedLimit) -> str:
         return f"No walk showed whether the limit {limit} is kept."
     mean = metric_figure(limit.metric, limit.mean)
     if str(limit) not in map(str, run.spec.limits):
+        if against := run.spec.against:
+            return f"It {'keeps the speed of' if limit.met else 'is SLOWER than'} {against.name}."
         return "It keeps the starting speed." if limit.met else "It is SLOWER than the start."
     return f"The limit {limit} is {'kept' if limit.met else 'BROKEN'}, at {mean}."
 
@@ -110,8 +112,8 @@ def verdict_lines(run: Run, first: str, second: str) -> list[str]:
         )
     return [
         *lines,
-        f"Verdict: {check.verdict}. {gain_sentence(objective, check)} (95% interval, "
-        f"{check.pairs} fresh pairs).",
+        f"Verdict: {check.verdict}. {gain_sentence(objective, check)} "
+        f"({interval_phrase(check)}, {check.pairs} fresh pairs).",
         *(limit_sentence(run, limit) for limit in check.limits),
         *basis_sentences(run, first, second),
         *(
@@ -123,6 +125,32 @@ def verdict_lines(run: Run, first: str, second: str) -> list[str]:
 
 
 def gain_sentence(objective: Objective, check: Comparison) -> str:
+    """How the second gait differs: as a ratio or, where that says nothing, as an interval."""
+    if check.ratio is not None:
+        what = "as fast" if objective is SPEED else f"the {objective.quantity}"
+        first, second = check.values
+        sentence = (
+            f"{_times(check.ratio)} times {what}: {objective.figure(second)} against "
+            f"{first:z.{objective.decimals}f}"
+        )
+        return sentence if check.ratio_interval else f"{sentence}. {_gain(objective, check)}"
+    return _gain(objective, check)
+
+
+def interval_phrase(check: Comparison) -> str:
+    """What follows `gain_sentence`, in brackets."""
+    if not check.ratio_interval:
+        return "95% interval"
+    low, high = check.ratio_interval
+    ends = f"at least {_times(low)}" if high is None else f"{_times(low)} to {_times(high)}"
+    return f"95% interval: {ends} times"
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.{1 + (ratio < 2)}f}"
+
+
+def _gain(objective: Objective, check: Comparison) -> str:
     low, high = (f"{end:+z.{objective.decimals}f}" for end in check.gain_interval)
     change = "The gain is" if objective.sign > 0 else f"The cut in {objective.quantity} is"
     return f"{change} {low} to {high} {objective.unit}".strip()
@@ -227,7 +255,9 @@ def set_lines(run: Run) -> list[str]:
 
 
 def search_lines(run: Run) -> list[str]:
-    lines = [*_count_lines(run), *verdict_lines(run, *run.spec.sides)]
+    lines = [*_count_lines(run), *verdict_lines(run, *run.sides)]
+    if against := run.spec.against:
+        lines.insert(2, f"The existing gait is {against.name}, walked as it is.")
     if sentence := handover_sentence(run):
         lines.append(sentence)
     if run.spec.tunes_gait and handover(run).is_tuned:

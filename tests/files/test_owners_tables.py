@@ -50,6 +50,12 @@ def test_servo_write_means_544_to_2400_us_and_is_never_assumed(tmp_path):
         read_table(bare, DOG.body)
 
 
+def test_a_pulse_may_have_a_thousands_mark(tmp_path):
+    cells = [(0, 0, "1.500"), (1, 0, '"1,500"')]
+    path = written(tmp_path, Pulses(DOG.body).to_us(CYCLE.angles_rad), "{}_us", cells=cells)
+    assert read_table(path, DOG.body).angles_rad == pytest.approx(CYCLE.angles_rad, abs=1e-5)
+
+
 def test_pulses_are_refused_for_a_robot_that_takes_none(tmp_path):
     with pytest.raises(InputError, match="no pulse widths for its petoi driver"):
         read_table(

@@ -125,7 +125,7 @@ class Trial(Stamped):
     # Its place in a run, which the session fills in.
     number: int = 0  # from 1, counting every attempt
     phase: Phase = "search"
-    side: int = 0  # in a check, 0 is the start and 1 the tuned gait
+    side: int = 0  # in a check, 0 is the start, or an existing gait, and 1 the tuned gait
     gait: Gait | None = None  # as played; None for a joint table or a built-in skill
     battery: int = 0
     battery_walks: int = 0
@@ -244,6 +244,8 @@ class Comparison(Stamped):
     verdict: str
     speeds_m_s: tuple[float, float]  # whatever the objective, with falls as 0
     gain_interval_m_s: tuple[float, float]
+    ratio: float | None = None  # the second value over the first, where that means something
+    ratio_interval: tuple[float, float | None] | None = None  # 95%. It may have no upper end
     limits: tuple[CheckedLimit, ...] = ()
     # What it rests on. Each is the mean over a gait's walks, falls aside.
     measured_m_s: BothSides | None = None  # before the allowance for veering

@@ -149,10 +149,18 @@ class Run:
     def compared_gaits(self) -> tuple[NamedGait, NamedGait]:
         """The two sides of the check."""
         first_reflex = None if self.spec.trains_reflex else self.header.reflex
-        return (
-            NamedGait("start", self.header.start, reflex=first_reflex),
-            NamedGait("tuned", self.gait, reflex=self.reflex),
-        )
+        start = NamedGait("start", self.header.start, reflex=first_reflex)
+        first = self.spec.against.named(self.header.start) if self.spec.against else start
+        return first, NamedGait("tuned", self.gait, reflex=self.reflex)
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """The names of the check's gaits."""
+        return ("existing", self.spec.sides[1]) if self.spec.against else self.spec.sides
+
+    def side_name(self, trial: Trial) -> str:
+        """The name of the gait that a trial outside the search walked."""
+        return (self.sides if trial.phase == "check" else self.spec.sides)[trial.side]
 
     def at_earlier_checks(self) -> list["Run"]:
         """For each check that more trials came after, this run with that check as its own."""

@@ -5,9 +5,12 @@ A new kind is a subclass of `RunKind`, entered in `Spec`.
 
 from typing import Annotated, ClassVar, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from robotrl.gait.cycle import Cycle
 from robotrl.gait.gait import Gait
+from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.learn.prior import Prior, Twins
 
@@ -32,6 +35,30 @@ class Limit(Part):
 def is_own(name: str) -> bool:
     """Whether an objective or method is the user's own. Its name is only ever a label."""
     return ":" in name
+
+
+class MeasuredGait(Part):
+    """A gait that was measured, under the name that the user gave."""
+
+    name: str
+    parameters: Gait | None = None  # None for a joint table or a built-in skill
+    reflex: Reflex | None = None
+
+
+class ExistingGait(MeasuredGait):
+    """The owner's gait, whole, so that a run can walk it when its file has gone."""
+
+    table_rad: list[list[float]] | None = None  # the evenly spaced poses of a joint table
+    period_s: float | None = None  # of that table
+    skill: str | None = None
+
+    def named(self, start: Gait) -> NamedGait:
+        """As a bench walks it. The start stands in for the parameters of a table or a skill."""
+        rows, period_s = self.table_rad, self.period_s
+        table = Cycle(np.array(rows), period_s) if rows and period_s else None
+        return NamedGait(
+            "existing", self.parameters or start, table, self.skill, reflex=self.reflex
+        )
 
 
 class RunKind(Part):
@@ -66,6 +93,7 @@ class RunKind(Part):
     objective: str = "speed"
     limits: tuple[Limit, ...] = ()
     label: str | None = None  # the user's name for the run
+    against: ExistingGait | None = None  # takes the start's place in the check
 
     @property
     def is_resumable(self) -> bool:
@@ -149,14 +177,6 @@ class GaitSetSpec(RunKind):
     columns: tuple[tuple[DesignedGait, ...], ...]
     out: str  # the set's file, written when the run ends
     grown_from: str | None = None  # the folder of its gait's run, from this run's folder
-
-
-class MeasuredGait(Part):
-    """A gait that was measured, under the name that the user gave."""
-
-    name: str
-    parameters: Gait | None = None  # None for a joint table or a built-in skill
-    reflex: Reflex | None = None
 
 
 class MeasuringSpec(RunKind):

@@ -88,7 +88,8 @@ class Records:
         total = len(trials) + schedule.walks_left(run)
         *first, last = textwrap.wrap(printable(objective.heading), width - 2)
         size = width, height - 1 - len(first)
-        plot = trial_plot(trials, current, objective, run.spec.sides, total, size)
+        sides = ("start or existing", "tuned") if run.spec.against else run.sides
+        plot = trial_plot(trials, current, objective, sides, total, size)
         return Group(*(Text(each, "bold") for each in first), _heading(last), *map(one_line, plot))
 
     def _gait_heading(self, with_nudge: bool) -> str:

@@ -60,7 +60,11 @@ def gaits(run: Run) -> Sequence[MeasuredGait]:
     if isinstance(run.spec, MeasuringSpec):
         return run.spec.gaits
     return [
-        MeasuredGait(name=gait.name, parameters=gait.parameters, reflex=gait.reflex)
+        MeasuredGait(
+            name=gait.name,
+            parameters=gait.parameters if gait.has_parameters else None,
+            reflex=gait.reflex,
+        )
         for gait in run.compared_gaits
     ]
 
@@ -100,7 +104,8 @@ def clear_influences(run: Run, influence: Influence) -> list[tuple[str, float]]:
 
 def tracking_deg(run: Run) -> dict[int, list[float]]:
     """For each side that has any, every joint's RMS error over that gait's walks."""
-    walks = run.scored["baseline"] + run.scored["reference"] + run.scored["check"]
+    starts = [] if run.spec.against else run.scored["baseline"] + run.scored["reference"]
+    walks = starts + run.scored["check"]
     errors = {
         side: [t.tracking_rms_rad for t in walks if t.side == side and t.tracking_rms_rad]
         for side in (0, 1)
@@ -163,6 +168,7 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
     spec = run.spec
     if isinstance(spec, TuneSpec):
         yield "Method", spec.method
+        yield "Checked against", spec.against and spec.against.name
         yield "--epsilon", spec.epsilon
         yield "--step", spec.step
         yield "Rehearsed", f"about {spec.rehearsed} walks in twins" if spec.rehearsed else None

@@ -53,6 +53,8 @@ class Entry:
         """Of the starting gait and of the tuned one, each with a word on what it is."""
         run, objective = self.run, objective_of(self.run)
         names = [gait.name for gait in facts.gaits(run)] if run.spec.only_measures else ["", ""]
+        if run.spec.against and run.comparison:
+            names[0] = f"existing gait: {run.spec.against.name}"
         if run.comparison:
             aim = "" if objective is SPEED else objective.quantity
             return [
@@ -68,7 +70,9 @@ class Entry:
         """A word or two, and what they rest on."""
         run = self.run
         if check := run.comparison:
-            basis = f"{wording.gain_sentence(objective_of(run), check)}, from {check.pairs} pairs."
+            interval = f" ({wording.interval_phrase(check)})" * bool(check.ratio_interval)
+            gain = wording.gain_sentence(objective_of(run), check)
+            basis = f"{gain}{interval}, from {check.pairs} pairs."
             broken = (wording.limit_sentence(run, each) for each in check.limits if not each.met)
             return check.verdict, " ".join([basis, *broken])
         if not run.spec.has_check:

@@ -42,10 +42,10 @@ def render(
     spec, body = run.spec, run.header.body
     is_walk = not spec.has_objective
     objective = _AS_MEASURED if is_walk else objective_of(run)
-    first, second = spec.sides
+    first, second = run.sides
     sides = first, second if run.scored["check"] or spec.only_measures else "so far"
     rows = gait_set.set_rows(run) if spec.makes_set else []
-    parts = influence(run) if has_proven_change(run) else None
+    parts = influence(run) if has_proven_change(run) and not spec.against else None
     mattered = facts.clear_influences(run, parts) if parts else []
     gradient = Gradient.of(run) if classic_rule(run) else None
     with house_style():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from robotrl.bench.check import paired
-from robotrl.bench.journal.records import Predictions
+from robotrl.bench.journal.records import Predictions, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import Objective
 from robotrl.bench.results import current_gait_values, estimated
@@ -40,11 +40,16 @@ def _floor(run: Run, objective: Objective) -> float:
     return objective.fall_score(list(run.scores.values())) if run.scores else 0.0
 
 
+def _kind(run: Run, trial: Trial) -> str:
+    return "search" if trial.phase == "search" else run.side_name(trial)
+
+
 def history(run: Run, sides: tuple[str, str], objective: Objective) -> str:
     """Draws every attempt. Those with no value sit on the floor line, marked by kind."""
     marks: dict[str, dict[str, Any]] = {
         "search": {"marker": "o", "color": SEARCH, "mew": 0},
-        sides[0]: {"marker": "s", "color": START, "mew": 0},
+        run.spec.sides[0]: {"marker": "s", "color": START, "mfc": "none"},
+        sides[0]: {"marker": "s", "color": START, "mew": 0},  # the same, but for an existing gait
         sides[1]: {"marker": "D", "color": TUNED, "mew": 0},
         "rejected": {"marker": "v", "color": FAINT, "mew": 0},
         "void": {"marker": "o", "color": FAINT, "mfc": "none"},
@@ -53,9 +58,7 @@ def history(run: Run, sides: tuple[str, str], objective: Objective) -> str:
     groups, floor = defaultdict(list), _floor(run, objective)
     for place, trial in enumerate(run.trials, 1):
         if (value := objective.value(trial)) is not None:
-            groups["search" if trial.phase == "search" else sides[trial.side]].append(
-                (place, value)
-            )
+            groups[_kind(run, trial)].append((place, value))
         else:
             groups[trial.outcome].append((place, floor))
     axes, crowded = new_axes(top_in=0.55), len(run.trials) > _MOST_VECTOR_MARKS
@@ -112,7 +115,7 @@ def speed_against_power(run: Run, sides: tuple[str, str]) -> str | None:
     groups, direction = defaultdict(list), -1 if run.gait.direction < 0 else 1
     for trial in run.trials:
         if trial.outcome == "walked" and trial.power_w is not None:
-            kind = "search" if trial.phase == "search" else sides[trial.side]
+            kind = _kind(run, trial) if _kind(run, trial) in sides else "search"
             groups[kind].append((trial.power_w, direction * trial.long_walk_m_s))
     if not groups:
         return None
