@@ -37,9 +37,10 @@ def doctor(
     """Check the robot file, link, sensors and battery. Nothing moves."""
     from robotrl.body.description import load_body
     from robotrl.setup.doctor import check_file, check_robot
+    from robotrl.twin.start import cautious_start
 
     body = load_body(robot)
-    of_file = list(check_file(body, port))
+    of_file = list(check_file(body, port, lambda family: cautious_start(family).required()))
     of_robot = list(check_robot(body, port)) if port is not None else []
     findings = of_file + of_robot
     problems = sum(finding.remedy is not None for finding in findings)

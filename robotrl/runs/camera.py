@@ -15,6 +15,7 @@ from robotrl.errors import InputError, NeedsHands, command
 from robotrl.gait.family import GaitFamily
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Robot
+from robotrl.twin.start import cautious_start
 
 
 def mount(context: SensorContext) -> MountedSensor:
@@ -66,7 +67,8 @@ def watch_arena(
                 sensor, None, "Unwind its cable and put it back after each spin."
             )
         elif robot.can_steer:
-            mounted = MountedSensor(sensor, Homing(tracker, arena, family))
+            homing = Homing(tracker, arena, family, cautious_start(family).gait)
+            mounted = MountedSensor(sensor, homing)
         else:
             notice = (
                 f"{family.body.name} cannot steer while it walks, and each change of gait wears "

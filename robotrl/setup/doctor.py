@@ -1,6 +1,6 @@
 """Everything that can be checked of a robot without moving it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from robotrl.body.description import Body
@@ -9,6 +9,7 @@ from robotrl.errors import InputError, RobotError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.demand import MAX_DRIVE
 from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
 from robotrl.hal.drivers import calibration_advice, find_driver, undriven_servos
 from robotrl.hal.link import Link
 from robotrl.hal.marker import served_twin
@@ -16,7 +17,9 @@ from robotrl.hal.mismatch import SAME_ROBOT, twin_mismatch
 from robotrl.hal.setup import Finding
 
 
-def check_file(body: Body, port: str | None) -> Iterator[Finding]:
+def check_file(
+    body: Body, port: str | None, start_of: Callable[[GaitFamily], Gait]
+) -> Iterator[Finding]:
     """Checks a robot file. An unknown driver is raised, like any fault that stops it loading."""
     find_driver(body)
     undriven = undriven_servos(body)
@@ -30,7 +33,7 @@ def check_file(body: Body, port: str | None) -> Iterator[Finding]:
     yield from _servos(body)
     try:
         family = GaitFamily(body)
-        cycle = family.cycle(family.start)
+        cycle = family.cycle(start_of(family))
         yield Finding(
             "gaits", "within reach of the legs and the servos. Margins are estimated for the start"
         )

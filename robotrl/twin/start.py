@@ -27,7 +27,7 @@ from robotrl.twin.randomise import robot_seed, servo_scales
 from robotrl.twin.world import load_world
 
 _PLAUSIBLE, _WORN = 12, 6  # twins
-_WALK_S = 2.5  # rocking builds up over several cycles
+_WALK_S, _SCREENING_S = 5.0, 2.0  # rocking and sagging build up over several cycles
 _ROUNDS, _HARDEST = 5, 2
 
 # A spin rocks from corner to corner, so a robot's flaws can topple it from less tilt in the twin.
@@ -36,6 +36,7 @@ _LEAST_SHARES = {1: 0.5, -1: 0.3, 0: 0.08}  # of the feet's speed, in any twin, 
 _KEPT_SPEED = 0.85  # of the formula's
 _CLEARANCE = 0.005  # of a leg's length
 _NEAR_ENOUGH = 0.1  # a cost that is not worth another round
+_PROGRESS = 0.8  # once a gait would do, a round that leaves more of its cost is the last
 _MOST_FALLS = 0.1  # of the twins. Beyond it, a robot has no start
 
 
@@ -114,6 +115,8 @@ class _Search:
         self._population, self._twins = population_of(family.body), _rough_twins(family.body)
         self._formula = Gait.starting(parameters)
         self._nominal_m_s = family.nominal_speed_m_s(self._formula)
+        self._steady_rad = _STEADY_SPIN_RAD if self._formula.spins else _STEADY_RAD
+        self._least_share = _LEAST_SHARES[int(np.sign(self._formula.direction))]
         self._seen = {self._formula}
         self._usual_share = 0.0
 
@@ -126,7 +129,10 @@ class _Search:
             if self._cost(best) <= _NEAR_ENOUGH:
                 break
             latest = self._next(latest)
+            has_stalled = self._cost(latest) > _PROGRESS * self._cost(best)
             best = min(best, latest, key=self._cost)
+            if has_stalled and self._would_do(best):
+                break
         return Start(gait=best.gait, fault=self._fault(best))
 
     def _next(self, latest: _Tried) -> _Tried:
@@ -169,10 +175,10 @@ class _Search:
         return {gait: cycle for gait, cycle in cycles.items() if cycle}
 
     def _walks(self, cycles: Collection[Cycle], twins: Sequence[TwinSpec] = ()) -> list[QuickWalk]:
-        """Each cycle's walks in turn, in these twins or else in all."""
-        twins = twins or self._twins
+        """Each cycle's walks in turn, briefly in these twins, or else at length in all."""
+        twins, least_s = (twins, _SCREENING_S) if twins else (self._twins, _WALK_S)
         repeated = [cycle for cycle in cycles for _ in twins]
-        return self._population.walk([*twins] * len(cycles), repeated, _WALK_S)
+        return self._population.walk([*twins] * len(cycles), repeated, least_s)
 
     def _cost(self, tried: _Tried) -> float:
         """0 if the gait is sound. A fall or heat outweighs a loss of speed or a scuffing foot."""
@@ -183,11 +189,15 @@ class _Search:
         faults = overheating + 3 * max(slowness, 0) + 0.1 * max(scuffing, 0)
         return float(self._unsoundness(tried.walks).sum() + faults)
 
+    def _would_do(self, tried: _Tried) -> bool:
+        is_steady = all(walk.max_tilt_rad <= self._steady_rad for walk in tried.walks)
+        gets_on = self._shares(tried.walks).min() >= self._least_share / 2
+        return bool(is_steady and gets_on and tried.strain <= 1)
+
     def _unsoundness(self, walks: Sequence[QuickWalk]) -> Array:
         """For each walk, 0 if it is steady and goes its way."""
-        steady_rad = _STEADY_SPIN_RAD if self._formula.spins else _STEADY_RAD
-        tilts = np.array([walk.max_tilt_rad / steady_rad - 1 + walk.fell for walk in walks])
-        lags = _LEAST_SHARES[int(np.sign(self._formula.direction))] - self._shares(walks)
+        tilts = np.array([walk.max_tilt_rad / self._steady_rad - 1 + walk.fell for walk in walks])
+        lags = self._least_share - self._shares(walks)
         unsoundness: Array = 3 * tilts.clip(0) + 2 * lags.clip(0)
         return unsoundness
 

@@ -18,7 +18,7 @@ QUAD = load_body("quad12")
 
 def test_doctor_says_how_each_servos_figures_are_known():
     body = with_servos(QUAD, {"speed_rad_s": 9}, left_front_knee="sg90")
-    details = [finding.detail for finding in check_file(body, None)]
+    details = [finding.detail for finding in check_file(body, None, lambda family: family.start)]
     assert "12 mg90s and sg90 servos" in details[0]
     assert details[1].startswith("mg90s, assumed: stall_torque_n_m 0.18, band_deg 12,")
     assert details[2:4] == [

@@ -13,6 +13,7 @@ from robotrl.bench.measure.camera.track import PathForecast, Sighting, average, 
 from robotrl.errors import InputError, NeedsHands
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import GaitSet
 from robotrl.gait.rough_set import MAX_TURN_TRAVELLING, nominal_motion, rough_set
 from robotrl.hal.guard import Guard
@@ -59,12 +60,12 @@ class AdaptiveGain:
 class Homing:
     """Walks the robot to the start with its cautious starting gait, reversed or turned."""
 
-    def __init__(self, tracker: PoseTracker, arena: Arena, family: GaitFamily) -> None:
+    def __init__(self, tracker: PoseTracker, arena: Arena, family: GaitFamily, start: Gait) -> None:
         self._tracker, self._arena, self._gain = tracker, arena, AdaptiveGain()
         # Worked out now, since inverse kinematics in mid-walk would delay a pose.
-        gait_set = _cautious_set(family)
+        gait_set = _cautious_set(family, start)
         self._cycles = {
-            (forward, turn): gait_set.cycle(*nominal_motion(family, family.start, (forward, turn)))
+            (forward, turn): gait_set.cycle(*nominal_motion(family, start, (forward, turn)))
             for forward in (-1, 0, 1)
             for turn in {*_TURNS, *(-turn for turn in _TURNS)}
         }
@@ -153,9 +154,9 @@ class Homing:
         )
 
 
-def _cautious_set(family: GaitFamily) -> GaitSet:
+def _cautious_set(family: GaitFamily, start: Gait) -> GaitSet:
     try:
-        return rough_set(family, family.start, _TURNS, family.level_start)
+        return rough_set(family, start, _TURNS, family.level_start)
     except Unwalkable as error:
         raise InputError(
             f"{family.body.name} cannot reverse and turn within its joint limits, so it cannot "

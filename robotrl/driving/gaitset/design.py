@@ -19,6 +19,7 @@ from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, GaitSet, Weights
 from robotrl.gait.parameters import balancing_offset_m
+from robotrl.gait.remedies import remedies
 from robotrl.gait.set_leeway import Leeway
 from robotrl.gait.set_order import keeping_pace, travel_sign
 
@@ -140,7 +141,11 @@ class SetDesign:
             stance.on_the_spot(skew)
             for stance, skew in product(self._stances(top, (0.5, 0.0)), (0.6, 0.3))
         )
-        spin = self._search(guesses, TargetMotion(0.0, _SPIN_RAD_S), self._tries)
+        wanted = TargetMotion(0.0, _SPIN_RAD_S)
+        spin = self._search(guesses, wanted, self._tries)
+        if spin is None or spin.turn_rad_s < _FEEBLE * _SPIN_RAD_S:  # it may need whole strides
+            whole = top.parameters.in_stance_of(self._family.level_start).on_the_spot(1.0)
+            spin = self._search(remedies(whole, self._family.level_parameters), wanted, 0, spin)
         if spin is None or spin.turn_rad_s < _LEAST * _SPIN_RAD_S:
             raise Unwalkable("it does not turn on the spot in the twin")
         return spin

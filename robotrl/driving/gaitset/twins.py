@@ -16,6 +16,7 @@ from robotrl.runs.bench import BenchSetup
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource
 from robotrl.twin.population import Population, TwinSpec
+from robotrl.twin.start import cautious_start
 from robotrl.twin.world import World
 
 _LEAST_S = 1.2
@@ -56,7 +57,7 @@ def design(
 def sure_footed(setup: BenchSetup, gait: NamedGait, world: World) -> NamedGait:
     """The gait, or a calmer one if its feet slip so much that no twin can tell its speed."""
     family = setup.family
-    cautious = gait.parameters | family.start
+    cautious = gait.parameters | cautious_start(family).gait
     with _twins(setup, family, world) as twins:
         for share in _CALMINGS:
             mixed = gait.parameters.blended(cautious, share)
