@@ -102,7 +102,8 @@ def read_table(
     path: Path, body: Body, angle_unit: str | None = None, time_unit: str | None = None
 ) -> JointTable:
     """The table as this robot would play it. The units are for headings that name none."""
-    if angle_unit and (angle_unit := angle_unit.lower()) not in JOINT_UNITS:
+    angle_unit = angle_unit and angle_unit.lower()
+    if angle_unit and angle_unit not in JOINT_UNITS:
         raise InputError(
             f"--angle-unit: '{angle_unit}' is unknown. {suggest(angle_unit, JOINT_UNITS)}"
         )
