@@ -19,7 +19,7 @@ from robotrl.twin.engines import ENGINES
 
 SHIPPED = sorted(path.stem for path in shipped_folder("calibrations").glob("*.yaml"))
 # Makes quad12's start about as quick as its servos can sustain, with reach left to turn with.
-BRISK = {"period_s": 0.6, "stride_m": 0.046}
+BRISK = {"period_s": 0.65, "stride_m": 0.046}
 needs_pybullet = pytest.mark.skipif(
     not find_spec("pybullet") and os.environ.get("ROBOTRL_REQUIRE_TOOLCHAIN") != "1",
     reason="needs PyBullet: pip install '.[pybullet]'",
