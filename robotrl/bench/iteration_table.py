@@ -1,14 +1,15 @@
-"""An iteration of `lecture` or `kohl-stone` as a table, by which its step can be checked."""
+"""An iteration of a finite-difference method as a table, by which its step can be followed."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from robotrl.gait.parameters import Parameter
 
 # A row's notes that explain why it does not simply add up, or why its score is so low.
 HELD, CLIPPED = "held at the edge of what can be walked", "clipped by its bound"
 FELL, REJECTED = "the probe fell", "the probe was rejected"
+TRIMMED = "set to cancel the veer, not stepped"
 _ROUNDING = 2e-6  # of a point in the journal
 
 Working = Mapping[str, Any]  # as `IteratedMethod.estimate` gives it
@@ -20,7 +21,17 @@ Fate = Literal[
     "kept",  # the next iteration probes around the new theta, or the search ended on it
     "retried",  # it lost, and the next iteration goes half as far along the same gradient
     "lost",  # and the search went back to its best gait
+    "taken",  # gradient: a new theta is never walked as it is, so no walk judges the step alone
 ]
+
+
+class Perturbation(NamedTuple):
+    """One trial of `gradient`: how far it nudged each parameter, and what it measured."""
+
+    trial: int
+    nudges: tuple[float, ...]
+    j: float | None  # None unless it walked
+    outcome: str
 
 
 @dataclass(frozen=True)
@@ -37,8 +48,11 @@ class Row:
     j_nudged: float | None = None  # lecture: J(theta + nudge)
     means: tuple[float | None, ...] = (None, None, None)  # kohl-stone: of the groups -, 0 and +
     adjustment: float | None = None  # kohl-stone: A_k
-    direction: float | None = None  # lecture: the difference quotient; kohl-stone: A_k / |A|
-    step: float | None = None  # alpha x direction
+    direction: float | None = None  # the gradient or its difference quotient; kohl-stone: A_k / |A|
+    doubt: float | None = None  # gradient: the standard deviation of that
+    twins: float | None = None  # gradient: the twins' own, if there was a design
+    from_robot: float | None = None  # gradient: the share of the doubt that the walks removed
+    step: float | None = None  # of a classic rule, alpha x direction
     new_theta: float | None = None  # theta + step, unless the note says why not
     note: str = ""
 
@@ -58,12 +72,14 @@ class IterationTable:
     probes: int  # walked so far
     probes_needed: int
     alpha: float | None = None  # kohl-stone calls it eta
-    j: float | None = None  # lecture: J(theta)
+    j: float | None = None  # lecture, and gradient by its regression: J(theta)
     walks: int | None = None  # lecture: how many J(theta) is the mean of
     norm: float | None = None  # kohl-stone: |A|
     is_corrected: bool = False  # its scores are, for the battery's drift
     notes: tuple[str, ...] = ()  # sentences on its scores and its alpha
     next_nudged: Parameter | None = None  # lecture: by the next probe
+    perturbations: tuple[Perturbation, ...] = ()  # gradient: its trials
+    trust: float | None = None  # gradient: the longest step that it could have taken
 
     @property
     def is_retry(self) -> bool:

@@ -1,4 +1,4 @@
-"""Reads a classic run's trials into a table for each iteration.
+"""Reads a run's trials into a table for each iteration, and does so itself for a classic rule.
 
 No arithmetic of the rules is repeated here. A step's numbers are those that the rule recorded as it
 took the step. Until then, they are what the rule's own estimate makes of the walks so far.
@@ -7,6 +7,7 @@ took the step. Until then, they are what the rule's own estimate makes of the wa
 from collections.abc import Iterator
 from dataclasses import replace
 
+from robotrl.bench.gradient_iterations import GradientIterations
 from robotrl.bench.iteration_table import (
     Fate,
     IterationTable,
@@ -21,7 +22,7 @@ from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import TuneSpec, is_own
 from robotrl.bench.objectives import objective_of
-from robotrl.bench.problem import score_scale_at
+from robotrl.bench.problem import model_of, score_scale_at
 from robotrl.bench.scoring import Scorer
 from robotrl.learn.iterations import IteratedMethod, sized
 from robotrl.learn.kohl_stone import KohlStone
@@ -36,6 +37,18 @@ def classic_rule(run: Run) -> type[IteratedMethod] | None:
     return _RULES.get(run.spec.method) if isinstance(run.spec, TuneSpec) else None
 
 
+def is_regressed(run: Run) -> bool:
+    return isinstance(run.spec, TuneSpec) and run.spec.method == "gradient"
+
+
+def has_iterations(run: Run) -> bool:
+    return is_regressed(run) or classic_rule(run) is not None
+
+
+def follow_iterations(run: Run) -> "Iterations | GradientIterations":
+    return GradientIterations(run) if is_regressed(run) else Iterations(run)
+
+
 def score_meaning(run: Run) -> str:
     """What J is, such as `minus sway in deg`."""
     objective = objective_of(run)
@@ -43,8 +56,11 @@ def score_meaning(run: Run) -> str:
     meaning = meaning if objective.unit else f"the score from {objective.quantity}"
     meaning = "minus " * (objective.sign < 0) + meaning
     has_veer = any(trial.turn_rad_s is not None for trial in run.trials)
-    if has_veer and objective.name in ("speed", "backward", "efficiency"):
-        meaning += ", allowing for veer"
+    if objective.name in ("speed", "backward", "efficiency"):
+        if is_regressed(run) and model_of(Scorer.of(run)).trim:
+            meaning += ", as it would be with no veer"
+        elif has_veer:
+            meaning += ", allowing for veer"
     return meaning + ", less a penalty for a broken limit" * bool(Scorer.of(run).limits)
 
 
@@ -57,8 +73,8 @@ def step_caps(run: Run) -> tuple[float, float]:
 
 
 def iteration_tables(run: Run) -> list[IterationTable]:
-    """Every iteration of a classic run, the one under way included. Other runs have none."""
-    return Iterations(run).tables() if classic_rule(run) else []
+    """Every iteration of a run, the one under way included, if its method has any."""
+    return follow_iterations(run).tables() if has_iterations(run) else []
 
 
 class Iterations:

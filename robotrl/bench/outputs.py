@@ -4,7 +4,7 @@ import zlib
 from pathlib import Path
 
 from robotrl.bench.handover import Handover, handover, latest_evidence
-from robotrl.bench.iterations import classic_rule
+from robotrl.bench.iterations import has_iterations
 from robotrl.bench.journal.run import Run
 from robotrl.bench.results import gait_status
 from robotrl.bench.trial_table import iteration_rows, trial_rows
@@ -53,7 +53,7 @@ def write_results(run: Run, folder: Path, outputs: Outputs) -> None:
         for name, text in ((GAIT, handed_text(handed)), (LATEST, None if is_kept else latest)):
             outputs.write(folder / name, text and f"{text}{_seal(run, name, text.splitlines())}\n")
     outputs.write(folder / "trials.csv", csv_text(trial_rows(run)))
-    if classic_rule(run):
+    if has_iterations(run):
         outputs.write(folder / ITERATIONS, csv_text(iteration_rows(run)))
 
 

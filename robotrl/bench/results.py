@@ -3,10 +3,12 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import asdict
 from pkgutil import resolve_name
 from statistics import fmean, median, stdev
 from typing import Any
 
+from robotrl.bench.designs import chosen_design, design_results, gain_split
 from robotrl.bench.handover import Handover, handover
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
@@ -136,8 +138,11 @@ def gait_facts(gait: Gait | None) -> dict[str, Any]:
 
 def tune_summary(run: Run) -> dict[str, Any]:
     check, handed = run.comparison, handover(run)
-    gait = handed.gait
+    gait, design, split = handed.gait, chosen_design(run), gain_split(run)
     return _search_summary(run, handed) | {
+        "design": design and design.name,
+        "designs": list(map(asdict, design_results(run))),
+        "gain_split": split and asdict(split),
         "against": run.spec.against and run.spec.against.name,
         "start_speed_m_s": check and check.speeds_m_s[0],
         "tuned_speed_m_s": check and check.speeds_m_s[1],

@@ -4,6 +4,7 @@ from itertools import pairwise
 from statistics import median
 
 from robotrl.bench.journal.run import Run
+from robotrl.bench.verdict import FIRST_LOOK
 
 BASELINE_WALKS = 3
 _REFERENCES_PER_BATTERY = 2
@@ -15,6 +16,10 @@ _RAMPS_AND_RISING_S = 4.0
 _HANDS_S = 20.0  # to measure the walk and carry the robot back
 _HOMING_S = 15.0
 _PACE_TRIALS = 20
+# Of its budget, after which a search usually stops by itself: with no design, and around one.
+_USUAL_SHARES = 1 / 2, 1 / 6
+_USUAL_DESIGN_WALKS, _MOST_DESIGN_WALKS = 2, 5
+_OVERDUE_TRIALS = 2  # that are still expected of a search that has gone on longer
 
 
 def walks_in_search(trials: int) -> int:
@@ -26,27 +31,52 @@ def walks_done(run: Run) -> int:
     return sum(map(len, run.scored.values()))
 
 
-def may_end_sooner(run: Run) -> bool:
-    return bool(run.budget.may_stop or run.header.check_is_sequential)
-
-
 def walks_left(run: Run) -> int:
-    budget, scored = run.budget, run.scored
-    checks = 0 if run.comparison else max(2 * budget.check_pairs - len(scored["check"]), 0)
+    """The most that there may be."""
+    return _walks_left(run, run.budget.trials, run.budget.check_pairs, _MOST_DESIGN_WALKS)
+
+
+def likely_walks_left(run: Run) -> int:
+    """As many as there usually are, where the search or the check may end by itself."""
+    trials, pairs = run.budget.trials, run.budget.check_pairs
+    if run.budget.may_stop:
+        usual = round(trials * _USUAL_SHARES[run.is_designed or is_choosing(run)])
+        trials = min(max(usual, len(run.scored["search"]) + _OVERDUE_TRIALS), trials)
+    if run.header.check_is_sequential:
+        pairs = min(max(FIRST_LOOK, len(run.scored["check"]) // 2 + 1), pairs)
+    return _walks_left(run, trials, pairs, _USUAL_DESIGN_WALKS)
+
+
+def walks_phrase(run: Run) -> str:
+    """How many are left, such as `probably 21, at most 84`."""
+    likely, most = likely_walks_left(run), walks_left(run)
+    return f"probably {likely}, at most {most}" if likely < most else str(most)
+
+
+def is_choosing(run: Run) -> bool:
+    """Whether a design is still to be chosen."""
+    return bool(getattr(run.spec, "designs", None)) and run.choice is None
+
+
+def _walks_left(run: Run, trials: int, pairs: int, design_walks: int) -> int:
+    scored = run.scored
+    checks = 0 if run.comparison else max(2 * pairs - len(scored["check"]), 0)
     if not run.spec.has_baseline:
-        return checks + max(budget.trials - len(scored["baseline"]) - len(scored["search"]), 0)
+        return checks + max(trials - len(scored["baseline"]) - len(scored["search"]), 0)
     if not run.is_searching:
         return checks
     done = walks_in_search(len(scored["search"])) - BASELINE_WALKS + len(scored["baseline"])
-    designs = len(getattr(run.spec, "designs", None) or ()) * (run.choice is None)
-    return checks + walks_in_search(budget.trials) - done + max(designs - len(scored["design"]), 0)
+    designs = max(design_walks - len(scored["design"]), 0) * is_choosing(run)
+    return checks + walks_in_search(trials) - done + designs
 
 
 def seconds_left(run: Run) -> float:
+    """For the likely walks."""
     recent = run.trials[-_PACE_TRIALS:]
     gaps_s = [later.unix_time_s - earlier.unix_time_s for earlier, later in pairwise(recent)]
     # The median, so that a tea break or a night's sleep does not count.
-    return walks_left(run) * (median(gaps_s) if len(gaps_s) >= 3 else _guess_per_walk_s(run))
+    pace_s = median(gaps_s) if len(gaps_s) >= 3 else _guess_per_walk_s(run)
+    return likely_walks_left(run) * pace_s
 
 
 def duration(seconds: float) -> str:

@@ -15,7 +15,7 @@ from robotrl.bench.journal.storage import Journal
 from robotrl.bench.measure.turning import fewest_cycles
 from robotrl.bench.operator import Order
 from robotrl.bench.plan import Plan, Task
-from robotrl.bench.schedule import REST_S, duration, may_end_sooner, seconds_left, walks_left
+from robotrl.bench.schedule import REST_S, duration, seconds_left, walks_left, walks_phrase
 from robotrl.bench.scoring import score_own_objective
 from robotrl.bench.trial import Bench
 from robotrl.errors import (
@@ -44,9 +44,9 @@ def run_plan(bench: Bench, journal: Journal, plan: Plan) -> None:
     """Carry out a plan with the operator looking on, having said how long it will take."""
     run, operator = journal.run, bench.operator
     with operator.attending(run):
-        if walks := walks_left(run):
-            at_most = "at most " * may_end_sooner(run)
-            operator.say(f"Walks to go: {at_most}{walks}, in about {duration(seconds_left(run))}.")
+        if walks_left(run):
+            time = duration(seconds_left(run))
+            operator.say(f"Walks to go: {walks_phrase(run)}. Expect about {time}.")
         for notice in bench.notices:
             operator.say(notice)
         Session(bench, journal).execute(plan)

@@ -1,11 +1,13 @@
 """A run's trials and iterations, as the rows of trials.csv and iterations.csv."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 
+from robotrl.bench.designs import walked_design
 from robotrl.bench.iteration_table import IterationTable, Row
-from robotrl.bench.iterations import classic_rule, iteration_tables
+from robotrl.bench.iterations import classic_rule, is_regressed, iteration_tables
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
@@ -18,6 +20,8 @@ _MORE_METRICS = ("turn_deg_s", "sway_deg", "power_w", "servo_heat")
 def _gait_name(run: Run, trial: Trial) -> str:
     if trial.phase == "search":
         return "candidate"
+    if design := walked_design(run, trial):
+        return design.name
     return ("start", "tuned")[trial.side] if run.spec.trains_reflex else run.side_name(trial)
 
 
@@ -54,25 +58,34 @@ def trial_rows(run: Run) -> Iterator[list[object]]:
 
 def iteration_rows(run: Run) -> Iterator[list[object]]:
     """Yields the headings, then a row for each parameter of each iteration that probed."""
-    unit = objective_of(run).key_suffix
-    is_lecture = classic_rule(run) is Lecture
-    if is_lecture:
-        terms = ["trial", "nudge", f"j_theta{unit}", "j_theta_walks", f"j_nudged{unit}"]
+    unit, tables = objective_of(run).key_suffix, iteration_tables(run)
+    cells: Callable[[IterationTable, Row], tuple[float | None, ...]]
+    if is_regressed(run):
+        walks = max((table.probes for table in tables), default=0)
+        terms = [
+            name
+            for n in range(1, walks + 1)
+            for name in (f"trial_{n}", f"nudge_{n}", f"j_{n}{unit}")
+        ]
+        terms += [name + unit for name in ("j_theta", "gradient", "gradient_sd", "twins_gradient")]
+        terms += ["from_robot", "trust"]
+        cells = partial(_regression, walks)
+    elif classic_rule(run) is Lecture:
+        cells = _quotient
+        terms = ["epsilon", "trial", "nudge", f"j_theta{unit}", "j_theta_walks", f"j_nudged{unit}"]
         terms += [f"quotient{unit}", "alpha"]
     else:
         scores = ("mean_minus", "mean_zero", "mean_plus", "adjustment", "adjustment_norm")
-        terms = [*(name + unit for name in scores), "eta"]
+        cells, terms = _groups, ["epsilon", *(name + unit for name in scores), "eta"]
     yield [
-        *("iteration", "parameter", "theta", "epsilon", *terms, "step", "new_theta"),
+        *("iteration", "parameter", "theta", *terms, "step", "new_theta"),
         *("value", "new_value", "unit", "probes_from", "outcome", "note", "iteration_note"),
     ]
-    for table in iteration_tables(run):
+    for table in tables:
         for row in table.rows if table.has_probes else ():
             parameter = row.parameter
             yield [
-                *(table.number, parameter.name, row.theta, table.epsilon),
-                *(_quotient(table, row) if is_lecture else _groups(table, row)),
-                table.alpha and float(f"{table.alpha:.10g}"),
+                *(table.number, parameter.name, row.theta, *cells(table, row)),
                 *(row.step, row.new_theta, parameter.at(row.theta)),
                 None if row.new_theta is None else parameter.at(row.new_theta),
                 *(parameter.unit, table.probes_from, table.outcome, row.note),
@@ -81,8 +94,25 @@ def iteration_rows(run: Run) -> Iterator[list[object]]:
 
 
 def _quotient(table: IterationTable, row: Row) -> tuple[float | None, ...]:
-    return row.trial, row.nudge, table.j, table.walks, row.j_nudged, row.direction
+    scores = table.j, table.walks, row.j_nudged, row.direction
+    return table.epsilon, row.trial, row.nudge, *scores, _alpha(table)
 
 
 def _groups(table: IterationTable, row: Row) -> tuple[float | None, ...]:
-    return *row.means, row.adjustment, table.norm
+    return table.epsilon, *row.means, row.adjustment, table.norm, _alpha(table)
+
+
+def _alpha(table: IterationTable) -> float | None:
+    return table.alpha and float(f"{table.alpha:.10g}")
+
+
+def _regression(walks: int, table: IterationTable, row: Row) -> tuple[float | None, ...]:
+    place = table.rows.index(row)
+    walked = [
+        cell
+        for each in table.perturbations
+        for cell in (each.trial, round(each.nudges[place], 6), each.j and round(each.j, 6))
+    ]
+    unwalked = [None] * 3 * (walks - table.probes)
+    gradient = row.direction, row.doubt, row.twins, row.from_robot
+    return *walked, *unwalked, table.j, *gradient, table.trust

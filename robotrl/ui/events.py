@@ -5,10 +5,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from robotrl.bench.iteration_table import IterationTable
-from robotrl.bench.iterations import Iterations, classic_rule
+from robotrl.bench.iterations import follow_iterations, has_iterations
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.schedule import may_end_sooner, walks_left
+from robotrl.bench.schedule import walks_left, walks_phrase
 from robotrl.ui import iteration_text
 from robotrl.ui.wording import trial_line
 
@@ -29,7 +29,7 @@ class RunEvents:
         self._run = run
         self._trials, self._seen = len(run.trials), self._counts()
         self._budget = run.budget
-        self._working = _Working(run) if with_working and classic_rule(run) else None
+        self._working = _Working(run) if with_working and has_iterations(run) else None
 
     def lines(self) -> Iterator[Line]:
         run = self._run
@@ -49,8 +49,9 @@ class RunEvents:
         is_cut = run.budget.unix_time_s != budget.unix_time_s and run.budget.trials <= budget.trials
         yield from map(Line, run.notices[notices:])
         if is_cut and walks_left(run):
-            needed = "at most " * may_end_sooner(run) + str(walks_left(run))
-            yield Line(f"Finishing early. Walks still needed for a result: {needed}.")
+            # A search that stops by itself has just said why, and is not early.
+            why = "" if run.notices[notices:] else "Finishing early. "
+            yield Line(f"{why}Walks still needed for a result: {walks_phrase(run)}.")
 
     def _counts(self) -> tuple[int, int, int]:
         run = self._run
@@ -58,10 +59,10 @@ class RunEvents:
 
 
 class _Working:
-    """Puts a classic rule's numbers into its trials' lines, and its tables between them."""
+    """Puts a method's numbers into its trials' lines, and its tables between them."""
 
     def __init__(self, run: Run) -> None:
-        self._run, self._iterations = run, Iterations(run)
+        self._run, self._iterations = run, follow_iterations(run)
         self._told: set[tuple[int, object]] = set()  # by iteration
         for table in self._iterations.tables(latest=_UNSETTLED):
             self._news(table)  # from before anyone was looking
@@ -89,7 +90,8 @@ class _Working:
         lines: list[str] = []
         if table.fate != "under way" and self._is_new(table, table.has_step):
             lines += iteration_text.table_lines(self._run, table)
-        if table.has_step and table.fate != "undecided" and self._is_new(table, "fate"):
+        is_judged = table.has_step and table.fate not in ("undecided", "taken")
+        if is_judged and self._is_new(table, "fate"):
             lines.append(iteration_text.fate_line(table))
         return [*map(Line, lines)]
 

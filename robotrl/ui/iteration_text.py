@@ -1,17 +1,21 @@
-"""A classic rule's iterations as text: the columns of its table, and the plain lines."""
+"""A method's iterations as text: the columns of its table, and the plain lines."""
 
 import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from robotrl.bench.iteration_table import IterationTable
-from robotrl.bench.iterations import score_meaning
+from robotrl.bench.iteration_table import TRIMMED, IterationTable, Perturbation
+from robotrl.bench.iterations import is_regressed, score_meaning
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import Objective, objective_of
 from robotrl.bench.schedule import BASELINE_WALKS
 from robotrl.ui.text import table_rows
 
+LAST_STEP = (
+    "The search ended here. It kept the best of its thetas and of one last step, slowed if the "
+    "servos needed that."
+)
 _OWN_DIGITS = 5  # significant, of the user's own objective, which may be of any size
 
 
@@ -43,7 +47,17 @@ def columns(table: IterationTable, digits: Digits) -> dict[str, list[str]]:
         return [cell(value, decimals, sign) for value in values]
 
     rows = table.rows
-    if table.method == "lecture":
+    if table.method == "gradient":
+        terms = {
+            f"#{each.trial}": column(each.nudges, digits.theta - 1, "+")
+            for each in table.perturbations
+        }
+        terms["gradient"] = column((row.direction for row in rows), digits.score - 2, "+")
+        terms["s.d."] = column((row.doubt for row in rows), digits.score - 2)
+        if rows[0].twins is not None:
+            terms["twins"] = column((row.twins for row in rows), digits.score - 2, "+")
+            terms["robot"] = [f"{row.from_robot:.0%}" for row in rows]
+    elif table.method == "lecture":
         terms = {
             "nudge": column((row.nudge for row in rows), digits.theta, "+"),
             "J(theta+epsilon)": column((row.j_nudged for row in rows), digits.score),
@@ -66,8 +80,12 @@ def columns(table: IterationTable, digits: Digits) -> dict[str, list[str]]:
 def constants(table: IterationTable, digits: Digits) -> list[str]:
     """The numbers that all the rows share, as far as they are known."""
     walks = "1 walk" if table.walks == 1 else f"mean of {table.walks}"
+    if table.method == "gradient":
+        digits, walks = digits._replace(score=digits.score - 2), "fitted"
     known = (
+        *((each, _measured(each, digits)) for each in table.perturbations),
         (table.j, f"J(theta) = {cell(table.j, digits.score)} ({walks})"),
+        (table.trust, f"trust = {table.trust or 0:.2g}"),
         (table.norm, f"|A| = {cell(table.norm, digits.score - 1)}"),
         (table.epsilon, f"epsilon = {table.epsilon or 0:g}"),
         (table.alpha, f"{table.alpha_name} = {table.alpha or 0:.{digits.theta + 1}g}"),
@@ -75,14 +93,28 @@ def constants(table: IterationTable, digits: Digits) -> list[str]:
     return [words for value, words in known if value is not None]
 
 
-def formulas(method: str) -> list[str]:
-    if method == "lecture":
+def _measured(walk: Perturbation, digits: Digits) -> str:
+    if walk.j is None:
+        return f"#{walk.trial} {walk.outcome}"
+    return f"J(#{walk.trial}) = {cell(walk.j, digits.score)}"
+
+
+def formulas(table: IterationTable) -> list[str]:
+    """How the columns come about."""
+    if table.method == "gradient":
+        shares = ["robot = share of the doubt that walks removed"] * (
+            table.rows[0].twins is not None
+        )
+        return ["#N = trial N's nudge", *shares]
+    if table.method == "lecture":
         return ["quotient = (J(theta+epsilon) - J(theta)) / nudge", "step = alpha x quotient"]
     return ["A = J(+) - J(-), or 0 if J(0) is best", "step = eta x A / |A|"]
 
 
 def introduction(run: Run) -> str:
-    return f"J is {score_meaning(run)}. Theta runs from 0 to 1 between the bounds."
+    words = f"J is {score_meaning(run)}. Theta runs from 0 to 1 between the bounds."
+    regression = " The gradient is the regression of J on the nudges of all the walks so far."
+    return words + regression * is_regressed(run)
 
 
 def table_lines(run: Run, table: IterationTable) -> Iterator[str]:
@@ -92,14 +124,25 @@ def table_lines(run: Run, table: IterationTable) -> Iterator[str]:
     digits = Digits.of(objective_of(run), more=1)
     name = f"Iteration {table.number}" + ", a retry" * table.is_retry
     yield ": ".join(filter(None, (name, ", ".join(constants(table, digits)))))
-    yield f"  {'; '.join(formulas(table.method))}."
+    yield f"  {'; '.join(formulas(table))}."
     names = ["parameter", *(row.parameter.name for row in table.rows)]
-    cells = [[heading, *column] for heading, column in columns(table, digits).items()]
+    # `gradient` has more columns, and its steps are not for checking with a calculator.
+    shown = columns(table, Digits.of(objective_of(run)) if table.method == "gradient" else digits)
+    cells = [
+        [heading, *column]
+        for heading, column in shown.items()
+        if any(column) or not is_regressed(run)
+    ]
     lines = table_rows(list(zip(names, *cells, strict=True)), gap=" ")
     for line, note in zip(lines, ["", *(row.note for row in table.rows)], strict=True):
-        yield f"  {line}  {note}".rstrip()
+        yield f"  {line} *" if note == TRIMMED else f"  {line}  {note}".rstrip()
+    yield from (
+        f"  * {row.parameter.name} is {TRIMMED}." for row in table.rows if row.note == TRIMMED
+    )
     yield from (f"  {note}" for note in table.notes)
-    if not table.has_step:
+    if table.method == "gradient" and not table.has_step:
+        yield LAST_STEP
+    elif not table.has_step:
         yield "  The search ended before it could take this step."
         if table.number == 1:
             yield "  If a nudged gait clearly beat the start, that is the tuned gait."
@@ -113,7 +156,8 @@ def trial_working(run: Run, table: IterationTable, trial: Trial, score: float | 
     """What a trial of this iteration added to its table, given the rule's score for it."""
     assert trial.proposal
     digits, moves = Digits.of(objective_of(run), more=1), trial.proposal.moves
-    scored = "" if score is None else f", J = {cell(score, digits.score)}"
+    decimals = digits.score - 2 * (table.method == "gradient")
+    scored = "" if score is None else f", J = {cell(score, decimals)}"
     corrected = " (corrected for the battery)" * (table.is_corrected and score is not None)
     if trial.proposal.memory.get("role") == "final":
         return f"one of the best gaits again{scored}{corrected}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from robotrl.bench.iterations import classic_rule
+from robotrl.bench.iterations import has_iterations
 from robotrl.bench.journal.run import Run
 from robotrl.bench.operator import Operator, Order
 from robotrl.errors import InputError
@@ -36,7 +36,7 @@ class LineOperator(Operator):
         self._quiet &= not run.config.by_hand
         self._events = RunEvents(run, with_working=True)
         self.say(f"{wording.title(run)} · {wording.where(run)}")
-        if classic_rule(run):
+        if has_iterations(run):
             self.say(introduction(run))
         for notice in run.notices:
             self.say(notice)

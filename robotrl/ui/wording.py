@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 from pkgutil import resolve_name
 
 from robotrl.bench.check import paired
+from robotrl.bench.designs import walked_design
 from robotrl.bench.handover import handover
-from robotrl.bench.iterations import classic_rule
+from robotrl.bench.iterations import has_iterations
 from robotrl.bench.journal.records import BenchConfig, CheckedLimit, Comparison, Predictions, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec, TuneSpec, is_own
@@ -14,6 +15,7 @@ from robotrl.bench.measure.turning import LONG_WALK_S
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
 from robotrl.bench.results import estimated, on_bounds, walk_summary, wider_bounds
 from robotrl.bench.verdict import shows_veer
+from robotrl.ui.design_wording import design_lines
 from robotrl.ui.set_wording import set_sentence
 
 OLD_TWIN = "an older twin with stiffer servos"
@@ -43,7 +45,8 @@ def role(run: Run, trial: Trial) -> str:
     """A trial's part in the run."""
     if trial.phase == "check":
         return f"check {run.side_name(trial)}"
-    return run.spec.role or trial.phase
+    design = walked_design(run, trial) if trial.phase == "design" else None
+    return f"{design.name} design" if design else run.spec.role or trial.phase
 
 
 def outcome(run: Run, trial: Trial) -> str:
@@ -93,7 +96,7 @@ def limit_sentence(run: Run, limit: CheckedLimit) -> str:
 
 def trial_line(run: Run, trial: Trial) -> str:
     # Another method's iteration is only a second count of its trials.
-    proposal = trial.proposal if classic_rule(run) else None
+    proposal = trial.proposal if has_iterations(run) else None
     iteration = f", iteration {proposal.iteration}" if proposal else ""
     return f"Trial {trial.number} ({role(run, trial)}{iteration}): {outcome(run, trial)}"
 
@@ -258,6 +261,7 @@ def search_lines(run: Run) -> list[str]:
     lines = [*_count_lines(run), *verdict_lines(run, *run.sides)]
     if against := run.spec.against:
         lines.insert(2, f"The existing gait is {against.name}, walked as it is.")
+    lines += design_lines(run)
     if sentence := handover_sentence(run):
         lines.append(sentence)
     if run.spec.tunes_gait and handover(run).is_tuned:

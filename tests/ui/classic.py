@@ -1,4 +1,4 @@
-"""Runs of the classic rules on a made-up hill, by the real plan and with no walking."""
+"""Runs of the finite-difference methods on a made-up hill, by the real plan and with no walking."""
 
 from types import SimpleNamespace
 
@@ -9,6 +9,7 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import TuneSpec, is_own
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.scoring import score_own_objective
+from robotrl.learn.gradient import Gradient
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.lecture import Lecture
 from robotrl.tuning.search import Search
@@ -20,6 +21,7 @@ class Hill:
 
     def __init__(self, method="lecture", trials=60, objective="speed", **header):
         spec = TuneSpec(method=method, objective=objective, label=header.pop("label", None))
+        spec = spec.model_copy(update={"designs": header.pop("designs", None)})
         self.run = Run(made_up_header(spec=spec, trials=trials, **header))
         self.journal, self._rng = Journal(self.run), np.random.default_rng(0)
         self.resume()
@@ -34,21 +36,28 @@ class Hill:
             refusal=lambda _: None,
             forecast=SimpleNamespace(
                 strain=lambda gait: dict(gait)["stride_m"] / 0.065,
+                effort=lambda _: {"servo_heat": 1.0},
                 topples=lambda *_: False,
                 stays_cool=lambda *_: True,
             ),
         )
-        rule = Lecture if self.run.spec.method == "lecture" else KohlStone
+        rule = {"lecture": Lecture, "gradient": Gradient}.get(self.run.spec.method, KohlStone)
         self._plan = Search(bench, self.run.spec, rule)
+
+    def next_task(self):
+        return self._plan.next_task(self.journal)
+
+    def conclude(self):
+        self._plan.conclude(self.journal)
 
     def walk(self, trials=1, **facts):
         run = self.run
         for _ in range(trials):
             if len(run.trials) == 25:
                 run.apply(BatteryChange(cause="swap"))
-            task = self._plan.next_task(self.journal)
-            gait = dict(task.gait.parameters)
-            speed_m_s = 2 * gait["stride_m"] / gait["period_s"] + gait["rear_lift_m"]
+            task = self.next_task()
+            gait = task.gait.parameters
+            speed_m_s = hill_speed_m_s(gait)
             speed_m_s *= self._rng.normal(0.7 if run.batteries else 1, 0.005)
             walk = {"speed_m_s": speed_m_s, "sway_rad": 0.003 / speed_m_s, "stride_time_s": 3}
             if gait["period_s"] < 0.5:
@@ -63,6 +72,10 @@ class Hill:
         while self.run.is_searching:
             self.walk()
         return self
+
+
+def hill_speed_m_s(gait):
+    return 2 * gait["stride_m"] / gait["period_s"] + gait["rear_lift_m"]
 
 
 def _far_from_zero(trial):

@@ -55,6 +55,7 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
         verdict=STOPPED if stopped_by else check.verdict if check else NOT_PROVEN,
         limits_met=all(each.met for each in check.limits) if check and check.limits else None,
         stopped_by=stopped_by,
+        is_designed=run.is_designed,
         always_fell=all(walk.fell for row in walks for walk in row),
     )
 

@@ -32,6 +32,7 @@ class Result(Part):
     verdict: str
     limits_met: bool | None = None  # None if no limit was checked
     stopped_by: str | None = None
+    is_designed: bool = False  # its search began from a design
     always_fell: bool = False  # on its fresh walks, so it has no walk to set a fall below
 
     @property

@@ -33,6 +33,11 @@ def findings(study: Study, world: str) -> Iterator[str]:
     if len(study.seeds) == 1:
         yield "One seed gives no interval. Give more --seeds to compare."
     for variant in variants:
+        if designed := sum(each.is_designed for each in variant.results):
+            yield (
+                f'"{variant.name}" began from a design in {designed} of its runs, so its gain is '
+                "not the search's alone."
+            )
         if broken := sum(each.limits_met is False for each in variant.results):
             yield f'"{variant.name}" broke a limit in {broken} of its runs.'
         for each in variant.results:

@@ -1,10 +1,11 @@
-"""The table of a classic rule's iteration, which fills in as its probes are walked."""
+"""The table of a method's iteration, which fills in as its probes are walked."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.text import Text
 
-from robotrl.bench.iteration_table import CLIPPED, FELL, HELD, REJECTED, IterationTable
+from robotrl.bench.iteration_table import CLIPPED, FELL, HELD, REJECTED, TRIMMED, IterationTable
 from robotrl.bench.iterations import score_meaning
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
@@ -22,6 +23,8 @@ _SYMBOLS = {
 }
 _NUDGING = "bold yellow"
 _STARRED = {HELD: "held at the edge", CLIPPED: "clipped", FELL: "fell", REJECTED: "rejected"}
+_STARRED[TRIMMED] = TRIMMED
+_SHOWN_PERTURBATIONS = 2
 _GROUPS = {-1: "J(-)", 0: "J(0)", 1: "J(+)"}
 
 
@@ -31,7 +34,8 @@ class IterationPanel:
     def __init__(self, run: Run, tables: Sequence[IterationTable], width: int) -> None:
         self._run, self._latest = run, tables[-1]
         filled = (table for table in reversed(tables) if table.has_probes)
-        self._table = table = next(filled, tables[-1])
+        table = next(filled, tables[-1])
+        self._table = table = _last_step(tables) if table.method == "gradient" else table
         self._digits = Digits.of(objective_of(run))
         self._columns = {
             heading.replace("theta+epsilon", "θ+ε").replace("theta", "θ"): cells
@@ -47,8 +51,9 @@ class IterationPanel:
         }
         self._names = [label(row.parameter) for row in table.rows]
         self._name_width = 1 + max(len("parameter"), *map(len, self._names))
-        if self.width > width and table.method != "lecture":
-            del self._columns["new θ"], self._widths["new θ"]
+        for spare in {"kohl-stone": ["new θ"], "gradient": ["new θ", "θ"]}.get(table.method, ()):
+            if self.width > width:
+                del self._columns[spare], self._widths[spare]
         if self.width + 9 <= width:
             values = [quantity(row.parameter, row.parameter.at(row.theta)) for row in table.rows]
             self._columns, self._widths["value"] = {"value": values, **self._columns}, 8
@@ -60,6 +65,8 @@ class IterationPanel:
     def heading(self) -> Text:
         table, latest = self._table, self._latest
         heading = Text(f"iteration {table.number} · ", "bold")
+        if table.method == "gradient":
+            return heading.append("latest nudges" + ", and the last step" * table.has_step)
         if table.next_nudged:
             when = "now nudging" if self._is_nudging else "next to nudge:"
             return heading.append(f"{when} {label(table.next_nudged)}", _NUDGING)
@@ -75,6 +82,7 @@ class IterationPanel:
         latest = self._run.scored["search"][-1].proposal
         is_here = latest and latest.iteration == table.number and any(latest.moves)
         moves = latest.moves if latest and is_here else [None] * len(table.rows)
+        newest = "nudge", "J(θ+ε)", "quotient", f"#{self._run.scored['search'][-1].number}"
         headings = "".join(f" {heading:>{widths[heading]}}" for heading in self._columns)
         lines = [Text(f"{' parameter':{self._name_width}}{headings}", "dim")]
         for place, (row, move) in enumerate(zip(table.rows, moves, strict=True)):
@@ -83,7 +91,7 @@ class IterationPanel:
             line = Text().append(name.ljust(self._name_width), _NUDGING if is_next else "")
             group = None if move is None else _GROUPS[(move > 0) - (move < 0)]
             for heading, cells in self._columns.items():
-                is_new = heading == group or (move and heading in ("nudge", "J(θ+ε)", "quotient"))
+                is_new = heading == group or (move and heading in newest)
                 line.append(f" {cells[place]:>{widths[heading]}}", LATEST if is_new else "")
             lines.append(line.append("*" * any(note in row.note for note in _STARRED), "yellow"))
         return lines
@@ -100,7 +108,7 @@ class IterationPanel:
         return [
             Text(_symbols("   ".join(shared)), "bold"),
             *([Text(f"* {stars}", "yellow")] if stars else []),
-            Text(_symbols("   ".join(formulas(table.method))), "dim"),
+            Text(_symbols("   ".join(formulas(table))), "dim"),
             *(Text(note, "dim") for note in table.notes),
             Text(printable(f"J is {score_meaning(self._run)}."), "dim"),
         ]
@@ -109,6 +117,13 @@ class IterationPanel:
     def _is_nudging(self) -> bool:
         """Whether the next walk is sure to be the next probe."""
         return self._table.probes > 0 and not reference_is_due(self._run)
+
+
+def _last_step(tables: Sequence[IterationTable]) -> IterationTable:
+    """The latest walks, beside the latest step. A step is recorded only with the walk after it."""
+    stepped = next((table for table in reversed(tables) if table.has_step), tables[-1])
+    walks = tuple(each for table in tables for each in table.perturbations)
+    return replace(stepped, number=tables[-1].number, perturbations=walks[-_SHOWN_PERTURBATIONS:])
 
 
 def _symbols(text: str) -> str:

@@ -1,7 +1,7 @@
 """The objective against the trial's number, with a line for the current gait."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ Mark = tuple[str, str]  # a character and its style
 
 _TRIED, _START, _TUNED = ("•", "bold bright_cyan"), ("○", "yellow"), ("●", "bold green")
 _FELL, _CURRENT = ("×", "bold red"), ("─", "bold bright_white")
+_DESIGN = "◇", "bold magenta"
 _ON_LINE = "•", "bold bright_white strike"  # so that the line runs on through its points
 _LEAST_MARGIN = len("trial")
 _TICK_COLUMNS = 5  # at least, between two ticks
@@ -39,20 +40,23 @@ class _Scale(NamedTuple):
 
 def trial_plot(
     trials: Sequence[Trial],
+    designs: Collection[int],
     current: Mapping[int, float],
     objective: Objective,
     sides: tuple[str, str],
     total: int,
     size: tuple[int, int],
 ) -> list[Text]:
-    """`current` is the current gait's value, by trial number."""
+    """`designs` are the trials that walked one. `current` is the current gait's value, by trial."""
     width, height = size
     values = {t.number: value for t in trials if (value := objective.value(t)) is not None}
     marks = {trial.number: _mark(trial) for trial in trials if trial.fell or trial.number in values}
+    marks |= dict.fromkeys(values.keys() & designs, _DESIGN)
     names = {
         _TRIED: "tried",
         _CURRENT: "current",
         _START: sides[0],
+        _DESIGN: "design",
         _TUNED: sides[1],
         _FELL: "fell",
     }

@@ -9,17 +9,19 @@ from rich.segment import Segment
 from rich.text import Text
 
 from robotrl.bench import schedule
-from robotrl.bench.iterations import Iterations, classic_rule
+from robotrl.bench.designs import walked_design
+from robotrl.bench.iterations import follow_iterations, has_iterations
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import SPEED, objective_of
 from robotrl.bench.results import current_gait_values
 from robotrl.bench.scoring import Scorer
 from robotrl.ui import wording
+from robotrl.ui.design_wording import design_table, split_sentence
 from robotrl.ui.live.iteration import IterationPanel
 from robotrl.ui.live.parameters import BEST, label, nudged_trial, parameter_table, quantity
 from robotrl.ui.live.plot import trial_plot
-from robotrl.ui.text import printable
+from robotrl.ui.text import printable, table_rows
 
 Lines = list[list[Segment]]
 
@@ -33,7 +35,7 @@ class Records:
 
     def __init__(self, run: Run) -> None:
         self._run, self._objective = run, objective_of(run)
-        self._iterations = Iterations(run) if classic_rule(run) else None
+        self._iterations = follow_iterations(run) if has_iterations(run) else None
 
     def blocks(self, console: Console, width: int, rows: int) -> list[Lines]:
         """Blocks of whole lines, most needed first. Those after the first may not all fit."""
@@ -55,6 +57,8 @@ class Records:
             right_width = right_width if width - right_width > _NARROWEST_PLOT else width
             tables.append(Group(_heading(panel.heading()), *map(one_line, panel.lines())))
             below, foot_rows = [*panel.footnotes(), *below], _FOOT_ROWS + _FOOTNOTE_ROWS
+        elif designs := self._designs():
+            below, foot_rows = [*designs, *below], _FOOT_ROWS + _FOOTNOTE_ROWS
         if run.spec.tunes_gait:
             heading = _heading(self._gait_heading(with_nudge=not panel))
             tables.append(Group(heading, parameter_table(run, best, right_width)))
@@ -82,6 +86,16 @@ class Records:
         tables = self._iterations.tables(latest=3) if self._iterations and run.is_searching else []
         return IterationPanel(run, tables, width) if tables and run.scored["search"] else None
 
+    def _designs(self) -> list[RenderableType]:
+        """Their table, before the search and after it."""
+        run = self._run
+        rows = [] if run.is_searching and run.scored["search"] else design_table(run)
+        if not rows:
+            return []
+        headings, *lines = map(printable, table_rows(rows, gap="  "))
+        table = Group(*map(one_line, [Text(headings, "dim"), *map(Text, lines)]))
+        return [table, *map(Text, filter(None, [split_sentence(run)]))]
+
     def _plot(self, trials: list[Trial], width: int, height: int) -> RenderableType:
         run, objective = self._run, self._objective
         current = current_gait_values(run) if run.spec.tunes_gait else {}
@@ -89,7 +103,8 @@ class Records:
         *first, last = textwrap.wrap(printable(objective.heading), width - 2)
         size = width, height - 1 - len(first)
         sides = ("start or existing", "tuned") if run.spec.against else run.sides
-        plot = trial_plot(trials, current, objective, sides, total, size)
+        designs = [trial.number for trial in trials if walked_design(run, trial)]
+        plot = trial_plot(trials, designs, current, objective, sides, total, size)
         return Group(*(Text(each, "bold") for each in first), _heading(last), *map(one_line, plot))
 
     def _gait_heading(self, with_nudge: bool) -> str:
@@ -140,7 +155,7 @@ def _named(values: Iterable[tuple[str, str]]) -> Text:
 def _trial_line(run: Run, trial: Trial) -> Text:
     style = {"walked": "", "fell": "red"}.get(trial.outcome, "yellow")
     return Text.assemble(
-        (f"{trial.number:4} {wording.role(run, trial):13}", "dim"),
+        (f"{trial.number:4} {wording.role(run, trial):14}", "dim"),
         (printable(wording.outcome(run, trial)), style),
     )
 

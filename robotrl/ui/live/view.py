@@ -45,7 +45,7 @@ class View:
         title = console.render_lines(self._title(), options.update(height=None))[: height // 6 + 1]
         rows = max(height - len(title) - _OTHER_ROWS, 0)
         counts = len(run.trials), schedule.walks_done(run), len(run.corrected), len(run.batteries)
-        state = counts, len(run.scores), run.budget, width, height
+        state = counts, len(run.scores), run.budget, run.choice, run.comparison, width, height
         if state != self._drawn_for:  # the costly part changes only once a trial
             self._blocks = self._records.blocks(console, width, rows - _MESSAGE_ROWS)
             self._drawn_for = state
@@ -83,24 +83,25 @@ class View:
     def _progress(self) -> RenderableType:
         """Counts trials as their lines, the plot and `correct` number them."""
         run = self._run
-        done, left = len(run.trials), schedule.walks_left(run)
+        done, left = len(run.trials), schedule.likely_walks_left(run)
         if run.budget.check_pairs and not (run.is_searching and run.budget.trials):
             stage = "check"
         elif run.spec.has_baseline:
             is_early = len(run.scored["baseline"]) < schedule.BASELINE_WALKS
-            stage = "baseline" if is_early else "search"
+            stage = "baseline" if is_early else "choice" if schedule.is_choosing(run) else "search"
         else:
             stage = run.spec.role or "walk"
-        up_to = "up to " * bool(left and schedule.may_end_sooner(run))
+        most = schedule.walks_left(run)
+        about, limit = ("about ", f" ({done + most} at most)") if left < most else ("", "")
         time_left = (
-            f"{up_to}{schedule.duration(schedule.seconds_left(run))} left" if left else "done"
+            f"{about}{schedule.duration(schedule.seconds_left(run))} left" if left else "done"
         )
         grid = Table.grid(expand=True, padding=(0, 1))
         for ratio in (None, 1, None):
             grid.add_column(ratio=ratio, no_wrap=True)
         bar = ProgressBar(max(done + left, 1), done, complete_style="cyan")
         grid.add_row(
-            Text(f"{stage} · {done} of {up_to}{done + left} trials", "bold"), bar, time_left
+            Text(f"{stage} · {done} of {about}{done + left} trials{limit}", "bold"), bar, time_left
         )
         return grid
 

@@ -104,8 +104,8 @@ def clear_influences(run: Run, influence: Influence) -> list[tuple[str, float]]:
 
 def tracking_deg(run: Run) -> dict[int, list[float]]:
     """For each side that has any, every joint's RMS error over that gait's walks."""
-    starts = [] if run.spec.against else run.scored["baseline"] + run.scored["reference"]
-    walks = starts + run.scored["check"]
+    starts = run.scored["baseline"] + run.scored["reference"] * (not run.is_designed)
+    walks = starts * (not run.spec.against) + run.scored["check"]
     errors = {
         side: [t.tracking_rms_rad for t in walks if t.side == side and t.tracking_rms_rad]
         for side in (0, 1)
@@ -171,7 +171,7 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
         yield "Checked against", spec.against and spec.against.name
         yield "--epsilon", spec.epsilon
         yield "--step", spec.step
-        yield "Rehearsed", f"about {spec.rehearsed} walks in twins" if spec.rehearsed else None
+        yield "Designed in", f"about {spec.rehearsed} walks in twins" if spec.rehearsed else None
         yield "Prior", "carried over" if spec.prior and spec.prior.warm_starts else None
     if isinstance(spec, SteerSpec):
         yield "Trained on", "randomised twins" if spec.randomised else "this robot alone"

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
-from robotrl.ui.report.drawing import SIDES, named_rows, new_axes, svg
+from robotrl.gait.waveform import AXES
+from robotrl.ui.report.drawing import FAINT, SERIES, SIDES, WIDTH_IN, named_rows, new_axes, svg
 
 _POINTS = 96
 
@@ -25,6 +27,26 @@ def foot_paths(family: GaitFamily, gaits: Gaits, sides: tuple[str, str]) -> str:
     axes.set_aspect("equal", "datalim")
     axes.locator_params(axis="y", nbins=4)
     axes.set(xlabel="forward of the torso's centre (mm)", ylabel="up (mm)")
+    return svg(axes)
+
+
+def waveform(family: GaitFamily, gait: Gait) -> str:
+    """Draws what the gait's waveform adds to each left foot, against that leg's own phase."""
+    figure = Figure(figsize=(WIDTH_IN, 3.6))
+    panels = figure.subplots(len(AXES), sharex=True, sharey=True)
+    figure.subplots_adjust(0.18, 0.15, 0.97, 0.9, hspace=0.15)
+    cycles, paths = np.linspace(0, 1, _POINTS, endpoint=False), family.paths
+    added_mm = 1000 * (paths.feet(gait, cycles) - paths.feet(gait.shaped(None), cycles))
+    phases, across = paths.leg_phases(gait, cycles), family.kinematics.standing_feet[:, 1]
+    for axis, (axes, name) in enumerate(zip(panels, AXES, strict=True)):
+        axes.axvspan(0, gait.stance_s / gait.period_s, color=FAINT, alpha=0.15, lw=0)
+        axes.set_prop_cycle(color=SERIES)
+        for leg in np.flatnonzero(across > across.mean()):
+            order = phases[:, leg].argsort()
+            label = family.body.legs[leg].name
+            axes.plot(phases[order, leg], added_mm[order, leg, axis], lw=2, label=label)
+        axes.set(xlim=(0, 1), ylabel=f"{name}\n(mm)")
+    axes.set_xlabel("share of the leg's cycle")
     return svg(axes)
 
 

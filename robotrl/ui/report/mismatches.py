@@ -51,6 +51,11 @@ def mismatches(runs: Runs) -> list[str]:
         # Another robot has another start and other bounds, which need no saying.
         *_edited(learners, "The starting gaits differ", _start),
         *_edited(searches, "The bounds differ", lambda run: _bounds(run, set_by_method)),
+        _differing(
+            searches,
+            "The searches began differently",
+            lambda run: "from a design" if run.is_designed else "from the start",
+        ),
         _baselines(runs, is_explained=bool(origins or worlds)),
     ]
     return list(filter(None, found))

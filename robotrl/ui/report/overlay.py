@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from robotrl.bench.designs import chosen_design
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.objectives import SPEED, Objective, objective_named, objective_of
@@ -38,8 +39,9 @@ class Entry:
 
     @property
     def method(self) -> str:
-        spec = self.run.spec
-        return spec.method if isinstance(spec, TuneSpec) else spec.command
+        spec, design = self.run.spec, chosen_design(self.run)
+        method = spec.method if isinstance(spec, TuneSpec) else spec.command
+        return f"{method}, from the {design.name} design" if design else method
 
     @property
     def trials(self) -> int:
@@ -142,7 +144,7 @@ def _curves(shown: list[Entry], objectives: list[Objective]) -> str | None:
 
 
 def _curve(run: Run, objective: Objective) -> list[tuple[int, float]]:
-    """The current gait's value by search trials so far, from the baseline at 0."""
+    """The current gait's value by search trials so far, from the start or its design at 0."""
     if not (run.spec.learns and run.scored["search"]):
         return []
     current = current_gait_values(run, objective)

@@ -8,19 +8,21 @@ from operator import itemgetter
 import yaml
 
 from robotrl.bench.check import paired
+from robotrl.bench.designs import chosen_design
 from robotrl.bench.influence import has_proven_change, influence
-from robotrl.bench.iterations import classic_rule
+from robotrl.bench.iterations import has_iterations
 from robotrl.bench.journal.records import Predictions
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import SPEED, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.ui import wording
+from robotrl.ui.design_wording import design_table, split_sentence
 from robotrl.ui.iteration_text import cell
 from robotrl.ui.report import facts, gait_figures, gait_set, trial_figures
 from robotrl.ui.report.drawing import SIDES, house_style
 from robotrl.ui.report.frame import Animation, NextStep, fill
-from robotrl.ui.report.gradient import Gradient, parameter_paths
+from robotrl.ui.report.gradient import Gradient, gradient_bars, parameter_paths
 
 MOST_ROWS = 400  # of a table; trials.csv has them all
 # `walk` gives the speed with no allowance for veer.
@@ -47,13 +49,17 @@ def render(
     rows = gait_set.set_rows(run) if spec.makes_set else []
     parts = influence(run) if has_proven_change(run) and not spec.against else None
     mattered = facts.clear_influences(run, parts) if parts else []
-    gradient = Gradient.of(run) if classic_rule(run) else None
+    gradient = Gradient.of(run) if has_iterations(run) else None
     with house_style():
         figures = {"motions": gait_set.motions(rows)} if rows else _figures(run, sides, objective)
         if mattered:
             figures["influence"] = trial_figures.influences(mattered, objective.unit)
         if gradient and gradient.tables:
             figures["paths"] = parameter_paths(run, gradient.tables, sides[1])
+        if gradient and gradient.last_regression:
+            figures["slopes"] = gradient_bars(gradient.last_regression, objective)
+        if run.is_designed and run.gait.waveform:
+            figures["waveform"] = gait_figures.waveform(run.space.family, run.gait)
         if predictions:
             figures["predictions"] = trial_figures.predicted_against_measured(predictions)
     resolved = {"robot": body.plain(), "world": run.config.world}
@@ -75,6 +81,9 @@ def render(
         influence=parts,
         mattered=mattered,
         gradient=gradient,
+        design=chosen_design(run),
+        design_table=design_table(run),
+        split=split_sentence(run),
         number=cell,
         most_rows=MOST_ROWS,
         figures=figures,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from robotrl.bench.check import paired
+from robotrl.bench.designs import walked_design
 from robotrl.bench.journal.records import Predictions, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import Objective
@@ -17,6 +18,7 @@ from robotrl.ui.report.drawing import (
     FAINT,
     INK,
     SEARCH,
+    SERIES,
     SIDES,
     START,
     TUNED,
@@ -41,6 +43,8 @@ def _floor(run: Run, objective: Objective) -> float:
 
 
 def _kind(run: Run, trial: Trial) -> str:
+    if walked_design(run, trial):
+        return "design"
     return "search" if trial.phase == "search" else run.side_name(trial)
 
 
@@ -50,6 +54,7 @@ def history(run: Run, sides: tuple[str, str], objective: Objective) -> str:
         "search": {"marker": "o", "color": SEARCH, "mew": 0},
         run.spec.sides[0]: {"marker": "s", "color": START, "mfc": "none"},
         sides[0]: {"marker": "s", "color": START, "mew": 0},  # the same, but for an existing gait
+        "design": {"marker": "^", "color": SERIES[2], "mew": 0},
         sides[1]: {"marker": "D", "color": TUNED, "mew": 0},
         "rejected": {"marker": "v", "color": FAINT, "mew": 0},
         "void": {"marker": "o", "color": FAINT, "mfc": "none"},

@@ -1,0 +1,166 @@
+"""A designed run of `gradient` shows its choice, its gradient and where its gain came from."""
+
+import csv
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+
+from robotrl.bench.iterations import iteration_tables
+from robotrl.bench.journal.records import Budget, Correction
+from robotrl.bench.journal.specs import Design
+from robotrl.bench.metric_priors import PATH_SPEED, TURN
+from robotrl.bench.results import summary
+from robotrl.bench.schedule import likely_walks_left, walks_left
+from robotrl.bench.trial_table import iteration_rows, trial_rows
+from robotrl.files.sheet import csv_text
+from robotrl.gait.waveform import Row, Wave, Waveform
+from robotrl.learn.prior import Twins
+from robotrl.ui.events import RunEvents
+from robotrl.ui.lines import LineOperator
+from robotrl.ui.report.mismatches import mismatches
+from robotrl.ui.report.page import render
+from robotrl.ui.wording import run_lines
+from tests.report.test_report import NO_ANIMATION, words
+from tests.support import space_of
+from tests.ui.classic import Hill, hill_speed_m_s
+from tests.ui.test_live import screen
+
+SPACE = space_of("quad12")
+WAVEFORM = Waveform(stride_m=0.04, rows=(Row(up=Wave(sin1_m=0.002)),) * 2)
+
+
+def design(name, stride_m, waveform=WAVEFORM):
+    """Its three twins walk the hill at 0.9, 1 and 1.1 times the robot's speed."""
+    gait = (SPACE.start | {"stride_m": stride_m}).shaped(waveform)
+    nudges = 0.04 * np.eye(len(SPACE.names))
+    points = SPACE.point(gait) + np.vstack([0 * nudges[0], nudges, -nudges])
+    speeds = np.outer([hill_speed_m_s(SPACE.gait(point)) for point in points], [0.9, 1, 1.1])
+    turns = np.outer(points[:, SPACE.trim] - 0.5, [1, 1, 1])
+    metrics, zeros = {PATH_SPEED: speeds.tolist(), TURN: turns.tolist()}, [0.0] * len(points)
+    return Design(name=name, gait=gait, twins=Twins(points.tolist(), metrics, zeros, zeros))
+
+
+STRIDE_M = SPACE.start["stride_m"]
+DESIGNS = (
+    design("start", STRIDE_M, None),
+    design("gentle", 1.05 * STRIDE_M),
+    design("bold", 1.25 * STRIDE_M),
+)
+
+
+def begun(designs=DESIGNS):
+    return Hill("gradient", designs=designs, may_stop=True, check_pairs=8, check_is_sequential=True)
+
+
+def veering_walk(hill):
+    """Walks the next trial, on a robot that veers left until its skew is set against that."""
+    task = hill.next_task()
+    if task:
+        hill.walk(turn_rad_s=0.05 + 2 * task.gait.parameters["skew"])
+    return task
+
+
+@pytest.fixture(scope="module")
+def told():
+    """A whole run, its plain lines, and its screen after each trial."""
+    hill, stream, screens = begun(), io.StringIO(), []
+    operator = LineOperator(stream)
+    with operator.attending(hill.run):
+        while veering_walk(hill):
+            operator.show()
+            screens.append(screen(hill.run, 80, 24))
+    hill.conclude()
+    return hill.run, stream.getvalue(), screens
+
+
+def sheet(rows):
+    return list(csv.DictReader(io.StringIO(csv_text(rows))))
+
+
+def test_each_design_is_named_where_it_was_walked(told):
+    run, lines, screens = told
+    assert "Trial 4 (gentle design)" in lines and "Trial 5 (bold design)" in lines
+    assert [row["gait"] for row in sheet(trial_rows(run))[2:6]] == [
+        *("start", "gentle", "bold", "candidate")
+    ]
+    assert "choice · 4 of about" in screens[3]
+    expected = f"{hill_speed_m_s(DESIGNS[2].gait):.3f}"
+    assert re.search(rf"bold +{expected} \(.*\) +– +– +0", screens[3])
+    for shown in (screens[-1], "\n".join(run_lines(run))):
+        assert re.search(rf"bold \(chosen\) +{expected} ", shown)
+
+
+def test_the_gain_is_split_at_the_designs_own_walks(told):
+    run = told[0]
+    facts = json.loads(json.dumps(summary(run)))
+    start, tuned = facts["values"]
+    split, bold = facts["gain_split"], facts["designs"][2]
+    assert facts["design"] == bold["name"] == "bold"
+    assert bold["measured"] == run.trials[4].long_walk_m_s < bold["measured_straight"]
+    assert bold["expected_range"] == pytest.approx(np.multiply(bold["expected"], [0.9, 1.1]))
+    assert split["design"] == pytest.approx(bold["measured"] - start)
+    assert split["tuning"] == pytest.approx(tuned - bold["measured"]) and split["tuning"] > 0
+    assert "it rests on one walk of the design" in " ".join(run_lines(run))
+
+
+def test_the_sheet_holds_what_was_walked_and_each_step_leads_to_the_next(told):
+    run = told[0]
+    rows, count = sheet(iteration_rows(run)), len(SPACE.names)
+    assert {int(row[f"trial_{n}"]) for row in rows for n in (1, 2)} == {
+        trial.number for trial in run.scored["search"]
+    }
+    for place, (row, after) in enumerate(zip(rows, rows[count:], strict=False)):
+        walked, following = (run.trials[int(each["trial_1"]) - 1] for each in (row, after))
+        theta, step, new_theta = (float(row[key]) for key in ("theta", "step", "new_theta"))
+        assert theta + step == pytest.approx(new_theta, abs=3e-6)
+        assert new_theta == pytest.approx(following.proposal.centre[place % count], abs=3e-6)
+        assert float(row["nudge_1"]) == pytest.approx(walked.proposal.moves[place % count])
+        assert float(row["j_1_m_s"]) > walked.long_walk_m_s  # which the veer has cut
+        assert 0 <= float(row["from_robot"]) <= 1 and float(row["gradient_sd_m_s"]) > 0
+        assert ("cancel the veer" in row["note"]) == (row["parameter"] == "skew")
+    stride, skew = (rows[SPACE.names.index(name)] for name in ("stride_m", "skew"))
+    assert float(stride["step"]) > 0 > float(skew["step"])
+    assert float(stride["gradient_m_s"]) == pytest.approx(
+        float(stride["twins_gradient_m_s"]), rel=0.3
+    )
+
+
+def test_the_lines_the_screen_and_the_report_show_the_same_step(told):
+    run, lines, screens = told
+    row = iteration_tables(run)[0].rows[SPACE.names.index("stride_m")]
+    cells = rf"{row.direction:.3f} +{row.doubt:.3f} +\+{row.twins:.3f} +{row.from_robot:.0%}"
+    for shown in (lines, screens[7]):
+        assert re.search(rf"stride.*{cells} +\+{row.step:.3f}", shown)
+        assert "set to cancel the veer" in shown
+    assert all(len(each.splitlines()) == 24 for each in screens)
+    report = render(run, NO_ANIMATION)
+    page = words(report.html)
+    assert f"{row.twins:+.4f}" in page and "bold (chosen)" in page and "split is rough" in page
+    assert {"waveform", "slopes", "paths"} <= report.figures.keys()
+
+
+def test_only_the_operator_finishes_early(told):
+    assert "stopped by itself" in told[1] and "Finishing early" not in told[1]
+    run = begun().walk(4).run
+    events = RunEvents(run)
+    run.apply(Budget(trials=0, check_pairs=8))
+    [line] = events.lines()
+    assert line.text.startswith("Finishing early.") and "probably 6, at most 16" in line.text
+
+
+def test_the_likely_walks_are_near_those_that_it_takes(told):
+    walks, run = len(told[0].trials), begun().run
+    assert likely_walks_left(run) == pytest.approx(walks, rel=0.5) and walks_left(run) > 2 * walks
+
+
+def test_with_no_design_there_is_no_prior_and_no_split(told):
+    run = begun(designs=None).walk(8).run
+    run.apply(Correction(number=4, outcome="fell"))
+    first = iteration_tables(run)[0]
+    assert first.perturbations[0].j is None and "Trial 4 was corrected" in " ".join(first.notes)
+    assert {(row.twins, row.from_robot) for row in first.rows} == {(None, 1)}
+    assert (summary(run)["designs"], summary(run)["gain_split"]) == ([], None)
+    assert 'from a design in "a"' in " ".join(mismatches({"a": told[0], "b": run}))
