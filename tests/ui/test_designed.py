@@ -32,9 +32,9 @@ SPACE = space_of("quad12")
 WAVEFORM = Waveform(stride_m=0.04, rows=(Row(up=Wave(sin1_m=0.002)),) * 2)
 
 
-def design(name, stride_m, waveform=WAVEFORM):
+def design(name, quickness, waveform=WAVEFORM):
     """Its three twins walk the hill at 0.9, 1 and 1.1 times the robot's speed."""
-    gait = (SPACE.start | {"stride_m": stride_m}).shaped(waveform)
+    gait = SPACE.start.slower(1 / quickness).shaped(waveform)
     nudges = 0.04 * np.eye(len(SPACE.names))
     points = SPACE.point(gait) + np.vstack([0 * nudges[0], nudges, -nudges])
     speeds = np.outer([hill_speed_m_s(SPACE.gait(point)) for point in points], [0.9, 1, 1.1])
@@ -43,11 +43,10 @@ def design(name, stride_m, waveform=WAVEFORM):
     return Design(name=name, gait=gait, twins=Twins(points.tolist(), metrics, zeros, zeros))
 
 
-STRIDE_M = SPACE.start["stride_m"]
 DESIGNS = (
-    design("start", STRIDE_M, None),
-    design("gentle", 1.05 * STRIDE_M),
-    design("bold", 1.25 * STRIDE_M),
+    design("start", 1, None),
+    design("gentle", 1.05),
+    design("bold", 1.25),
 )
 
 
@@ -88,9 +87,9 @@ def test_each_design_is_named_where_it_was_walked(told):
     ]
     assert "choice · 4 of about" in screens[3]
     expected = f"{hill_speed_m_s(DESIGNS[2].gait):.3f}"
-    assert re.search(rf"bold +{expected} \(.*\) +– +– +0", screens[3])
-    for shown in (screens[-1], "\n".join(run_lines(run))):
-        assert re.search(rf"bold \(chosen\) +{expected} ", shown)
+    assert re.search(rf"bold +{expected} \(.*\) +– +0", screens[3])
+    assert "search from bold" in screens[5]
+    assert re.search(rf"bold \(chosen\) +{expected} ", "\n".join(run_lines(run)))
 
 
 def test_the_gain_is_split_at_the_designs_own_walks(told):

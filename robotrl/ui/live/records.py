@@ -17,7 +17,7 @@ from robotrl.bench.objectives import SPEED, objective_of
 from robotrl.bench.results import current_gait_values
 from robotrl.bench.scoring import Scorer
 from robotrl.ui import wording
-from robotrl.ui.design_wording import design_table, split_sentence
+from robotrl.ui.design_wording import design_table
 from robotrl.ui.live.iteration import IterationPanel
 from robotrl.ui.live.parameters import BEST, label, nudged_trial, parameter_table, quantity
 from robotrl.ui.live.plot import trial_plot
@@ -58,14 +58,17 @@ class Records:
             tables.append(Group(_heading(panel.heading()), *map(one_line, panel.lines())))
             below, foot_rows = [*panel.footnotes(), *below], _FOOT_ROWS + _FOOTNOTE_ROWS
         elif designs := self._designs():
-            below, foot_rows = [*designs, *below], _FOOT_ROWS + _FOOTNOTE_ROWS
+            right_width = max(right_width, len(designs[0]))
+            right_width = right_width if width - right_width > _NARROWEST_PLOT else width
+            texts = Text(designs[0], "dim"), *(Text(printable(line)) for line in designs[1:])
+            tables.append(Group(_heading("designs"), *map(one_line, texts)))
         if run.spec.tunes_gait:
             heading = _heading(self._gait_heading(with_nudge=not panel))
             tables.append(Group(heading, parameter_table(run, best, right_width)))
         right: Lines = []
-        for table in tables:  # they are equally tall
-            if not right or 2 * len(right) <= rows - foot_rows:
-                right += drawn(table, right_width)
+        for table in (drawn(each, right_width) for each in tables):
+            if not right or len(right + table) <= rows - foot_rows:
+                right += table
         height = max(rows - foot_rows, len(right))
         latest: Lines = []
         for trial in reversed(trials):
@@ -86,15 +89,10 @@ class Records:
         tables = self._iterations.tables(latest=3) if self._iterations and run.is_searching else []
         return IterationPanel(run, tables, width) if tables and run.scored["search"] else None
 
-    def _designs(self) -> list[RenderableType]:
-        """Their table, before the search and after it."""
-        run = self._run
-        rows = [] if run.is_searching and run.scored["search"] else design_table(run)
-        if not rows:
-            return []
-        headings, *lines = map(printable, table_rows(rows, gap="  "))
-        table = Group(*map(one_line, [Text(headings, "dim"), *map(Text, lines)]))
-        return [table, *map(Text, filter(None, [split_sentence(run)]))]
+    def _designs(self) -> list[str]:
+        """Their table, until the search begins. It has room for one of the robot's figures."""
+        rows = [] if self._run.scored["search"] else design_table(self._run)
+        return table_rows([[*row[:3], row[-1]] for row in rows], gap=" ") if rows else []
 
     def _plot(self, trials: list[Trial], width: int, height: int) -> RenderableType:
         run, objective = self._run, self._objective

@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from robotrl.bench import schedule
+from robotrl.bench.designs import chosen_design
 from robotrl.bench.journal.run import Run
 from robotrl.hal.guard import tilt_rad
 from robotrl.hal.robot import Telemetry
@@ -91,6 +92,8 @@ class View:
             stage = "baseline" if is_early else "choice" if schedule.is_choosing(run) else "search"
         else:
             stage = run.spec.role or "walk"
+        if design := chosen_design(run):
+            stage += f" from {printable(design.name)}" * (stage == "search")
         most = schedule.walks_left(run)
         about, limit = ("about ", f" ({done + most} at most)") if left < most else ("", "")
         time_left = (
