@@ -120,11 +120,10 @@ def test_the_sheet_holds_what_was_walked_and_each_step_leads_to_the_next(told):
         assert float(row["j_1_m_s"]) > walked.long_walk_m_s  # which the veer has cut
         assert 0 <= float(row["from_robot"]) <= 1 and float(row["gradient_sd_m_s"]) > 0
         assert ("cancel the veer" in row["note"]) == (row["parameter"] == "skew")
-    stride, skew = (rows[SPACE.names.index(name)] for name in ("stride_m", "skew"))
-    assert float(stride["step"]) > 0 > float(skew["step"])
-    assert float(stride["gradient_m_s"]) == pytest.approx(
-        float(stride["twins_gradient_m_s"]), rel=0.3
-    )
+    period, skew = (rows[SPACE.names.index(name)] for name in ("period_s", "skew"))
+    assert float(period["step"]) < 0 and float(skew["step"]) < 0
+    twins = float(period["twins_gradient_m_s"])  # which walk the same hill
+    assert float(period["gradient_m_s"]) == pytest.approx(twins, rel=0.3)
 
 
 def test_the_lines_the_screen_and_the_report_show_the_same_step(told):
