@@ -14,6 +14,7 @@ from robotrl.bench.journal.specs import Design
 from robotrl.bench.metric_priors import PATH_SPEED, TURN
 from robotrl.bench.results import summary
 from robotrl.bench.schedule import likely_walks_left, walks_left
+from robotrl.bench.scoring import Scorer
 from robotrl.bench.trial_table import iteration_rows, trial_rows
 from robotrl.files.sheet import csv_text
 from robotrl.gait.waveform import Row, Wave, Waveform
@@ -162,3 +163,17 @@ def test_with_no_design_there_is_no_prior_and_no_split(told):
     assert {(row.twins, row.from_robot) for row in first.rows} == {(None, 1)}
     assert (summary(run)["designs"], summary(run)["gain_split"]) == ([], None)
     assert 'from a design in "a"' in " ".join(mismatches({"a": told[0], "b": run}))
+
+
+@pytest.mark.parametrize("objective", ["steadiness", "mine.py:score"])
+def test_the_tables_hold_any_objectives_scores(objective):
+    hill, stream = Hill("gradient", objective=objective), io.StringIO()
+    operator = LineOperator(stream)
+    with operator.attending(hill.run):
+        for _ in range(6):
+            hill.walk()
+            operator.show()
+    walk, [first, _] = hill.run.trials[3], iteration_tables(hill.run)
+    score = Scorer.of(hill.run).observation(walk).score  # with any penalty for losing speed
+    assert first.perturbations[0].j == pytest.approx(score, rel=0.01)
+    assert "Iteration 1: J(#4) = -" in stream.getvalue() and "J(#6) = -" in screen(hill.run, 80, 24)
