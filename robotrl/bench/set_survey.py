@@ -6,16 +6,17 @@ from statistics import fmean
 
 import numpy as np
 
-from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.records import BenchConfig, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import DesignedGait, GaitSetSpec
 from robotrl.bench.journal.storage import Journal
+from robotrl.bench.measure.sensor import BLIND_TO
 from robotrl.bench.plan import Plan, Task
 from robotrl.body.kinematics import Array
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait_set import Anchor, Command, GaitSet
 from robotrl.gait.named import NamedGait
-from robotrl.gait.set_order import ordered
+from robotrl.gait.set_order import ordered, travel_sign
 from robotrl.hal.robot import RAMP_IN_S, RAMP_OUT_S
 
 _MOST_TURN_RAD = math.radians(75)  # in a walk, or the distance ahead says little of the speed
@@ -34,7 +35,7 @@ class SetSurvey(Plan):
         run = journal.run
         if is_surveyed(run):
             return None
-        gaits = [gait for column in standing(run) for gait in column]
+        gaits = _to_walk(run)
         top_m_s, top_rad_s = _tops(gaits)
 
         def turn_in_line(gait: DesignedGait) -> tuple[int, float, float]:
@@ -48,7 +49,16 @@ class SetSurvey(Plan):
 
 
 def is_surveyed(run: Run) -> bool:
-    return not (run.is_searching and any(standing(run)))
+    return not (run.is_searching and _to_walk(run))
+
+
+def is_followed(gait: DesignedGait, config: BenchConfig) -> bool:
+    """Whether the sensor can follow the gait. One that it cannot is never walked."""
+    return config.measure not in BLIND_TO.get(travel_sign(gait.parameters), ())
+
+
+def _to_walk(run: Run) -> list[DesignedGait]:
+    return [gait for column in standing(run) for gait in column if is_followed(gait, run.config)]
 
 
 def designed(run: Run) -> Sequence[Sequence[DesignedGait]]:

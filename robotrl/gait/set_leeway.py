@@ -27,6 +27,7 @@ class Leeway:
             "duty": (duties[0], max(duties[1], start["duty"])),
             "period_s": (0.0, _LONGEST * max(start.period_s, gait.period_s)),
         }
+        self._given = gait
         free = (each for each in family.usual_parameters if each.name not in _KEPT)
         self._ranges = {each.name: each.high - each.low for each in free}
 
@@ -35,8 +36,14 @@ class Leeway:
         self._sure[FORWARD.name] = -_LONGEST_STRIDE, _LONGEST_STRIDE
 
     def surer(self, gait: Gait) -> Gait:
-        """The nearest gait within the bounds."""
-        return gait | {name: float(np.clip(gait[name], *ends)) for name, ends in self._sure.items()}
+        """The nearest gait within the bounds.
+
+        A waveform lifts the feet too, so with one, any duty or lift of the given gait's is sure.
+        """
+        sure = dict(self._sure)
+        for name in ("duty", *LIFTS) if gait.waveform else ():
+            sure[name] = min(sure[name][0], self._given[name]), sure[name][1]
+        return gait | {name: float(np.clip(gait[name], *ends)) for name, ends in sure.items()}
 
     def step(self, gait: Gait, steers: bool, rng: np.random.Generator) -> dict[str, float]:
         """Random changes to about half of the parameters."""

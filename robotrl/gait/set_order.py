@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from robotrl.gait.family import Unwalkable
+from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, GaitSet
 
 _PACE = 0.1  # of the straight column's speed, that a column of curves must reach
@@ -48,13 +49,13 @@ def keeping_pace(columns: Sequence[Sequence[Anchor]]) -> GaitSet:
         return all(
             way * column[end].forward_m_s >= _PACE * way * straight[end].forward_m_s
             for end, way in ((0, -1), (-1, 1))
-            if travel_sign(straight[end]) == way
+            if travel_sign(straight[end].parameters) == way
         )
 
     return ordered([each for each in kept if each in (kept[0], kept[-1]) or keeps_pace(each)])
 
 
-def travel_sign(anchor: Anchor) -> int:
+def travel_sign(gait: Gait) -> int:
     """1 if it strides forwards, -1 if backwards, and 0 if it stays on the spot."""
-    forward, skew = anchor.parameters.direction, anchor.parameters.turn_share
+    forward, skew = gait.direction, gait.turn_share
     return int(np.sign(forward)) if abs(forward) > abs(skew) / 2 else 0

@@ -1,12 +1,10 @@
 """Refuses a walk that goes a way which the bench's sensor cannot follow."""
 
+from robotrl.bench.measure.sensor import BLIND_TO
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.nominal_speed import foot_motion
-
-# Sensors that cannot follow a gait with this `forward`. The camera's arena has no room behind.
-_BLIND_TO = {0.0: ("range", "stopwatch"), -1.0: ("range", "stopwatch", "camera")}
 
 
 def require_measurable(cycle: Cycle, bench: Bench) -> None:
@@ -16,7 +14,7 @@ def require_measurable(cycle: Cycle, bench: Bench) -> None:
 
 
 def require_followed(bench: Bench, forward: float) -> None:
-    if (measure := bench.config.measure) in _BLIND_TO.get(forward, ()):
+    if (measure := bench.config.measure) in BLIND_TO.get(forward, ()):
         raise InputError(
             f"--measure {measure}: follows only a robot that goes forwards, and this one is to "
             f"{'go backwards' if forward else 'turn on the spot'}. Use --measure tape."

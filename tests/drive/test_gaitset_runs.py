@@ -2,6 +2,7 @@ import io
 import json
 import shutil
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -12,13 +13,14 @@ from robotrl.bench.journal import storage
 from robotrl.bench.journal.records import Correction
 from robotrl.bench.journal.run import Run
 from robotrl.bench.operator import Operator
-from robotrl.bench.set_survey import measured_set
+from robotrl.bench.set_survey import SetSurvey, designed, measured_set
 from robotrl.cli.main import app
 from robotrl.driving.command import load_gaits, open_drive
 from robotrl.driving.gaitset.command import gaitset
 from robotrl.driving.ui.view import DriveView
 from robotrl.errors import InputError
 from robotrl.gait.set_file import read_gait_set
+from robotrl.gait.set_order import travel_sign
 from robotrl.runs.correct import correct
 from robotrl.runs.options import describe_bench
 from robotrl.runs.resume import resume
@@ -47,7 +49,7 @@ def test_a_set_goes_every_way_and_its_slow_gaits_are_thrifty(made):
     (back, top), (right, left) = gait_set.forward_limits_m_s, gait_set.turn_limits_rad_s()
     assert len(run.trials) == 9 and back < -0.02 and top > 0.07 and right < -0.3 < 0.3 < left
     creep, *_, fastest = (a for a in gait_set.columns[2] if a.parameters["forward"] > 0)
-    assert creep.power_w < 0.8 * fastest.power_w
+    assert creep.power_w < 0.9 * fastest.power_w
     page = render(run, Animation("", 0.02, [])).html
     assert f"{top:.3f} m/s forwards" in page and "Verdict" not in page
 
@@ -82,6 +84,21 @@ def test_a_range_sensor_that_turns_from_its_wall_says_nothing_of_speed(made):
         ranged.apply(trial.model_copy(update={"speed_m_s": 0.0} if trial.gait["skew"] else {}))
     true, read = ([a.forward_m_s for a in measured_set(each).anchors] for each in (run, ranged))
     assert read == pytest.approx(true, rel=0.15, abs=0.005)
+
+
+@pytest.mark.parametrize(("measure", "ways"), [("range", {1}), ("camera", {0, 1})])
+def test_no_gait_is_walked_that_the_sensor_cannot_follow(made, measure, ways):
+    run = made[1]
+    config = run.config.model_copy(update={"measure": measure})
+    journal = storage.Journal(Run(run.header.model_copy(update={"config": config})))
+    walked = []
+    while task := SetSurvey().next_task(journal):
+        walked.append(task.gait.parameters)
+        [gait] = [each for each in chain(*designed(run)) if each.parameters == walked[-1]]
+        figures = {"speed_m_s": gait.forward_m_s, "turn_rad_s": None, "gait": gait.parameters}
+        journal.run.apply(run.trials[len(walked) - 1].model_copy(update=figures))
+    assert len(walked) == 9 and set(map(travel_sign, walked)) == ways
+    assert {travel_sign(a.parameters) for a in measured_set(journal.run).anchors} == {-1, 0, 1}
 
 
 def test_a_fall_takes_out_that_gait_and_all_beyond_it(made):

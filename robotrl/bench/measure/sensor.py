@@ -10,6 +10,9 @@ from robotrl.gait.family import GaitFamily
 from robotrl.hal.guard import Guard
 from robotrl.hal.robot import Progress, Robot, Telemetry, Walk
 
+# Sensors that cannot follow a gait with this `forward`. The camera's arena has no room behind.
+BLIND_TO = {0.0: ("range", "stopwatch"), -1.0: ("range", "stopwatch", "camera")}
+
 
 @dataclass(frozen=True)
 class Measurement:

@@ -6,9 +6,9 @@ from robotrl.bench.journal import storage
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import DesignedGait, GaitSetSpec
 from robotrl.bench.operator import Operator
-from robotrl.bench.set_survey import SetSurvey
+from robotrl.bench.set_survey import SetSurvey, is_followed
 from robotrl.bench.trial import Bench
-from robotrl.driving.gaitset.design import ScoredAnchor
+from robotrl.driving.gaitset.judge import ScoredAnchor
 from robotrl.driving.gaitset.twins import design, forward_gait
 from robotrl.errors import InputError
 from robotrl.files.text import require_new, way_to
@@ -23,6 +23,10 @@ from robotrl.user_code import UserCode
 WALKS = 20
 TRIES = 50  # in each of the twin's searches
 _MOST_WALKS = 200
+_UNFOLLOWED = (
+    "--measure {} cannot follow every gait of the set. Those are not walked, and their figures "
+    "come from the twin. --measure tape walks them all."
+)
 
 
 def gaitset(
@@ -54,6 +58,8 @@ def gaitset(
         spec = spec_of(design(setup, bench.family, start, twins, tries), out)
         if source.home:
             spec = spec.model_copy(update={"grown_from": way_to(source.home, folder)})
+        if not all(is_followed(each, setup.config) for column in spec.columns for each in column):
+            operator.warn(_UNFOLLOWED.format(setup.config.measure))
         first = header(bench, spec, start, walks).model_copy(update={"reflex": None})
         with new_journal(folder, first, notice, *start.notes) as journal:
             return execute(bench, journal, SetSurvey())

@@ -1,13 +1,14 @@
 """The twins that a gait set is designed in."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import partial
+from itertools import product
+from statistics import median
 
-from robotrl.driving.gaitset.design import SetDesign, TwinMotion
+from robotrl.driving.gaitset.design import SetDesign
+from robotrl.driving.gaitset.judge import SetTwins
 from robotrl.errors import InputError
-from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait_set import GaitSet
 from robotrl.gait.named import NamedGait
@@ -15,11 +16,15 @@ from robotrl.gait.nominal_speed import foot_motion
 from robotrl.runs.bench import BenchSetup
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource
-from robotrl.twin.population import Population, TwinSpec
+from robotrl.twin.population import ROUGH, Population, TwinSpec, plausible_twins, population_of
+from robotrl.twin.randomise import scaled
 from robotrl.twin.start import cautious_start
 from robotrl.twin.world import World
 
-_LEAST_S = 1.2
+_LEAST_S, _ROCKING_S = 1.2, 3.0  # a spin rocks a little further with each cycle, until it topples
+_GRIPS, _BALANCES = (1.3, 0.8), (-0.03, 0.0, 0.03)  # shares of the friction and the torso's length
+_TIRED, _ROUGHER = 0.9, 1.5  # of the servos' torque, and of the world's errors in their zeros
+_PLAUSIBLE = 2  # twins, since the robot may be unlike its world
 _NO_NOISE = dict.fromkeys(("friction_sd", "robot_veer_sd_deg_m", "walk_veer_sd_deg_m"), 0.0)
 _LEAST_GRIP = 0.5  # of its feet's speed. A gait that slips more may go at any speed
 _CALMINGS = (0.0, 0.25, 0.5, 0.75)  # shares of the way to the cautious gait
@@ -64,7 +69,8 @@ def sure_footed(setup: BenchSetup, gait: NamedGait, world: World) -> NamedGait:
             with suppress(Unwalkable):
                 cycle = family.cycle(family.as_played(mixed))
                 least_m_s = _LEAST_GRIP * foot_motion(family.kinematics, cycle).forward_m_s
-                if all(walk(cycle).forward_m_s >= least_m_s for walk in twins):
+                speed_m_s = median(walk.forward_m_s for walk in twins.rough(cycle, None))
+                if min(speed_m_s, twins.usual(cycle).forward_m_s) >= least_m_s:
                     break
         else:
             mixed = cautious
@@ -75,25 +81,25 @@ def sure_footed(setup: BenchSetup, gait: NamedGait, world: World) -> NamedGait:
 
 
 @contextmanager
-def _twins(
-    setup: BenchSetup, family: GaitFamily, world: World
-) -> Iterator[list[Callable[[Cycle], TwinMotion]]]:
-    """Each walks a cycle in this world: one with no flaw of its own, and two with many."""
-    usual = world.model_copy(update=_NO_NOISE | {"joint_offset_sd_deg": 0.0, "servo_sd": 0.0})
-    flaws = {"joint_offset_sd_deg": max(world.joint_offset_sd_deg, 1.0), "servo_sd": 0.05}
-    worlds = [usual] + [
-        usual.model_copy(update=flaws | {"friction": grip * world.friction}) for grip in (0.9, 1.15)
-    ]
-    with closing(Population(family.body, setup.config.engine)) as population:
-        yield [
-            partial(_walk, population, TwinSpec(each, seed))
-            for seed, each in enumerate(worlds, _FIRST_SEED)
-        ]
-
-
-def _walk(population: Population, twin: TwinSpec, cycle: Cycle) -> TwinMotion:
-    [walk] = population.walk([twin], [cycle], _LEAST_S)
-    if walk.fell:
-        return TwinMotion(0.0, 0.0, 0.0, 0.0, walk.max_tilt_rad, 0.0, 0.0)
-    motion = walk.forward_m_s, walk.left_m_s, walk.turn_rad_s, walk.sway_rad, walk.max_tilt_rad
-    return TwinMotion(*motion, walk.power_w, float(walk.heats.max()))
+def _twins(setup: BenchSetup, family: GaitFamily, world: World) -> Iterator[SetTwins]:
+    """A twin of this world with no flaw of its own, and some with worse than its robots have."""
+    body = family.body
+    usual = world.model_copy(update=_NO_NOISE | dict.fromkeys(ROUGH, 0.0))
+    flawed = usual.model_copy(
+        update={key: max(sd, _ROUGHER * getattr(world, key)) for key, sd in ROUGH.items()}
+    )
+    worlds = (
+        scaled(flawed, {"friction": grip, "servo_torque_scale": _TIRED}).model_copy(
+            update={"balance_forward_m": world.balance_forward_m + share * body.torso.length_m}
+        )
+        for share, grip in product(_BALANCES, _GRIPS)
+    )
+    rough = [TwinSpec(each, seed) for seed, each in enumerate(worlds, _FIRST_SEED)]
+    rough += plausible_twins(body, _PLAUSIBLE, seed=1, **ROUGH)
+    with closing(Population(body, setup.config.engine)) as population:
+        yield SetTwins(
+            lambda cycle: population.walk([TwinSpec(usual, _FIRST_SEED)], [cycle], _LEAST_S)[0],
+            lambda cycle, places: population_of(body).walk_in_each(
+                [rough[place] for place in places] if places else rough, cycle, _ROCKING_S
+            ),
+        )
