@@ -69,7 +69,7 @@ def step_caps(run: Run) -> tuple[float, float]:
     rule = classic_rule(run)
     assert rule and isinstance(run.spec, TuneSpec)
     scale = score_scale_at(Scorer.of(run), run.origin)
-    return rule.step_caps(run.spec.step or rule.default_step, scale)
+    return rule.step_caps(rule.sizes(run.spec.wide, run.is_designed, run.spec.step), scale)
 
 
 def iteration_tables(run: Run) -> list[IterationTable]:

@@ -23,6 +23,8 @@ def problem_of(bench: Bench, scorer: Scorer, start: NamedGait, screen: Screen) -
         fits=screen.fits,
         heat=screen.heat,
         is_steady=screen.is_steady,
+        steadier=space.steadier,
+        may_keep=screen.may_keep,
         nominal_speeds=space.nominal_speeds_m_s,
         lengths=space.lengths,
         fall_log_odds=space.fall_log_odds,

@@ -15,6 +15,7 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
+from robotrl.twin.population import Walks
 
 _ROOM = 1.08
 _MEASURED_MARGIN = 1.05  # since a gait's heat differs from walk to walk
@@ -58,19 +59,27 @@ class Screen:
         cycle, start = self._cycle_at(point), self._cycle(self._start.parameters)
         return not (cycle and start and self._bench.forecast.topples(cycle, start))
 
+    def may_keep(self, point: Array) -> bool:
+        """Whether the gait is steady, and cool in the twins that are like the robot."""
+        return self._may_keep(point, self._evidence(point))
+
     def nearest_to_keep(self, point: Array) -> Array | None:
         """The point or, if it is too hot or long to keep, the nearest gentler one that is not."""
-        forecast, space, start = self._bench.forecast, self._space, self._start_point
+        space, start, walks = self._space, self._start_point, self._evidence(point)
+        eased = [*space.easing(point, start), *space.slowing(start)]
+        return next((each for each in eased if self._may_keep(each, walks)), None)
+
+    def _may_keep(self, point: Array, walks: Walks) -> bool:
+        cycle = self._cycle_at(point)
+        if not cycle or self._expected_heat(point, cycle) > 1 or not self.is_steady(point):
+            return False
+        return self._bench.forecast.stays_cool(cycle, walks)
+
+    def _evidence(self, point: Array) -> Walks:
+        """What was sensed in the first walk, and in the one nearest to the point."""
         first = [trial for trial in self._trials if trial.outcome == "walked"][:1]
         known = self._with_cycles(first) | self._nearest_walks(point, 1)
-        walks = {cycle: _sensed(trial) for cycle, trial in known.items()}
-        for eased in [*space.easing(point, start), *space.slowing(start)]:
-            cycle = self._cycle_at(eased)
-            if not cycle or self._expected_heat(eased, cycle) > 1 or not self.is_steady(eased):
-                continue
-            if forecast.stays_cool(cycle, walks):
-                return eased
-        return None
+        return {cycle: _sensed(trial) for cycle, trial in known.items()}
 
     def _expected_heat(self, point: Array, cycle: Cycle) -> float:
         """The nearest walk's heat, scaled by how much hotter the twin runs with this cycle."""

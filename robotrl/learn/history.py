@@ -40,7 +40,7 @@ class History:
                 origin.alphas.append(asked.memory["alpha"])
                 origin.iterate.steps += 1
         iteration = self.iterations[asked.iteration]
-        # Where every nearby gait would be rejected, a probe is the centre itself.
+        # The first release stored no roles.
         if asked.memory.get("role") != "probe" and (asked.point == asked.centre).all():
             iteration.walks.append(observation)
             iterate.walks.append(observation)

@@ -8,16 +8,35 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from robotrl.learn.edge import within_limits
 from robotrl.learn.history import FEWEST_WALKS, MOST_WALKS, History
-from robotrl.learn.method import Array, Method, Observation, Problem, Proposal, without_outward
+from robotrl.learn.method import (
+    LEAST_GAIN,
+    Array,
+    Method,
+    Observation,
+    Problem,
+    Proposal,
+    without_outward,
+)
 from robotrl.learn.ranking import Iterate, Iteration, Ranking
 
 _CLEAR = 2.0  # a lead, in standard errors
 _EARLY_LOSS = 3.0  # likewise; larger, since one bad veer must not condemn a gait
-_FINAL_SHARE, _MOST_FINAL = 0.08, 12  # of the trials, kept for choosing among the best iterates
+_LIKELY = 1.0  # likewise, over a design, which has the twins' word as well
+_PATIENCE, _DESIGN_PATIENCE = 2, 1  # gradients that led to no gain
 _TRIES = 2  # steps along one gradient, before it is measured again
 _STEPS_PER_HALVING = 4  # from one gait, since the first few may have lost by noise alone
-_HALVINGS = 5  # of a move to a gait that would be rejected
+_MOST_RUNNERS_UP = 16  # since it is slow to ask whether a gait may be kept
+_SHORTENINGS = (1, -1, 0.5, -0.5, 0.25, -0.25)  # of a probe that would be rejected
+
+
+class Sizes(NamedTuple):
+    """How far a rule nudges and steps, as shares of each range."""
+
+    epsilon: float
+    step: float
+    longest_step: float = math.inf
 
 
 class Estimate(NamedTuple):
@@ -38,14 +57,29 @@ class IteratedMethod(Method):
     `working` too, since a later battery or correction would change the scores that it used.
     """
 
-    overshoots_peaks = True
+    overshoots_peaks = searches_wide = True
+    wide_sizes: ClassVar[Sizes]
+    design_sizes: ClassVar[Sizes]  # near a sharp peak
+    narrow_sizes: ClassVar[Sizes]  # of a stored run that began within the usual bounds
     walks_centre: ClassVar[bool]  # whether the rule itself needs a walk of the unmoved gait
 
     def __init__(self, problem: Problem) -> None:
+        self._sizes = self.sizes(problem.is_wide, problem.is_designed, problem.step)
+        self.default_epsilon, self.default_step, _ = self._sizes
+        self._widening = 2 if problem.is_wide else 1
+        self.largest_epsilon /= self._widening
         super().__init__(problem)
         self._history = self.new_history(problem.start, problem.score_scale)
+        self._next: Iteration | None = None  # kept until the next walk, since a step is slow
         self._start, self._probes = self._history.start, self._history.probes
         self._iterates, self._iterations = self._history.iterates, self._history.iterations
+
+    @classmethod
+    def sizes(cls, is_wide: bool, is_designed: bool, step: float | None) -> Sizes:
+        """The defaults for such a run, with the user's step if there is one."""
+        usual = cls.wide_sizes if is_wide else cls.narrow_sizes
+        sizes = cls.design_sizes if is_designed else usual
+        return sizes._replace(step=step or sizes.step)
 
     @classmethod
     def new_history(cls, start: Array, score_scale: float) -> History:
@@ -97,12 +131,13 @@ class IteratedMethod(Method):
 
     @staticmethod
     @abstractmethod
-    def step_caps(step: float, score_scale: float) -> tuple[float, float]:
+    def step_caps(sizes: Sizes, score_scale: float) -> tuple[float, float]:
         """The largest alpha, and the longest step."""
 
     def tell(self, observation: Observation) -> None:
         super().tell(observation)
         self._history.add(observation)
+        self._next = None
 
     def ask(self) -> Proposal:
         ranking = self._history.ranking()
@@ -124,12 +159,51 @@ class IteratedMethod(Method):
         return replace(proposal, memory=memory)
 
     def recommend(self) -> Array:
-        # The runway or the robot may since have changed, so that the best cannot be walked.
-        way_back = np.linspace(self._best(self._history.ranking()), self.problem.start, 11)
-        return next(filter(self.problem.walkable, way_back), self.problem.start)
+        """The best gait or, if heat or a new runway rules that out, the next best that walked."""
+        ranking, problem = self._history.ranking(), self.problem
+        best = self._best(ranking)
+        gaits = filter(problem.walkable, [best, *ranking.runners_up()[:_MOST_RUNNERS_UP]])
+        return next(filter(problem.may_keep, gaits), best)
+
+    def is_done(self) -> bool:
+        """Whether another gradient is due, though the latest ones have gained little."""
+        ranking = self._history.ranking()
+        iteration = self._under_way(ranking)
+        patience = _DESIGN_PATIENCE if self.problem.is_designed else _PATIENCE
+        measured = [n for n, each in self._iterations.items() if len(each.probes) >= self._probes]
+        if iteration.probes or self._owes_a_walk(iteration, ranking) or len(measured) < patience:
+            return False
+        earlier = [each.iterate for n, each in self._iterations.items() if n <= measured[-patience]]
+        return ranking.gain_over(earlier) < LEAST_GAIN * self.problem.score_scale
+
+    def cannot_go_on(self) -> str | None:
+        ranking = self._history.ranking()
+        if self._left >= self._probes + FEWEST_WALKS:
+            return None
+        is_late = self._is_too_late(self._under_way(ranking), ranking)
+        if not is_late or len(ranking.next_finalist().walks) < MOST_WALKS:
+            return None
+        enough = len(self.searches) + self._probes + 2 * MOST_WALKS
+        return (
+            f"too few are left for another iteration. For one more, resume with --trials {enough}"
+        )
+
+    @property
+    def _left(self) -> int:
+        return self.problem.trials - len(self.searches)
+
+    def _epsilon_above_noise(self) -> float:
+        return super()._epsilon_above_noise() / self._widening
 
     def _best(self, ranking: Ranking) -> Array:
-        """The best iterate or, until a step has been judged, a probe well ahead of the start."""
+        """The best iterate or, until a step has been judged, a probe well ahead of the start.
+
+        A design stays unless it is likely to have been beaten.
+        """
+        if self.problem.is_designed:
+            walks = ranking.best.walks
+            is_beaten = walks and ranking.lead(walks, self._start) > _LIKELY
+            return ranking.best.point if is_beaten else self._start.point
         stepped = (each for each in self._iterates.values() if each is not self._start)
         if self._start.measured and all(len(each.walks) < FEWEST_WALKS for each in stepped):
             probe = max(self._start.measured.probes, key=lambda seen: ranking.scores([seen]))
@@ -139,24 +213,26 @@ class IteratedMethod(Method):
 
     def _is_too_late(self, iteration: Iteration, ranking: Ranking) -> bool:
         """Whether going on would leave too few trials to judge what comes of it."""
-        left = self.problem.trials - len(self.searches)
         if iteration.probes or len(self._iterates) < 2:
             return False
-        final = min(max(round(_FINAL_SHARE * self.problem.trials), 2), _MOST_FINAL)
-        if not iteration.walks:
-            return left < final
-        return not self._owes_a_walk(iteration, ranking) and left < self._probes + final
+        if self._owes_a_walk(iteration, ranking):
+            is_step = "from" in iteration.opening.memory
+            needed = FEWEST_WALKS + (0 if is_step else self._probes + FEWEST_WALKS)
+            return not iteration.walks and self._left < needed
+        return self._left < self._probes + FEWEST_WALKS
 
     def _owes_a_walk(self, iteration: Iteration, ranking: Ranking) -> bool:
         """Whether to walk the centre again, as it is not yet clearly ahead of the best other."""
         iterate, walks = iteration.iterate, len(iteration.walks)
         if iteration.probes:
             return self.walks_centre and not walks  # they have been voided since
-        if iteration.opening.iteration == 1:  # the baseline has walked it
-            return walks < self.walks_centre or len(iterate.walks) < FEWEST_WALKS
+        if iteration.opening.iteration == 1:  # the baseline or the choice of design has walked it
+            fewest = FEWEST_WALKS + self.problem.is_designed
+            return walks < self.walks_centre or len(iterate.walks) < fewest
         if walks < FEWEST_WALKS:
             return True
-        return walks < MOST_WALKS and ranking.lead(iterate.walks, ranking.rival(iterate)) <= _CLEAR
+        is_clear = ranking.lead(iterate.walks, ranking.rival(iterate)) > _CLEAR
+        return len(iterate.walks) < MOST_WALKS and not is_clear
 
     def _is_lost(self, iteration: Iteration, ranking: Ranking) -> bool:
         """Whether the step did so badly that its probes would be wasted."""
@@ -170,6 +246,10 @@ class IteratedMethod(Method):
 
     def _under_way(self, ranking: Ranking) -> Iteration:
         """The iteration that the next trial belongs to."""
+        self._next = self._next or self._next_iteration(ranking)
+        return self._next
+
+    def _next_iteration(self, ranking: Ranking) -> Iteration:
         if not self._iterations:
             return Iteration(Proposal(self.problem.start, self.problem.start, 1), self._start)
         last = self._iterations[max(self._iterations)]
@@ -178,8 +258,8 @@ class IteratedMethod(Method):
             opening = self._step(last, number, ranking)
         elif not self._is_lost(last, ranking):
             return last
-        elif (measured := ranking.best.measured) and len(measured.alphas) < _TRIES:
-            opening = self._step(measured, number, ranking)
+        elif ranking.best.measured and len(ranking.best.measured.alphas) < _TRIES:
+            opening = self._step(ranking.best.measured, number, ranking)
         else:
             opening = Proposal(ranking.best.point, ranking.best.point, number)
         return Iteration(opening, Iterate(opening.centre))
@@ -188,11 +268,11 @@ class IteratedMethod(Method):
         centre = origin.opening.centre
         estimate = self.estimate(origin, ranking, self.epsilon)
         alpha, working = sized(
-            origin, estimate, *self.step_caps(self.step, self.problem.score_scale)
+            origin, estimate, *self.step_caps(self._sizes, self.problem.score_scale)
         )
         gradient, direction, _ = estimate
         wanted = np.clip(centre + alpha * direction, 0, 1)
-        point = wanted if self.problem.walkable(wanted) else self._along_edge(centre, wanted)
+        point = within_limits(self.problem, centre, wanted)
         held = np.flatnonzero(point != wanted).tolist()
         memory = {
             "alpha": alpha,
@@ -202,26 +282,14 @@ class IteratedMethod(Method):
         }
         return Proposal(point, point, number, gradient, memory=memory)
 
-    def _along_edge(self, centre: Array, wanted: Array) -> Array:
-        """Moves one parameter after another, largest move first, as far as each can be walked.
-
-        Shortening the whole step would stall a gait whose legs are at full stretch.
-        """
-        point = centre
-        for moved in np.argsort(-np.abs(wanted - centre), kind="stable"):
-            move = (wanted - centre) * (np.arange(len(centre)) == moved)
-            tries = (np.where(move, wanted, point), point + move / 2)
-            point = next(filter(self.problem.walkable, tries), point) if move.any() else point
-        return point
-
     def _perturbed(self, centre: Array, offset: Array) -> Array:
-        """The probe, turned inwards at a bound and away from gaits that would be rejected."""
-        for wanted in (offset, -offset):
-            inwards = np.where(np.abs(centre + wanted - 0.5) > 0.5, -wanted, wanted)
-            if self.problem.walkable(centre + inwards):
-                return centre + inwards
-        shorter = (centre + inwards / 2**halving for halving in range(1, _HALVINGS))
-        return next(filter(self.problem.walkable, shorter), centre)
+        """The probe, turned inwards at a bound, and turned or shortened if it would be rejected.
+
+        If nothing helps, it is left to be rejected, which costs no walk.
+        """
+        moves = (share * offset for share in _SHORTENINGS)
+        tries = [centre + np.where(abs(centre + move - 0.5) > 0.5, -move, move) for move in moves]
+        return next(filter(self.problem.walkable, tries), tries[0])
 
 
 def sized(

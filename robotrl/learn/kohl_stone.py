@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from robotrl.learn.iterations import Estimate, IteratedMethod
+from robotrl.learn.iterations import Estimate, IteratedMethod, Sizes
 from robotrl.learn.method import Array, without_outward
 
 _TRIALS_PER_GROUP = 5
@@ -14,8 +14,9 @@ _TRIALS_PER_GROUP = 5
 class KohlStone(IteratedMethod):
     """Probes with every parameter moved by -epsilon, 0 or +epsilon, then steps a length eta."""
 
-    default_epsilon = 0.1
-    default_step = 0.25
+    wide_sizes = Sizes(epsilon=0.05, step=0.125)
+    design_sizes = Sizes(epsilon=0.02, step=0.05)
+    narrow_sizes = Sizes(epsilon=0.1, step=0.25)
     difference_sd = math.sqrt(2 / _TRIALS_PER_GROUP)
     walks_centre = False
 
@@ -45,8 +46,8 @@ class KohlStone(IteratedMethod):
         return Estimate(adjustment / (2 * epsilon), free / (norm or 1), working)
 
     @staticmethod
-    def step_caps(step: float, score_scale: float) -> tuple[float, float]:
-        return step, step
+    def step_caps(sizes: Sizes, score_scale: float) -> tuple[float, float]:
+        return sizes.step, sizes.step
 
 
 def _group_means(signs: Array, scores: Array) -> dict[float, float]:

@@ -6,10 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from robotrl.learn.history import MOST_WALKS
-from robotrl.learn.iterations import Estimate, IteratedMethod
+from robotrl.learn.iterations import Estimate, IteratedMethod, Sizes
 from robotrl.learn.method import Array
-
-_LONGEST_STEP = 0.3
 
 
 class Lecture(IteratedMethod):
@@ -20,8 +18,9 @@ class Lecture(IteratedMethod):
     Alpha is at most `step` over the problem's scale, so that one `step` suits robots of any size.
     """
 
-    default_epsilon = 0.15
-    default_step = 0.1
+    wide_sizes = Sizes(epsilon=0.075, step=0.05, longest_step=0.2)
+    design_sizes = Sizes(epsilon=0.04, step=0.01, longest_step=0.06)
+    narrow_sizes = Sizes(epsilon=0.15, step=0.1, longest_step=0.3)
     difference_sd = math.sqrt(1 + 1 / MOST_WALKS)
     walks_centre = True
 
@@ -47,5 +46,5 @@ class Lecture(IteratedMethod):
         return Estimate(gradient, gradient, working)
 
     @staticmethod
-    def step_caps(step: float, score_scale: float) -> tuple[float, float]:
-        return step / score_scale, _LONGEST_STEP
+    def step_caps(sizes: Sizes, score_scale: float) -> tuple[float, float]:
+        return sizes.step / score_scale, sizes.longest_step

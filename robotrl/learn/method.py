@@ -15,7 +15,6 @@ from robotrl.learn.score_model import Array as Array
 from robotrl.learn.score_model import PointFunction as PointFunction
 
 LEAST_GAIN = 0.03  # that is worth more walks
-_LARGEST_EPSILON = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,12 @@ class Problem:
     lengths: Array  # how far each parameter usually moves before speed is unlike
     fall_log_odds: Array  # what each usually adds to the log-odds of a fall
     score_model: ScoreModel
+    steadier: Array | None = None  # the direction in which a gait usually rocks less
+    may_keep: Callable[[Array], bool] = lambda _point: True  # it is cool in many twins. It is slow
     epsilon: float | None = None  # perturbation, as a share of each range; None for the default
     step: float | None = None
     is_designed: bool = False  # the start is a design, which sits near a sharp peak
+    is_wide: bool = True  # the bounds are a design's, about twice as wide as the usual ones
     prior: Prior = field(default_factory=Prior)
 
     def walkable(self, point: Array) -> bool:
@@ -85,8 +87,9 @@ class Method(ABC):
     State that is costly to work out again travels in each proposal's `memory`.
     """
 
-    default_epsilon: ClassVar[float]
-    default_step: ClassVar[float]
+    default_epsilon: float
+    default_step: float
+    largest_epsilon = 0.25  # to which noise may enlarge the default
     uses_prior: ClassVar[bool] = False
     searches_wide: ClassVar[bool] = False  # with no design too, within a design's wide bounds
     overshoots_peaks: ClassVar[bool] = False  # it moves every parameter on one scale
@@ -122,9 +125,13 @@ class Method(ABC):
         """Whether more trials are unlikely to gain `LEAST_GAIN`. Most methods cannot tell."""
         return False
 
+    def cannot_go_on(self) -> str | None:
+        """Why the trials that are left are of no use, if that is so."""
+        return None
+
     @property
     def epsilon(self) -> float:
-        needed = min(self._epsilon_above_noise(), _LARGEST_EPSILON)
+        needed = min(self._epsilon_above_noise(), self.largest_epsilon)
         return self.problem.epsilon or max(self.default_epsilon, needed)
 
     def remark(self) -> str | None:

@@ -63,6 +63,17 @@ class Ranking:
         error = self._noise() * math.sqrt(1 / len(walks) + 1 / len(rival.walks))
         return gain / max(error, 1e-12)
 
+    def runners_up(self) -> list[Array]:
+        """The iterates, and the probes around the best of them, from the highest score down."""
+        probes = self.best.measured.probes if self.best.measured else []
+        scored = [(self._robust_mean(each), each.point) for each in self._iterates]
+        scored += [(self._score(seen), seen.point) for seen in probes if seen.walked]
+        return [point for _, point in sorted(scored, key=lambda pair: -pair[0])]
+
+    def gain_over(self, others: Sequence[Iterate]) -> float:
+        """How far the best iterate is ahead of the best of these."""
+        return self._robust_mean(self.best) - max(map(self._robust_mean, others))
+
     def rival(self, iterate: Iterate) -> Iterate:
         """The best of the others, if there are any."""
         return next((other for other in self._best_first if other is not iterate), iterate)

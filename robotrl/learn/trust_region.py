@@ -68,7 +68,8 @@ class TrustRegion:
 
     def _blends(self, gaits: Array, centre: Array, rng: np.random.Generator) -> Array:
         """Steps from the centre, along the ways in which the best rehearsed gaits differ."""
-        if len(best := self._ranked(self._surrogate.trimmed(gaits))[:_BEST_REHEARSED]) < 2:
+        best = self._ranked(self._surrogate.trimmed(gaits))[:_BEST_REHEARSED]
+        if len(best) < 2:
             return best
         ahead, behind = best[rng.integers(len(best), size=(2, _BLENDS))]
         behind[: _BLENDS // 2] = centre
@@ -109,5 +110,6 @@ class TrustRegion:
             if gains.max() <= 0:
                 break
             if self._feasibility.fits(ahead[gains.argmax()]):
-                path.append(centre := ahead[gains.argmax()])
+                centre = ahead[gains.argmax()]
+                path.append(centre)
         return next(filter(self._walkable, path[:0:-1]), path[0])

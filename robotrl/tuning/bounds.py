@@ -43,16 +43,16 @@ def search_space(
     return SearchSpace(family, starting_at(parameters, cautious_start(family, bounds).gait))
 
 
-def narrowed_to_peaks(space: SearchSpace, start: Gait, params: Params) -> SearchSpace:
-    """Draws the bounds of sharply peaked parameters in around the start, unless the user set them.
+def narrowed_to_peaks(space: SearchSpace, starts: Sequence[Gait], params: Params) -> SearchSpace:
+    """Draws the bounds of sharply peaked parameters in around the starts, unless the user set them.
 
     A nudge down one side of a peak would swamp the gradient, and every step would then overshoot.
     """
     chosen = {*space.family.body.bounds, *(name for name, _ in _given(params))}
     bounds = {
         each.name: (
-            max(each.low, round(start[each.name] - half, 4)),
-            min(each.high, round(start[each.name] + half, 4)),
+            max(each.low, round(min(start[each.name] for start in starts) - half, 4)),
+            min(each.high, round(max(start[each.name] for start in starts) + half, 4)),
         )
         for each in space.free
         if each.name not in chosen

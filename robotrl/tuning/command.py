@@ -68,8 +68,6 @@ def begin(
             break
     space = fixed_but_for(space, start.parameters, options.only)
     require_enough_trials(spec, trials, space)
-    if _has(method, "overshoots_peaks") and not spec.rehearsed:
-        space = narrowed_to_peaks(space, start.parameters, options.params or ())
     _require_usable(spec, own_method, space.point(start.parameters))
     if folder:
         storage.require_unused(folder)
@@ -83,12 +81,17 @@ def begin(
         space = space.around(space.as_played(start.parameters))
         shaped = space if options.only else space.with_waveform()
         designs = designs_for(bench, shaped, start, spec) if spec.rehearsed else None
+        if _has(method, "overshoots_peaks"):
+            starts = [start.parameters, *(design.gait for design in designs or ())]
+            space = narrowed_to_peaks(space, starts, options.params or ())
         prior = carried_over(bench, space, start, spec, earlier)
-        spec = spec.model_copy(update={"designs": designs, "prior": prior, "against": against})
+        spec = spec.model_copy(
+            update={"wide": wide, "designs": designs, "prior": prior, "against": against}
+        )
         pairs = LAST_LOOK if options.check_pairs is None else options.check_pairs
         first = header(bench, spec, start, trials, pairs, space.parameters).model_copy(
             update={
-                "may_stop": options.trials is None and uses_prior(method),
+                "may_stop": options.trials is None and not own_method,
                 "check_is_sequential": options.check_pairs is None,
             }
         )

@@ -21,10 +21,8 @@ from robotrl.tuning.baseline import require_sound_baseline
 from robotrl.tuning.choice import next_design
 
 _LEAP = 1.55  # just over what `pooled` allows its own steps
-_STOPPED = (
-    "The search stopped by itself after {} trials, since more are unlikely to gain much. "
-    "To search on, resume with --trials."
-)
+_STOPPED = "The search stopped by itself after {} trials, since {}."
+_DONE = "more are unlikely to gain much. To search on, resume with --trials"
 
 
 class Search(SearchThenCheck):
@@ -37,11 +35,12 @@ class Search(SearchThenCheck):
         run = journal.run
         searches = len(run.scored["search"])
         has_baseline = len(run.scored["baseline"]) >= BASELINE_WALKS
-        if run.budget.may_stop and run.is_searching and searches and has_baseline:
+        if run.is_searching and searches and has_baseline:
             self._catch_up(run)
-            if self._method.is_done():
+            is_done = run.budget.may_stop and self._method.is_done()
+            if reason := _DONE if is_done else self._method.cannot_go_on():
                 journal.append(Budget(trials=searches, check_pairs=run.budget.check_pairs))
-                journal.append(Notice(text=_STOPPED.format(searches)))
+                journal.append(Notice(text=_STOPPED.format(searches, reason)))
         return super().next_task(journal)
 
     def _next_search(self, journal: Journal) -> Task:
@@ -94,6 +93,7 @@ class Search(SearchThenCheck):
             trials=run.budget.trials,
             epsilon=spec.epsilon,
             step=spec.step,
+            is_wide=spec.wide,
             is_designed=run.is_designed,
             prior=prior,
         )

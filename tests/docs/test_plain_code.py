@@ -11,8 +11,6 @@ SOURCE = Path(robotrl.__file__).parent
 EXEMPT = {
     "hal/bridge/coupling_survey.py",
     "hal/bridge/joint_survey.py",
-    "learn/iterations.py",
-    "learn/trust_region.py",
     "tuning/rehearsal_stages.py",
     "tuning/rehearse.py",
     "tuning/warm_start.py",

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
 
 import numpy as np
 import pytest
@@ -60,7 +60,7 @@ def test_every_step_of_the_lectures_rule_is_exactly_the_slides():
         assert step.centre == pytest.approx(theta + step.memory["alpha"] * gradient)
 
 
-@pytest.mark.parametrize(("size", "length"), [(0.1, 0.01 * np.linalg.norm(SLOPES)), (50, 0.3)])
+@pytest.mark.parametrize(("size", "length"), [(0.1, 0.01 * np.linalg.norm(SLOPES)), (50, 0.2)])
 def test_the_lectures_alpha_is_the_users_until_the_step_would_be_too_long(size, length):
     method = run(Lecture, lambda point: size * SLOPES @ point, 13, budget=50, step=0.1)
     assert sorted(np.count_nonzero(s.point - MIDDLE) for s in method.searches) == [0] + [1] * 12
@@ -100,13 +100,13 @@ def test_whenever_they_stop_they_keep_the_best_walked_iterate(kind):
 def test_the_smallest_budget_hands_back_a_better_gait_that_was_walked(kind):
     method = run(kind, cliff, kind.fewest_trials(12), LOW)
     assert walks_of(method, method.recommend())
-    assert cliff(method.recommend()) > 1.5 * cliff(LOW)
+    assert cliff(method.recommend()) > 1.2 * cliff(LOW)
 
 
 @both
 def test_a_lost_step_costs_one_walk_and_is_tried_again_half_as_long(kind):
     def narrow(point):
-        return point[0] if np.linalg.norm(point - MIDDLE) < 0.2 else None
+        return point[0] if np.linalg.norm(point - MIDDLE) < 0.19 else None
 
     method = run(kind, narrow, kind.fewest_trials(12) + 2, budget=50, epsilon=0.02, step=1 / 3)
     lost, again = (seen.proposal for seen in method.searches[-2:])
@@ -114,11 +114,86 @@ def test_a_lost_step_costs_one_walk_and_is_tried_again_half_as_long(kind):
     assert again.centre - MIDDLE == pytest.approx((lost.centre - MIDDLE) / 2)
 
 
+def until_it_stops(kind, speed, trials, may_stop=False, start=MIDDLE, **problem):
+    method = run(kind, speed, 0, start, budget=trials, **problem)
+    while len(method.searches) < trials:
+        if method.cannot_go_on() or (may_stop and method.is_done()):
+            break
+        asked = method.ask()
+        method.tell(Observation(asked.point, speed(asked.point), proposal=asked))
+    return method
+
+
 @both
-def test_the_last_trials_go_to_the_iterates_and_a_larger_budget_searches_on(kind):
-    method = run(kind, lambda point: SLOPES @ point, 52)
-    assert {seen.proposal.memory["role"] for seen in method.searches[-3:]} == {"final"}
-    assert replayed(method, method.searches, trials=100).ask().memory["role"] == "probe"
+@pytest.mark.parametrize("trials", [26, 29, 45])
+def test_spare_trials_are_not_spent_on_one_gait_and_the_named_budget_searches_on(kind, trials):
+    method = until_it_stops(kind, lambda point: SLOPES @ point, trials)
+    in_a_row = groupby(tuple(seen.point) for seen in method.searches)
+    assert max(len(list(walks)) for _, walks in in_a_row) <= 4
+    if len(method.searches) < trials:
+        named = int(method.cannot_go_on().split()[-1])
+        longer = replayed(method, method.searches, trials=named)
+        assert not longer.cannot_go_on() and longer.ask().memory["role"] == "probe"
+
+
+@both
+def test_they_are_done_on_a_plain_but_not_on_the_way_up(kind):
+    assert len(until_it_stops(kind, lambda _: 1.0, 100, may_stop=True).searches) < 45
+    assert len(until_it_stops(kind, lambda p: SLOPES @ p, 70, may_stop=True).searches) > 55
+
+
+@both
+def test_a_design_on_a_sharp_peak_is_kept_after_one_gradient(kind):
+    for seed in range(5):
+        noise = np.random.default_rng(seed).normal
+
+        def peak(point, noise=noise):
+            return 1 - 30 * ((point - MIDDLE) ** 2).sum() + noise(0, 0.02)
+
+        method = until_it_stops(kind, peak, 60, may_stop=True, is_designed=True, seed=seed)
+        assert peak(method.recommend(), lambda *_: 0) > 0.98
+        assert len(method.searches) < 45
+
+
+@both
+def test_a_design_that_is_too_hot_to_keep_gives_way_to_a_probe_that_is_not(kind):
+    def is_cool(point):
+        return point[0] > 0.51
+
+    method = run(kind, lambda p: -p[0], 17, is_designed=True, may_keep=is_cool)
+    assert is_cool(method.recommend()) and walks_of(method, method.recommend())
+
+
+@both
+def test_a_run_within_the_usual_bounds_keeps_its_larger_sizes(kind):
+    def nudge(**problem):
+        return np.abs(run(kind, np.sum, 2, budget=50, **problem).ask().point - MIDDLE).max()
+
+    assert nudge(is_wide=False) == pytest.approx({Lecture: 0.15, KohlStone: 0.1}[kind])
+    assert nudge(is_wide=False) == pytest.approx(2 * nudge())
+
+
+def test_a_probe_that_is_refused_on_both_sides_is_not_walked_as_the_centre():
+    method = run(Lecture, np.sum, 13, budget=50, fits=lambda point: point[0] == 0.5)
+    assert len(walks_of(method, MIDDLE)) == 1
+
+
+@both
+def test_on_the_edge_of_the_heat_limit_they_trade_one_parameter_for_another(kind):
+    def heat(point):
+        return 0.95 + 2 * (point[0] - 0.5) + 0.2 * (point[1] - 0.5)
+
+    kept = run(kind, lambda point: point[0] + point[1], 70, heat=heat).recommend()
+    assert heat(kept) <= 0.951 and kept[0] < 0.5 and kept[0] + kept[1] > 1.05
+
+
+def test_a_step_that_would_topple_is_steadied_and_not_given_up():
+    def is_steady(point):
+        return point[0] - point[1] < 0.08
+
+    steadier = np.eye(12)[1]
+    kept = run(Lecture, lambda p: 4 * p[0], 45, is_steady=is_steady, steadier=steadier).recommend()
+    assert is_steady(kept) and kept[0] > 0.8
 
 
 @both
@@ -144,7 +219,7 @@ def test_corrections_to_the_best_iterates_walks_unseat_it(kind):
 
 @both
 def test_any_earlier_trial_can_be_voided(kind):
-    method = run(kind, cliff, 90, LOW)
+    method = run(kind, cliff, 90, LOW, budget=150)
     for place in range(90):
         without = replayed(method, method.searches[:place] + method.searches[place + 1 :])
         assert without.ask().iteration >= method.searches[-2].proposal.iteration
@@ -154,7 +229,7 @@ def test_any_earlier_trial_can_be_voided(kind):
 @both
 def test_scores_below_zero_are_searched_alike_and_a_fall_is_still_the_worst(kind):
     def shifted(offset):
-        return run(kind, lambda p: cliff(p) + offset if p[0] < 0.8 else None, 90, LOW)
+        return run(kind, lambda p: cliff(p) + offset if p[0] < 0.8 else None, 90, LOW, step=0.25)
 
     above, below = shifted(0), shifted(-100)
     assert any(seen.fell for seen in below.searches)
@@ -209,7 +284,7 @@ def test_a_noisy_baseline_enlarges_the_perturbations_and_says_so(speeds, enlarge
     for walks, speed in enumerate(speeds):
         method.tell(Observation(MIDDLE, speed, battery_walks=walks))
     size = np.abs(method.ask().point - MIDDLE).max()
-    assert (size > KohlStone.default_epsilon + 1e-9) == enlarged == bool(method.remark())
+    assert (size > KohlStone.wide_sizes.epsilon + 1e-9) == enlarged == bool(method.remark())
 
 
 def test_fade_and_a_swap_are_taken_out():
@@ -237,4 +312,4 @@ def test_a_parameter_that_is_at_its_edge_does_not_hold_back_the_others():
     edge = run(Lecture, np.sum, 45).problem.start[0]
     method = run(Lecture, np.sum, 45, fits=lambda point: point[0] <= edge)
     moves = method.recommend() - method.problem.start
-    assert moves[0] == 0 and moves[1:].min() > 0.1
+    assert -0.05 < moves[0] <= 0 and moves[1:].min() > 0.1

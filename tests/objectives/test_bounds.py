@@ -34,7 +34,7 @@ def test_the_lectures_rule_gains_at_once_though_the_trot_is_a_sharp_peak():
 def test_bounds_that_the_user_gave_are_not_narrowed():
     space = space_of("quad12")
     for params, ends in (((), (0, 0.15)), (["Rear_Phase=0:1"], (0, 1))):
-        narrowed = narrowed_to_peaks(space, space.start | {"rear_phase": 0.05}, params)
+        narrowed = narrowed_to_peaks(space, [space.start | {"rear_phase": 0.05}], params)
         assert [(p.low, p.high) for p in narrowed.free if p.name == "rear_phase"] == [ends]
 
 

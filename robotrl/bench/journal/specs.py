@@ -127,6 +127,7 @@ class TuneSpec(RunKind):
     method: str
     epsilon: float | None = None
     step: float | None = None
+    wide: bool = False  # whether the bounds were widened, which the default sizes follow
     rehearsed: int = 0  # walks in twins
     designs: tuple[Design, ...] | None = None  # the start, then those that beat it, gentlest first
     prior: Prior | None = None
