@@ -18,7 +18,7 @@ FREE = "period_s", "stride_m", "skew"
 
 def classic(method, trials):
     fixed = {name: value for name, value in START.items() if name not in FREE}
-    options = TuneOptions(method=method, trials=trials, epsilon=0.12, check_pairs=0, params=fixed)
+    options = TuneOptions(method=method, trials=trials, epsilon=0.04, check_pairs=0, params=fixed)
     return tune(describe_bench(engine="mujoco", walk_s=1), options, None, Operator())
 
 
@@ -41,10 +41,10 @@ def test_the_lectures_table_follows_its_formula(lecture):
     given, rows = first_iteration(report.html)
     for row in rows:
         _, _, nudge, j, j_nudged, quotient, step = map(float, row[1:8])
-        assert abs(nudge) == given["ε"] == 0.12
-        assert (j_nudged - j) / nudge == pytest.approx(quotient, abs=2e-4)
+        assert abs(nudge) == given["ε"] == 0.04
+        assert (j_nudged - j) / nudge == pytest.approx(quotient, abs=5e-4)
         assert given["\N{GREEK SMALL LETTER ALPHA}"] * quotient == pytest.approx(step, abs=1e-4)
-    assert "The gradient at work" in report.html and "ε (epsilon) = 0.12" in words(report.html)
+    assert "The gradient at work" in report.html and "ε (epsilon) = 0.04" in words(report.html)
     assert set(FREE) <= set(labels(report.figures["paths"]))
 
 

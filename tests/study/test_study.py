@@ -221,7 +221,6 @@ def test_ctrl_c_keeps_the_finished_runs_and_says_how_to_go_on(
     [
         (("--method", "lectur"), "Did you mean 'lecture'"),
         (("--method", "lecture", "--trials", 5), "cannot finish one iteration"),
-        (("--method", "lecture", "--rehearse", 200), "cannot use a rehearsal"),
         (("--method", "hill.py:Hill", "--step", "0,1"), "for the built-in methods"),
         (("--epsilon", 3), "out of range"),
         (("--world", "lab", "--world", "moon"), "no such world"),

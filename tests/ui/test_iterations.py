@@ -36,7 +36,7 @@ def checked_steps(text, unit="_m_s"):
             step = lecture_step(row, unit) if "alpha" in row else kohl_stone_step(row, rows, unit)
             assert float(row["step"]) == pytest.approx(step, abs=1e-6)
             if "held" in row["note"]:
-                assert abs(new_theta - theta) < abs(step)
+                assert 0 <= new_theta <= 1 and new_theta != pytest.approx(theta + step, abs=1e-7)
             else:
                 assert new_theta == pytest.approx(min(max(theta + step, 0), 1), abs=2e-6)
                 assert ("clipped" in row["note"]) == (abs(theta + step - 0.5) > 0.500002)
