@@ -1,17 +1,23 @@
 """A gait as the twins design one: low, long in the stride, and lifted partly by its waveform."""
 
+import re
+
 import numpy as np
 import pytest
 
+from robotrl.bench.control.turning import TurningCycles
 from robotrl.bench.operator import Operator
 from robotrl.driving.command import load_gaits, open_drive
+from robotrl.driving.export import standalone
 from robotrl.gait.file import gait_text
 from robotrl.gait.gait import Gait
-from robotrl.gait.gait_set import Command
+from robotrl.gait.gait_set import Anchor, Command, GaitSet
 from robotrl.gait.named import NamedGait
+from robotrl.gait.nominal_speed import foot_motion
 from robotrl.gait.set_file import gait_set_text, read_gait_set
 from robotrl.gait.waveform import Waveform
 from robotrl.runs.options import describe_bench
+from tests.support import space_of
 
 PARAMETERS = {
     "period_s": 0.72, "duty": 0.42, "stride_m": 0.08, "rear_phase": 0.556, "skew": 0.0,
@@ -59,3 +65,24 @@ def test_it_is_driven_at_any_pace_and_then_stands_still(grown):
             assert (last[0] - first[0]) / 3 == pytest.approx(speed_m_s, rel=0.25)
         places(Command(), 1.5)
         assert np.ptp(places(Command(), 2), axis=0).max() < 0.002 and not drive.is_walking
+
+
+def test_a_stride_with_little_reach_to_spare_is_still_steered_both_ways():
+    family = space_of("quad12").family
+    turns = TurningCycles(family, DESIGNED)
+    right, left = (foot_motion(family.kinematics, turns.cycle(way)).turn_rad_s for way in (-1, 1))
+    assert turns.most_turn < 0.6 and min(abs(right), abs(left)) > 0.1
+
+
+def test_a_hexapods_set_in_which_each_gait_has_its_own_waveform_fits_the_sketch():
+    family, rng = space_of("hexapod").family, np.random.default_rng(0)
+
+    def row(speed):
+        waveform = Waveform.of(rng.normal(0, 0.002, (3, 3, 5)), family.start.stride_m)
+        gaits = (family.start.shaped(waveform).going(speed).turned(turn) for turn in (-0.2, 0, 0.2))
+        return [Anchor(speed, gait.turn_share, gait, family.cycle(gait)) for gait in gaits]
+
+    gait_set = GaitSet(tuple(zip(*map(row, np.linspace(-0.5, 0.7, 7)), strict=True)))
+    cycle = gait_set.cycle(0.7, 0)
+    texts, error_deg = standalone.sketch_files(family.body, cycle, gait_set, lambda _: 0.5)
+    assert int(re.search(r"kFrames = (\d+)", texts["robot.h"])[1]) < 48 and error_deg < 2.5

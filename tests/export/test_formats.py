@@ -222,8 +222,8 @@ def test_tracks_that_differ_by_a_shift_and_a_scale_share_a_shape_and_unpack_true
     packed = pack(curves, 10)
     assert len(packed.shapes) == 3
     unpacked = [m + g * np.roll(packed.shapes[s], -by) / 128 for s, by, m, g in packed.tracks]
-    assert np.abs(unpacked - curves).max() == pytest.approx(packed.worst_error)
-    assert packed.worst_error <= 10
+    assert np.abs(unpacked - curves).max() <= 10
+    np.testing.assert_allclose(packed.curves, unpacked)
 
 
 @pytest.mark.parametrize("taken", ["gait.h", "gait_sketch"])

@@ -92,7 +92,7 @@ def test_a_reflex_would_fit_a_nano_even_if_its_tables_filled_their_room(
 ):
     def packed(body, cycles, room_bytes):
         tracks = pack(body, cycles, room_bytes)
-        spare_bytes.append(room_bytes - tracks.size_bytes)
+        spare_bytes.append(room_bytes - tracks[0].size_bytes)
         return tracks
 
     spare_bytes, pack = [], standalone._packed

@@ -7,6 +7,7 @@ from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.gait.rough_set import nominal_motion, stride_anchor
 
 MAX_TURN = 0.6  # as `GaitFamily.cycle` takes it
+_SHARES = (1.0, 0.5, 0.25, 0.1)  # of it. A long stride has little reach to spare, and needs little
 _KNOTS = 3  # on each side of straight
 _EASINGS = (0.0, 0.5, 1.0, 1.5)
 
@@ -16,7 +17,11 @@ class TurningCycles:
 
     def __init__(self, family: GaitFamily, gait: Gait) -> None:
         self.gait, self._family, self._played = gait, family, family.as_played(gait)
-        right, left = self._side(-1), self._side(1)
+        for share in _SHARES:
+            self.most_turn = share * MAX_TURN
+            right, left = self._side(-1), self._side(1)
+            if right and left:
+                break
         motion = nominal_motion(family, self._played, (1, 0))
         straight = Anchor(*motion, self._played, family.cycle(self._played))
         self._set = GaitSet(tuple((anchor,) for anchor in (*reversed(right), straight, *left)))
@@ -35,7 +40,7 @@ class TurningCycles:
         """One side's anchors. A fast gait has no stride to spare, so its inner legs ease off."""
         anchors = []
         for knot in range(1, _KNOTS + 1):
-            turn = MAX_TURN * knot / _KNOTS
+            turn = self.most_turn * knot / _KNOTS
             strides = ((1 - easing * turn, sign * turn) for easing in _EASINGS)
             if not (anchor := stride_anchor(self._family, self._played, strides)):
                 break

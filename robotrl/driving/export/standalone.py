@@ -8,7 +8,7 @@ from itertools import accumulate, count
 
 import numpy as np
 
-from robotrl.bench.control.turning import MAX_TURN, TurningCycles
+from robotrl.bench.control.turning import TurningCycles
 from robotrl.body.description import Body
 from robotrl.body.imu import FLAT
 from robotrl.body.kinematics import Array
@@ -32,6 +32,7 @@ _REFLEX_BYTES = 600  # by which a reflex's code is larger than a set's
 _ANCHOR_BYTES, _JOINT_BYTES, _ANGLE_BYTES = 18, 22, 2
 _TOLERANCES_DEG = (0.2, 0.35, 0.5, 0.75, 1.0)  # a PCA9685's step is about half a degree
 _MOST_FRAMES = 240
+_FEWER_FRAMES = (40, 32, 28, 24)  # even, so that left and right legs share their shapes
 _CORRECTIONS = 7  # at which a reflex's turning cycles have their knots
 _SUFFIXES = (".h", ".ino")
 _CORE = (
@@ -80,7 +81,8 @@ def _robot_header(
     room_bytes = ROOM_BYTES - _ANCHOR_BYTES * len(anchors) - _JOINT_BYTES * joints
     room_bytes -= 0 if has_set else _ANGLE_BYTES * len(cycle.angles_rad) * joints
     room_bytes -= _REFLEX_BYTES if isinstance(steering, Steered) else 0
-    packed = _packed(body, [each.cycle for each in anchors if each.cycle is not own], room_bytes)
+    cycles = [each.cycle for each in anchors if each.cycle is not own]
+    packed, error_deg = _packed(body, cycles, room_bytes)
     firsts = count(0, joints)
 
     neutral = gait_set.cycle(0.0, 0.0)
@@ -109,30 +111,34 @@ def _robot_header(
         anchors=[(each, "kInGaitH" if each.cycle is own else next(firsts)) for each in anchors],
         packed=packed,
     )
-    return text, packed.worst_error / STEPS_PER_DEG
+    return text, error_deg
 
 
 def _corrections(cycle: Cycle, steered: Steered | None) -> GaitSet:
     """One gait as a set, whose turns are its reflex's corrections."""
     anchors = [Anchor(0.0, 0.0, Gait(), cycle)]
     if steered:
-        most_m = MAX_TURN * steered.turns.gait.stride_m
+        most_m = steered.turns.most_turn * steered.turns.gait.stride_m
         for correction_m in np.linspace(-most_m, most_m, _CORRECTIONS):
             if abs(correction_m) > 1e-9:
                 anchors.append(Anchor(0.0, correction_m, Gait(), steered.turns.cycle(correction_m)))
     return GaitSet(tuple((each,) for each in sorted(anchors, key=lambda each: each.turn_rad_s)))
 
 
-def _packed(body: Body, cycles: list[Cycle], room_bytes: int) -> Packed:
-    """The cycles' tracks, as exactly as there is room for."""
+def _packed(body: Body, cycles: list[Cycle], room_bytes: int) -> tuple[Packed, float]:
+    """The cycles' tracks, as exactly as there is room for, and their worst error in degrees."""
     if not cycles:
-        return Packed([[0]], [Track(0, 0, 0, 0)], 0.0)  # since C has no empty array
-    frames = min(max(len(cycle.angles_rad) for cycle in cycles), _MOST_FRAMES)
-    curves = np.vstack([_steps(body, cycle.sampled(frames)).T for cycle in cycles])
-    for tolerance_deg in _TOLERANCES_DEG:
-        packed = pack(curves, tolerance_deg * STEPS_PER_DEG)
-        if packed.size_bytes <= room_bytes and len(packed.shapes) <= MOST_SHAPES:
-            return packed
+        return Packed([[0]], [Track(0, 0, 0, 0)]), 0.0  # since C has no empty array
+    most = min(max(len(cycle.angles_rad) for cycle in cycles), _MOST_FRAMES)
+    exact = np.vstack([_steps(body, cycle.sampled(most)).T for cycle in cycles])
+    # Legs with waveforms of their own share few shapes, so those may have to be shorter.
+    for frames in (most, *(each for each in _FEWER_FRAMES if each < most)):
+        curves = np.vstack([_steps(body, cycle.sampled(frames)).T for cycle in cycles])
+        for tolerance_deg in _TOLERANCES_DEG:
+            packed = pack(curves, tolerance_deg * STEPS_PER_DEG)
+            if packed.size_bytes <= room_bytes and len(packed.shapes) <= MOST_SHAPES:
+                error = np.abs(Cycle(packed.curves.T, 1.0).sampled(most).T - exact).max()
+                return packed, float(error) / STEPS_PER_DEG
     raise InputError(
         f"The sketch's {len(cycles)} gaits of {len(body.wired)} joints need "
         f"{packed.size_bytes} bytes, and an Arduino has room for {room_bytes}. Export a gait set "

@@ -29,7 +29,16 @@ class Track(NamedTuple):
 class Packed:
     shapes: list[list[int]]
     tracks: list[Track]
-    worst_error: float
+
+    @property
+    def curves(self) -> Array:
+        """The angles that a sketch gets back, shaped (tracks, frames)."""
+        return np.array(
+            [
+                middle + gain * np.roll(self.shapes[shape], -shift) / _UNIT_GAIN
+                for shape, shift, middle, gain in self.tracks
+            ]
+        )
 
     @property
     def size_bytes(self) -> int:
@@ -42,7 +51,7 @@ def pack(curves: Array, tolerance: float) -> Packed:
     shifted = (np.arange(frames)[:, None] + np.arange(frames)) % frames
     shapes: list[Array] = []
     directions = np.empty((0, frames))  # of each shape at each shift
-    tracks, worst_error = {}, 0.0
+    tracks = {}
 
     def fit(curve: Array, shape: int, shift: int) -> tuple[Track, float]:
         levels = shapes[shape][shifted[shift]] / _UNIT_GAIN
@@ -60,7 +69,7 @@ def pack(curves: Array, tolerance: float) -> Packed:
             shapes.append(np.rint(_FULL * swing / (swing.max() or 1)))
             centred = shapes[-1] - shapes[-1].mean()
             directions = np.vstack([directions, centred[shifted] / (np.linalg.norm(centred) or 1)])
-            track, error = fit(curve, len(shapes) - 1, 0)
-        tracks[number], worst_error = track, max(worst_error, error)
+            track, _ = fit(curve, len(shapes) - 1, 0)
+        tracks[number] = track
     levels = [shape.astype(int).tolist() for shape in shapes]
-    return Packed(levels, [tracks[number] for number in sorted(tracks)], worst_error)
+    return Packed(levels, [tracks[number] for number in sorted(tracks)])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from robotrl.bench.control.turning import MAX_TURN, TurningCycles
+from robotrl.bench.control.turning import TurningCycles
 from robotrl.bench.journal.records import BenchConfig
 from robotrl.bench.operator import Operator
 from robotrl.bench.trial import Bench
@@ -22,7 +22,7 @@ from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import World, load_world
 
-_PROBING_TURNS = (MAX_TURN / 3, MAX_TURN)  # feet that must skid to turn may ignore the first
+_PROBES = (1 / 3, 1)  # of the most turn. Feet that must skid to turn may ignore the first
 _LEAST_TURN_RAD = math.radians(0.2)  # each step
 
 
@@ -41,13 +41,14 @@ def twin_bench(setup: BenchSetup) -> Iterator[Bench]:
 
 def correction_m_per_rad(bench: Bench, gait: NamedGait) -> float:
     """Measures how readily the twin turns, by a walk to each side. Robots differ sixfold."""
-    if not TurningCycles(bench.family, gait.parameters).turns_both_ways:
+    turns = TurningCycles(bench.family, gait.parameters)
+    if not turns.turns_both_ways:
         raise InputError(
             f"{gait.name}: leaves the legs or servos of {bench.family.body.name} nothing to "
             "turn with. Make the gait a little gentler."
         )
-    for turn in _PROBING_TURNS:
-        bias_m = turn * gait.parameters.stride_m
+    for share in _PROBES:
+        bias_m = share * turns.most_turn * gait.parameters.stride_m
         turn_rad = (_turn_rad(bench, gait, bias_m) - _turn_rad(bench, gait, -bias_m)) / 2
         if abs(turn_rad) >= _LEAST_TURN_RAD:
             return round(bias_m / turn_rad, 6)
