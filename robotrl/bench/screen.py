@@ -15,8 +15,8 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
-from robotrl.twin.population import Walks
 
+_Walks = dict[Cycle, dict[str, float | None]]  # what was sensed of each
 _ROOM = 1.08
 _MEASURED_MARGIN = 1.05  # since a gait's heat differs from walk to walk
 
@@ -69,13 +69,13 @@ class Screen:
         eased = [*space.easing(point, start), *space.slowing(start)]
         return next((each for each in eased if self._may_keep(each, walks)), None)
 
-    def _may_keep(self, point: Array, walks: Walks) -> bool:
+    def _may_keep(self, point: Array, walks: _Walks) -> bool:
         cycle = self._cycle_at(point)
         if not cycle or self._expected_heat(point, cycle) > 1 or not self.is_steady(point):
             return False
         return self._bench.forecast.stays_cool(cycle, walks)
 
-    def _evidence(self, point: Array) -> Walks:
+    def _evidence(self, point: Array) -> _Walks:
         """What was sensed in the first walk, and in the one nearest to the point."""
         first = [trial for trial in self._trials if trial.outcome == "walked"][:1]
         known = self._with_cycles(first) | self._nearest_walks(point, 1)

@@ -16,7 +16,7 @@ SPACE = space_of("quad12")
 
 def test_a_run_is_a_baseline_a_search_with_references_and_a_check():
     operator = Script()
-    run = short_run(operator, trials=21, method="lecture", only=["duty"])
+    run = short_run(operator, trials=21, method="gradient")
     phases = ["baseline"] * 3 + ["search"] * 20 + ["reference", "search"] + ["check"] * 4
     assert [trial.phase for trial in run.trials] == phases
     assert walks_in_search(21) == len(phases) - 4
@@ -80,7 +80,7 @@ def test_a_lasting_fault_ends_an_unattended_run_and_scores_nothing():
 def test_parameters_on_a_bound_are_named():
     run = tuning.tune(
         describe_bench(walk_s=1),
-        TuneOptions(method="lecture", trials=13, start=SPACE.start | {"duty": 0.8}, check_pairs=2),
+        TuneOptions(method="pooled", trials=13, start=SPACE.start | {"duty": 0.8}, check_pairs=2),
         None,
         Script(orders={4: Order.FINISH}),
     )

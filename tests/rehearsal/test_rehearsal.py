@@ -139,12 +139,6 @@ def test_a_plain_script_rehearses_alike_on_one_core_and_in_another_world(rehears
     assert header["spec"]["prior"] == {"twins": vars(rehearsed[0].spec.prior.twins)}
 
 
-def test_a_classic_rule_refuses_a_rehearsal_and_leaves_no_folder(tmp_path):
-    with pytest.raises(robotrl.InputError, match="--rehearse: lecture cannot use a rehearsal"):
-        tune(folder=tmp_path / "run", method="lecture", trials=13, rehearse=10)
-    assert not (tmp_path / "run").exists()
-
-
 def test_an_earlier_run_of_any_method_narrows_the_first_gradient(tmp_path, no_report):
     earlier = tune(folder=tmp_path, method="kohl-stone", trials=15)
     later, fresh = tune(start=tmp_path, trials=1), tune(start=earlier.gait, trials=1)

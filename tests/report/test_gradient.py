@@ -51,7 +51,8 @@ def test_the_lectures_table_follows_its_formula(lecture):
 def test_kohl_and_stones_table_follows_its_formula():
     given, rows = first_iteration(render(classic("kohl-stone", 19), NO_ANIMATION).html)
     for row in rows:
-        minus, zero, plus, adjustment, step = map(float, row[2:7])
+        # The unmoved group stands in for an empty one.
+        minus, zero, plus, adjustment, step = (float(cell or row[3]) for cell in row[2:7])
         expected = 0 if zero >= max(minus, plus) else plus - minus
         assert adjustment == pytest.approx(expected, abs=2e-5)
         assert given["η"] * adjustment / given["|A|"] == pytest.approx(step, abs=1e-3)
