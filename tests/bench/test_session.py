@@ -21,7 +21,7 @@ def test_a_run_is_a_baseline_a_search_with_references_and_a_check():
     assert [trial.phase for trial in run.trials] == phases
     assert walks_in_search(21) == len(phases) - 4
     assert operator.said[0].startswith(f"Walks to go: {len(phases)}. Expect about")
-    assert [trial.gait for trial in run.trials[-2:]] == [run.gait, SPACE.start]
+    assert [trial.gait for trial in run.trials[-2:]] == [run.gait, run.header.start]
 
 
 def test_the_method_learns_from_a_corrected_distance():
