@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3.11 python3 python3.14 python3.13 python3
 BIN := .venv/bin
 PIP_FLAGS := --quiet --disable-pip-version-check --prefer-binary
 
-.PHONY: demo install test lint animation
+.PHONY: demo install test test-slow lint animation
 
 demo: .venv/installed
 	$(BIN)/robotrl tune
@@ -13,6 +13,9 @@ install: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -5,6 +5,7 @@ from statistics import median
 
 from robotrl.bench.journal.run import Run
 from robotrl.bench.verdict import FIRST_LOOK
+from robotrl.learn import MOST_DESIGN_WALKS
 
 BASELINE_WALKS = 3
 _REFERENCES_PER_BATTERY = 2
@@ -18,7 +19,7 @@ _HOMING_S = 15.0
 _PACE_TRIALS = 20
 # Of its budget, after which a search usually stops by itself: with no design, and around one.
 _USUAL_SHARES = 1 / 2, 1 / 6
-_USUAL_DESIGN_WALKS, _MOST_DESIGN_WALKS = 2, 5
+_USUAL_DESIGN_WALKS = 2
 _OVERDUE_TRIALS = 2  # that are still expected of a search that has gone on longer
 
 
@@ -33,7 +34,7 @@ def walks_done(run: Run) -> int:
 
 def walks_left(run: Run) -> int:
     """The most that there may be."""
-    return _walks_left(run, run.budget.trials, run.budget.check_pairs, _MOST_DESIGN_WALKS)
+    return _walks_left(run, run.budget.trials, run.budget.check_pairs, MOST_DESIGN_WALKS)
 
 
 def likely_walks_left(run: Run) -> int:

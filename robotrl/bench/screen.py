@@ -17,8 +17,9 @@ from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
 
 _Walks = dict[Cycle, dict[str, float | None]]  # what was sensed of each
+_HEAT_WALKS = 6
 _ROOM = 1.08
-_MEASURED_MARGIN = 1.05  # since a gait's heat differs from walk to walk
+_MEASURED_MARGIN = 1.06  # since a gait's heat differs from walk to walk
 
 
 class Screen:
@@ -82,12 +83,14 @@ class Screen:
         return {cycle: _sensed(trial) for cycle, trial in known.items()}
 
     def _expected_heat(self, point: Array, cycle: Cycle) -> float:
-        """The nearest walk's heat, scaled by how much hotter the twin runs with this cycle."""
+        """The twin's heat with this cycle, scaled by how much hotter the nearest walks ran."""
         effort = self._bench.forecast.effort
-        for walked, trial in self._nearest_walks(point, 1).items():
-            ratio = effort(cycle)["servo_heat"] / effort(walked)["servo_heat"]
-            return _MEASURED_MARGIN * (trial.servo_heat or 0.0) * ratio
-        return 0.0
+        ratios = [
+            (trial.servo_heat or 0.0) / effort(walked)["servo_heat"]
+            for walked, trial in self._nearest_walks(point, _HEAT_WALKS).items()
+        ]
+        ratio = float(np.quantile(ratios or [0.0], 0.75))
+        return _MEASURED_MARGIN * ratio * effort(cycle)["servo_heat"]
 
     def _nearest_walks(self, point: Array, count: int) -> dict[Cycle, Trial]:
         def distance(trial: Trial) -> float:

@@ -90,8 +90,6 @@ class Domain:
 
     def widened(self, parameter: Parameter) -> Parameter:
         """Moves each bound out by half the range, as far as that means something."""
-        if parameter.name == "skew":  # it only trims a veer
-            return parameter
         least, most = extent(parameter.name, self.leg_length_m)
         if parameter.name == "stride_m":  # a search needs one
             least = parameter.low / 2

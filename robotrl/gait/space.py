@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import filterfalse, islice, pairwise, product
+from itertools import cycle, filterfalse, islice, pairwise, product
 
 import numpy as np
 
@@ -22,11 +22,12 @@ from robotrl.gait.traits import (
 )
 from robotrl.gait.waveform import TERMS, Waveform, number_name
 
-_SLOWINGS = (1.02, 1.04, 1.07, 1.1, 1.15, 1.22, 1.3, 1.45, 1.7)
+_SLOWINGS = (1.01, 1.02, 1.04, 1.07, 1.1, 1.15, 1.22, 1.3, 1.45, 1.7)
 _STEPS_BACK = 6
 _WAVE_REACH = 0.15  # of a leg's length, to either side, for each number of a waveform
-_LOW_DUTY = 0.45
-_SPREAD, _PEAK_SPREAD, _WAVE_SPREAD = 0.1, 0.04, 0.14
+_LOW_DUTY = 0.52  # from much lower, a search settles on a slow hop
+# Shares of each range. A second harmonic heats the servos far more than a first.
+_SPREAD, _PEAK_SPREAD, _WAVE_SPREADS = 0.06, 0.025, (0.035, 0.035, 0.035, 0.018, 0.018)
 
 
 class SearchSpace:
@@ -88,7 +89,7 @@ class SearchSpace:
     @property
     def spreads(self) -> Array:
         """The share of each range over which a design first casts about."""
-        waves = dict.fromkeys(self.names[len(self._free_names) :], _WAVE_SPREAD)
+        waves = dict(zip(self.names[len(self._free_names) :], cycle(_WAVE_SPREADS)))
         peaks = dict.fromkeys(PEAK_HALF_WIDTHS, _PEAK_SPREAD)
         return np.array([(waves | peaks).get(name, _SPREAD) for name in self.names])
 
@@ -188,6 +189,11 @@ class SearchSpace:
 
     def as_played(self, gait: Gait) -> Gait:
         return self.family.as_played(gait, self._period)
+
+    def shortened(self, point: Array, share: float) -> Array:
+        """The same gait with a share of its stride, if the bounds allow."""
+        gait = self.gait(point)
+        return self.point(self.clipped(gait | {"stride_m": share * gait.stride_m}))
 
     def slowing(self, point: Array) -> list[Array]:
         """The point, then the same gait with ever slower steps, as far as the bounds allow."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import softmax
 
+from robotrl.learn import MOST_DESIGN_WALKS
 from robotrl.learn.method import LEAST_GAIN, Array, Observation
 from robotrl.learn.prior import Twins
 from robotrl.learn.score_model import SCORE, ScoreModel
@@ -13,7 +14,6 @@ from robotrl.learn.score_model import SCORE, ScoreModel
 # As shares of the score's size.
 _NOISE, _UNLIKE_TWINS, _LIKENESS = 0.06, 0.12, 0.2
 _OPTIMISM = 1.0  # standard deviations
-_MOST_WALKS = 5
 _HEAT = "servo_heat"
 
 
@@ -51,7 +51,7 @@ class Bandit:
         """The arm to walk, or None once no other is likely to be much better than the best."""
         if not self._walks[1]:
             return 1
-        if sum(map(len, self._walks[1:])) >= _MOST_WALKS:
+        if sum(map(len, self._walks[1:])) >= MOST_DESIGN_WALKS:
             return None
         fell = [any(seen.fell for seen in arm) for arm in self._walks[1:]]
         # Whatever toppled one design would topple the bolder ones too.

@@ -6,6 +6,7 @@ The gradient is the regression of Peters and Schaal (IROS 2006). docs/methods.md
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,14 +25,16 @@ from robotrl.learn.regression import Belief, Fit, fitted
 from robotrl.learn.score_model import SCORE
 
 WALKS_PER_STEP = 2
-_USUAL_EPSILON, _TRIM_EPSILON = 0.04, 0.06  # of each range
+_USUAL_EPSILON, _TRIM_EPSILON = 0.04, 0.05  # of each range
 # As shares of the score's size, for one parameter's perturbation.
 _LOSS = 0.008  # to the curvature, by which the twins size the perturbations
 _UNLIKE_TWINS, _UNKNOWN_SLOPE = 0.01, 0.03
 _NOISE, _FALL_LOSS = 0.04, 0.4  # of a whole walk
 _CANDIDATES, _CHECKS = 24, 6
 _SHORTENINGS = (1.0, 0.5, 0.25)
-_COOL = 0.93  # of the heat that may be tried. A kept gait must be a little cooler than that
+_SIDE_EFFECT = 0.2  # of the noise in turning, for the perturbation of any other parameter
+_TRIM_STRIDES = (0.98, 0.96, 0.93, 0.9, 0.86)
+_COOL = 0.96  # of the heat that may be tried. A kept gait must be a little cooler than that
 _CAUTION = 0.5  # standard deviations held against a gait that may be kept
 _RECOVERY_TRIALS = 12
 _PATIENCE, _LONG_PATIENCE, _MOST_AROUND_A_DESIGN = 8, 24, 30  # trials
@@ -142,7 +145,7 @@ class Gradient(Method):
             move = self._no_hotter(origin, move)
         for share in _SHORTENINGS if move.any() else ():
             end = self._trimmed((origin + share * move).clip(0, 1))
-            if problem.walkable(end) and problem.heat(end) <= 1.02 * most_heat:
+            if problem.walkable(end) and problem.heat(end) <= most_heat:
                 return _Step(origin, end, fit)
         return _Step(origin, origin, fit)
 
@@ -197,14 +200,17 @@ class Gradient(Method):
         walks = [seen for seen in self._walks if seen.walked and name in seen.readings]
         if not walks:
             return point
-        belief, turns = self._turn_belief, np.array([seen.readings[name] for seen in walks])
+        belief = self._turn_belief(self._sizes)
+        turns = np.array([seen.readings[name] for seen in walks])
         fit = fitted(self._offsets(walks, point), turns, np.empty((len(walks), 0)), belief)
         sure = fit.level**2 / (fit.level**2 + fit.level_sd**2)
         # A slope that the walks have flattened is no reason to throw the trim to its bound.
         slope = max(fit.slope[place], belief.slope[place] / 2, 1e-9)
         trimmed = point.copy()
         trimmed[place] = np.clip(point[place] - self._sizes[place] * sure * fit.level / slope, 0, 1)
-        return trimmed if self.problem.fits(trimmed) else point
+        # The outer legs take longer steps, for which a fast gait may have no reach left.
+        shorter = (self.problem.shortened(trimmed, share) for share in _TRIM_STRIDES)
+        return next(filter(self.problem.fits, chain([trimmed], shorter)), point)
 
     def _belief(self, size: float) -> Belief:
         count, scores = len(self.problem.start), self._twins_scores
@@ -216,18 +222,20 @@ class Gradient(Method):
         covariance = np.atleast_2d(np.cov(slopes)) + (_UNLIKE_TWINS * size) ** 2 * np.eye(count)
         return Belief(slopes.mean(axis=1), covariance, curvature.clip(usual / 4), _NOISE * size)
 
-    @cached_property
-    def _turn_belief(self) -> Belief:
+    def _turn_belief(self, sizes: Array) -> Belief:
+        """Only the trim turns a flawless robot. The rest turn each flawed one in its own way."""
         problem, twins = self.problem, self.problem.prior.twins
         assert problem.score_model.trim
         place, name = problem.score_model.trim
         prior, start = problem.score_model.priors[name], problem.start[None]
-        ends = start + np.outer([1, 0], np.eye(start.size)[place] * self._sizes)
-        slope = np.eye(start.size)[place] * -np.diff(prior.from_latent(prior.mean(ends), ends))
+        is_trim, noise = np.eye(start.size)[place], prior.noise * float(prior.scale(start)[0])
+        ends = start + np.outer([0, 1], is_trim * sizes)
+        slope = is_trim * np.diff(prior.from_latent(prior.mean(ends), ends))
+        doubts = np.full(start.size, _SIDE_EFFECT * noise)
         if twins and name in twins.metrics:
-            slope = self._differences(np.array(twins.metrics[name]), self._sizes)[0].mean(axis=1)
-        noise = prior.noise * float(prior.scale(start)[0])
-        doubts = np.hypot(0.1 * noise, prior.factor_sd * slope / 2)
+            slopes = self._differences(np.array(twins.metrics[name]), sizes)[0]
+            slope, doubts = is_trim * np.median(slopes[place]), np.median(abs(slopes), axis=1)
+        doubts[place] = prior.factor_sd * abs(slope[place]) + 1e-9
         return Belief(slope, np.diag(doubts**2), np.zeros(start.size), noise)
 
     def _differences(self, readings: Array, sizes: Array) -> tuple[Array, Array]:
@@ -249,11 +257,15 @@ class Gradient(Method):
         usual = nudges(problem.lengths, trim, problem.epsilon or _USUAL_EPSILON)
         if problem.epsilon:
             return usual
-        if scores is None:
-            return 1.5 * usual
-        wanted = 2 * _LOSS * self._size_of(scores[0], np.median(scores[0]))
-        shares = np.sqrt(wanted / self._differences(scores, usual)[1].clip(wanted / 10))
-        sizes: Array = usual * np.where(np.arange(len(usual)) == trim, 1, shares.clip(0.3, 1.5))
+        shares = np.full(len(usual), 1.5)
+        if scores is not None:
+            wanted = 2 * _LOSS * self._size_of(scores[0], np.median(scores[0]))
+            curvature = self._differences(scores, usual)[1].clip(wanted / 10)
+            shares = np.sqrt(wanted / curvature).clip(0.3, 1.5)
+        if trim is not None:  # just enough for its effect to show
+            turn = self._turn_belief(usual)
+            shares[trim] = np.clip(0.7 * turn.noise / max(turn.slope[trim], 1e-9), 0.2, 1.5)
+        sizes: Array = usual * shares
         return sizes
 
     @cached_property
@@ -261,7 +273,10 @@ class Gradient(Method):
         twins = self.problem.prior.twins
         if twins is None or len(twins.points) < 2:
             return None
-        return self.problem.score_model.twins_scores(twins.metrics)
+        scores = self.problem.score_model.twins_scores(twins.metrics)
+        changes = scores - scores[0]  # one twin's fall is no slope
+        clipped: Array = scores[0] + changes.clip(*np.quantile(changes, [0.03, 0.97]))
+        return clipped
 
     @property
     def _walks(self) -> list[Observation]:

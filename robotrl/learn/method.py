@@ -30,6 +30,7 @@ class Problem:
     heat: Callable[[Array], float]  # of a gait that fits. Over 1 is too hot
     is_steady: Callable[[Array], bool]  # it topples no twin
     nominal_speeds: PointFunction  # each gait's speed if its feet neither slipped nor lagged
+    shortened: Callable[[Array, float], Array]  # a gait with a share of its stride
     lengths: Array  # how far each parameter usually moves before speed is unlike
     fall_log_odds: Array  # what each usually adds to the log-odds of a fall
     score_model: ScoreModel

@@ -18,7 +18,7 @@ from robotrl.twin.world import World
 
 # A kept gait's heat is at most 1 in half of the twins, and 1.2 in nine of ten. These are a little
 # lower, so that the same holds of twins that were not drawn.
-_MOST_USUAL_HEAT, _MOST_HIGH_HEAT = 0.95, 1.12
+_MOST_USUAL_HEAT, _MOST_HIGH_HEAT = 0.96, 1.14
 _JUDGES, _LIKEST = 64, 20  # twins, and those of them that count as like the robot
 _JUDGED_S = 1.2
 
@@ -108,7 +108,8 @@ class Forecast:
         left = np.argsort(misfit, kind="stable")[: max(np.isfinite(misfit).sum(), _LIKEST)]
         judged = self._population.walk_in_each(self._judges, cycle, _JUDGED_S)
         heats = np.array([judged[each].heats.max() for each in left])
-        return max(map(kept_strain, (heats, heats[:_LIKEST] if walks else heats)))
+        # So few twins give a noisy figure, so they are held to the rule itself.
+        return kept_strain(heats) <= 1 and (not walks or kept_strain(heats[:_LIKEST]) <= 1.05)
 
     def topples(self, cycle: Cycle, start: Cycle) -> bool:
         """Whether a rough twin nearly falls, and tilts further than it does with the start."""
@@ -143,5 +144,6 @@ def judges_of(body: Body) -> list[TwinSpec]:
 
 def kept_strain(heats: Array) -> float:
     """A gait's heats in many twins, as a share of what a kept gait may have."""
-    usual, high = np.quantile(heats, [0.5, 0.9])
+    # The mean of several quantiles, so that one twin more or less hardly moves it.
+    usual, high = np.median(heats), np.quantile(heats, np.linspace(0.85, 0.95, 7)).mean()
     return float(max(usual / _MOST_USUAL_HEAT, high / _MOST_HIGH_HEAT))

@@ -16,6 +16,7 @@ def plain_problem(start, trials, seed=0, nominal_speeds=_LEVEL, **changes):
         "heat": lambda _point: 0.5,
         "is_steady": lambda _point: True,
         "nominal_speeds": nominal_speeds,
+        "shortened": lambda point, _share: point,
         "lengths": np.full(len(start), 0.8),
         "fall_log_odds": np.zeros(len(start)),
         "score_model": ScoreModel({SCORE: MetricPrior(nominal_speeds)}, nominal_speeds),

@@ -283,7 +283,10 @@ class Run:
         self.corrected.append(trial.number)
         self._forget_score(trial)
         self._recount()
-        if trial.phase == "search" and check_has_begun:
+        if trial.phase in ("baseline", "design") and not (self.scored["search"] or check_has_begun):
+            self.choice = self._recommended = None  # it rested on that trial
+            vars(self).pop("space", None)
+        elif trial.phase == "search" and check_has_begun:
             # One more search trial would change the gait that is being checked.
             self.budget = self.budget.model_copy(update={"trials": len(self.scored["search"])})
         elif trial.phase == "check" and place >= self._checks_from:

@@ -21,9 +21,11 @@ from robotrl.twin.pool import TwinPool
 from robotrl.twin.population import TwinSpec
 
 OFFSPRING, TWINS_PER_GAIT = 16, 2
-GENERATIONS_PER_REVIEW = 20
+GENERATIONS_PER_REVIEW = 30
+_GLANCE_S = 0.7  # measured of each offspring's walk. A review measures for longer
 _DRAWS = 6  # of one offspring, to find one that the legs can play
 _MOST_EXCUSED_HEAT = 1.4  # a twin that runs hotter has buckled
+_SPEED_PER_HEAT = 0.4  # as a power
 _BURDENED_HEAT = 0.95
 
 
@@ -32,6 +34,7 @@ class Reviewed(BaseModel):
 
     gait: Gait
     merit: float  # its mean score
+    promise: float  # what that might be, were it slowed or hurried to the limit of heat
     value: float  # its median, in the objective's own terms
     strain: float  # its heat, as a share of what a kept gait may have
     fall_share: float
@@ -62,8 +65,10 @@ class Climb:
         scores = list(map(self.judge.score, walks, allowed))
         groups = (scores[:usual], scores[usual:]) if self.is_burdened else (scores,)
         values = [self.judge.value(walk) for walk in walks[:usual] if not walk.fell]
+        unheated = float(np.mean([self.judge.score(walk, math.inf) for walk in walks[:searched]]))
         reviewed = Reviewed(
             gait=gait,
+            promise=unheated + abs(unheated) * (strain**-_SPEED_PER_HEAT - 1),
             merit=float(np.mean([np.mean(group) for group in groups])),
             value=float(np.median(values or [0.0])),
             strain=strain,
@@ -125,7 +130,7 @@ class Climb:
     def _scores(self, cycles: Sequence[Cycle], pair: list[int], allowed: Array) -> Array:
         places = np.repeat(pair, len(cycles))
         twins = self._searched
-        walks = self.pool.walk([twins[place] for place in places], [*cycles] * len(pair))
+        walks = self.pool.walk([twins[place] for place in places], [*cycles] * len(pair), _GLANCE_S)
         scores: Array = np.reshape(list(map(self.judge.score, walks, allowed[places])), (2, -1))
         means: Array = scores.mean(axis=0)
         return means

@@ -15,7 +15,7 @@ from robotrl.twin.quick_walk import QuickWalk
 LEAST_CLEARANCE = 0.04  # of a leg's length
 _MOST_TILT_RAD = 0.25
 _HEAT_COST, _CLEARANCE_COST = 0.5, 0.2  # against a radian of tilt
-_UNTRIMMED = 0.4  # of a twin's veer counts, since tuning on the robot trims most of it away
+_UNTRIMMED = 0.55  # of a twin's veer counts, since tuning on the robot trims the rest away
 _FALL_COST = 3.0  # times the score's scale
 
 

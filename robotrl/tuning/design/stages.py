@@ -1,4 +1,4 @@
-"""The design's stages: several hills, then a waveform, then gaits from gentle to bold."""
+"""The design's stages: several hills, then the best of them, then gaits from gentle to bold."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -21,11 +21,10 @@ from robotrl.tuning.design.climb import (
 )
 
 NAMES = "gentle", "steady", "bold"
-_GENTLE_STRAIN, _STEADY_STRAIN, BOLD_STRAIN = 0.85, 0.92, 0.98
-# Shares of all the generations: the hills, the two best again, their waveforms, and each design.
-_HILLS, _SECOND_LOOK, _WAVEFORMS = 0.1, 0.05, 0.12
-_BOLD, _STEADY, _GENTLE = 0.48, 0.08, 0.17
-_WIDE, _NARROW, _FINE = 1.0, 0.5, 0.2  # of the usual spreads
+_GENTLE_STRAIN, _STEADY_STRAIN, BOLD_STRAIN = 0.85, 0.9, 0.94  # tuning needs a little room
+# Each stage's share of the generations, and of the usual spreads.
+_HILLS = {5: (0.11, 1.2), 3: (0.13, 1.0), 2: (0.14, 0.9), 1: (0.3, 0.9)}  # by how many are left
+_SUMMIT, _STEADY, _GENTLE, _NO_CLIMB = (0.14, 0.5), (0.04, 0.5), (0.14, 0.9), (0.0, 1.0)
 _MOST_FALL_SHARE = 0.1
 
 
@@ -46,7 +45,7 @@ class Stages:
         twins, self._on_progress = climb.twins, on_progress
         around = len(NAMES) * (2 * len(space.without_waveform().names) + 1) * len(twins.usual)
         reviewing = (len(twins.usual) + len(twins.judges)) / GENERATIONS_PER_REVIEW
-        self._generations = max(walks - around, 0) / (OFFSPRING * TWINS_PER_GAIT + 2 * reviewing)
+        self._generations = max(walks - around, 0) / (OFFSPRING * TWINS_PER_GAIT + 1.6 * reviewing)
         self._climbs, self._done = 0, 0.0
 
     def designs(self, model: ScoreModel) -> list[Design]:
@@ -54,14 +53,13 @@ class Stages:
         space, bold = self._space, self._climb
         steady = replace(bold, most_strain=_STEADY_STRAIN, is_burdened=True)
         gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_burdened=True)
-        starts = list(dict.fromkeys([space.base, *space.without_waveform().hills()]))
-        hills = self._best(bold, starts, _HILLS, _WIDE, shapes=False)
-        two = self._best(bold, hills[:2], _SECOND_LOOK, _NARROW, shapes=False)
-        shaped = self._best(bold, two, _WAVEFORMS, _NARROW)
-        [boldest] = self._best(bold, shaped[:1], _BOLD, 0.7 * _NARROW)
-        [steadiest] = self._best(steady, [boldest], _STEADY, _FINE)
-        sturdiest = self._best(gentle, list(dict.fromkeys([*shaped, *hills])), 0, _FINE)
-        [gentlest] = self._best(gentle, sturdiest[:1], _GENTLE, _NARROW)
+        rounds = [list(dict.fromkeys([space.base, *space.without_waveform().hills()]))]
+        for left, stage in _HILLS.items():
+            rounds.append(self._best(bold, rounds[-1][:left], stage))
+        [boldest] = self._best(bold, rounds[-1], _SUMMIT)
+        [steadiest] = self._best(steady, [boldest], _STEADY)
+        sturdiest = self._best(gentle, rounds[-2] + rounds[-3][2:], _NO_CLIMB)
+        [gentlest] = self._best(gentle, sturdiest[:1], _GENTLE)
         named = dict(zip((gentlest, steadiest, boldest), NAMES, strict=True))
         start = self.reviewed(space.base)
         designs = [self._design("start", space.base, model, with_gradient=False)]
@@ -74,19 +72,18 @@ class Stages:
     def reviewed(self, gait: Gait) -> Reviewed:
         return self._climb.review(gait, self._space.family.cycle(gait))[0]
 
-    def _best(
-        self, climb: Climb, starts: Sequence[Gait], share: float, spread: float, shapes: bool = True
-    ) -> list[Gait]:
-        """Climbs from each gait, and returns where they ended, best first."""
-        ends = [self._end(climb, gait, share / len(starts), spread, shapes) for gait in starts]
-        return [each.gait for each in sorted(ends, key=lambda each: -each.merit)]
+    def _best(self, climb: Climb, starts: Sequence[Gait], stage: tuple[float, float]) -> list[Gait]:
+        """Climbs from each gait, and returns where they ended, the most promising first."""
+        share, spread = stage
+        ends = [self._end(climb, gait, share / len(starts), spread) for gait in starts]
+        return [each.gait for each in sorted(ends, key=lambda each: -each.promise)]
 
-    def _end(self, climb: Climb, gait: Gait, share: float, spread: float, shapes: bool) -> Reviewed:
+    def _end(self, climb: Climb, gait: Gait, share: float, spread: float) -> Reviewed:
         number, generations = self._climbs, round(share * self._generations)
         self._climbs, done, self._done = number + 1, self._done, self._done + share
         if number < len(self._cache.climbs):
             return self._cache.climbs[number]
-        space = (self._space if shapes else self._space.without_waveform()).around(gait).untrimmed()
+        space = self._space.around(gait).untrimmed()
         shares = iter(np.linspace(done, self._done, generations + 1)[1:].tolist())
         end = climb.run(
             space,
