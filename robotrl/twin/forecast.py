@@ -20,6 +20,7 @@ from robotrl.twin.world import World
 # lower, so that the same holds of twins that were not drawn.
 _MOST_USUAL_HEAT, _MOST_HIGH_HEAT = 0.96, 1.14
 _JUDGES, _LIKEST = 64, 20  # twins, and those of them that count as like the robot
+_LIKEST_ALLOWANCE = 1.05
 _JUDGED_S = 1.2
 
 # The quick estimate of the heat in nine of ten. The first margin is for a robot's own flaws. The
@@ -109,7 +110,8 @@ class Forecast:
         judged = self._population.walk_in_each(self._judges, cycle, _JUDGED_S)
         heats = np.array([judged[each].heats.max() for each in left])
         # So few twins give a noisy figure, so they are held to the rule itself.
-        return kept_strain(heats) <= 1 and (not walks or kept_strain(heats[:_LIKEST]) <= 1.05)
+        likest = kept_strain(heats[:_LIKEST]) / _LIKEST_ALLOWANCE if walks else 0.0
+        return max(kept_strain(heats), likest)
 
     def topples(self, cycle: Cycle, start: Cycle) -> bool:
         """Whether a rough twin nearly falls, and tilts further than it does with the start."""
