@@ -78,12 +78,16 @@ def test_walks_of_some_gaits_correct_the_others(made):
 
 def test_a_range_sensor_that_turns_from_its_wall_says_nothing_of_speed(made):
     run = made[1]
-    config = run.config.model_copy(update={"measure": "range"})
-    ranged = Run(run.header.model_copy(update={"config": config}))
-    for trial in run.trials:
-        ranged.apply(trial.model_copy(update={"speed_m_s": 0.0} if trial.gait["skew"] else {}))
-    true, read = ([a.forward_m_s for a in measured_set(each).anchors] for each in (run, ranged))
-    assert read == pytest.approx(true, rel=0.15, abs=0.005)
+
+    def speeds(measure, misread):
+        config = run.config.model_copy(update={"measure": measure})
+        again = Run(run.header.model_copy(update={"config": config}))
+        for trial in run.trials:
+            again.apply(trial.model_copy(update=misread if trial.gait["skew"] else {}))
+        return [anchor.forward_m_s for anchor in measured_set(again).anchors]
+
+    assert speeds("range", {"speed_m_s": 0.0}) == speeds("range", {})
+    assert speeds("tape", {"speed_m_s": 0.0}) != speeds("tape", {})
 
 
 @pytest.mark.parametrize(("measure", "ways"), [("range", {1}), ("camera", {0, 1})])

@@ -54,7 +54,7 @@ def gaitset(
     own_world = setup.config.world
     twins = World.model_validate(own_world) if own_world else load_world(world or "lab")
     with open_bench(setup, operator) as bench:
-        operator.say("Designing the gaits in the twin: under a minute.")
+        operator.say("Designing the gaits in the twin: about a minute.")
         spec = spec_of(design(setup, bench.family, start, twins, tries), out)
         if source.home:
             spec = spec.model_copy(update={"grown_from": way_to(source.home, folder)})
