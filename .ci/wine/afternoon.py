@@ -47,7 +47,8 @@ def served_twin():
 
 
 def dry_run():
-    result = require_finished(DRY, finish(start("tune", *SHORT, "--out", DRY, "--json")))
+    design = ["--rehearse", "2000"]  # the smallest that starts worker processes
+    result = require_finished(DRY, finish(start("tune", *SHORT, *design, "--out", DRY, "--json")))
     assert result["engine"] == "mujoco", result
 
 
