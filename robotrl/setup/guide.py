@@ -158,7 +158,8 @@ def _typed_step_us(answer: str) -> float | None:
     """Zero for a joint that is there, and None for one that cannot get there."""
     if answer == _CANNOT:
         return None
-    if abs(step_us := parse_number(answer or "0")) > _MOST_TYPED_US:
+    step_us = parse_number(answer or "0")
+    if abs(step_us) > _MOST_TYPED_US:
         raise ValueError(f"{step_us:g} is out of range. Give at most {_MOST_TYPED_US} either way")
     return step_us
 

@@ -18,7 +18,8 @@ _WIRING = ("channel", "direction", "zero_us", "us_per_deg")
 
 def import_calibration(theirs: Path, robot: Path, yes: bool, stands_next: bool) -> None:
     maker, owner = read_maker_file(theirs), Questions()
-    if not _is_built_like(body := load_body(robot), maker.kit):
+    body = load_body(robot)
+    if not _is_built_like(body, maker.kit):
         raise InputError(
             f"{theirs}: is a calibration of {maker.robot}, and {body.name} has other legs or "
             f"servos. If that is your robot, begin with `robotrl init --like {maker.kit.name} "

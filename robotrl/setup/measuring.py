@@ -120,7 +120,10 @@ def settle_figures(
         value = given[key]
         if value is None and person and model not in CATALOGUE:
             value = person.ask(prompt, parse)
-        while value is not None and not trusted and (doubt := doubts[key](value)):
+        while value is not None and not trusted:
+            doubt = doubts[key](value)
+            if not doubt:
+                break
             if person is None:
                 raise InputError(
                     f"--{key.replace('_', '-')}: {doubt}. Give the data sheet's unit, as in "

@@ -61,7 +61,8 @@ def cautious_start(family: GaitFamily, bounds: Bounds | None = None) -> Start:
     `bounds` replace the robot's own, and may ask for going backwards or turning on the spot.
     """
     bounds, usual = bounds or {}, family.parameters
-    if not goes_forwards(asked := with_bounds(usual, bounds)):
+    asked = with_bounds(usual, bounds)
+    if not goes_forwards(asked):
         way = [each for each in asked if each.name in Gait().on_the_spot()]
         usual = with_bounds(family.level_parameters, {p.name: (p.low, p.high) for p in way})
     start = _remembered(family, usual)

@@ -8,13 +8,6 @@ import pytest
 import robotrl
 
 SOURCE = Path(robotrl.__file__).parent
-EXEMPT = {
-    "hal/bridge/coupling_survey.py",
-    "hal/bridge/joint_survey.py",
-    "tuning/rehearsal_stages.py",
-    "tuning/rehearse.py",
-    "tuning/warm_start.py",
-}
 
 
 def hidden_assignments(code):
@@ -36,4 +29,4 @@ def test_a_hidden_assignment_is_found(code):
 def test_the_source_hides_no_assignment():
     texts = {p.relative_to(SOURCE).as_posix(): p.read_text("utf-8") for p in SOURCE.rglob("*.py")}
     found = {name: hidden_assignments(text) for name, text in texts.items() if ":=" in text}
-    assert not {name: lines for name, lines in found.items() if lines and name not in EXEMPT}
+    assert not {name: lines for name, lines in found.items() if lines}

@@ -87,7 +87,8 @@ class _Calibration:
             joints = {joint.name: joint for joint in guide.body.wired}
             if name in self._start_us:
                 return joints[name].wiring.channel, self._start_us[name]
-            self._untried.remove(channel := self._next_channel(joints[name]))
+            channel = self._next_channel(joints[name])
+            self._untried.remove(channel)
             owner = next((j for j in joints.values() if j.wiring.channel == channel), None)
             with powered(self._board, channel, _start_us(guide.body, owner)) as servo:
                 moved = _which_moved(guide, servo, name)
@@ -126,7 +127,8 @@ class _Calibration:
         if changes := coupled(knee, lead, ratio):
             guide.save(knee.name, **changes)
             guide.tell(f"Saved: {knee.name} has {'a' if changes['linkage'] else 'no'} linkage.")
-        if (mirror := mirror_of(body, knee)) and (above := mirror_of(body, lead)):
+        mirror, above = mirror_of(body, knee), mirror_of(body, lead)
+        if mirror and above:
             self._ratios[mirror.joint.name] = ratio * mirror.sign * above.sign
 
 
