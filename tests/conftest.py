@@ -82,6 +82,17 @@ def no_report(monkeypatch):
 
 
 @pytest.fixture
+def formula_start(monkeypatch):
+    """Robots in this process start from the formula's gait. Choosing one takes seconds each."""
+    from robotrl.gait.gait import Gait
+    from robotrl.twin.start import Start
+
+    monkeypatch.setattr(
+        "robotrl.twin.start._remembered", lambda _, bounded: Start(gait=Gait.starting(bounded))
+    )
+
+
+@pytest.fixture
 def cli(tmp_path):
     """Runs `robotrl ARGUMENTS` in its own process, in the test's folder."""
 

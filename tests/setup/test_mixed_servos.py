@@ -23,7 +23,8 @@ def test_doctor_says_how_each_servos_figures_are_known():
     assert details[1].startswith("mg90s, assumed: stall_torque_n_m 0.18, band_deg 12,")
     assert details[2:4] == [
         "mg90s, from the file: speed_rad_s 9",
-        "sg90 in left_front_knee, measured: speed_rad_s 10.2, band_deg 30, spin_up_s 0.025",
+        "sg90 in left_front_knee, measured: speed_rad_s 10.2, band_deg 30, spin_up_s 0.025, "
+        "delay_s 0.026",
     ]
 
 
