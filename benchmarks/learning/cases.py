@@ -11,7 +11,7 @@ SEEDS = range(1001, 1011)  # nothing was developed or tuned on these
 
 
 class Case(NamedTuple):
-    """Rehearsals run in MuJoCo, and draw none of these worlds' effects."""
+    """Designs are made in MuJoCo, and draw none of these worlds' effects."""
 
     robot: str
     world: str

@@ -1,142 +1,67 @@
-"""The benchmark's last results as tables and curves: `python -m benchmarks.learning.report`."""
+"""The benchmark's last results as tables: `python -m benchmarks.learning.report`."""
 
 import csv
-from functools import cache
 from pathlib import Path
 from statistics import fmean, median
 
-import matplotlib
-from matplotlib.figure import Figure
-
-from benchmarks.learning.cases import CASES, MISLED
+from benchmarks.learning.cases import CASES, EVERY_CASE
 
 RESULTS = Path(__file__).with_name("results.csv")
-COLUMNS = [
-    "case",
-    "method",
-    "seed",
-    "budget",
-    "speed_m_s",
-    "start_m_s",
-    "walks",
-    "falls",
-    "verdict",
-    "furthest_m",
-]
-CURVES = Path(__file__).parents[2] / "docs" / "learning-curves.svg"
-BUDGETS = (12, 30, 60)  # walks
-OURS, COLD_PEERS = ("rehearsed", "pooled"), ("gp", "cma-es")
-METHODS = (*OURS, "gp-rehearsed", *COLD_PEERS)
+SPEEDS = "start_m_s", "design_m_s", "tuned_m_s"
+COLUMNS = "case", "method", "seed", *SPEEDS, "walks", "falls", "verdict", "furthest_m"
+DEFAULT, OTHERS, PEER = "gradient", ("pooled", "lecture", "kohl-stone"), "gp"
 
 
-@cache
-def _rows():
+def rows():
     return list(csv.DictReader(RESULTS.read_text().splitlines()))
 
 
-def column(key, name, case, budget="own", kind=float):
-    """One value for each seed."""
-    wanted = name, case, str(budget)
-    return [kind(r[key]) for r in _rows() if (r["method"], r["case"], r["budget"]) == wanted]
+def column(key, method, cases=CASES, seeds=None, kind=float):
+    wanted = (row for row in rows() if row["method"] == method and row["case"] in cases)
+    return [kind(row[key]) for row in wanted if seeds is None or int(row["seed"]) in seeds]
 
 
-def speeds(name, case, budget="own"):
-    return column("speed_m_s", name, case, budget)
-
-
-def budgets(name, case):
-    return [each for each in BUDGETS if speeds(name, case, each)]
-
-
-def print_table():
-    print("| Case | Method | 12 walks | 30 walks | 60 walks | Falls |\n|---|---|---|---|---|---|")
-    for case in CASES | MISLED:
-        for name in METHODS if case in CASES else OURS:
-            values = [speeds(name, case, walks) for walks in budgets(name, case)]
-            cells = [f"{median(each):.2f} ({min(each):.2f})" for each in values] + [""]
-            falls = sum(column("falls", name, case, BUDGETS[0], int))
-            print(f"| {case * (name == METHODS[0])} | {name} | {' | '.join(cells[:3])} | {falls} |")
-
-
-def print_ratio(what, ratio, cases=CASES):
-    ratios = [ratio(case) for case in cases]
-    print(f"{what}: {fmean(ratios):.2f} ({', '.join(f'{each:.2f}' for each in ratios)})")
-
-
-def worst_share_of_best(case):
-    """The best gait known for a robot is any that any method, or a long search, has found."""
-    found = [speeds(name, case, walks) for name in METHODS for walks in budgets(name, case)]
-    found += [speeds(name, case) for name in ("borrowed", "default")]
-    best = map(max, *found)
-    return min(own / most for own, most in zip(speeds("rehearsed", case, 60), best, strict=True))
-
-
-def print_comparisons():
-    def over(walks, others, their_walks):
-        return lambda case: (
-            median(speeds("rehearsed", case, walks))
-            / max(median(speeds(other, case, their_walks)) for other in others)
-        )
-
-    for walks in (12, 30, 60):
-        print_ratio(f"{walks} rehearsed walks over 60 unrehearsed", over(walks, ["pooled"], 60))
-    print_ratio("at 30, over the best peer from the start", over(30, COLD_PEERS, 30))
-    print_ratio("at 30, over gp from the rehearsed gait", over(30, ["gp-rehearsed"], 30))
-    print_ratio("worst seed at 60, over the best gait known", worst_share_of_best)
-    print_ratio("misled, over unrehearsed, at 60", over(60, ["pooled"], 60), MISLED)
+def median_and_worst(values):
+    return f"{median(values):.2f} ({min(values):.2f})"
 
 
 def print_default_runs():
-    def every(key, cases=CASES, kind=float):
-        return [value for case in cases for value in column(key, "default", case, kind=kind)]
-
-    print("| Case | Walks | Start | Tuned | Faster | Falls |\n|---|---|---|---|---|---|")
-    for case in CASES:
-        walks, start, tuned, falls = (
-            every(key, [case]) for key in ("walks", "start_m_s", "speed_m_s", "falls")
-        )
+    print("| Case | Walks | Start | Design | Tuned | Faster | Falls |")
+    for case in EVERY_CASE:
+        walks, falls = (column(key, DEFAULT, [case]) for key in ("walks", "falls"))
+        speeds = " | ".join(median_and_worst(column(key, DEFAULT, [case])) for key in SPEEDS)
+        faster = column("verdict", DEFAULT, [case], kind=str).count("faster")
         print(
-            f"| {case} | {median(walks):g} ({max(walks):g}) | {median(start):.2f} | "
-            f"{median(tuned):.2f} ({min(tuned):.2f}) | "
-            f"{every('verdict', [case], str).count('faster')} | {sum(falls):g} |"
+            f"| {case} | {median(walks):g} ({max(walks):g}) | {speeds} | {faster} | {sum(falls):g} |"
         )
-    walks, falls = every("walks"), sum(every("falls"))
+    walks, falls = column("walks", DEFAULT), sum(column("falls", DEFAULT))
     print(f"a median of {median(walks):g} walks, of which {falls:g} in {sum(walks):g} fell")
-    for budget in (30, 60):
-        longer = [speed for case in CASES for speed in speeds("rehearsed", case, budget)]
-        gains = [more / own - 1 for more, own in zip(longer, every("speed_m_s"), strict=True)]
-        print(
-            f"searching on to {budget} walks gains a median {median(gains):+.1%}, and over 3% in "
-            f"{sum(gain > 0.03 for gain in gains)} of {len(gains)} runs"
+    designs, tuned = (column(key, DEFAULT) for key in SPEEDS[1:])
+    gains = [after / before for before, after in zip(designs, tuned, strict=True)]
+    print(f"tuned over its design: {median_and_worst(gains)}, at best {max(gains):.2f}")
+    shares = (max(column("furthest_m", DEFAULT, [name])) / c.runway_m for name, c in CASES.items())
+    print(f"the longest walk over its runway: {max(shares):.2f}")
+
+
+def print_other_methods():
+    """Each beside the default run, on the seeds that it had."""
+    print(f"| Method | {' | '.join(CASES)} | Default over it | Walks | Falls |")
+    for method in (*OTHERS, PEER):
+        if not (seeds := set(column("seed", method, kind=int))):
+            continue
+        own, ours = (
+            [column("tuned_m_s", each, [case], seeds) for case in CASES]
+            for each in (method, DEFAULT)
         )
-    print_ratio(
-        "the longest walk over the runway",
-        lambda case: max(every("furthest_m", [case])) / CASES[case].runway_m,
-    )
-
-
-def draw_curves():
-    figure = Figure(figsize=(10, 3.2), layout="constrained")
-    for axes, case in zip(figure.subplots(1, len(CASES)), CASES, strict=True):
-        for name in METHODS:
-            walks = budgets(name, case)
-            medians = [median(speeds(name, case, each)) for each in walks]
-            style = {"lw": 2.5} if name in OURS else {"ls": "--", "lw": 1.2}
-            axes.plot(walks, medians, marker=".", label=name, **style)
-        axes.set(title=case, ylim=(0, None), xticks=(12, 30, 60))
-        axes.grid(alpha=0.3)
-    figure.supxlabel("walks", size="medium")
-    figure.supylabel("simulated speed, m/s", size="medium")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=len(METHODS))
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "fixed"}):
-        figure.savefig(CURVES, metadata={"Date": None, "Creator": None})
+        ratio = fmean(median(a) / median(b) for a, b in zip(ours, own, strict=True))
+        walks, falls = column("walks", method), sum(column("falls", method))
+        cells = *map(median_and_worst, own), f"{ratio:.2f}", f"{median(walks):g}"
+        print(f"| {method} | {' | '.join(cells)} | {falls:g} of {sum(walks):g} |")
 
 
 def main():
     print_default_runs()
-    print_table()
-    print_comparisons()
-    draw_curves()
+    print_other_methods()
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.operator import Operator
 from robotrl.bench.problem import problem_of
 from robotrl.bench.scoring import Scorer
+from robotrl.bench.screen import Screen
 from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.pooled import Pooled
@@ -46,9 +47,9 @@ def main():
     with open_bench(setup, Operator()) as bench:
         space = SearchSpace(bench.family)
         scorer = Scorer(TuneSpec(method="pooled"), space, space.start)
-        problem = replace(
-            problem_of(bench, scorer, NamedGait("start", space.start)), trials=100_000
-        )
+        start = NamedGait("start", space.start)
+        screen = Screen(bench, space, start)
+        problem = replace(problem_of(bench, scorer, start, screen), trials=100_000)
         walked = Pooled(problem)
         search(bench, scorer, walked, WALKED)
         for history in HISTORIES:

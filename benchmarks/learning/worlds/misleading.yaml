@@ -1,4 +1,4 @@
-# A robot that its file describes badly, and that lies outside all of a rehearsal's twins.
+# A robot that its file describes badly, and that lies outside all of the plausible twins.
 format_version: 1
 name: misleading
 friction: 0.7

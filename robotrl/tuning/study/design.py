@@ -14,7 +14,6 @@ from robotrl.learn import DEFAULT_TRIALS, METHODS
 from robotrl.runs.bench import BenchSetup
 from robotrl.runs.goal import name_and_code
 from robotrl.runs.options import describe_bench
-from robotrl.tuning.command import uses_prior
 from robotrl.tuning.options import TuneOptions
 
 MOST_VARIANTS = 40
@@ -107,10 +106,7 @@ class Design:
         )
         searches: list[TuneOptions] = []
         for method in methods:
-            is_rehearsed = uses_prior(method) or not any(map(uses_prior, methods))
-            options = replace(
-                shared, method=method, rehearse=self.rehearse if is_rehearsed else None
-            )
+            options = replace(shared, method=method, rehearse=self.rehearse)
             if is_own(method) and not all(map(is_own, methods)):
                 searches.append(options)
                 continue

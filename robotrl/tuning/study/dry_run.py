@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from statistics import fmean
 
 from robotrl.bench.handover import handover
@@ -40,8 +41,8 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
                 stopped_by = str(fault)
         last = handover(run).gait or run.start
         gaits = [run.start, *(noting.gaits.get(n, last) for n in recipe.checkpoints[:-1]), last]
-        walks = fresh_walks(recipe, seed, gaits)
-        values = _values(recipe, walks)
+        walks = fresh_walks(recipe, seed, [replace(run.start, parameters=run.origin), *gaits])
+        origin, *values = _values(recipe, walks)
     check = run.comparison
     return Result(
         seed=seed,
@@ -56,6 +57,7 @@ def dry_run(recipe: Recipe, seed: int) -> Result:
         limits_met=all(each.met for each in check.limits) if check and check.limits else None,
         stopped_by=stopped_by,
         is_designed=run.is_designed,
+        origin=origin,
         always_fell=all(walk.fell for row in walks for walk in row),
     )
 

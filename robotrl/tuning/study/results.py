@@ -33,6 +33,7 @@ class Result(Part):
     limits_met: bool | None = None  # None if no limit was checked
     stopped_by: str | None = None
     is_designed: bool = False  # its search began from a design
+    origin: float | None = None  # the gait that it began from, valued in the same way
     always_fell: bool = False  # on its fresh walks, so it has no walk to set a fall below
 
     @property
