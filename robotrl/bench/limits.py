@@ -42,6 +42,11 @@ def violation(limit: Limit, metrics: Metrics) -> Any:
     return np.maximum(excess, 0) / np.maximum(np.abs(value), size)
 
 
+def is_past(limit: Limit, metrics: Metrics) -> bool:
+    value = metrics.get(limited_metric(limit), limit.bound)
+    return bool(value < limit.bound if limit.relation == ">=" else value > limit.bound)
+
+
 def is_clearly_met(limit: Limit, objective: Objective, trials: Sequence[Trial]) -> bool:
     """Whether these walks meet the limit by more than their own scatter could explain."""
     walks = [objective.metrics(trial) for trial in trials if not trial.fell]

@@ -1,9 +1,8 @@
 """Every way in which the tests depart from what a guide says, and what they type for its reader.
 
-Set ROBOTRL_TEST_FULL_GUIDES=1 to shrink nothing. The guides then take many minutes.
+The slow tests shrink nothing.
 """
 
-import os
 import re
 from functools import reduce
 from pkgutil import resolve_name
@@ -13,7 +12,7 @@ from typer.main import get_command
 from robotrl.cli.main import app
 from robotrl.learn import METHODS
 
-IS_FULL_SIZE = os.environ.get("ROBOTRL_TEST_FULL_GUIDES") == "1"
+IS_FULL_SIZE = False
 
 # Any other command in a guide's `sh` blocks must be robotrl or python, and is run.
 NOT_RUN = {

@@ -35,9 +35,14 @@ GUIDES = {
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    if rules.IS_FULL_SIZE:
+
+
+@pytest.fixture(params=["small", pytest.param("full", marks=pytest.mark.slow)])
+def size(request, monkeypatch):
+    if request.param == "full":
         monkeypatch.delenv("ROBOTRL_REHEARSE")
         monkeypatch.delenv("ROBOTRL_ENGINE")
+        monkeypatch.setattr(rules, "IS_FULL_SIZE", True)
     else:
         design = gaitset.design
         monkeypatch.setattr(gaitset, "design", lambda *a: design(*a[:-1], rules.GAIT_SET_TRIES))
@@ -46,7 +51,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("guide", GUIDES)
-def test_a_guides_commands_work_in_order(guide):
+def test_a_guides_commands_work_in_order(guide, size):
     with Reader() as reader:
         reader.follow(ROOT / guide)
     assert [words for words in GUIDES[guide] if words not in reader.transcript] == []

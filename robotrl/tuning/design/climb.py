@@ -38,6 +38,7 @@ class Reviewed(BaseModel):
     value: float  # its median, in the objective's own terms
     strain: float  # its heat, as a share of what a kept gait may have
     fall_share: float
+    broken: list[str]  # the limits that it breaks in most twins
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Climb:
             merit=float(np.mean([np.mean(group) for group in groups])),
             value=float(np.median(values or [0.0])),
             strain=strain,
+            broken=self.judge.broken_limits(walks[:usual]),
             fall_share=float(np.mean([walk.fell for walk in walks[searched:]])),
         )
         return reviewed, allowed

@@ -13,11 +13,12 @@ from robotrl.gait.space import SearchSpace
 from robotrl.tuning.design.cache import DesignCache
 from robotrl.tuning.design.climb import Climb, Reviewed
 from robotrl.tuning.design.judging import Judge
-from robotrl.tuning.design.stages import BOLD_STRAIN, Stages
+from robotrl.tuning.design.stages import BOLD_STRAIN, MOST_FALL_SHARE, Stages
 from robotrl.tuning.design.twins import design_twins
 from robotrl.twin.pool import TwinPool, on_every_core
 from robotrl.twin.world import World
 
+_CHECK_THE_FILE = "Check the robot file's masses and servo."
 _REPORTS = 10
 _NEARLY_COOL = 1.1  # slowing it a little would do
 _WORTH_WORKERS = 2000  # walks. Starting them takes seconds
@@ -64,16 +65,15 @@ class Designer:
     def shortfall(self) -> str:
         """Why no design beat the start."""
         best = max(self._cache.climbs, key=lambda each: each.merit)
-        if best.fall_share > 0.1:
-            cause = f"the best gait fell in {best.fall_share:.0%} of the twins"
+        if best.fall_share > MOST_FALL_SHARE:
+            cause = f"the best gait fell in {best.fall_share:.0%} of the twins. {_CHECK_THE_FILE}"
         elif best.strain > _NEARLY_COOL:
-            cause = "even the best gait overheats the servos"
+            cause = f"even the best gait overheats the servos. {_CHECK_THE_FILE}"
+        elif best.broken:
+            cause = f"even the best gait breaks {' and '.join(best.broken)}. Relax that."
         else:
-            return (
-                "No design was found that beats the starting gait in the twins. Give a larger "
-                "--rehearse, or relax any --require or --param."
-            )
-        return f"No design was found: {cause}. Check the robot file's masses and servo."
+            cause = "no gait beat the start. Give a larger --rehearse, or wider --param bounds."
+        return f"No design was found: {cause}"
 
     def _pool(self) -> AbstractContextManager[TwinPool]:
         if self.spec.rehearsed < _WORTH_WORKERS:

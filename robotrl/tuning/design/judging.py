@@ -6,6 +6,7 @@ import numpy as np
 
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.specs import TuneSpec
+from robotrl.bench.limits import is_past
 from robotrl.bench.scoring import Scorer
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Observation
@@ -52,6 +53,15 @@ class Judge:
     def value(self, walk: QuickWalk) -> float:
         """The walk in the objective's own terms."""
         return float(self.scorer.objective.formula(self._metrics(walk)))
+
+    def broken_limits(self, walks: Sequence[QuickWalk]) -> list[str]:
+        """The limits that most of these walks are past."""
+        metrics = [self._metrics(walk) for walk in walks if not walk.fell]
+        return [
+            str(limit)
+            for limit in self.scorer.limits
+            if 2 * sum(is_past(limit, each) for each in metrics) > len(metrics)
+        ]
 
     def observation(self, trial: Trial) -> Observation:
         return self.scorer.observation(self._numbered(trial))

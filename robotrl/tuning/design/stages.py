@@ -25,7 +25,7 @@ _GENTLE_STRAIN, _STEADY_STRAIN, BOLD_STRAIN = 0.85, 0.9, 0.94  # tuning needs a 
 # Each stage's share of the generations, and of the usual spreads.
 _HILLS = {5: (0.11, 1.2), 3: (0.13, 1.0), 2: (0.14, 0.9), 1: (0.3, 0.9)}  # by how many are left
 _SUMMIT, _STEADY, _GENTLE, _NO_CLIMB = (0.14, 0.5), (0.04, 0.5), (0.14, 0.9), (0.0, 1.0)
-_MOST_FALL_SHARE = 0.1
+MOST_FALL_SHARE = 0.1
 
 
 class Stages:
@@ -65,7 +65,8 @@ class Stages:
         designs = [self._design("start", space.base, model, with_gradient=False)]
         for gait, name in named.items():
             found = self.reviewed(gait)
-            if found.merit > start.merit and found.fall_share <= _MOST_FALL_SHARE:
+            is_sound = found.fall_share <= MOST_FALL_SHARE and not found.broken
+            if is_sound and found.merit > start.merit:
                 designs.append(self._design(name, gait, model, with_gradient=True))
         return [design for design in designs if design]
 

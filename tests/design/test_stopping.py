@@ -12,7 +12,7 @@ def test_a_search_stops_by_itself_unless_it_is_given_trials(tmp_path, monkeypatc
     with robotrl.connect() as bench:
         params = {each.name: each.start for each in bench.parameters}
     params["period_s"] = (params["period_s"], params["period_s"] + 0.005)
-    asked = {"params": params, "walk_s": 1, "world": "ideal"}
+    asked = {"params": params, "walk_s": 1, "world": "ideal", "method": "pooled"}
     stopped = robotrl.tune(out=tmp_path / "run", **asked)
     assert sum(trial.phase == "search" for trial in stopped.trials) == 3
     assert "stopped by itself after 3 trials" in (tmp_path / "run/journal.jsonl").read_text()

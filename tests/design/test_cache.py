@@ -2,12 +2,12 @@ import json
 import sys
 
 import pytest
+from robotrl.tuning.rehearsal_cache import RehearsalCache, Rehearsed
 
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.objectives import OwnObjective
 from robotrl.gait.space import SearchSpace
 from robotrl.runs.options import describe_bench
-from robotrl.tuning.rehearsal_cache import RehearsalCache, Rehearsed
 from robotrl.user_code import UserCode
 
 HOT = Trial(outcome="walked", speed_m_s=0.2, servo_heat=9)

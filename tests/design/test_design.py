@@ -1,0 +1,205 @@
+import json
+import os
+import subprocess
+import sys
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+import yaml
+
+import robotrl
+from robotrl.bench.operator import Operator, Order
+from robotrl.gait.file import read_gait
+from robotrl.learn import DEFAULT_REHEARSAL
+from robotrl.runs.options import describe_bench
+from robotrl.runs.resume import resume
+from robotrl.tuning import command as tuning
+from robotrl.tuning.design import designer
+from robotrl.tuning.design.climb import Climb
+from robotrl.tuning.design.judging import LEAST_CLEARANCE
+from robotrl.tuning.options import TuneOptions
+from robotrl.twin.population import plausible_twins, population_of
+from tests.support import Script
+
+WALKS = 900
+SCRIPT = f"""
+import robotrl
+from robotrl.tuning.design import designer
+designer._WORTH_WORKERS = 0
+print("begun")
+robotrl.tune("bittle", "worn", seed=3, trials=1, rehearse={WALKS}, check_pairs=0, out="run")
+"""
+
+
+def tune(world="lab", operator=None, folder=None, robot="bittle", **wishes):
+    setup = describe_bench(robot, world, seed=3, walk_s=1, runway_m=0.8)
+    wishes = TuneOptions(**{"check_pairs": 0, "rehearse": WALKS} | wishes)
+    return tuning.tune(setup, wishes, folder, operator or Operator())
+
+
+def walks(run):
+    return [(trial.phase, trial.gait, trial.speed_m_s) for trial in run.trials]
+
+
+@pytest.fixture(scope="module")
+def designed():
+    operator = Script()
+    return tune(operator=operator, trials=4), operator.said
+
+
+def test_a_design_shows_its_progress_and_the_gentlest_is_walked_first_and_briefly(designed):
+    run, said = designed
+    assert said[0].startswith("Designing gaits in 4 simulated twins")
+    assert sum("to go. The best speed so far is 0." in text for text in said) > 3
+    start, gentlest, *_ = run.spec.designs
+    assert start.gait == run.header.start and gentlest.gait.waveform
+    assert [trial.phase for trial in run.trials[:4]] == ["baseline"] * 3 + ["design"]
+    assert run.trials[3].gait == gentlest.gait
+    assert max(trial.speed_m_s * trial.stride_time_s for trial in run.trials) < 0.8
+
+
+def test_every_trial_perturbs_all_twelve_parameters_of_the_chosen_design(designed):
+    run, _ = designed
+    assert run.is_designed and run.fastest_m_s > 2 * run.trials[0].speed_m_s
+    for trial in run.scored["search"]:
+        assert np.count_nonzero(trial.proposal.moves) == 12
+        assert trial.gait.waveform == run.origin.waveform
+    assert run.gait.waveform == run.origin.waveform
+
+
+def test_the_kept_gait_is_cool_and_clears_the_floor_in_twins_that_were_not_drawn(designed):
+    family = designed[0].space.family
+    twins, cycle = plausible_twins(family.body, 30, seed=99), family.cycle(designed[0].gait)
+    fresh = population_of(family.body).walk_in_each(twins, cycle, 1.2)
+    assert (np.quantile([walk.heats.max() for walk in fresh], [0.5, 0.9]) <= [1, 1.2]).all()
+    clearance_m = np.median([walk.clearances_m.mean() for walk in fresh])
+    assert clearance_m > LEAST_CLEARANCE / 2 * family.kinematics.leg_length_m
+
+
+def test_the_apis_gait_is_twelve_numbers_and_walks_as_it_was_tuned(designed):
+    asked = {"robot": "bittle", "seed": 3, "walk_s": 1}
+    gait = robotrl.tune(trials=1, rehearse=WALKS, check_pairs=0, **asked).gait
+    assert len(json.loads(json.dumps(gait))) == 12 and gait.waveform
+    with robotrl.connect(**asked) as bench:
+        trial = bench.trial(gait)
+    assert trial.gait == gait and trial.speed_m_s > 2 * designed[0].trials[0].speed_m_s
+    again = robotrl.tune(start=gait, trials=1, check_pairs=0, **asked)
+    assert again.trials[0].gait == gait
+
+
+def test_a_run_that_is_stopped_in_the_choice_ends_as_an_unbroken_one(designed, tmp_path, no_report):
+    with pytest.raises(KeyboardInterrupt):
+        tune(operator=Script(orders={4: KeyboardInterrupt()}), folder=tmp_path, trials=4)
+    assert walks(resume(tmp_path, Operator())) == walks(designed[0])
+
+
+def test_a_design_that_fell_is_not_tuned(designed):
+    before = designed[0]
+    last = before.scored["design"][-1]
+    run = tune(operator=Script(orders={last.number: Order.FELL}), trials=1)
+    assert run.trials[last.number - 1].fell and run.origin != last.gait
+    assert run.scored["search"][0].gait.waveform != last.gait.waveform
+
+
+@pytest.mark.parametrize(("method", "trials"), [("pooled", 2), ("kohl-stone", 15)])
+def test_other_methods_search_around_the_same_design(designed, method, trials):
+    run = tune(method=method, trials=trials)
+    assert run.origin.waveform == designed[0].origin.waveform == run.gait.waveform
+
+
+def test_the_command_writes_the_design_that_tune_walks_first(designed, inline_cli, tmp_path):
+    flags = "--robot", "bittle", "--rehearse", WALKS, "--out", "gait.yaml", "--json"
+    done, run = inline_cli("design", *flags), designed[0]
+    facts, gait = json.loads(done.stdout), read_gait(tmp_path / "gait.yaml", run.space.family)
+    assert facts["simulated"] and facts["gait"] == dict(gait.parameters)
+    assert run.trials[0].speed_m_s < facts["expected_range"][1] < 1
+    assert gait.parameters.waveform == run.trials[3].gait.waveform
+    assert yaml.safe_load((tmp_path / "gait.yaml").read_text())["format_version"] == 2
+    assert "already exists" in inline_cli("design", *flags).stderr
+
+
+def test_a_design_that_cannot_meet_its_limit_is_not_written(inline_cli, tmp_path):
+    flags = "--robot", "bittle", "--rehearse", 1, "--require", "power_w<=0.01", "--out", "g.yaml"
+    done = inline_cli("design", *flags)
+    assert done.returncode == 2 and "power_w<=0.01" in done.stderr
+    assert not (tmp_path / "g.yaml").exists()
+
+
+def test_it_is_cached_until_something_that_a_twin_feels_changes(designed, monkeypatch):
+    monkeypatch.setattr(Climb, "run", Mock(side_effect=KeyboardInterrupt))
+    body = designed[0].header.body
+    renamed = body.model_copy(update={"name": "mine"})
+    assert tune("worn", robot=renamed, trials=1).spec.designs == designed[0].spec.designs
+    heavier = body.model_copy(update={"torso": body.torso.model_copy(update={"mass_kg": 0.2})})
+    with pytest.raises(KeyboardInterrupt):
+        tune(robot=heavier, trials=1)
+
+
+def test_an_interrupted_design_for_the_users_own_objective_carries_on(monkeypatch):
+    climbs, climb, weights = [], Climb.run, [0.01]
+
+    def counted(*arguments):
+        climbs.append(None)
+        if len(climbs) == 3:
+            raise KeyboardInterrupt
+        return climb(*arguments)
+
+    def quiet(metrics):
+        return 100 + metrics["speed_m_s"] - weights[0] * metrics["sway_deg"]
+
+    monkeypatch.setattr(Climb, "run", counted)
+    with pytest.raises(KeyboardInterrupt, match=r"2 of its stages kept.*the same command"):
+        tune(objective=quiet, trials=1, rehearse=1)
+    tune(objective=quiet, trials=1, rehearse=1)
+    whole = len(climbs) - 1
+    weights[0] = 0.02  # which its source does not show
+    tune(objective=quiet, trials=1, rehearse=1)
+    assert len(climbs) == 2 * whole + 1
+
+
+def test_ctrl_c_in_a_design_says_how_to_go_on(inline_cli, monkeypatch):
+    monkeypatch.setattr(designer, "on_every_core", Mock(side_effect=KeyboardInterrupt))
+    done = inline_cli("tune", "--rehearse", 5000)
+    assert done.returncode == 130 and "0 of its stages kept" in done.stderr
+    assert "--rehearse 0" in done.stderr and "resume" not in done.stderr
+
+
+def test_only_the_classic_rules_must_be_asked_to_design(monkeypatch):
+    monkeypatch.delenv("ROBOTRL_REHEARSE")
+    asked = [(None, "gradient"), (None, "pooled"), (0, "gradient"), (None, "lecture")]
+    usual = [tuning._rehearsal(*each, describe_bench()) for each in asked]
+    assert usual == [DEFAULT_REHEARSAL, DEFAULT_REHEARSAL, 0, 0]
+
+
+def test_a_bad_port_is_reported_before_any_design(tmp_path):
+    setup, operator = describe_bench(port=str(tmp_path / "none"), runway_m=1), Script()
+    with pytest.raises(robotrl.RobotError, match="none"):
+        tuning.tune(setup, TuneOptions(rehearse=6000), None, operator)
+    assert not operator.said
+
+
+def test_a_plain_script_designs_alike_in_worker_processes_and_in_another_world(designed, tmp_path):
+    """It has no `if __name__` guard, which would run it again in a spawned worker."""
+    (tmp_path / "script.py").write_text(SCRIPT)
+    done = subprocess.run(
+        [sys.executable, "script.py"],
+        cwd=tmp_path,
+        env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, "begun\n", "")
+    header = json.loads((tmp_path / "run" / "journal.jsonl").read_text().splitlines()[0])
+    assert header["spec"]["designs"][1]["twins"] == vars(designed[0].spec.designs[1].twins)
+
+
+@pytest.mark.parametrize("method", ["gradient", "pooled"])
+def test_an_earlier_run_of_any_method_narrows_the_first_gradient(tmp_path, no_report, method):
+    earlier = tune(folder=tmp_path, method="kohl-stone", trials=15, rehearse=0)
+    later, fresh = (
+        tune(start=start, method=method, trials=1, rehearse=0) for start in (tmp_path, earlier.gait)
+    )
+    assert len(later.spec.prior.warm_starts[0].walks) == sum(not t.rejected for t in earlier.trials)
+    told, untold = (run.trials[-1].proposal.gradient_sd for run in (later, fresh))
+    assert np.mean(told) < 0.8 * np.mean(untold)

@@ -1,0 +1,99 @@
+"""The default method and the bandit, on made-up hills whose twins may be right or wrong."""
+
+import numpy as np
+import pytest
+
+from robotrl.learn.bandit import Bandit
+from robotrl.learn.gradient import Gradient
+from robotrl.learn.method import Observation
+from robotrl.learn.prior import Prior, Twins
+from robotrl.learn.score_model import MetricPrior, ScoreModel, constant
+from tests.learn.problems import plain_problem
+
+START = np.full(12, 0.5)
+AWAY = START + 0.12 * np.resize([1, -1, 1], 12)
+MODEL = ScoreModel({"speed": MetricPrior(constant(1))}, constant(1), lambda known: known["speed"])
+
+
+def hill(point, top):
+    return float(np.exp(-2.5 * np.square(point - top).sum()))
+
+
+def twins_of(top):
+    tops = top + np.random.default_rng(1).normal(0, 0.02, (12, 12))
+    points = [START, *(START + 0.04 * np.eye(12)), *(START - 0.04 * np.eye(12))]
+    speeds = [[hill(point, each) for each in tops] for point in points]
+    return Twins([point.tolist() for point in points], {"speed": speeds}, [0] * 25, [0.1] * 25)
+
+
+def searched(top, twins, seed, most=60, **changes):
+    problem = plain_problem(START, most, seed, score_model=MODEL, prior=Prior(twins), **changes)
+    method, rng = Gradient(problem), np.random.default_rng(seed)
+
+    def tell(point, proposal=None):
+        speed, walks = hill(point, top) * rng.normal(1, 0.02), len(method.searches)
+        seen = Observation(
+            point, speed, battery_walks=walks, proposal=proposal, metrics={"speed": speed}
+        )
+        method.tell(seen)
+
+    tell(START)
+    while len(method.searches) < most and not method.is_done():
+        proposal = method.ask()
+        tell(proposal.point, proposal)
+    return method
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_it_stops_soon_if_the_twins_were_right_and_climbs_on_if_they_were_wrong(seed):
+    right, wrong = (searched(top, twins_of(START), seed) for top in (START, AWAY))
+    assert len(right.searches) <= 10 and hill(right.recommend(), START) > 0.95
+    assert len(wrong.searches) >= 24 and hill(wrong.recommend(), AWAY) > 1.25 * hill(START, AWAY)
+
+
+def test_walks_overrule_a_gradient_that_points_the_wrong_way():
+    method = searched(AWAY, twins_of(2 * START - AWAY), 0)
+    first, *_, last = (
+        m["working"] for s in method.searches if "working" in (m := s.proposal.memory)
+    )
+    assert np.dot(first["gradient"], AWAY - START) < 0
+    assert np.mean(last["from_robot"]) > 0.5 > np.mean(first["from_robot"])
+    assert hill(method.recommend(), AWAY) > 1.1 * hill(START, AWAY)
+
+
+def test_with_no_twins_it_climbs_and_neither_walks_nor_keeps_what_is_too_hot():
+    def heat(point):
+        return 0.8 + 4 * (point[0] - 0.5)
+
+    method = searched(AWAY, None, 0, most=30, heat=heat)
+    assert hill(method.recommend(), AWAY) > 1.25 * hill(START, AWAY)
+    assert (
+        max(heat(each) for each in (method.recommend(), *(s.point for s in method.searches))) <= 1
+    )
+
+
+def arm(*speeds):
+    return Twins([START.tolist()], {"speed": [list(speeds)]}, [0], [0.1])
+
+
+@pytest.mark.parametrize(
+    ("truth", "walked", "chosen"),
+    [
+        ((0.10, 0.25, 0.40), [1, 2], 2),  # like the strong twins
+        ((0.02, 0.10, 0.03), [1], 1),  # like the weak ones, which rule the bold design out
+        ((0.10, None, 0.40), [1], 0),  # it fell on the gentle design
+    ],
+)
+def test_the_bandit_walks_the_gentle_design_first_and_a_bolder_one_if_that_promises(
+    truth, walked, chosen
+):
+    def seen(place):
+        speed = truth[place] or 0.0
+        return Observation(START, speed, fell=not truth[place], metrics={"speed": speed})
+
+    arms = [arm(0.1, 0.1, 0.02, 0.02), arm(0.24, 0.26, 0.1, 0.09), arm(0.4, 0.42, 0.02, 0.03)]
+    walks, order = [[seen(0)], [], []], []
+    while (place := Bandit(arms, walks, MODEL).next_arm()) is not None:
+        order.append(place)
+        walks[place].append(seen(place))
+    assert (order, Bandit(arms, walks, MODEL).best) == (walked, chosen)
