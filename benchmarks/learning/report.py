@@ -31,9 +31,8 @@ def print_default_runs():
         walks, falls = (column(key, DEFAULT, [case]) for key in ("walks", "falls"))
         speeds = " | ".join(median_and_worst(column(key, DEFAULT, [case])) for key in SPEEDS)
         faster = column("verdict", DEFAULT, [case], kind=str).count("faster")
-        print(
-            f"| {case} | {median(walks):g} ({max(walks):g}) | {speeds} | {faster} | {sum(falls):g} |"
-        )
+        taken = f"{median(walks):g} ({max(walks):g})"
+        print(f"| {case} | {taken} | {speeds} | {faster} | {sum(falls):g} |")
     walks, falls = column("walks", DEFAULT), sum(column("falls", DEFAULT))
     print(f"a median of {median(walks):g} walks, of which {falls:g} in {sum(walks):g} fell")
     designs, tuned = (column(key, DEFAULT) for key in SPEEDS[1:])

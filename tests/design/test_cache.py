@@ -2,15 +2,18 @@ import json
 import sys
 
 import pytest
-from robotrl.tuning.rehearsal_cache import RehearsalCache, Rehearsed
 
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.objectives import OwnObjective
+from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.runs.options import describe_bench
+from robotrl.tuning.design.cache import DesignCache
+from robotrl.tuning.design.climb import Reviewed
 from robotrl.user_code import UserCode
 
 HOT = Trial(outcome="walked", speed_m_s=0.2, servo_heat=9)
+CLIMB = Reviewed(gait=Gait(), merit=0.2, promise=1, value=1, strain=1, fall_share=0, broken=[])
 SCORE = """
 import os
 def score(walk):
@@ -21,28 +24,28 @@ def score(walk):
 
 @pytest.fixture
 def cache_for(tmp_path, monkeypatch):
-    monkeypatch.setattr("robotrl.tuning.rehearsal_cache.user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("robotrl.tuning.design.cache.user_cache_path", lambda *_, **__: tmp_path)
     space = SearchSpace(describe_bench("bittle").family)
-    return lambda own=None: RehearsalCache(space, "", own and OwnObjective(UserCode.of("", own)))
+    return lambda own=None: DesignCache(space, "", own and OwnObjective(UserCode.of("", own)))
 
 
-def test_an_objective_that_closes_over_another_value_rehearses_again(cache_for):
+def test_an_objective_that_closes_over_another_value_designs_again(cache_for):
     def penalising(heat):
         return lambda walk: walk["speed_m_s"] - (walk["servo_heat"] > heat)
 
-    cache, done = cache_for(penalising(10)), Rehearsed(stages=1)
-    cache.noting_in(done)(HOT)
-    cache.store(done)
-    assert cache_for(penalising(10)).load().stages == 1
-    assert cache_for(penalising(8)).load().stages == 0
+    cache = cache_for(penalising(10))
+    cache.own_score(HOT)
+    cache.add(CLIMB)
+    assert cache_for(penalising(10)).climbs == [CLIMB]
+    assert cache_for(penalising(8)).climbs == []
 
 
-def test_a_damaged_rehearsal_is_made_again(cache_for, tmp_path):
-    (cache := cache_for()).store(Rehearsed(stages=1, library=[[HOT]]))
+def test_a_damaged_design_is_made_again(cache_for, tmp_path):
+    cache_for().add(CLIMB)
     [path] = tmp_path.iterdir()
     whole = path.read_text()
-    assert cache.load().library[0][0].speed_m_s == 0.2
-    emptied = json.dumps(json.loads(whole) | {"library": []})
+    assert cache_for().climbs == [CLIMB]
+    emptied = json.dumps(json.loads(whole) | {"designs": []})
     for text in (
         '{"stages":1}',
         "",
@@ -53,7 +56,7 @@ def test_a_damaged_rehearsal_is_made_again(cache_for, tmp_path):
         emptied,
     ):
         path.write_text(text)
-        assert cache.load() == Rehearsed()
+        assert (cache_for().climbs, cache_for().designs) == ([], None)
 
 
 def test_code_is_known_by_all_that_it_imports_and_names(tmp_path, monkeypatch):

@@ -160,7 +160,7 @@ def test_an_interrupted_design_for_the_users_own_objective_carries_on(monkeypatc
 
 def test_ctrl_c_in_a_design_says_how_to_go_on(inline_cli, monkeypatch):
     monkeypatch.setattr(designer, "on_every_core", Mock(side_effect=KeyboardInterrupt))
-    done = inline_cli("tune", "--rehearse", 5000)
+    done = inline_cli("tune", "--robot", "bittle", "--rehearse", 5000)
     assert done.returncode == 130 and "0 of its stages kept" in done.stderr
     assert "--rehearse 0" in done.stderr and "resume" not in done.stderr
 
@@ -179,6 +179,7 @@ def test_a_bad_port_is_reported_before_any_design(tmp_path):
     assert not operator.said
 
 
+@pytest.mark.slow
 def test_a_plain_script_designs_alike_in_worker_processes_and_in_another_world(designed, tmp_path):
     """It has no `if __name__` guard, which would run it again in a spawned worker."""
     (tmp_path / "script.py").write_text(SCRIPT)

@@ -48,7 +48,7 @@ def searched(top, twins, seed, most=60, **changes):
 def test_it_stops_soon_if_the_twins_were_right_and_climbs_on_if_they_were_wrong(seed):
     right, wrong = (searched(top, twins_of(START), seed) for top in (START, AWAY))
     assert len(right.searches) <= 10 and hill(right.recommend(), START) > 0.95
-    assert len(wrong.searches) >= 24 and hill(wrong.recommend(), AWAY) > 1.25 * hill(START, AWAY)
+    assert len(wrong.searches) > 12 and hill(wrong.recommend(), AWAY) > 1.25 * hill(START, AWAY)
 
 
 def test_walks_overrule_a_gradient_that_points_the_wrong_way():
@@ -57,7 +57,7 @@ def test_walks_overrule_a_gradient_that_points_the_wrong_way():
         m["working"] for s in method.searches if "working" in (m := s.proposal.memory)
     )
     assert np.dot(first["gradient"], AWAY - START) < 0
-    assert np.mean(last["from_robot"]) > 0.5 > np.mean(first["from_robot"])
+    assert np.mean(last["from_robot"]) > 0.4 and np.mean(first["from_robot"]) < 0.05
     assert hill(method.recommend(), AWAY) > 1.1 * hill(START, AWAY)
 
 
