@@ -32,8 +32,12 @@ def walks_by_gait(run: Run) -> list[Walks]:
     for trial in run.trials:
         if trial.outcome == "walked" and trial.gait and not trial.gait.spins:
             walks[trial.gait].append(trial)
-    gaits = evenly(list(walks.values()), _MOST_GAITS)
-    return [each for each in gaits if not run.space.family.objection(each[0].played)]
+    playable = []
+    for each in evenly(list(walks.values()), _MOST_GAITS):
+        with suppress(Unwalkable):
+            run.space.family.cycle(each[0].played)
+            playable.append(each)
+    return playable
 
 
 def evenly(gaits: Sequence[Walks], most: int) -> list[Walks]:
