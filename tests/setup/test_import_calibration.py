@@ -191,6 +191,7 @@ def powered_deg(rig):
     return np.array([row for row in rig.history_deg if not np.isnan(row).any()])
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_a_real_robot_walks_only_after_its_owner_has_confirmed_one_slow_stand(imported):
     robot, rig, connect = imported
     with connect("", is_real=False):

@@ -66,6 +66,7 @@ def test_a_killed_twin_is_not_compared_with(tmp_path):
     assert twin_mismatch(load_body("quad12"), str(link)) is None
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_a_run_names_the_mismatch_and_walks_if_it_can(tmp_path):
     how = {"measure": "range", "yes": True}
     with served(load_body("quad12"), tmp_path, on_stand=False) as (rig, port):

@@ -62,6 +62,7 @@ def test_knees_point_the_way_asked(knees, front, back):
         assert body.shafts.leads == {2: 1, 5: 4, 8: 7, 11: 10}
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_answers_in_any_unit_give_the_file_that_flags_do(tmp_path, monkeypatch, capsys):
     (tmp_path / "flags").mkdir()
     init(out=tmp_path / "flags" / "r.yaml", linkage=True, imu=True, **FLAGS)
@@ -120,7 +121,10 @@ def test_a_size_that_is_refused_gets_an_example_of_its_kind(inline_cli, flag, te
     assert done.returncode == 2 and flag in done.stderr and words in done.stderr
 
 
-def test_a_robot_too_heavy_for_its_servos_is_told_what_would_do(inline_cli):
+@pytest.mark.parametrize("start", ["formula", pytest.param("chosen", marks=pytest.mark.slow)])
+def test_a_robot_too_heavy_for_its_servos_is_told_what_would_do(inline_cli, request, start):
+    if start == "formula":
+        request.getfixturevalue("formula_start")
     flags = "--layout dog12 --length-m 14cm --width-m 7cm --hip-m 2cm --thigh-m 5cm --shank-m 7cm"
     flags = "init", *flags.split(), "--servo", "mg90s"
     ending = inline_cli(*flags, "--mass-kg", "850g").stdout.splitlines()[-1]

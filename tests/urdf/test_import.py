@@ -55,6 +55,7 @@ def test_a_file_with_everything_wrong_walks_at_once(build, imported, out, tmp_pa
     assert result.speed_m_s > 0.02
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_each_flag_overrides_its_guess(imported, tmp_path):
     file = Builder(tmp_path, "dog", seed=3, feet="missing mesh", masses="none")
     body, guessed = imported(
@@ -80,13 +81,14 @@ def test_each_flag_overrides_its_guess(imported, tmp_path):
     assert not any(flag in guessed for flag in ("--forward", "--mass-kg", "--shank-m"))
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_a_stance_whose_start_is_hot_gives_way_to_the_next(imported, tmp_path, monkeypatch):
     judged = []
 
     class FirstIsHot(Forecast):
         def require_cool(self, cycle):
             judged.append(self._family.body)
-            if len(judged) == 1:
+            if judged[-1] is judged[0]:
                 raise Unwalkable("a knee may overheat")
 
     monkeypatch.setattr("robotrl.setup.first_walk.Forecast", FirstIsHot)
@@ -99,6 +101,7 @@ def test_a_stance_whose_start_is_hot_gives_way_to_the_next(imported, tmp_path, m
     assert "too hard on the servos: a knee may overheat" in imported(path)[1]
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_a_start_that_gets_nowhere_is_owned_up_to(imported, out, tmp_path, monkeypatch):
     ice = World.model_construct(format_version=1, name="ice", friction=0.001)
     monkeypatch.setattr("robotrl.setup.first_walk._FLOOR", ice)
@@ -107,6 +110,7 @@ def test_a_start_that_gets_nowhere_is_owned_up_to(imported, out, tmp_path, monke
     assert "The starting gait gets nowhere" in out.read_text()
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_names_tell_the_front_and_stay_text(imported, tmp_path):
     file = Builder(tmp_path, "cat")
     text = file.path.read_text()
