@@ -69,6 +69,7 @@ def test_any_cycle_survives_a_table(tmp_path, frames, period_s, ends_as_it_began
     assert_same_cycle(read_table(path, body).as_cycle(body), cycle)
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_awkward_names_are_no_formulas_and_still_read_back(tmp_path):
     robot = robot_file(tmp_path / "robot.yaml", name_awkwardly)
     export("start", "csv", tmp_path / "gait.csv", robot)
@@ -80,6 +81,7 @@ def test_awkward_names_are_no_formulas_and_still_read_back(tmp_path):
     )
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_the_header_is_plain_c_whatever_the_names(tmp_path):
     require_toolchain()
     robot = robot_file(tmp_path / "robot.yaml", name_awkwardly)
@@ -132,6 +134,7 @@ def test_a_sketch_is_a_folder_that_the_ide_opens(out, sketch, inline_cli, tmp_pa
 @pytest.mark.parametrize(
     ("robot", "why"), [("pidog", "robot-hat back end"), ("bittle", "Use --format petoi")]
 )
+@pytest.mark.usefixtures("formula_start")
 def test_a_robot_that_can_have_no_sketch_is_told_why(robot, why, tmp_path):
     with pytest.raises(InputError, match=f"no sketch.*{why}"):
         export("start", "sketch", tmp_path / "trot", robot)

@@ -48,7 +48,9 @@ def walking(sketch):
     board = Board(sketch)
     board.run(BOOT_S)
     board.press()
-    assert len(steady_ticks(board.poses(_MID_WALK_S)[-10:], sketch.cycle)) >= 5
+    # Over a whole cycle, since the slew limit holds a joint back in parts of it.
+    latest = board.poses(_MID_WALK_S)[-int(sketch.cycle.period_s / TICK_S) :]
+    assert len(steady_ticks(latest, sketch.cycle)) >= len(latest) / 2
     return board
 
 

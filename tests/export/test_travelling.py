@@ -153,6 +153,7 @@ def test_a_correction_that_no_driver_would_use_is_refused(tmp_path):
     ("like", "address", "lifted"),
     [("quad12-feetech", 21, "{ 86, 1, 0 }"), ("quad12-dynamixel", 84, "{ 108, 4, 0 }")],
 )
+@pytest.mark.usefixtures("formula_start")
 def test_header_and_message_name_a_bus_servos_gain_and_cap(like, address, lifted, tmp_path):
     def stiffen(content, joints):
         content["servo"]["p_gain"] = 48 if address == 21 else 900

@@ -66,6 +66,7 @@ def errors_deg(body, truth):
     return np.degrees(np.abs(reached - poses))[:, 2]
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_a_hidden_coupling_is_found_and_the_robot_walks_as_its_true_file_does(robot, follow):
     truth = as_built(min_deg=-105, max_deg=30)
     body, person = follow(truth, joint=truth.joint_names[2::3])

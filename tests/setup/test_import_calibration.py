@@ -166,7 +166,7 @@ def test_nothing_is_saved_without_a_yes(take, monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def imported(take, tmp_path, monkeypatch):
+def imported(take, tmp_path, monkeypatch, formula_start):
     """Connects to an imported dog with these answers. Its twin can pass for a real robot."""
     robot = take("freenove-dog")
 
@@ -191,7 +191,6 @@ def powered_deg(rig):
     return np.array([row for row in rig.history_deg if not np.isnan(row).any()])
 
 
-@pytest.mark.usefixtures("formula_start")
 def test_a_real_robot_walks_only_after_its_owner_has_confirmed_one_slow_stand(imported):
     robot, rig, connect = imported
     with connect("", is_real=False):

@@ -39,6 +39,7 @@ def served(body, folder):
             yield device, port
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_a_bridge_holds_ankles_at_their_calibrated_zero(ankled, out, tmp_path, monkeypatch):
     body = ankled("mg90s")
     assert [joint.wiring.channel for joint in body.held] == [12, 13, 14, 15]
@@ -62,6 +63,7 @@ def test_a_bridge_holds_ankles_at_their_calibrated_zero(ankled, out, tmp_path, m
 
 
 @pytest.mark.parametrize("servo", ["sts3215", "xl430"])
+@pytest.mark.usefixtures("formula_start")
 def test_a_bus_finds_an_ankle_and_eases_it_to_zero(servo, ankled, out, tmp_path):
     body = ankled(servo)
     with served(body, tmp_path) as (device, port):

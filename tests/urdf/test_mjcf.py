@@ -44,6 +44,7 @@ def dog(tmp_path):
     return write
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_feet_move_as_mujoco_moves_them(dog, imported):
     path = dog()
     (scene := path.with_name("scene.xml")).write_text(SCENE)
