@@ -21,7 +21,7 @@ def export(
     format_name: Annotated[str, Option("--format", metavar="NAME", help=f"{', '.join(FORMATS)}.")],
     robot: GaitsRobot = None,
 ) -> None:
-    """Write a gait as a joint table, a sketch, a C header or a Petoi skill."""
+    """Write a gait as a table, a sketch, a C header or a Petoi skill."""
     from robotrl.driving.export import command as exporting
 
     product = exporting.export(gait, format_name, out, robot)

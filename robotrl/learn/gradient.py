@@ -3,7 +3,7 @@
 The gradient is the regression of Peters and Schaal (IROS 2006). docs/methods.md gives the formulas.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -28,10 +28,14 @@ WALKS_PER_STEP = 2
 _USUAL_EPSILON, _TRIM_EPSILON = 0.04, 0.05  # of each range
 # As shares of the score's size, for one parameter's perturbation.
 _LOSS = 0.008  # to the curvature, by which the twins size the perturbations
-_UNLIKE_TWINS, _UNKNOWN_SLOPE = 0.01, 0.03
+_UNAIDED_LOSS = 0.0024  # the same with no twins, when the start is far from any peak
+_UNLIKE_TWINS, _UNKNOWN_SLOPE = 0.01, 0.012
 _NOISE, _FALL_LOSS = 0.04, 0.4  # of a whole walk
+_UNAIDED_SHARE = 0.7  # of the usual perturbation, with no twins to size it
+_FEET_SHARE = 0.7  # of its feet's gain in speed that a robot usually makes, give or take half
 _CANDIDATES, _CHECKS = 24, 6
 _SHORTENINGS = (1.0, 0.5, 0.25)
+_LEANS = (0.25, 0.5, 0.8)  # of a step's length
 _SIDE_EFFECT = 0.2  # of the noise in turning, for the perturbation of any other parameter
 _TRIM_STRIDES = (0.98, 0.96, 0.93, 0.9, 0.86)
 _COOL = 0.96  # of the heat that may be tried. A kept gait must be a little cooler than that
@@ -127,9 +131,11 @@ class Gradient(Method):
         return float(0.5**shaken)
 
     def _best(self, centres: Sequence[Array]) -> Array:
+        """The best of these gaits that topples no twin once it is trimmed."""
         fits = [self._fit(centre) for centre in centres]
-        best = centres[int(np.argmax([fit.level - _CAUTION * fit.level_sd for fit in fits]))]
-        return self._trimmed(best)
+        order = np.argsort([_CAUTION * fit.level_sd - fit.level for fit in fits], kind="stable")
+        trimmed = (self._trimmed(centres[place]) for place in order)
+        return next(filter(self.problem.is_steady, trimmed), centres[order[0]])
 
     def _step(self) -> _Step:
         """Newton's step on the expected curvature, as far as trust and heat allow."""
@@ -138,16 +144,28 @@ class Gradient(Method):
         slope = without_outward(origin, fit.slope)
         if problem.score_model.trim:
             slope[problem.score_model.trim[0]] = 0
-        move = sizes * slope / (2 * _LOSS * self._size) * bool(self.searches)
+        loss = _LOSS if self._twins_scores is not None else _UNAIDED_LOSS
+        move = sizes * slope / (2 * loss * self._size) * bool(self.searches)
         move *= min(self._trust * self.step / max(float(np.linalg.norm(move)), 1e-9), 1)
         most_heat = max(problem.heat(origin), _COOL)
         if move.any() and problem.heat((origin + move).clip(0, 1)) > most_heat:
             move = self._no_hotter(origin, move)
-        for share in _SHORTENINGS if move.any() else ():
-            end = self._trimmed((origin + share * move).clip(0, 1))
+        for part in self._variants(origin, move) if move.any() else ():
+            end = self._trimmed((origin + part).clip(0, 1))
             if problem.walkable(end) and problem.heat(end) <= most_heat:
                 return _Step(origin, end, fit)
         return _Step(origin, origin, fit)
+
+    def _variants(self, origin: Array, move: Array) -> Iterator[Array]:
+        """The move and then shorter ones. One that would topple a twin leans to a steadier gait."""
+        problem = self.problem
+        lean = np.zeros(len(move)) if problem.steadier is None else problem.steadier.copy()
+        lean[lean * move < -_LEANS[0] * abs(lean) * abs(move).max()] = 0  # it would undo the move
+        lean *= np.linalg.norm(move) / max(float(np.linalg.norm(lean)), 1e-9)
+        for share in _SHORTENINGS:
+            yield share * move
+            if not problem.is_steady(self._trimmed((origin + share * move).clip(0, 1))):
+                yield from (share * (move + each * lean) for each in _LEANS)
 
     def _no_hotter(self, origin: Array, move: Array) -> Array:
         """The move, less its part towards more heat, or towards what the legs cannot reach."""
@@ -182,7 +200,7 @@ class Gradient(Method):
         scores = np.array([model.trimmed_score(seen.readings) for seen in walks])
         stood = np.array([seen.walked for seen in walks])
         scores[~stood] = np.median(scores[stood] if stood.any() else 0.0) - _FALL_LOSS * size
-        belief, moved = self._belief(size), (centre - self.problem.start) / self._sizes
+        belief, moved = self._belief(centre, size), (centre - self.problem.start) / self._sizes
         if self._twins_scores is not None:  # their gradient is of the design, and goes stale
             turned = belief.curvature * moved
             belief = replace(
@@ -212,15 +230,30 @@ class Gradient(Method):
         shorter = (self.problem.shortened(trimmed, share) for share in _TRIM_STRIDES)
         return next(filter(self.problem.fits, chain([trimmed], shorter)), point)
 
-    def _belief(self, size: float) -> Belief:
+    def _belief(self, centre: Array, size: float) -> Belief:
         count, scores = len(self.problem.start), self._twins_scores
         usual = np.full(count, 2 * _LOSS * size)
         if scores is None:
-            unknown = (_UNKNOWN_SLOPE * size) ** 2 * np.eye(count)
-            return Belief(np.zeros(count), unknown, usual / 2, _NOISE * size)
+            slope = _FEET_SHARE * self._feet_slope(centre)
+            unknown = np.diag((_UNKNOWN_SLOPE * size) ** 2 + np.square(slope / 2))
+            return Belief(slope, unknown, usual / 2, _NOISE * size)
         slopes, curvature = self._differences(scores, self._sizes)
         covariance = np.atleast_2d(np.cov(slopes)) + (_UNLIKE_TWINS * size) ** 2 * np.eye(count)
         return Belief(slopes.mean(axis=1), covariance, curvature.clip(usual / 4), _NOISE * size)
+
+    def _feet_slope(self, centre: Array) -> Array:
+        """The score's slope if the robot's motion kept in proportion to its feet's."""
+        model, sizes = self.problem.score_model, self._sizes
+        walks = [seen for seen in self._walks if seen.walked]
+        walks = [seen for seen in walks if seen.readings.keys() >= model.priors.keys()]
+        if not walks:
+            return np.zeros(len(centre))
+        nearest = min(walks, key=lambda seen: float(np.linalg.norm(seen.point - centre)))
+        ups, downs = ((centre + side * np.diag(sizes)).clip(0, 1) for side in (1, -1))
+        scores = model.expected_scores(nearest.readings, np.vstack([nearest.point, ups, downs]))
+        above, below = scores[1:].reshape(2, -1)
+        slope: Array = (above - below) * sizes / np.diag(ups - downs)
+        return slope
 
     def _turn_belief(self, sizes: Array) -> Belief:
         """Only the trim turns a flawless robot. The rest turn each flawed one in its own way."""
@@ -257,7 +290,7 @@ class Gradient(Method):
         usual = nudges(problem.lengths, trim, problem.epsilon or _USUAL_EPSILON)
         if problem.epsilon:
             return usual
-        shares = np.full(len(usual), 1.5)
+        shares = np.full(len(usual), _UNAIDED_SHARE)
         if scores is not None:
             wanted = 2 * _LOSS * self._size_of(scores[0], np.median(scores[0]))
             curvature = self._differences(scores, usual)[1].clip(wanted / 10)
@@ -308,12 +341,13 @@ class Gradient(Method):
     def _working(self, step: _Step) -> dict[str, Any]:
         """A step's arithmetic, over each parameter's whole range."""
         fit, has_twins = step.fit, self._twins_scores is not None
+        believed = self._belief(step.origin, self._size).slope
         rows = {
             "theta": step.origin,
             "gradient": fit.slope / self._sizes,
             "gradient_sd": np.sqrt(np.diag(fit.covariance)) / self._sizes,
-            "twins_gradient": self._belief(self._size).slope / self._sizes if has_twins else None,
-            "from_robot": fit.from_walks if has_twins else np.ones(len(fit.slope)),
+            "twins_gradient": believed / self._sizes if has_twins else None,
+            "from_robot": fit.from_walks,
             "step": step.end - step.origin,
         }
         working = {key: row.round(6).tolist() for key, row in rows.items() if row is not None}

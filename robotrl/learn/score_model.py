@@ -84,6 +84,15 @@ class ScoreModel:
         trimmed = {**metrics, **self._trimmed}
         return self.score({name: np.array(trimmed[name]) for name in self.priors})
 
+    def expected_scores(self, readings: Mapping[str, float], points: Array) -> Array:
+        """The scores if these readings, of the first point, changed in step with their priors."""
+        metrics = {}
+        for name, prior in self.priors.items():
+            usual = prior.from_latent(prior.mean(points), points)
+            shares = usual / usual[0] if usual[0] else np.ones(len(points))
+            metrics[name] = shares * {**readings, **self._trimmed}[name]
+        return self.score(metrics)
+
     @property
     def _trimmed(self) -> dict[str, float]:
         return {self.trim[1]: 0.0} if self.trim else {}

@@ -61,7 +61,7 @@ def test_a_soft_robot_that_shuffles_on_the_spot_is_still_tuned():
         require_sound_baseline(walks(0.005, -0.3), SPACE.family, SPACE.start)
 
 
-def test_a_dry_run_must_stand_up_from_its_crouch():
+def test_a_dry_run_must_stand_up_from_its_crouch(formula_start):
     def lopsided(joint):
         if joint["name"].startswith("left") and "knee" in joint["name"]:
             joint["rest_deg"] = joint["max_deg"]

@@ -33,7 +33,11 @@ def walks(run):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_broken_run_ends_as_an_unbroken_one(tmp_path, method, no_report):
-    settings = {"method": method, "trials": 4 if method == "pooled" else 15, "world": "worn"}
+    settings = {
+        "method": method,
+        "trials": 4 if method in ("pooled", "gradient") else 15,
+        "world": "worn",
+    }
     check = 3 + settings["trials"]
     stops = Script(orders=dict.fromkeys((2, check - 1, check + 2), KeyboardInterrupt()))
     with pytest.raises(KeyboardInterrupt):

@@ -15,8 +15,8 @@ from tests.support import space_of
 QUICK = {"walk_s": 1, "check_pairs": 0}
 
 
-@pytest.mark.parametrize(("method", "trials"), [("pooled", 3), ("lecture", 12)])
-def test_fixed_and_bounded_parameters_hold_in_every_trial(method, trials):
+@pytest.mark.parametrize(("method", "trials"), [("gradient", 3), ("pooled", 3), ("lecture", 12)])
+def test_fixed_and_bounded_parameters_hold_in_every_trial(method, trials, formula_start):
     params = {"duty": 0.78, "period_s": (0.5, 0.7), "front_lift_m": (0.018, None)}
     tuned = robotrl.tune(method=method, trials=trials, params=params, **QUICK)
     gaits = [tuned.gait, *(trial.gait for trial in tuned.trials)]
@@ -52,7 +52,7 @@ def test_only_searches_what_it_names_and_the_last_step_is_worked_out(no_report, 
         robotrl.tune(only="stride")
 
 
-def test_a_robot_file_sets_bounds_and_a_flag_overrules_it(tmp_path):
+def test_a_robot_file_sets_bounds_and_a_flag_overrules_it(tmp_path, formula_start):
     robot = tmp_path / "carpet.yaml"
     more = "parameters: {duty: 0.55, Rear_Lift_M: [0.031, null], stride_m: [0.02, 0.03]}\n"
     robot.write_text((shipped_folder("calibrations") / "quad12.yaml").read_text() + more)

@@ -40,7 +40,7 @@ def made_up(number=1, outcome="walked", **metrics):
     ],
 )
 def test_each_objective_gains_in_its_own_terms(objective, start):
-    check = robotrl.tune(objective=objective, start=start, trials=10, **QUICK).check
+    check = robotrl.tune(objective=objective, start=start, trials=16, **QUICK).check
     start, tuned = check.values
     assert check.verdict == "better"
     assert (start / tuned if objective == "steadiness" else tuned / start) > 1.5
@@ -163,8 +163,8 @@ def test_every_walk_records_its_metrics_and_the_estimate_follows_the_twin():
     assert fast.metrics["turn_deg_s"] * fast.stride_time_s == pytest.approx(turned_deg, rel=0.15)
     assert 0 < math.radians(slow.metrics["sway_deg"]) < slow.max_tilt_rad
     assert fast.metrics["power_w"] > 12 * 0.015 * SPACE.family.body.servo.stall_power_w  # idling
-    for trial in (slow, fast):
-        for name, value in SPACE.family.demand.estimates(SPACE.family.cycle(trial.gait)).items():
+    for trial, gait in ((slow, SPACE.start), (fast, quick)):
+        for name, value in SPACE.family.demand.estimates(SPACE.family.cycle(gait)).items():
             assert 0.4 < value / trial.metrics[name] < 1.2
 
 

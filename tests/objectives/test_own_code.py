@@ -38,7 +38,9 @@ def test_the_example_objective_is_sought_and_judged():
     assert tuned.check.verdict == "better"
 
 
-def test_the_example_method_resumes_as_if_unbroken_and_only_when_named_again(tmp_path, no_report):
+def test_the_example_method_resumes_as_if_unbroken_and_only_when_named_again(
+    tmp_path, no_report, formula_start
+):
     fixed = {"params": {"duty": 0.7}, **QUICK}
     whole = robotrl.tune(method=METHOD, trials=6, **fixed)
     robotrl.tune(method=HillClimber, trials=3, out=tmp_path / "run", **fixed | {"check_pairs": 0})

@@ -88,7 +88,7 @@ def test_a_study_has_a_row_for_each_run_and_its_page_can_repeat_the_worst(
 
 
 @pytest.mark.parametrize("method", ["pooled", "lecture"])
-def test_noting_the_curve_does_not_change_the_run(method):
+def test_noting_the_curve_does_not_change_the_run(method, formula_start):
     fixed = ("duty=0.6", "front_lift_m=0.02", "rear_lift_m=0.02") * (method == "lecture")
     [recipe] = Design([method], trials=10 if fixed else 5, param=fixed).recipes()
     recipe = replace(recipe, options=replace(recipe.options, check_pairs=0), checkpoints=[2, 3, 10])

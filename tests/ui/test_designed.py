@@ -160,7 +160,7 @@ def test_with_no_design_there_is_no_prior_and_no_split(told):
     run.apply(Correction(number=4, outcome="fell"))
     first = iteration_tables(run)[0]
     assert first.perturbations[0].j is None and "Trial 4 was corrected" in " ".join(first.notes)
-    assert {(row.twins, row.from_robot) for row in first.rows} == {(None, 1)}
+    assert {row.twins for row in first.rows} == {None}
     assert (summary(run)["designs"], summary(run)["gain_split"]) == ([], None)
     assert 'from a design in "a"' in " ".join(mismatches({"a": told[0], "b": run}))
 

@@ -67,7 +67,7 @@ def test_one_counter_numbers_the_trials_and_a_nudge_is_shown_with_its_own_result
     [("lecture", "speed"), ("kohl-stone", "steadiness"), ("lecture", "a:b")],
 )
 def test_a_classic_runs_table_is_never_cut_off(size, method, objective):
-    hill = Hill(method, 40, objective, robot="hexapod", label="Monday's second group " * 3)
+    hill = Hill(method, 60, objective, robot="hexapod", label="Monday's second group " * 3)
     for trials in (2, 7, 8, 3, 15, 10):
         text = screen(hill.walk(trials).run, *size)
         lines = text.splitlines()
