@@ -65,5 +65,5 @@ def fitted(offsets: Array, readings: Array, drifts: Array, belief: Belief) -> Fi
         level_sd=float(np.sqrt(max(covariance[count, count], 0))),
         slope=belief.slope + mean[:count],
         covariance=covariance[:count, :count],
-        from_walks=(1 - np.diag(covariance) / np.diag(prior))[:count].clip(0, 1),
+        from_walks=(1 - np.diag(covariance) / np.diag(prior).clip(1e-18))[:count].clip(0, 1),
     )

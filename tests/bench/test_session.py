@@ -87,7 +87,7 @@ def test_parameters_on_a_bound_are_named():
     assert on_bounds(run) == {"duty": "high"}
 
 
-def test_the_api_rejects_without_moving_and_reports_falls():
+def test_the_api_rejects_without_moving_and_reports_falls(formula_start):
     frantic = SPACE.start | {"period_s": 0.26, "stride_m": 0.088, "front_lift_m": 0.022}
     top_heavy = SPACE.family.body.torso.model_copy(update={"centre_of_mass_m": (0.0, 0.02, 0.2)})
     with robotrl.connect(SPACE.family.body.model_copy(update={"torso": top_heavy})) as bench:

@@ -118,7 +118,8 @@ def test_the_sheet_holds_what_was_walked_and_each_step_leads_to_the_next(told):
         assert theta + step == pytest.approx(new_theta, abs=3e-6)
         assert new_theta == pytest.approx(following.proposal.centre[place % count], abs=3e-6)
         assert float(row["nudge_1"]) == pytest.approx(walked.proposal.moves[place % count])
-        assert float(row["j_1_m_s"]) > walked.long_walk_m_s  # which the veer has cut
+        assert (row["j_1_m_s"] == "") == walked.fell
+        assert walked.fell or float(row["j_1_m_s"]) > walked.long_walk_m_s  # the veer has cut that
         assert 0 <= float(row["from_robot"]) <= 1 and float(row["gradient_sd_m_s"]) > 0
         assert ("cancel the veer" in row["note"]) == (row["parameter"] == "skew")
     period, skew = (rows[SPACE.names.index(name)] for name in ("period_s", "skew"))
@@ -155,12 +156,13 @@ def test_the_likely_walks_are_near_those_that_it_takes(told):
     assert likely_walks_left(run) == pytest.approx(walks, rel=0.5) and walks_left(run) > 2 * walks
 
 
-def test_with_no_design_there_is_no_prior_and_no_split(told):
+def test_with_no_design_there_are_no_twins_and_no_split(told):
     run = begun(designs=None).walk(8).run
     run.apply(Correction(number=4, outcome="fell"))
     first = iteration_tables(run)[0]
     assert first.perturbations[0].j is None and "Trial 4 was corrected" in " ".join(first.notes)
     assert {row.twins for row in first.rows} == {None}
+    assert all(0 < row.from_robot < 1 for row in first.rows)  # the rest is from the feet's speed
     assert (summary(run)["designs"], summary(run)["gain_split"]) == ([], None)
     assert 'from a design in "a"' in " ".join(mismatches({"a": told[0], "b": run}))
 
