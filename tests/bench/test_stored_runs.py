@@ -228,7 +228,7 @@ def test_bounds_limit_a_search_and_not_a_walk(tmp_path):
     assert f"servos: period_s from {slow['period_s']:g} to {slowest_s:g}." in run.notices[0]
 
 
-def test_a_run_starts_from_a_gait_that_slower_servos_cannot_walk(tmp_path):
+def test_a_run_starts_from_a_gait_that_slower_servos_cannot_walk(formula_start):
     servo = SPACE.family.body.servo.model_copy(
         update={"speed_rad_s": SPACE.family.body.servo.speed_rad_s / 3}
     )

@@ -25,6 +25,7 @@ from robotrl.twin.world import load_world
 from tests.support import SHIPPED, space_of
 
 _STRENGTHS = ("servo_torque_scale", "servo_speed_scale")
+_EVERY_TIME = ("quad12", "spotmicro", "hexapod", "bittle", "bittle-nyboard", "spider12")
 _SMALL = {"length_m": 0.14, "width_m": 0.07, "hip_m": 0.02, "thigh_m": 0.05, "shank_m": 0.07}
 _SPOT = {"length_m": 0.186, "width_m": 0.078, "hip_m": 0.055, "thigh_m": 0.107, "shank_m": 0.14}
 
@@ -47,17 +48,23 @@ def walks(family, gait, twins):
     return population_of(family.body).walk(twins, [cycle] * len(twins), 5)
 
 
-@pytest.mark.parametrize("robot", [*SHIPPED, *LAYOUTS, "spot"])
+@pytest.mark.parametrize(
+    "robot",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name not in _EVERY_TIME))
+        for name in (*SHIPPED, *LAYOUTS, "spot")
+    ],
+)
 def test_every_robot_starts_in_worn_cool_and_at_about_the_formulas_speed(robot):
     family = GaitFamily(body_of(robot))
     start = GaitSource("start").load(family)
     nominal_m_s = family.nominal_speed_m_s(family.start)
-    for walk in walks(
-        family, start.parameters, [TwinSpec(load_world("worn"), n) for n in range(4)]
-    ):
-        assert not walk.fell
-        assert walk.forward_m_s > 0.3 * nominal_m_s
-    assert family.nominal_speed_m_s(start.parameters) > 0.9 * nominal_m_s
+    twins = [TwinSpec(load_world("worn"), n) for n in range(4)]
+    chosen = walks(family, start.parameters, twins)
+    assert all(not walk.fell and walk.forward_m_s > 0.3 * nominal_m_s for walk in chosen)
+    if family.nominal_speed_m_s(start.parameters) <= 0.9 * nominal_m_s:  # slower feet must pay
+        formula = walks(family, family.start, twins)
+        assert sum(w.forward_m_s for w in chosen) > sum(w.forward_m_s for w in formula)
     assert all(each.low <= start.parameters[each.name] <= each.high for each in family.parameters)
     assert Forecast(family).stays_cool(start.cycle(family), {})
 

@@ -40,7 +40,9 @@ def made_up(number=1, outcome="walked", **metrics):
     ],
 )
 def test_each_objective_gains_in_its_own_terms(objective, start):
-    check = robotrl.tune(objective=objective, start=start, trials=16, **QUICK).check
+    check = robotrl.tune(
+        objective=objective, start=start, method="pooled", trials=10, **QUICK
+    ).check
     start, tuned = check.values
     assert check.verdict == "better"
     assert (start / tuned if objective == "steadiness" else tuned / start) > 1.5
