@@ -102,7 +102,7 @@ class Climb:
                 point = search.mean if _cycle_at(space, search.mean) else leader
                 if cycle := _cycle_at(space, point):
                     latest, allowed = self.review(space.gait(point), cycle)
-                    best = max(best, latest, key=lambda each: each.merit)
+                    best = max(best, latest, key=lambda each: each.merit + each.promise)
             on_generation(best)
         return best
 

@@ -23,8 +23,8 @@ from robotrl.tuning.design.climb import (
 NAMES = "gentle", "steady", "bold"
 _GENTLE_STRAIN, _STEADY_STRAIN, BOLD_STRAIN = 0.85, 0.9, 0.94  # tuning needs a little room
 # Each stage's share of the generations, and of the usual spreads.
-_HILLS = {5: (0.11, 1.2), 3: (0.13, 1.0), 2: (0.14, 0.9), 1: (0.3, 0.9)}  # by how many are left
-_SUMMIT, _STEADY, _GENTLE, _NO_CLIMB = (0.14, 0.5), (0.04, 0.5), (0.14, 0.9), (0.0, 1.0)
+_HILLS, _TWO_WAYS, _ONE_WAY, _SUMMIT = (0.12, 1.2), (0.46, 1.0), (0.18, 0.65), (0.1, 0.4)
+_STEADY, _GENTLE, _NO_CLIMB = (0.03, 0.4), (0.11, 0.8), (0.0, 1.0)
 MOST_FALL_SHARE = 0.1
 
 
@@ -53,13 +53,11 @@ class Stages:
         space, bold = self._space, self._climb
         steady = replace(bold, most_strain=_STEADY_STRAIN, is_burdened=True)
         gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_burdened=True)
-        rounds = [list(dict.fromkeys([space.base, *space.without_waveform().hills()]))]
-        for left, stage in _HILLS.items():
-            rounds.append(self._best(bold, rounds[-1][:left], stage))
-        [boldest] = self._best(bold, rounds[-1], _SUMMIT)
+        starts = list(dict.fromkeys([space.base, *space.without_waveform().hills()]))
+        ways = self._best(bold, _two_ways(self._best(bold, starts, _HILLS)), _TWO_WAYS)
+        [boldest] = self._best(bold, self._best(bold, ways[:1], _ONE_WAY), _SUMMIT)
         [steadiest] = self._best(steady, [boldest], _STEADY)
-        sturdiest = self._best(gentle, rounds[-2] + rounds[-3][2:], _NO_CLIMB)
-        [gentlest] = self._best(gentle, sturdiest[:1], _GENTLE)
+        [gentlest] = self._best(gentle, self._best(gentle, ways, _NO_CLIMB)[:1], _GENTLE)
         named = dict(zip((gentlest, steadiest, boldest), NAMES, strict=True))
         start = self.reviewed(space.base)
         designs = [self._design("start", space.base, model, with_gradient=False)]
@@ -108,3 +106,13 @@ class Stages:
         library = summarised([list(map(climb.judge.observation, row)) for row in rows], model)
         is_whole = library and any(trial.outcome == "walked" for trial in rows[0])
         return Design(name=name, gait=gait, twins=library) if library and is_whole else None
+
+
+def _two_ways(hills: Sequence[Gait]) -> list[Gait]:
+    """The most promising of the longer strides, and the most promising of the rest.
+
+    Short, quick steps take an early lead, but on most robots long ones go further in the end.
+    """
+    usual_m = np.median([gait.stride_m for gait in hills])
+    long = next(gait for gait in hills if gait.stride_m >= usual_m)
+    return [long, *[gait for gait in hills if gait != long][:1]]
