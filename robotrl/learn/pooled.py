@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import ContextDecorator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, islice
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -22,6 +23,7 @@ _FEWEST_PATIENCES = 1.5
 _LET_DOWN = 0.25  # a robot this far short of its twins is searched as if it had none
 _HOPE = 0.25  # standard deviations granted to a rehearsed gait, in deciding to stop
 _LED_TRIALS = 7
+_RUNNERS_UP = 5  # gaits, among which one that may be kept as it is comes first
 _LOGS = {False: "hyperparameters", True: "hyperparameters_alone"}
 _RECOVERY_TRIALS = 20
 _ANSWERS_KEPT_FOR = 40  # trials
@@ -70,7 +72,9 @@ class Pooled(Method):
         """The best gait that has walked, by what the whole surrogate says of it."""
         surrogate = self._surrogate()
         ranked = TrustRegion(surrogate, self._feasibility(surrogate), self.problem).best_walked()
-        return next(filter(self.problem.walkable, ranked), self.problem.start)
+        best = list(islice(filter(self.problem.walkable, ranked), _RUNNERS_UP))
+        # A gait that is too hot to keep would be slowed, which can ruin it.
+        return next(chain(filter(self.problem.may_keep, best), best), self.problem.start)
 
     @_on_one_core
     def is_done(self) -> bool:

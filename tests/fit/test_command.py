@@ -8,7 +8,7 @@ from robotrl.gait.file import read_gait
 from robotrl.runs.fit import fit
 from robotrl.ui.fit import fit_facts
 from tests.fit.tables import one_cycle_s, pronk, save, table_of, uneven_s
-from tests.support import space_of
+from tests.support import BRISK, space_of
 
 
 @pytest.fixture
@@ -65,10 +65,13 @@ def test_an_unclear_unit_is_asked_for_and_the_flags_settle_it(inline_cli, tmp_pa
     assert facts["notes"] == ["Skipped, as neither the time nor a joint: 'volts'."]
 
 
-def test_tune_starts_from_the_fit(log):
+def test_tune_starts_from_the_fit(space, tmp_path):
+    times_s = uneven_s(2.7, np.random.default_rng(0))
+    table = table_of(space, space.start | BRISK, times_s, noise_deg=0.5)
+    log = save(tmp_path / "log.csv", space, table)
     first = robotrl.tune(start=log, trials=1, check_pairs=0).trials[0]
-    assert first.gait["stride_m"] == pytest.approx(0.06, abs=0.002)
-    assert first.gait["period_s"] == pytest.approx(0.7, abs=0.002)
+    assert first.gait["stride_m"] == pytest.approx(BRISK["stride_m"], abs=0.002)
+    assert first.gait["period_s"] == pytest.approx(BRISK["period_s"], abs=0.002)
 
 
 def test_a_gait_outside_the_family_is_marked_and_not_tuned(space, tmp_path):

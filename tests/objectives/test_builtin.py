@@ -41,7 +41,7 @@ def made_up(number=1, outcome="walked", **metrics):
 )
 def test_each_objective_gains_in_its_own_terms(objective, start):
     check = robotrl.tune(
-        objective=objective, start=start, method="pooled", trials=10, **QUICK
+        objective=objective, start=start, method="pooled", trials=12, **QUICK
     ).check
     start, tuned = check.values
     assert check.verdict == "better"
