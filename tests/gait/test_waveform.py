@@ -185,7 +185,7 @@ def test_wide_bounds_double_the_trim_and_leave_the_users_own():
     assert (bounds["duty"], bounds["skew"]) == ((0.2, 0.95), (-0.3, 0.3))
     assert bounds["rear_lift_m"][0] == 0 < bounds["stride_m"][0] and bounds["period_s"][0] == 0.6
     assert not any(FAMILY.domain.fault_in_bounds(*each) for each in bounds.items())
-    assert len(space.hills()) == 4 and space.hills()[0] == START
+    assert len(space.hills()) == 4 and space.hills()[0] == space.start
     assert len(space.within({"duty": (0.7, 0.7)}).hills()) == 2
 
 

@@ -34,7 +34,7 @@ def made_up(number=1, outcome="walked", **metrics):
 @pytest.mark.parametrize(
     ("objective", "start"),
     [  # The usual start is already steady and thrifty, so these have a flaw to mend.
-        ("efficiency", SPACE.start | {"stride_m": 0.03, "period_s": 1.2}),
+        ("efficiency", SPACE.start | {"stride_m": 0.026, "period_s": 1.3}),
         ("steadiness", SPACE.start | {"stride_m": 0.04, "rear_phase": 0.62}),
         ("backward", "start"),
     ],
