@@ -1,5 +1,6 @@
 """One declaration makes an option's flag, its keyword and its range."""
 
+import re
 from dataclasses import dataclass
 from inspect import signature
 from typing import Annotated
@@ -8,6 +9,7 @@ import pytest
 import typer
 
 import robotrl
+from robotrl.bench.objectives import METRICS, OBJECTIVES
 from robotrl.cli.main import app
 from robotrl.errors import InputError
 from robotrl.runs.bench_options import BenchOptions
@@ -25,6 +27,11 @@ def test_every_option_is_a_flag_and_a_keyword_with_its_default():
     for name, option in DECLARED.items():
         assert keywords[name].default == option.default
         assert flags[name].default == (None if option.default == () else option.default)
+
+
+@pytest.mark.parametrize(("option", "names"), [("objective", OBJECTIVES), ("require", METRICS)])
+def test_the_help_lists_every_name_that_it_is_too_slow_to_import(option, names):
+    assert set(names) <= set(re.findall(r"\w+", DECLARED[option].help))
 
 
 @pytest.mark.parametrize("name", [name for name, option in DECLARED.items() if option.within])

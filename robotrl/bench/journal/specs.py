@@ -67,6 +67,7 @@ class RunKind(Part):
     Functions are named by string, as the layers above this one hold them.
     """
 
+    heading: ClassVar[str] = "Run"  # of its report
     sides: ClassVar[tuple[str, str]] = ("start", "tuned")  # names of the gaits in its check
     role: ClassVar[str | None] = None  # what its other walks are called, if not by their phase
     has_baseline: ClassVar[bool] = False  # its start is walked first, and now and then again
@@ -117,6 +118,7 @@ class Design(Part):
 class TuneSpec(RunKind):
     """A search for a better gait, and a check of it."""
 
+    heading = "Gait tuning"
     has_baseline = True
     learns = True
     tunes_gait = True
@@ -136,6 +138,7 @@ class TuneSpec(RunKind):
 class SteerSpec(RunKind):
     """The training of a steering reflex, and a check of it."""
 
+    heading = "Steering"
     sides = ("plain", "reflex")
     role = "training"
     learns = True
@@ -165,6 +168,7 @@ class DesignedGait(Part):
 class GaitSetSpec(RunKind):
     """Walks that measure the gaits of a set."""
 
+    heading = "Gait set"
     role = "walk"
     has_check = False
     makes_set = True
@@ -191,6 +195,7 @@ class MeasuringSpec(RunKind):
 class WalkSpec(MeasuringSpec):
     """Walks of one gait."""
 
+    heading = "Walk"
     sides = ("walked", "")
     role = "walk"
     has_objective = False
@@ -204,6 +209,7 @@ class WalkSpec(MeasuringSpec):
 class CompareSpec(MeasuringSpec):
     """Walks of two gaits in turn, and a verdict on the second."""
 
+    heading = "Comparison"
     sides = ("first", "second")
     summary = "robotrl.bench.results:compare_summary"
     ending = "robotrl.ui.wording:compare_lines"
@@ -214,6 +220,7 @@ class CompareSpec(MeasuringSpec):
 class ScriptSpec(RunKind):
     """Walks of whichever gaits a script asks for."""
 
+    heading = "Script"
     role = "walk"
 
     command: Literal["script"] = "script"

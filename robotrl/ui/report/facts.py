@@ -20,14 +20,6 @@ UNITS = (
     "A name ends in its unit. Duty and phase are shares of a cycle, skew is a share of the stride, "
     "and lift bias is a share of the lift."
 )
-KINDS = {
-    "tune": "Gait tuning",
-    "steer": "Steering",
-    "gaitset": "Gait set",
-    "walk": "Walk",
-    "compare": "Comparison",
-    "script": "Script",
-}
 
 
 @dataclass(frozen=True)
