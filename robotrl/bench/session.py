@@ -80,7 +80,7 @@ class Session:
                     raise Unwalkable(task.refusal)
                 walk = self._bench.plan_walk(task.gait, self._run.fastest_m_s)
             except Unwalkable as error:
-                if task.phase != "search":  # scoring it as 0 would decide the comparison
+                if task.phase not in ("search", "design"):  # a 0 would decide the comparison
                     raise InputError(
                         f"{task.gait.name}: {error}. Choose a gentler gait, or if it is the "
                         "runway that is short, give a longer --runway."

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from robotrl.bench.journal.records import Choice, Notice
+from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import Design
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.problem import model_of
@@ -12,10 +13,10 @@ from robotrl.learn.bandit import Bandit
 
 
 def next_design(journal: Journal, designs: tuple[Design, ...]) -> NamedGait | None:
-    """The design to walk now. Once none is left to walk, it records the choice."""
+    """The design to walk now. Once none is left, or the search is ended, it records the choice."""
     run = journal.run
-    bandit = bandit_of(journal, designs)
-    arm = bandit.next_arm()
+    bandit = _bandit(run, designs)
+    arm = bandit.next_arm() if run.is_searching else None
     if arm is not None:
         return replace(
             run.start, name=f"the {designs[arm].name} design", parameters=designs[arm].gait
@@ -29,8 +30,7 @@ def next_design(journal: Journal, designs: tuple[Design, ...]) -> NamedGait | No
     return None
 
 
-def bandit_of(journal: Journal, designs: tuple[Design, ...]) -> Bandit:
-    run = journal.run
+def _bandit(run: Run, designs: tuple[Design, ...]) -> Bandit:
     scorer, trials = Scorer.of(run), run.scored["baseline"] + run.scored["design"]
     walks = [[scorer.observation(t) for t in trials if t.gait == each.gait] for each in designs]
     return Bandit([each.twins for each in designs], walks, model_of(scorer))

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from robotrl.bench.check import Check, SearchThenCheck
+from robotrl.bench.designs import designs_of
 from robotrl.bench.journal.records import Budget, Notice, StoredProposal, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.plan import Task
 from robotrl.bench.problem import problem_of
-from robotrl.bench.schedule import BASELINE_WALKS, reference_is_due
+from robotrl.bench.schedule import BASELINE_WALKS, is_choosing, reference_is_due
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
@@ -41,6 +42,9 @@ class Search(SearchThenCheck):
             if reason := _DONE if is_done else self._method.cannot_go_on():
                 journal.append(Budget(trials=searches, check_pairs=run.budget.check_pairs))
                 journal.append(Notice(text=_STOPPED.format(searches, reason)))
+        was_cut_short = not run.is_searching and not run.scored["check"]
+        if was_cut_short and is_choosing(run) and run.scored["design"]:
+            next_design(journal, designs_of(run))  # so that the check is of the best one so far
         return super().next_task(journal)
 
     def _next_search(self, journal: Journal) -> Task:
@@ -49,12 +53,11 @@ class Search(SearchThenCheck):
         if len(baseline) < BASELINE_WALKS:
             return Task("baseline", run.start)
         require_sound_baseline(baseline, self._bench.family, run.header.start)
-        is_choosing = self._spec.designs and not run.choice
-        design = next_design(journal, self._spec.designs or ()) if is_choosing else None
+        design = next_design(journal, designs_of(run)) if is_choosing(run) else None
         if design:
             return Task("design", design, longest_s=_longest_s(run, design))
         if reference_is_due(run):
-            return Task("reference", _origin(run))
+            return Task("reference", _unless_fallen(run, _origin(run)))
         self._catch_up(run)
         method = self._method
         remark = None if run.scored["search"] else method.remark()
@@ -77,7 +80,7 @@ class Search(SearchThenCheck):
             return run.start
         self._catch_up(run)
         kept = self._screen.nearest_to_keep(self._method.recommend())
-        return run.start if kept is None else _gait_at(run, kept)
+        return run.start if kept is None else _unless_fallen(run, _gait_at(run, kept))
 
     def _check(self, run: Run) -> Check:
         return Check(run.compared_gaits[0], self.tuned(run))
@@ -105,6 +108,12 @@ class Search(SearchThenCheck):
 
 def _origin(run: Run) -> NamedGait:
     return replace(run.start, parameters=run.origin)
+
+
+def _unless_fallen(run: Run, gait: NamedGait) -> NamedGait:
+    """The gait, or the start if it is a design that is now known to have fallen."""
+    walks = (trial for trial in run.present_trials if trial.phase in ("design", "reference"))
+    return run.start if any(t.fell and t.gait == gait.parameters for t in walks) else gait
 
 
 def _gait_at(run: Run, point: Array) -> NamedGait:

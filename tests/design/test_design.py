@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 import robotrl
+from robotrl.bench.journal.records import BatteryChange, Correction
 from robotrl.bench.operator import Operator, Order
 from robotrl.gait.file import read_gait
 from robotrl.learn import DEFAULT_REHEARSAL
@@ -18,6 +19,7 @@ from robotrl.tuning import command as tuning
 from robotrl.tuning.design import designer
 from robotrl.tuning.design.climb import Climb
 from robotrl.tuning.design.judging import LEAST_CLEARANCE
+from robotrl.tuning.design.stages import Stages
 from robotrl.tuning.options import TuneOptions
 from robotrl.twin.population import plausible_twins, population_of
 from tests.support import Script
@@ -32,8 +34,12 @@ robotrl.tune("bittle", "worn", seed=3, trials=1, rehearse={WALKS}, check_pairs=0
 """
 
 
+def setup_of(robot="bittle", world="lab"):
+    return describe_bench(robot, world, seed=3, walk_s=1, runway_m=0.8)
+
+
 def tune(world="lab", operator=None, folder=None, robot="bittle", **wishes):
-    setup = describe_bench(robot, world, seed=3, walk_s=1, runway_m=0.8)
+    setup = setup_of(robot, world)
     wishes = TuneOptions(**{"check_pairs": 0, "rehearse": WALKS} | wishes)
     return tuning.tune(setup, wishes, folder, operator or Operator())
 
@@ -100,6 +106,48 @@ def test_a_design_that_fell_is_not_tuned(designed):
     run = tune(operator=Script(orders={last.number: Order.FELL}), trials=1)
     assert run.trials[last.number - 1].fell and run.origin != last.gait
     assert run.scored["search"][0].gait.waveform != last.gait.waveform
+
+
+def test_a_run_that_is_ended_in_the_choice_checks_the_best_design_so_far(designed):
+    run = tune(operator=Script(orders={4: Order.FINISH}), trials=4, check_pairs=2)
+    assert not run.scored["search"] and run.origin == run.trials[3].gait
+    assert run.gait.waveform == run.origin.waveform and run.comparison
+
+
+def test_a_design_that_is_later_found_to_have_fallen_is_not_walked_again(designed):
+    with tuning.begin(setup_of(), TuneOptions(rehearse=WALKS), None, Operator()) as begun:
+        _, journal, search = begun
+        before, run = designed[0], journal.run
+        for trial in before.scored["baseline"] + before.scored["design"]:
+            journal.append(trial)
+        journal.append(before.choice)
+        journal.append(before.scored["search"][0])
+        chosen = next(trial for trial in run.trials if trial.gait == run.origin)
+        journal.append(Correction(number=chosen.number, outcome="fell"))
+        journal.append(BatteryChange(cause="swap"))
+        task = search.next_task(journal)
+    assert (task.phase, task.gait) == ("reference", run.start)
+
+
+def test_a_design_that_no_longer_fits_the_runway_is_passed_over(designed, tmp_path, no_report):
+    with pytest.raises(KeyboardInterrupt):
+        tune(operator=Script(orders={3: KeyboardInterrupt()}), folder=tmp_path, trials=1)
+    run = resume(tmp_path, Operator(), runway_m=0.3)
+    assert run.scored["design"][0].rejected and run.scored["search"]
+
+
+def test_no_design_takes_the_place_of_a_start_that_falls_in_every_twin(monkeypatch):
+    walked = Stages._design
+    monkeypatch.setattr(
+        Stages,
+        "_design",
+        lambda self, name, *rest, **how: (
+            None if name == "start" else walked(self, name, *rest, **how)
+        ),
+    )
+    operator = Script()
+    assert tune(operator=operator, trials=1, rehearse=2).spec.designs is None
+    assert any("the start fell in every twin" in text for text in operator.said)
 
 
 @pytest.mark.parametrize(("method", "trials"), [("pooled", 2), ("kohl-stone", 15)])

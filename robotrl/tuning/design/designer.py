@@ -65,7 +65,9 @@ class Designer:
     def shortfall(self) -> str:
         """Why no design beat the start."""
         best = max(self._cache.climbs, key=lambda each: each.merit)
-        if best.fall_share > MOST_FALL_SHARE:
+        if not self._cache.designs:
+            cause = "the start fell in every twin. Give a steadier --start."
+        elif best.fall_share > MOST_FALL_SHARE:
             cause = f"the best gait fell in {best.fall_share:.0%} of the twins. {_CHECK_THE_FILE}"
         elif best.strain > _NEARLY_COOL:
             cause = f"even the best gait overheats the servos. {_CHECK_THE_FILE}"

@@ -49,7 +49,7 @@ class Stages:
         self._climbs, self._done = 0, 0.0
 
     def designs(self, model: ScoreModel) -> list[Design]:
-        """The start, then each design that beats it, gentlest first."""
+        """The start, then each design that beats it, gentlest first. Empty if the start falls."""
         space, bold = self._space, self._climb
         steady = replace(bold, most_strain=_STEADY_STRAIN, is_burdened=True)
         gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_burdened=True)
@@ -66,7 +66,7 @@ class Stages:
             is_sound = found.fall_share <= MOST_FALL_SHARE and not found.broken
             if is_sound and found.merit > start.merit:
                 designs.append(self._design(name, gait, model, with_gradient=True))
-        return [design for design in designs if design]
+        return [design for design in designs if design] if designs[0] else []
 
     def reviewed(self, gait: Gait) -> Reviewed:
         return self._climb.review(gait, self._space.family.cycle(gait))[0]
