@@ -22,9 +22,10 @@ from robotrl.gait.traits import (
 )
 from robotrl.gait.waveform import TERMS, Waveform, number_name
 
-_SLOWINGS = (1.01, 1.02, 1.04, 1.07, 1.1, 1.15, 1.22, 1.3, 1.45, 1.7)
+_SLOWINGS = (1.02, 1.04, 1.07, 1.1, 1.15, 1.22, 1.3, 1.45, 1.7)
 _STEPS_BACK = 6
 _WAVE_REACH = 0.15  # of a leg's length, to either side, for each number of a waveform
+_LONG_STRIDE_SLOWING = 1.2
 _LOW_DUTY = 0.52  # from much lower, a search settles on a slow hop
 # Shares of each range. A second harmonic heats the servos far more than a first.
 _SPREAD, _PEAK_SPREAD, _WAVE_SPREADS = 0.06, 0.025, (0.035, 0.035, 0.035, 0.018, 0.018)
@@ -102,6 +103,7 @@ class SearchSpace:
         usual = {each.name: each for each in self.family.usual_parameters}
         low_slung = {name: usual[name].low for name in ("front_height_m", "rear_height_m")}
         low_slung["stride_m"] = usual["stride_m"].high
+        low_slung["period_s"] = _LONG_STRIDE_SLOWING * self.start.period_s
         stances, hills = (self.start, self.start | self.family.level_start), list[Gait]()
         for shape, duty in product(({}, low_slung), (self.start["duty"], _LOW_DUTY)):
             way = (
@@ -196,10 +198,14 @@ class SearchSpace:
         return self.point(self.clipped(gait | {"stride_m": share * gait.stride_m}))
 
     def slowing(self, point: Array) -> list[Array]:
-        """The point, then the same gait with ever slower steps, as far as the bounds allow."""
-        gait, is_free = self.gait(point), self._period.name in self.names
-        slower = (gait.slower(factor) for factor in _SLOWINGS * is_free)
-        return [point, *(self.point(self.clipped(each)) for each in slower)]
+        """The point, then ever slower or shorter steps, as far as the bounds allow."""
+        gait, points = self.gait(point), [point]
+        for factor in _SLOWINGS:
+            points += (
+                self.point(self.clipped(gait.slower(factor))),
+                self.shortened(point, 1 / factor),
+            )
+        return list({each.tobytes(): each for each in points}.values())
 
     def easing(self, point: Array, start: Array) -> list[Array]:
         """The point, then ever gentler ones: slower steps, and then the way back to the start."""

@@ -87,7 +87,12 @@ class Gradient(Method):
         return Proposal(point, centre, iteration, fit.slope / self._sizes, sd / self._sizes, memory)
 
     def recommend(self) -> Array:
-        return self._best([*self._centres, self._step().end])
+        """The best gait or, if that may not be kept, the furthest on the way to it that may."""
+        best, start = self._best([*self._centres, self._step().end]), self.problem.start
+        way_back = chain([best], map(self._trimmed, np.linspace(best, start, 4)[1:]), [start])
+        if not self.problem.is_designed:  # the start is so much slower that easing costs less
+            return best
+        return next(filter(self.problem.may_keep, way_back), best)
 
     def is_done(self) -> bool:
         """Whether the latest trials have gained little. It waits longer if the twins were wrong."""

@@ -17,7 +17,7 @@ from robotrl.gait.gait import Gait
 from robotrl.twin.population import Population, TwinSpec, population_of
 from robotrl.twin.quick_walk import QuickWalk
 
-_MEASURED_S = 1.2
+_MEASURED_S = 1.2  # with less, a search finds gaits that do well only in their first cycle
 _IDLE_S = 60  # so that no worker outlives a killed run for long
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _MOST_WALKERS = 4  # each holds 200 MB of twins, and smaller batches are slower
@@ -31,18 +31,14 @@ class TwinPool:
         self._robot, self._workers = family.body.model_dump_json(exclude_none=True), workers
         self._shares = min(cpu_count(), _MOST_WALKERS)
 
-    def walk(
-        self, twins: Sequence[TwinSpec], cycles: Sequence[Cycle], least_s: float = _MEASURED_S
-    ) -> list[QuickWalk]:
+    def walk(self, twins: Sequence[TwinSpec], cycles: Sequence[Cycle]) -> list[QuickWalk]:
         """The walk of `cycles[n]` in `twins[n]`."""
         if self._workers is None:
-            return self._population.walk(twins, cycles, least_s)
+            return self._population.walk(twins, cycles, _MEASURED_S)
         shares = range(self._shares)
         parts = [slice(first, None, self._shares) for first in shares]
         # Not `map`, which cancels its jobs on Ctrl-C, and loky then prints a traceback.
-        jobs = [
-            self._workers.submit(_walk, self._robot, twins[p], cycles[p], least_s) for p in parts
-        ]
+        jobs = [self._workers.submit(_walk, self._robot, twins[p], cycles[p]) for p in parts]
         done = [job.result() for job in jobs]
         return [done[place % self._shares][place // self._shares] for place in range(len(twins))]
 
@@ -100,10 +96,8 @@ def worker_processes(most: int | None = None) -> Iterator[Executor]:
         workers.shutdown(kill_workers=True)
 
 
-def _walk(
-    robot: str, twins: Sequence[TwinSpec], cycles: Sequence[Cycle], least_s: float
-) -> list[QuickWalk]:
-    return _population(robot).walk(twins, cycles, least_s)
+def _walk(robot: str, twins: Sequence[TwinSpec], cycles: Sequence[Cycle]) -> list[QuickWalk]:
+    return _population(robot).walk(twins, cycles, _MEASURED_S)
 
 
 @lru_cache(1)

@@ -21,8 +21,7 @@ from robotrl.twin.pool import TwinPool
 from robotrl.twin.population import TwinSpec
 
 OFFSPRING, TWINS_PER_GAIT = 16, 2
-GENERATIONS_PER_REVIEW = 30
-_GLANCE_S = 0.7  # measured of each offspring's walk. A review measures for longer
+GENERATIONS_PER_REVIEW = 22
 _DRAWS = 6  # of one offspring, to find one that the legs can play
 _MOST_EXCUSED_HEAT = 1.4  # a twin that runs hotter has buckled
 _SPEED_PER_HEAT = 0.4  # as a power
@@ -132,7 +131,7 @@ class Climb:
     def _scores(self, cycles: Sequence[Cycle], pair: list[int], allowed: Array) -> Array:
         places = np.repeat(pair, len(cycles))
         twins = self._searched
-        walks = self.pool.walk([twins[place] for place in places], [*cycles] * len(pair), _GLANCE_S)
+        walks = self.pool.walk([twins[place] for place in places], [*cycles] * len(pair))
         scores: Array = np.reshape(list(map(self.judge.score, walks, allowed[places])), (2, -1))
         means: Array = scores.mean(axis=0)
         return means

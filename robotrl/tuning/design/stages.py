@@ -23,7 +23,7 @@ from robotrl.tuning.design.climb import (
 NAMES = "gentle", "steady", "bold"
 _GENTLE_STRAIN, _STEADY_STRAIN, BOLD_STRAIN = 0.85, 0.9, 0.94  # tuning needs a little room
 # Each stage's share of the generations, and of the usual spreads.
-_HILLS, _TWO_WAYS, _ONE_WAY, _SUMMIT = (0.12, 1.2), (0.46, 1.0), (0.18, 0.65), (0.1, 0.4)
+_HILLS, _TWO_WAYS, _ONE_WAY, _SUMMIT = (0.1, 1.3), (0.38, 1.4), (0.27, 1.0), (0.11, 0.55)
 _STEADY, _GENTLE, _NO_CLIMB = (0.03, 0.4), (0.11, 0.8), (0.0, 1.0)
 MOST_FALL_SHARE = 0.1
 
