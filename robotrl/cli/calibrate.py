@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from robotrl.cli import options
+from robotrl.cli import options, output
 from robotrl.errors import InputError
 from robotrl.ui.text import printable
 
@@ -71,4 +71,9 @@ def calibrate(
         calibration.orient_imu(guide, port, yes)
     else:
         with_imu = calibration.imu_to_do(file.body, joint or (), everything)
-        calibration.calibrate(guide, port, joint_names, with_imu, speed, file.path, yes)
+        try:
+            calibration.calibrate(guide, port, joint_names, with_imu, speed, file.path, yes)
+        except KeyboardInterrupt:
+            again = "starts afresh" if joint or everything else "carries on"
+            output.print_stopped(f"Finished joints are saved. The same command {again}.")
+            raise

@@ -59,7 +59,7 @@ def _switch(use: str, flag: str, description: str) -> Any:
 def init(
     out: Annotated[Path, Option(metavar="FILE", help="A new file.")] = Path("robot.yaml"),
     like: Annotated[
-        str | None, Option(metavar="NAME", help="Copy this robot, to fill in with your own sizes.")
+        str | None, Option(metavar="NAME", help="Copy this robot, to correct where yours differs.")
     ] = None,
     urdf: Annotated[Path | None, Option(metavar="FILE", help="URDF, xacro or MJCF.")] = None,
     show: Annotated[
@@ -120,7 +120,7 @@ def init(
     if like is not None:
         _allow(flags, ["like"], "--like takes no flag but --out. Edit the file that it writes.")
         written = NewRobot(write_like(like, out), [], [])
-        next_step = "Fill in your robot's sizes, masses and servo, then try it on the twin"
+        next_step = "Correct whatever differs on your robot, then try it on the twin"
     elif urdf is not None:
         with output.guarding_stdout(as_json):
             written = _from_model(urdf, flags, out)

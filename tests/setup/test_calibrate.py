@@ -213,12 +213,13 @@ def interrupt(_answer):
     [("(2 of 12)", interrupt, KeyboardInterrupt, 1), ("wiggled", lambda _: "up", InputError, 0)],
 )
 def test_an_early_end_relaxes_and_keeps_finished_joints(
-    robot, follow, tmp_path, when, slip, ending, done
+    robot, follow, tmp_path, capsys, when, slip, ending, done
 ):
     with served(load_body("quad12"), tmp_path) as (rig, port), pytest.raises(ending):
         follow(Person(rig, slips={when: slip}), port)
     assert np.isnan(rig.targets_rad).all()
     assert sum(bool(joint.wiring.practised) for joint in load_body(robot).joints) == done
+    assert ("same command carries on" in capsys.readouterr().err) == (ending is KeyboardInterrupt)
 
 
 @pytest.mark.parametrize(("share", "spin_up", "band"), [(0.5, 1.6, 2), (1.1, 0.5, 0.6)])
