@@ -15,6 +15,7 @@ from robotrl.learn.score_model import SCORE, ScoreModel
 _NOISE, _UNLIKE_TWINS, _LIKENESS = 0.06, 0.12, 0.2
 _OPTIMISM = 1.0  # standard deviations
 _HEAT = "servo_heat"
+_EASY_HEAT = 0.9  # a gait that runs hotter has no room for tuning, and slowing may not cool it
 
 
 class Bandit:
@@ -62,6 +63,6 @@ class Bandit:
 
 
 def _bearable(seen: Observation, model: ScoreModel) -> float:
-    """A walk's score once its veer is trimmed, and it is slowed to what the servos can sustain."""
-    score = model.trimmed_score(seen.readings)
-    return score - abs(score) * (1 - 1 / math.sqrt(max(seen.metrics.get(_HEAT, 0.0), 1)))
+    """A walk's score once its veer is trimmed, and it is eased to what the servos can sustain."""
+    score, heat = model.trimmed_score(seen.readings), seen.metrics.get(_HEAT, 0.0)
+    return score - abs(score) * (1 - (_EASY_HEAT / max(heat, _EASY_HEAT)) ** 2)

@@ -233,7 +233,8 @@ class Gradient(Method):
         trimmed[place] = np.clip(point[place] - self._sizes[place] * sure * fit.level / slope, 0, 1)
         # The outer legs take longer steps, for which a fast gait may have no reach left.
         shorter = (self.problem.shortened(trimmed, share) for share in _TRIM_STRIDES)
-        return next(filter(self.problem.fits, chain([trimmed], shorter)), point)
+        tries = chain([trimmed], shorter, [(point + trimmed) / 2])
+        return next((each for each in tries if self.problem.heat(each) <= 1), point)
 
     def _belief(self, centre: Array, size: float) -> Belief:
         count, scores = len(self.problem.start), self._twins_scores

@@ -80,7 +80,21 @@ class Search(SearchThenCheck):
             return run.start
         self._catch_up(run)
         kept = self._screen.nearest_to_keep(self._method.recommend())
-        return run.start if kept is None else _unless_fallen(run, _gait_at(run, kept))
+        return self._next_best(run) if kept is None else _unless_fallen(run, _gait_at(run, kept))
+
+    def _next_best(self, run: Run) -> NamedGait:
+        """The best other design that the robot has walked and may keep, or else the start."""
+        walks = run.scored["design"]
+        fallen = {trial.gait for trial in walks if trial.outcome != "walked"}
+        others = (trial for trial in walks if trial.gait not in {run.origin, *fallen})
+        for trial in sorted(others, key=lambda each: -self._scorer.observation(each).score):
+            gait, space = (
+                replace(run.start, parameters=trial.played),
+                run.space.around(trial.played),
+            )
+            if Screen(self._bench, space, gait, run.trials).may_keep(space.point(trial.played)):
+                return replace(gait, name="tuned")
+        return run.start
 
     def _check(self, run: Run) -> Check:
         return Check(run.compared_gaits[0], self.tuned(run))

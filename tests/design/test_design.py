@@ -11,6 +11,7 @@ import yaml
 import robotrl
 from robotrl.bench.journal.records import BatteryChange, Correction
 from robotrl.bench.operator import Operator, Order
+from robotrl.bench.screen import Screen
 from robotrl.gait.file import read_gait
 from robotrl.learn import DEFAULT_REHEARSAL
 from robotrl.runs.options import describe_bench
@@ -252,3 +253,13 @@ def test_an_earlier_run_of_any_method_narrows_the_first_gradient(tmp_path, no_re
     assert len(later.spec.prior.warm_starts[0].walks) == sum(not t.rejected for t in earlier.trials)
     told, untold = (run.trials[-1].proposal.gradient_sd for run in (later, fresh))
     assert np.mean(told) < 0.8 * np.mean(untold)
+
+
+def test_the_next_best_design_is_kept_if_the_tuned_one_cannot_be(designed, monkeypatch):
+    walked, ease = {trial.gait for trial in designed[0].scored["design"]}, Screen.nearest_to_keep
+    assert len(walked) > 1
+    monkeypatch.setattr(
+        Screen, "nearest_to_keep", lambda self, point: None if self._trials else ease(self, point)
+    )
+    run = tune(trials=1)
+    assert run.gait in walked - {run.origin}

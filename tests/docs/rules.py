@@ -49,6 +49,7 @@ TYPED = {
     r"from shaft to shaft, in mm:": "55",
     r"tip of the foot, in mm:": "62",
     r"with its battery, in g:": "440",
+    r"fitted and wired.*": "y",
     r"Which does it have\?": "mg90s",
 }
 WALKS_BEFORE_CTRL_C = 4  # in a run that the page's next command resumes

@@ -97,3 +97,12 @@ def test_the_bandit_walks_the_gentle_design_first_and_a_bolder_one_if_that_promi
         order.append(place)
         walks[place].append(seen(place))
     assert (order, Bandit(arms, walks, MODEL).best) == (walked, chosen)
+
+
+def test_a_design_that_runs_hot_on_the_robot_gives_way_to_a_slower_one():
+    def seen(speed, heat):
+        return [Observation(START, speed, metrics={"speed": speed, "servo_heat": heat})]
+
+    arms = [arm(0.1, 0.1), arm(0.4, 0.4), arm(0.5, 0.5)]
+    walks = ([seen(0.1, 0.4), seen(0.4, 0.7), seen(0.5, heat)] for heat in (0.8, 1.15))
+    assert [Bandit(arms, each, MODEL).best for each in walks] == [2, 1]

@@ -244,9 +244,9 @@ def test_each_method_gets_only_the_settings_that_it_can_use(hill):
     assert [each.name for each in design.recipes()] == [
         "pooled, rehearsed, epsilon 0.1",
         "pooled, rehearsed, epsilon 0.2",
-        "lecture, epsilon 0.1",
-        "lecture, epsilon 0.2",
-        own,
+        "lecture, rehearsed, epsilon 0.1",
+        "lecture, rehearsed, epsilon 0.2",
+        f"{own}, rehearsed",
     ]
 
 

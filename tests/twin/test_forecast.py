@@ -100,6 +100,7 @@ def test_a_search_keeps_only_a_gait_that_is_cool_in_twins_it_never_saw():
         return np.quantile([each.heats.max() for each in walks], [0.5, 0.9])
 
     kept = robotrl.tune(method=Hasty, trials=1, check_pairs=0, walk_s=1).gait
+    kept = Gait(kept)
     forecast = Forecast(FAMILY)
     assert forecast.strain(FAMILY.cycle(EDGE)) <= 1
     assert not forecast.stays_cool(FAMILY.cycle(EDGE), {})
