@@ -54,9 +54,8 @@ def test_each_objective_gains_in_its_own_terms(objective, start):
 
 def test_a_spin_is_tuned_saved_and_walked_within_what_a_cable_allows(inline_cli, tmp_path):
     bench = ("--runway", 1.5, "--json")
-    tuned = inline_cli(
-        "tune", "--objective", "right", "--trials", 10, "--check-pairs", 4, "--out", "r", *bench
-    )
+    search = ("--method", "pooled", "--trials", 10, "--check-pairs", 4)
+    tuned = inline_cli("tune", "--objective", "right", *search, "--out", "r", *bench)
     assert json.loads(tuned.stdout)["verdict"] == "better" and "turning right" in tuned.stderr
     walked = json.loads(inline_cli("walk", "r/gait.yaml", "--walk-time", 20, *bench).stdout)
     assert walked["metrics"]["turn_deg_s"] < -30 and abs(walked["speed_m_s"]) < 0.03
