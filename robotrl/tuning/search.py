@@ -79,6 +79,8 @@ class Search(SearchThenCheck):
         if not (run.scored["search"] or run.choice):
             return run.start
         self._catch_up(run)
+        if _keeps_falling(run):
+            return self._next_best(run)
         kept = self._screen.nearest_to_keep(self._method.recommend())
         return self._next_best(run) if kept is None else _unless_fallen(run, _gait_at(run, kept))
 
@@ -118,6 +120,13 @@ class Search(SearchThenCheck):
 
     def _tell(self, trial: Trial) -> None:
         self._method.tell(self._scorer.observation(trial))
+
+
+def _keeps_falling(run: Run) -> bool:
+    """Whether the design is so near to falling on this robot that no gait beside it is safe."""
+    searches = run.scored["search"]
+    falls = sum(trial.fell for trial in searches)
+    return run.is_designed and falls >= max(2, _MOST_FALL_SHARE * len(searches))
 
 
 def _origin(run: Run) -> NamedGait:

@@ -263,3 +263,10 @@ def test_the_next_best_design_is_kept_if_the_tuned_one_cannot_be(designed, monke
     )
     run = tune(trials=1)
     assert run.gait in walked - {run.origin}
+
+
+def test_a_design_that_the_robot_keeps_falling_near_gives_way_to_another(designed):
+    first = designed[0].scored["search"][0].number
+    run = tune(operator=Script(orders={first: Order.FELL, first + 1: Order.FELL}))
+    assert len(run.scored["search"]) == 2
+    assert run.gait in {trial.gait for trial in run.scored["design"]} - {run.origin}
