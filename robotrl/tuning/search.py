@@ -21,6 +21,7 @@ from robotrl.learn.prior import Prior
 from robotrl.tuning.baseline import require_sound_baseline
 from robotrl.tuning.choice import next_design
 
+_MOST_FALL_SHARE = 0.15  # of the trials around a design
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _DONE = "more are unlikely to gain much. To search on, resume with --trials"
@@ -38,14 +39,20 @@ class Search(SearchThenCheck):
         has_baseline = len(run.scored["baseline"]) >= BASELINE_WALKS
         if run.is_searching and searches and has_baseline:
             self._catch_up(run)
-            is_done = run.budget.may_stop and self._method.is_done()
-            if reason := _DONE if is_done else self._method.cannot_go_on():
+            if reason := self._reason_to_stop(run):
                 journal.append(Budget(trials=searches, check_pairs=run.budget.check_pairs))
                 journal.append(Notice(text=_STOPPED.format(searches, reason)))
         was_cut_short = not run.is_searching and not run.scored["check"]
         if was_cut_short and is_choosing(run) and run.scored["design"]:
             next_design(journal, designs_of(run))  # so that the check is of the best one so far
         return super().next_task(journal)
+
+    def _reason_to_stop(self, run: Run) -> str | None:
+        if _keeps_falling(run):
+            return "the robot keeps falling near this design"
+        if run.budget.may_stop and self._method.is_done():
+            return _DONE
+        return self._method.cannot_go_on()
 
     def _next_search(self, journal: Journal) -> Task:
         run = journal.run
