@@ -1,6 +1,6 @@
 """Every way in which the tests depart from what a guide says, and what they type for its reader.
 
-The slow tests shrink nothing.
+The slow tests shrink nothing but a study's number of seeds.
 """
 
 import re
@@ -83,6 +83,8 @@ def adapted(arguments):
     arguments = [word for word in arguments if word != "--gui"]  # there may be no screen
     if name == "twin":
         return [*arguments, "--fast"]
+    if IS_FULL_SIZE and name == "study":
+        return with_value(arguments, "--seeds", SMALL["--seeds"])
     if IS_FULL_SIZE or name not in _COMMANDS:
         return arguments
     if name == "resume":  # whose --trials must be more than the run has had
