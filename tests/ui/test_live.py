@@ -58,7 +58,12 @@ def test_one_counter_numbers_the_trials_and_a_nudge_is_shown_with_its_own_result
     text = screen(searching, 80, 24)
     assert "8 of 13 trials" in text and "iteration" not in text
     assert f"trial 8's nudge gave {run.trials[7].speed_m_s:.3f} m/s" in text
-    assert re.search(rf"stride .* {re.escape(f'{run.trials[7].proposal.moves[2]:+.0%}')}", text)
+    moves = run.trials[7].proposal.moves
+    label, move = max(
+        [("period", moves[0]), ("duty", moves[1]), ("stride", moves[2])],
+        key=lambda each: abs(each[1]),
+    )
+    assert re.search(rf"{label} .* {re.escape(f'{move:+.0%}')}", text)
 
 
 @pytest.mark.parametrize("size", [(80, 24), (100, 30), (160, 50)])
