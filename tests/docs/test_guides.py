@@ -37,7 +37,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture(params=["small", pytest.param("full", marks=pytest.mark.slow)])
+@pytest.fixture
 def size(request, monkeypatch):
     if request.param == "full":
         monkeypatch.delenv("ROBOTRL_REHEARSE")
@@ -50,7 +50,13 @@ def size(request, monkeypatch):
         monkeypatch.setattr(study, "worker_processes", lambda: ThreadPoolExecutor(1))
 
 
-@pytest.mark.parametrize("guide", GUIDES)
+@pytest.mark.parametrize(
+    ("guide", "size"),
+    # Even at its smallest, the lab's studies are too long for the quick tests.
+    [(guide, "small") for guide in GUIDES if guide != "docs/lab.md"]
+    + [pytest.param(guide, "full", marks=pytest.mark.slow) for guide in GUIDES],
+    indirect=["size"],
+)
 def test_a_guides_commands_work_in_order(guide, size):
     with Reader() as reader:
         reader.follow(ROOT / guide)

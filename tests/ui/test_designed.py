@@ -102,7 +102,11 @@ def test_the_gain_is_split_at_the_designs_own_walks(told):
     assert bold["measured"] == run.trials[4].long_walk_m_s < bold["measured_straight"]
     assert bold["expected_range"] == pytest.approx(np.multiply(bold["expected"], [0.9, 1.1]))
     assert split["design"] == pytest.approx(bold["measured"] - start)
-    assert split["tuning"] == pytest.approx(tuned - bold["measured"]) and split["tuning"] > 0
+    assert split["tuning"] == pytest.approx(tuned - bold["measured"])
+    # Two searching walks fall, so the run hands over the gentle design, which is slower.
+    assert [trial.outcome for trial in run.trials].count("fell") == 2
+    assert tuned == pytest.approx(facts["designs"][1]["measured"], abs=0.002)
+    assert split["tuning"] < 0
     assert "it rests on one walk of the design" in " ".join(run_lines(run))
 
 
