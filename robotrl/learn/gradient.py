@@ -40,7 +40,6 @@ _SIDE_EFFECT = 0.2  # of the noise in turning, for the perturbation of any other
 _TRIM_STRIDES = (0.98, 0.96, 0.93, 0.9, 0.86)
 _COOL = 0.96  # of the heat that may be tried. A kept gait must be a little cooler than that
 _CAUTION = 0.5  # standard deviations held against a gait that may be kept
-_RECOVERY_TRIALS = 12
 _PATIENCE, _LONG_PATIENCE, _MOST_AROUND_A_DESIGN = 8, 24, 30  # trials
 _LET_DOWN = 0.15  # of the twins' median score
 
@@ -68,6 +67,7 @@ class Gradient(Method):
     default_epsilon = _USUAL_EPSILON
     default_step = 0.25
     uses_prior = searches_wide = True
+    recovery_trials = 12
 
     def remark(self) -> None:
         return None
@@ -89,9 +89,9 @@ class Gradient(Method):
     def recommend(self) -> Array:
         """The best gait or, if that may not be kept, the furthest on the way to it that may."""
         best, start = self._best([*self._centres, self._step().end]), self.problem.start
-        way_back = chain([best], map(self._trimmed, np.linspace(best, start, 4)[1:]), [start])
         if not self.problem.is_designed:  # the start is so much slower that easing costs less
             return best
+        way_back = chain([best], map(self._trimmed, np.linspace(best, start, 4)[1:]), [start])
         return next(filter(self.problem.may_keep, way_back), best)
 
     def is_done(self) -> bool:
@@ -113,11 +113,6 @@ class Gradient(Method):
         return bool(now - self._fit(self._best(earlier)).level < least_gain)
 
     @property
-    def _last(self) -> Proposal:
-        last = self.searches[-1].proposal if self.searches else None
-        return last or Proposal(self.problem.start, self.problem.start, 0)
-
-    @property
     def _walks_since_step(self) -> int:
         asked = (seen.proposal for seen in self.searches if seen.proposal)
         return sum(each.iteration == self._last.iteration for each in asked)
@@ -126,14 +121,7 @@ class Gradient(Method):
     def _centres(self) -> list[Array]:
         """The start, and the gaits of the latest iterations."""
         centres = {s.proposal.iteration: s.proposal.centre for s in self.searches if s.proposal}
-        return [self.problem.start, *list(centres.values())[-_RECOVERY_TRIALS:]]
-
-    @property
-    def _trust(self) -> float:
-        """Each fall halves the trust region, which grows back as the fall recedes."""
-        recent = reversed(self.searches[-_RECOVERY_TRIALS:])
-        shaken = sum(1 - age / _RECOVERY_TRIALS for age, seen in enumerate(recent) if seen.fell)
-        return float(0.5**shaken)
+        return [self.problem.start, *list(centres.values())[-self.recovery_trials :]]
 
     def _best(self, centres: Sequence[Array]) -> Array:
         """The best of these gaits that topples no twin once it is trimmed."""

@@ -91,6 +91,7 @@ class Method(ABC):
     default_epsilon: float
     default_step: float
     largest_epsilon = 0.25  # to which noise may enlarge the default
+    recovery_trials = 20  # over which the trust region grows back after a fall
     uses_prior: ClassVar[bool] = False
     searches_wide: ClassVar[bool] = False  # with no design too, within a design's wide bounds
     overshoots_peaks: ClassVar[bool] = False  # it moves every parameter on one scale
@@ -144,6 +145,18 @@ class Method(ABC):
         if self.problem.epsilon:
             return f"{noisy}. Leave out --epsilon to have them enlarged."
         return f"{noisy}, so they are enlarged to {self.epsilon:.0%}."
+
+    @property
+    def _last(self) -> Proposal:
+        last = self.searches[-1].proposal if self.searches else None
+        return last or Proposal(self.problem.start, self.problem.start, 0)
+
+    @property
+    def _trust(self) -> float:
+        """The trust region's scale. Each fall halves it, and it grows back as the fall recedes."""
+        recent = reversed(self.searches[-self.recovery_trials :])
+        shaken = sum(1 - age / self.recovery_trials for age, seen in enumerate(recent) if seen.fell)
+        return float(0.5**shaken)
 
     def _epsilon_above_noise(self) -> float:
         """The least epsilon that beats the baseline's noise, if a range is worth the score."""

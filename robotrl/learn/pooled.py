@@ -25,7 +25,6 @@ _HOPE = 0.25  # standard deviations granted to a rehearsed gait, in deciding to 
 _LED_TRIALS = 7
 _RUNNERS_UP = 5  # gaits, among which one that may be kept as it is comes first
 _LOGS = {False: "hyperparameters", True: "hyperparameters_alone"}
-_RECOVERY_TRIALS = 20
 _ANSWERS_KEPT_FOR = 40  # trials
 
 # Threads only slow matrices this small, and would make results depend on the number of cores.
@@ -103,18 +102,6 @@ class Pooled(Method):
     def warm_start(self) -> WarmStart:
         """The walks and hyperparameters that another run can start from."""
         return self._surrogate(refit=True).warm_start()
-
-    @property
-    def _last(self) -> Proposal:
-        last = self.searches[-1].proposal if self.searches else None
-        return last or Proposal(self.problem.start, self.problem.start, 0)
-
-    @property
-    def _trust(self) -> float:
-        """The trust region's scale. Each fall halves it, and it grows back as the fall recedes."""
-        recent = reversed(self.searches[-_RECOVERY_TRIALS:])
-        shaken = sum(1 - age / _RECOVERY_TRIALS for age, seen in enumerate(recent) if seen.fell)
-        return float(0.5**shaken)
 
     @cached_property
     def _twins(self) -> Ensemble | None:
