@@ -1,4 +1,4 @@
-"""The Python API. docs/python.md describes it."""
+"""The Python API. docs/commands.md#the-python-api describes it."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
