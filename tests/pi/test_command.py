@@ -203,7 +203,7 @@ def test_on_mini_puppers_python_the_relay_runs_and_uv_fetches_one_that_is_new_en
     root = Path(__file__).parents[2]
     needed = tomllib.loads((root / "pyproject.toml").read_text())["project"]["requires-python"]
     (minor,) = re.findall(
-        r"uv tool install --python 3\.(\d+)", (root / "docs/install.md").read_text()
+        r"uv tool install --python 3\.(\d+)", (root / "docs/first-run.md").read_text()
     )
     assert int(minor) >= int(needed.removeprefix(">=3."))
     assert ast.parse(tunnel._RELAY, feature_version=(3, 10)).body
