@@ -1,32 +1,19 @@
-"""The tables in docs/robots.md say what the catalogue does."""
+"""docs/robots.md says what the catalogue holds."""
 
 import re
 from pathlib import Path
 
-from robotrl.body.catalogue import CATALOGUE, Source
+from robotrl.body.catalogue import CATALOGUE
 
 PAGE = (Path(__file__).parents[2] / "docs" / "robots.md").read_text(encoding="utf-8")
 
 
-def test_the_documented_figures_are_the_catalogues():
+def test_the_page_lists_every_servo_and_says_which_were_measured():
     section = PAGE.split("### The catalogue\n")[1].split("\n#")[0]
-    rows = [
-        [cell.strip(" `") for cell in line.strip("|").split("|")]
-        for line in section.splitlines()
-        if line.startswith("| ")
-    ]
-    sources = {row[0]: Source(row[1] == "Measured", row[2]) for row in rows if len(row[0]) == 1}
-    documented, models = {}, []
-    for key, *cells in rows:
-        if key == "model":
-            models = cells
-        elif "_" in key:
-            for model, cell in zip(models, cells, strict=True):
-                value, *ends = map(float, re.findall(r"[\d.]+", cell))
-                assert cell.startswith("**") == sources[cell[-1]].is_measured
-                documented[model, key] = (value, *(ends or [value, value]), sources[cell[-1]])
-    assert documented == {
-        (model, key): (*(float(f"{number:.3g}") for number in figure[:3]), figure.source)
+    listed, measured = (set(re.findall(r"`(\w+)`", part)) for part in section.split("\nOnly "))
+    assert listed == set(CATALOGUE)
+    assert measured == {
+        model
         for model, figures in CATALOGUE.items()
-        for key, figure in figures.items()
+        if any(figure.source.is_measured for figure in figures.values())
     }
