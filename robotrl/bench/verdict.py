@@ -13,7 +13,7 @@ from robotrl.bench.journal.records import Comparison, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import is_own
 from robotrl.bench.limits import check_limits
-from robotrl.bench.objectives import METRICS, STRAIGHTNESS, Objective, objective_of
+from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
 from robotrl.body.kinematics import Array
 
 NOT_PROVEN = "not proven"
@@ -46,23 +46,23 @@ def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
     travels = objective.keeps_speed or not objective.needs
     onwards_m_s = objective.fixes.direction * speeds_m_s[:, 1].mean()
     goes_nowhere = travels and onwards_m_s < least_m_s
+    means, mean_speeds_m_s = values.mean(axis=0).tolist(), speeds_m_s.mean(axis=0).tolist()
+    low, high = possible_gain(objective, (low, high), means)
     speed_gain_m_s, ratio = paired_interval(speeds_m_s, risk=risk), None
     if any(trial.outcome == "walked" and objective.value(trial) is None for trial in trials):
         low, high = min(low, 0), max(high, 0)  # a walk that was not measured is no evidence
-    elif not is_own(run.spec.objective) and _has_ratio(objective, values, trials):
-        ratio = float(values[:, 1].mean() / values[:, 0].mean())
-        low, high = _possible((low, high), values[:, :: objective.sign])
-        speed_gain_m_s = _possible(speed_gain_m_s, speeds_m_s)
+    elif _has_ratio(objective, means, trials):
+        ratio = means[1] / means[0]
     limits = check_limits(run.spec, objective, pairs)
     is_better = low > 0 and not goes_nowhere and all(limit.met for limit in limits)
     return Comparison(
         pairs=len(pairs),
         falls=(sum(a.fell for a, _ in pairs), sum(b.fell for _, b in pairs)),
-        values=tuple(values.mean(axis=0)),
+        values=tuple(means),
         gain_interval=(low, high),
         verdict=better if is_better else worse if high < 0 else NOT_PROVEN,
-        speeds_m_s=tuple(speeds_m_s.mean(axis=0)),
-        gain_interval_m_s=speed_gain_m_s,
+        speeds_m_s=tuple(mean_speeds_m_s),
+        gain_interval_m_s=possible_gain(SPEED, speed_gain_m_s, mean_speeds_m_s),
         ratio=ratio,
         ratio_interval=None if ratio is None else ratio_interval(values, risk),
         limits=limits,
@@ -70,17 +70,24 @@ def comparison(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> Comparison:
     )
 
 
-def _has_ratio(objective: Objective, values: Array, trials: Sequence[Trial]) -> bool:
+def _are_amounts(objective: Objective, means: Sequence[float]) -> bool:
+    return not is_own(objective.name) and min(means) >= 0  # the user's own may lie anywhere
+
+
+def _has_ratio(objective: Objective, means: Sequence[float], trials: Sequence[Trial]) -> bool:
     """Whether both means are amounts, the first is not nil, and no fall has a made-up value."""
-    first, second = values.mean(axis=0)
     is_made_up = objective.fall_value != 0 and any(trial.fell for trial in trials)
-    return bool(first >= 10**-objective.decimals and second >= 0 and not is_made_up)
+    return _are_amounts(objective, means) and means[0] >= 10**-objective.decimals and not is_made_up
 
 
-def _possible(gain: tuple[float, float], pairs: Array) -> tuple[float, float]:
-    """An interval for the second column less the first, cut to what two amounts could give."""
-    first, second = pairs.mean(axis=0).tolist()
-    return gain if min(first, second) <= 0 else (max(gain[0], -first), min(gain[1], second))
+def possible_gain(
+    objective: Objective, gain: tuple[float, float], means: Sequence[float]
+) -> tuple[float, float]:
+    """A gain's interval, cut so that it takes neither gait's mean below zero."""
+    if not _are_amounts(objective, means):
+        return gain
+    most_lost, most_gained = means[:: objective.sign]
+    return max(gain[0], -most_lost), min(gain[1], most_gained)
 
 
 def ratio_interval(pairs: Array, risk: float = _RISK) -> tuple[float, float | None] | None:

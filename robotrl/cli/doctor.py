@@ -43,19 +43,20 @@ def doctor(
     of_file = list(check_file(body, port, lambda family: cautious_start(family).required()))
     of_robot = list(check_robot(body, port)) if port is not None else []
     findings = of_file + of_robot
-    problems = sum(finding.remedy is not None for finding in findings)
-    lines = []
-    for finding in findings:
-        verdict = "ok" if finding.remedy is None else "PROBLEM"
-        lines.append(f"{verdict:8}{finding.topic}: {finding.detail}")
-        if finding.remedy:
-            lines.append(f"{'':8}{finding.remedy}")
-    lines.append(f"{problems or 'No'} problem{'' if problems == 1 else 's'}. Nothing was moved.")
+    problems = [finding for finding in findings if finding.remedy is not None]
+    facts = {"problems": len(problems), "checks": [asdict(finding) for finding in findings]}
+    lines = [f"PROBLEM {each.topic}: {each.detail}\n{each.remedy}\n" for each in problems]
+    if not problems:
+        lines = [f"ok {each.topic}: {each.detail}" for each in findings]
+    else:  # the other checks' details would push the problems off the screen
+        faulty = {each.topic for each in problems}
+        sound = dict.fromkeys(each.topic for each in findings if each.topic not in faulty)
+        lines.append(f"Nothing is wrong with: {', '.join(sound)}.")
+    count = len(problems)
+    lines.append(f"{count or 'No'} problem{'' if count == 1 else 's'}. Nothing was moved.")
     if port is None:
         lines.append("To check the robot too, give --port. `robotrl ports` finds it.")
-    output.print_result(
-        as_json, {"problems": problems, "checks": [asdict(finding) for finding in findings]}, lines
-    )
+    output.print_result(as_json, facts, lines)
     if problems:
         in_robot = any(finding.remedy is not None for finding in of_robot)
         raise Exit(RobotError.exit_status if in_robot else InputError.exit_status)

@@ -94,11 +94,22 @@ def telling_how_to_resume(folder: Path, port: str | None, **code: str | None) ->
         raise
 
 
-def print_run(run: "Run", folder: Path, as_json: bool) -> None:
+def print_run(run: "Run", folder: Path | None, as_json: bool) -> None:
     from robotrl.bench.results import summary
+
+    facts = summary(run) | ({"run": str(folder)} if folder else {})
+    output.print_result(as_json, facts, ending_lines(run, folder))
+
+
+def ending_lines(run: "Run", folder: Path | None) -> Iterator[str]:
+    """The run's result, where it is kept, and the one thing to do next."""
+    from robotrl.runs.next_steps import next_step
     from robotrl.ui.wording import run_lines
 
-    more = "".join(f", {n}" for n in ("iterations.csv", "report.html") if (folder / n).exists())
-    gait = "".join(f"{n}, " for n in ("gait.yaml", "latest.yaml") if (folder / n).exists())
-    saved = f"Saved in {folder}: {gait}trials.csv{more} and the journal."
-    output.print_result(as_json, summary(run) | {"run": str(folder)}, [*run_lines(run), saved])
+    yield from (*run_lines(run), "")
+    if folder:
+        names = "gait.yaml", "latest.yaml", "report.html", "trials.csv", "iterations.csv"
+        saved = ", ".join(name for name in names if (folder / name).exists())
+        yield f"Saved in {folder}: {saved or 'the journal'}."
+    if step := next_step(run.whole, folder):
+        yield from (f"Next: {step.purpose}", f"  {step.command}")

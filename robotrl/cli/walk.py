@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -11,9 +11,6 @@ from robotrl.cli import options, output
 from robotrl.cli.bench_flags import BenchFlags, with_bench_flags
 from robotrl.cli.tune import print_run
 from robotrl.errors import RobotrlError, command
-
-if TYPE_CHECKING:
-    from robotrl.bench.journal.run import Run
 
 Out = Annotated[
     Path | None,
@@ -41,7 +38,7 @@ def walk(
         run = measuring.walk(
             setup, gait, repeats, operator, folder=out, label=label, angle_unit=angle_unit
         )
-    _print(run, out, as_json)
+    print_run(run, out, as_json)
 
 
 @with_bench_flags
@@ -69,7 +66,7 @@ def compare(
         run = measuring.compare(
             setup, names, repeats, operator, goal, folder=out, label=label, angle_unit=angle_unit
         )
-    _print(run, out, as_json)
+    print_run(run, out, as_json)
 
 
 @contextmanager
@@ -89,13 +86,3 @@ def _telling_what_is_kept(folder: Path | None) -> Iterator[None]:
                 report = command("report", folder)
                 output.print_stopped(f"The walks so far are kept. For their report: {report}")
         raise
-
-
-def _print(run: "Run", folder: Path | None, as_json: bool) -> None:
-    from robotrl.bench.results import summary
-    from robotrl.ui.wording import run_lines
-
-    if folder:
-        print_run(run, folder, as_json)
-    else:
-        output.print_result(as_json, summary(run), run_lines(run))

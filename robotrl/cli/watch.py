@@ -1,6 +1,7 @@
 """`robotrl watch`."""
 
 from robotrl.cli import options, output
+from robotrl.cli.tune import ending_lines
 
 
 def watch(folder: options.RunFolder) -> None:
@@ -9,7 +10,6 @@ def watch(folder: options.RunFolder) -> None:
 
     from robotrl.bench.journal import storage
     from robotrl.bench.outputs import best_checked, kept_notice
-    from robotrl.ui.wording import run_lines
 
     folder = storage.run_folder(folder)
     reader = storage.Reader(folder)
@@ -21,9 +21,6 @@ def watch(folder: options.RunFolder) -> None:
             onlooker.show()
         reader.catch_up()
         onlooker.show()
-    stopped = f"The run is stopped. To carry on: {storage.resume_command(folder, run)}"
-    notices = (
-        kept_notice(run, folder),
-        (run.dead_end or stopped) if run.spec.is_resumable and not run.comparison else None,
-    )
-    output.print_result(False, {}, [*run_lines(best_checked(run)), *filter(None, notices)])
+    if notice := kept_notice(run, folder):
+        onlooker.warn(notice)
+    output.print_result(False, {}, ending_lines(best_checked(run), folder))

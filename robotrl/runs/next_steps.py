@@ -1,6 +1,6 @@
-"""The commands that are worth typing next, after one run or several."""
+"""The command that is worth typing next after a run, and those that settle several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from robotrl.bench.check import MOST_REPEATS, is_finished
@@ -15,48 +15,41 @@ from robotrl.hal.drivers import has_sketch
 from robotrl.learn import MOST_TRIALS
 from robotrl.runs.gaits import GaitSource
 from robotrl.twin.world import load_world
-from robotrl.ui.report.frame import NextStep
+from robotrl.ui.wording import NextStep
 
 Stored = tuple[Run, Path]
 
 _FEWEST_MORE_TRIALS = 30  # enough for an iteration of any method
 _USUAL_RUNWAY_M = 1.5
 _WORLD, _ROBOT, _PORT = "WORLD.yaml", "ROBOT.yaml", "PORT"
-_PLACEHOLDERS = {
-    _WORLD: f"Replace {_WORLD} with your world's file.",
-    _ROBOT: f"Replace {_ROBOT} with your own robot's file.",
-    _PORT: f"Replace {_PORT} with your robot's port, and give your own length of runway.",
-}
+_PLACEHOLDERS = {_PORT: "port and runway", _ROBOT: "robot file", _WORLD: "world file"}
 
 
-def next_steps(run: Run, kept: Run, folder: Path) -> list[NextStep]:
-    """What to do after a run, most useful first. `kept` is the run as of its best check."""
+def next_step(run: Run, folder: Path | None) -> NextStep | None:
+    """The one thing to do after a run. Only a run that measures may have no folder."""
     spec = run.spec
     if isinstance(spec, MeasuringSpec):
-        return [_after_measuring(run, spec, folder)]
+        return _after_measuring(run, spec, folder)
+    assert folder
     if run.dead_end:
         purpose = "This run cannot go on. Mend the cause that it gave, and begin a new one."
-        return [_step(purpose, "tune", **_goal(run), **_bench(run), **_robot(run))]
+        return _step(purpose, "tune", **_goal(run), **_bench(run), **_robot(run))
     if spec.makes_set and is_finished(run):
-        purpose = "Drive the robot with this set."
-        return [_step(purpose, "drive", _word(folder), port=run.config.port)]
+        return _step("Drive the robot with this set.", "drive", _word(folder), port=run.config.port)
     is_ended = run.comparison or not (run.is_searching or run.budget.check_pairs)
     if spec.is_resumable and not is_ended:
-        return [NextStep("Carry on from where the run stopped.", resume_command(folder, run))]
-    is_kept = handover(run).is_tuned
-    if is_kept and not kept.comparison:
-        return [_against_start(run, folder)]
-    if not (is_kept or spec.is_resumable):
-        return []
-    if (
-        not (is_kept and kept.comparison)
-        or kept.comparison.verdict != objective_of(run).verdicts[0]
-    ):
-        total = run.budget.trials + max(_FEWEST_MORE_TRIALS, run.budget.trials // 2)
-        more = resume_command(folder, run, min(total, MOST_TRIALS))
-        cause = "No gain is proven yet" if is_kept else "Nothing that it found can be kept"
-        return [NextStep(f"{cause}. Search for longer, and check again.", more)]
-    return list(_uses(kept, folder))
+        return NextStep("Carry on from where the run stopped.", resume_command(folder, run))
+    handed = handover(run)
+    check = handed.run.comparison if handed.is_tuned else None
+    if check and check.verdict == objective_of(run).verdicts[0]:
+        return _use(handed.run, folder)
+    if handed.is_tuned and not check:
+        return _against_start(run, folder)
+    if not spec.is_resumable:
+        return None
+    total = run.budget.trials + max(_FEWEST_MORE_TRIALS, run.budget.trials // 2)
+    more = resume_command(folder, run, min(total, MOST_TRIALS))
+    return NextStep("Search for longer, and check again.", more)
 
 
 def settling_steps(runs: Sequence[Stored]) -> list[NextStep]:
@@ -85,26 +78,17 @@ def settling_steps(runs: Sequence[Stored]) -> list[NextStep]:
     ]
 
 
-def _uses(run: Run, folder: Path) -> Iterator[NextStep]:
-    """What a proven gait is good for."""
+def _use(run: Run, folder: Path) -> NextStep:
+    """Takes a proven gait to the robot."""
     gait, body = _word(folder), run.header.body
     if run.header.simulated:
         bench = {"port": _PORT, "runway": _USUAL_RUNWAY_M}
         if body.uncalibrated and body.driver != "petoi" and not run.config.robot_file:
             bench["robot"] = _ROBOT
         if run.spec.trains_reflex:
-            yield _step("See how straight your own robot walks with it.", "walk", gait, **bench)
-        else:
-            purpose = "Only the twin has walked this gait. Tune on your robot, starting from it."
-            yield _step(purpose, "tune", start=gait, **_goal(run), **bench)
-    else:
-        yield _against_start(run, folder, "On another floor or battery, the gain may differ. ")
-    if run.gait.direction > 0:
-        flags = _bench(run) if run.config.port else {}  # a dry run's own twin is the default
-        if run.config.measure == "stopwatch":  # which cannot time a turn
-            flags |= {"measure": None, "lines": None}
-        purpose, out = "Grow it into a set for driving.", unused_path(folder / "set.yaml")
-        yield _step(purpose, "gaitset", gait, out=_word(out), **flags)
+            return _step("See how straight your robot walks with it.", "walk", gait, **bench)
+        purpose = "Only the twin has walked this gait, so tune it on your robot."
+        return _step(purpose, "tune", start=gait, **_goal(run), **bench)
     if body.driver == "petoi":
         what, name, file = "a Petoi skill", "petoi", "skill.h"
     elif has_sketch(body):
@@ -112,19 +96,25 @@ def _uses(run: Run, folder: Path) -> Iterator[NextStep]:
     else:
         what, name, file = "a table of joint angles", "csv", "gait.csv"
     out = unused_path(folder / file)
-    yield _step(f"Export it as {what}.", "export", gait, format=name, out=_word(out))
+    return _step(f"Export it as {what}.", "export", gait, format=name, out=_word(out))
 
 
-def _after_measuring(run: Run, spec: MeasuringSpec, folder: Path) -> NextStep:
-    names = [_gait_name(run, folder)] if not spec.has_objective else [g.name for g in spec.gaits]
+def _after_measuring(run: Run, spec: MeasuringSpec, folder: Path | None) -> NextStep | None:
+    names = [gait.name for gait in spec.gaits]
+    if not spec.has_objective:
+        if run.falls:  # so the gait is no start for a search
+            return None
+        names = [_gait_name(run, folder)] if folder else names
     flags, check, winner = _goal(run) | _bench(run) | _robot(run), run.comparison, names[0]
     if isinstance(spec, CompareSpec):
         better, worse = objective_of(run).verdicts
         if not check or check.verdict not in (better, worse):
             pairs = min(run.header.check_pairs * (2 if check else 1), MOST_REPEATS)
-            purpose = "Nothing is proven yet. More walks can show a smaller difference."
+            purpose = "Walk more pairs, which can show a smaller difference."
             return _step(purpose, "compare", *names, repeats=pairs, **flags)
         winner = names[check.verdict == better]
+    if GaitSource(winner).is_start:
+        return _step("Search for a better gait.", "tune", **flags)
     if GaitSource(winner).is_skill:
         purpose = "A built-in skill cannot be tuned. Tune a gait, to set against it."
         return _step(purpose, "tune", **flags)
@@ -144,8 +134,9 @@ def _against_start(run: Run, gait: Path | str, reason: str = "") -> NextStep:
 
 
 def _step(purpose: str, /, *words: str, **flags: object) -> NextStep:
-    hints = [hint for word, hint in _PLACEHOLDERS.items() if word in flags.values()]
-    return NextStep(" ".join([purpose, *hints]), command(*words, **flags))
+    if own := [what for word, what in _PLACEHOLDERS.items() if word in flags.values()]:
+        purpose += f" Give your own {', and '.join(own)}."
+    return NextStep(purpose, command(*words, **flags))
 
 
 def _word(path: Path) -> str:

@@ -22,17 +22,18 @@ from robotrl.gait.named import NamedGait
 from robotrl.hal.robot import Progress
 from robotrl.hal.streaming import TICK_S
 from robotrl.runs.bench import BenchSetup, open_bench
-from robotrl.runs.next_steps import next_steps, settling_steps
+from robotrl.runs.next_steps import next_step, settling_steps
 from robotrl.runs.predictions import predictions
 from robotrl.twin.engines import NoEngine, engine_like
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
 from robotrl.ui.report.facts import gaits
-from robotrl.ui.report.frame import Animation, NextStep, Replay, ReplayFrame
+from robotrl.ui.report.frame import Animation, Replay, ReplayFrame
 from robotrl.ui.report.mismatches import mismatches
 from robotrl.ui.report.overlay import entries, render_overlay
 from robotrl.ui.report.page import Report, render
+from robotrl.ui.wording import NextStep
 
 PAGE = "report.html"
 FIGURES = "figures"
@@ -62,11 +63,11 @@ def write_copy(run: Run, folder: Path, out: Path) -> Path:
 def _report(run: Run, folder: Path) -> Report:
     """The report of the run as of its best check."""
     kept = best_checked(run)
-    steps = next_steps(run, kept, folder)
+    step = next_step(run, folder)
     if run.spec.makes_set:  # whose page replays nothing
-        return render(kept, Animation("", TICK_S, []), steps=steps)
+        return render(kept, Animation("", TICK_S, []), step=step)
     # One or two gaits are too few to judge the twin by.
-    return render(kept, animate(kept), None if run.spec.only_measures else predictions(kept), steps)
+    return render(kept, animate(kept), None if run.spec.only_measures else predictions(kept), step)
 
 
 def animate(run: Run) -> Animation:

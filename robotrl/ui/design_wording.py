@@ -1,11 +1,8 @@
 """A run's designs in plain words, and their part in its gain."""
 
-from collections.abc import Iterator
-
 from robotrl.bench.designs import design_results, gain_split
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
-from robotrl.ui.text import table_rows
 
 
 def design_table(run: Run) -> list[list[str]]:
@@ -32,23 +29,14 @@ def design_table(run: Run) -> list[list[str]]:
 
 
 def split_sentence(run: Run) -> str | None:
-    if not (split := gain_split(run)):
+    """How much of the gain over the start is the design's. It is too rough for finer steps."""
+    split = gain_split(run)
+    if not split or split.design + split.tuning <= 0:
         return None
-    figure = objective_of(run).figure
-    design, tuning = (
-        f"{'gained' if part >= 0 else 'lost'} about {figure(abs(part))}"
-        for part in (split.design, split.tuning)
-    )
-    walks = "one walk" if split.design_walks == 1 else f"{split.design_walks} walks"
-    return (
-        f"The design {design} on the start, and tuning on the robot then {tuning}. "
-        f"That split is rough: it rests on {walks} of the design, on a fuller battery."
-    )
-
-
-def design_lines(run: Run) -> Iterator[str]:
-    if table := design_table(run):
-        yield "The designs, before any tuning:"
-        yield from (f"  {line}" for line in table_rows(table, gap="  "))
-    if sentence := split_sentence(run):
-        yield sentence
+    share = 5 * round(20 * split.design / (split.design + split.tuning))
+    gain = "the gain" + " over the start" * bool(run.spec.against)
+    if share >= 100:
+        return f"The design gave all of {gain}. The walks after it added nothing."
+    if share <= 0:
+        return f"The design gave none of {gain}. It all came from the walks after it."
+    return f"The design gave about {share}% of {gain}, and the walks after it {100 - share}%."

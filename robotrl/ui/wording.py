@@ -1,8 +1,9 @@
 """A run in plain words, shared by the live view, the plain lines and the report."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pkgutil import resolve_name
+from typing import NamedTuple
 
 from robotrl.bench.check import paired
 from robotrl.bench.designs import walked_design
@@ -13,13 +14,18 @@ from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec, TuneSpec, is_own
 from robotrl.bench.measure.turning import LONG_WALK_S
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of
-from robotrl.bench.results import estimated, on_bounds, walk_summary, wider_bounds
-from robotrl.bench.verdict import shows_veer
-from robotrl.ui.design_wording import design_lines
+from robotrl.bench.results import estimated, walk_summary
+from robotrl.bench.verdict import possible_gain, shows_veer
+from robotrl.ui.design_wording import split_sentence
 from robotrl.ui.set_wording import set_sentence
 
 OLD_TWIN = "an older twin with stiffer servos"
 METRIC_NAMES = dict(zip(METRICS, ("speed", "turning", "sway", "power", "servo heat"), strict=True))
+
+
+class NextStep(NamedTuple):
+    purpose: str  # a sentence or two
+    command: str
 
 
 def where(run: Run) -> str:
@@ -101,95 +107,74 @@ def trial_line(run: Run, trial: Trial) -> str:
     return f"Trial {trial.number} ({role(run, trial)}{iteration}): {outcome(run, trial)}"
 
 
-def verdict_lines(run: Run, first: str, second: str) -> list[str]:
-    """The check's result, in the objective's own terms."""
-    if (check := run.comparison) is None:
-        return ["Not checked."]
-    objective, width, lines = objective_of(run), max(len(first), len(second)), []
-    for side, name in enumerate((first, second)):
-        line = f"{name:{width}}  {quantity(objective, check.values[side])}"
-        if objective is not SPEED:
-            line += f", at {SPEED.figure(check.speeds_m_s[side])}"
-        lines.append(
-            line + f", and {check.falls[side]} fell (scored as worst)" * bool(check.falls[side])
-        )
-    return [
-        *lines,
-        f"Verdict: {check.verdict}. {gain_sentence(objective, check)} "
-        f"({interval_phrase(check)}, {check.pairs} fresh pairs).",
-        *(limit_sentence(run, limit) for limit in check.limits),
-        *basis_sentences(run, first, second),
-        *(
-            f"{name}: {line}."
-            for name, metrics in zip((first, second), check.metrics or (), strict=False)
-            if (line := metrics_line(metrics, estimated(run.scored["check"])))
-        ),
-    ]
-
-
 def gain_sentence(objective: Objective, check: Comparison) -> str:
-    """How the second gait differs: as a ratio or, where that says nothing, as an interval."""
-    if check.ratio is not None:
-        what = "as fast" if objective is SPEED else f"the {objective.quantity}"
-        first, second = check.values
-        sentence = (
-            f"{_times(check.ratio)} times {what}: {objective.figure(second)} against "
-            f"{first:z.{objective.decimals}f}"
-        )
-        return sentence if check.ratio_interval else f"{sentence}. {_gain(objective, check)}"
-    return _gain(objective, check)
+    """Both gaits' means, after their ratio if that means anything."""
+    first, second = check.values
+    means = f"{objective.figure(second)} against {first:z.{objective.decimals}f}."
+    if check.ratio is None:
+        return f"The {objective.quantity} is {means}"
+    what = "as fast" if objective is SPEED else f"the {objective.quantity}"
+    return f"{_times(check.ratio)} times {what}: {means}"
 
 
-def interval_phrase(check: Comparison) -> str:
-    """What follows `gain_sentence`, in brackets."""
-    if not check.ratio_interval:
-        return "95% interval"
-    low, high = check.ratio_interval
-    ends = f"at least {_times(low)}" if high is None else f"{_times(low)} to {_times(high)}"
-    return f"95% interval: {ends} times"
+def interval_sentence(objective: Objective, check: Comparison) -> str:
+    """How sure the ratio is or, where that is not known, the gain."""
+    if check.ratio_interval:
+        low, high = check.ratio_interval
+        ends = f"at least {_times(low)}" if high is None else f"{_times(low)} to {_times(high)}"
+        ends += " times"
+    else:  # older runs stored it uncut
+        low, high = possible_gain(objective, check.gain_interval, check.values)
+        change, decimals = "gain" if objective.sign > 0 else "cut", objective.decimals
+        ends = f"a {change} of {low:+z.{decimals}f} to {high:+z.{decimals}f} {objective.unit}"
+    return f"95% interval: {ends.strip()}, from {check.pairs} pairs of walks."
 
 
 def _times(ratio: float) -> str:
     return f"{ratio:.{1 + (ratio < 2)}f}"
 
 
-def _gain(objective: Objective, check: Comparison) -> str:
-    low, high = (f"{end:+z.{objective.decimals}f}" for end in check.gain_interval)
-    change = "The gain is" if objective.sign > 0 else f"The cut in {objective.quantity} is"
-    return f"{change} {low} to {high} {objective.unit}".strip()
+def verdict_remarks(run: Run) -> Iterator[str]:
+    """What else the owner needs to know of a check, and of the gait that is handed over."""
+    if check := run.comparison:
+        objective, (first, second) = objective_of(run), run.sides
+        if any(check.falls):
+            falls = f"{first} {check.falls[0]}, {second} {check.falls[1]}"
+            yield f"Falls in the check, each scored as worse than any walk: {falls}."
+        yield from (limit_sentence(run, limit) for limit in check.limits)
+        if objective is not SPEED and not objective.fixes:
+            before_m_s, after_m_s = check.speeds_m_s
+            yield f"The speed is {SPEED.figure(after_m_s)} against {before_m_s:z.3f}."
+        if check.walks_s and objective is not STRAIGHTNESS and "turn_deg_s" not in objective.needs:
+            yield _veer_allowance(run, check)
+    yield from filter(None, (split_sentence(run), handover_sentence(run)))
 
 
-def basis_sentences(run: Run, first: str, second: str) -> list[str]:
-    """Says how long the check's walks were, and how they veered."""
-    comparison, objective = run.comparison, objective_of(run)
-    if not (comparison and comparison.measured_m_s and comparison.walks_s):
-        return []
-    if objective is STRAIGHTNESS or "turn_deg_s" in objective.needs:
-        walk_s = comparison.walks_s[1] or comparison.walks_s[0]
-        return [f"The walks lasted {walk_s:.1f} s."] if walk_s else []
-    sentences = []
-    for side, name in enumerate((first, second)):
-        speed_m_s, walk_s = comparison.measured_m_s[side], comparison.walks_s[side]
-        if speed_m_s is None or not walk_s:
-            sentences.append(f"Every walk of {name} fell.")
-            continue
-        sentence = f"The walks of {name} averaged {speed_m_s * walk_s:.2f} m in {walk_s:.1f} s"
-        veer_rad_s = comparison.veers_rad_s[side] if comparison.veers_rad_s else None
-        if veer_rad_s is not None:
-            sentence += f", veering {math.degrees(veer_rad_s):.1f} deg/s either way"
-        sentences.append(f"{sentence}.")
-    return [*sentences, _veer_allowance(run, comparison)]
-
-
-def _veer_allowance(run: Run, comparison: Comparison) -> str:
-    if comparison.veers_rad_s:
-        return f"The speeds are reduced by what that veer would cost in {LONG_WALK_S:g} s."
+def _veer_allowance(run: Run, check: Comparison) -> str:
+    if check.veers_rad_s:
+        return f"Each speed is reduced by what its veer would cost in a walk of {LONG_WALK_S:g} s."
     if known := sum(map(shows_veer, paired(run.scored["check"])[0])):
         return (
-            f"The veer is unknown in {comparison.pairs - known} of the {comparison.pairs} pairs, "
+            f"The veer is unknown in {check.pairs - known} of the {check.pairs} pairs, "
             "and the speeds allow for it only in the others."
         )
-    return "The veer is unknown, so the speeds hold only for walks of that length."
+    return "The veer is unknown, so the speeds hold only for walks as short as these."
+
+
+def basis_sentences(run: Run) -> Iterator[str]:
+    """Says how long the check's walks were, and how they veered."""
+    check = run.comparison
+    if not (check and check.measured_m_s and check.walks_s):
+        return
+    veers_rad_s = check.veers_rad_s or (None, None)
+    for name, speed_m_s, walk_s, veer_rad_s in zip(
+        run.sides, check.measured_m_s, check.walks_s, veers_rad_s, strict=True
+    ):
+        if speed_m_s is not None and walk_s:
+            sentence = f"The {name} gait averaged {speed_m_s * walk_s:z.2f} m in {walk_s:.1f} s"
+            if veer_rad_s is not None:
+                sentence += f", turning {math.degrees(veer_rad_s):.1f} deg/s either way"
+            yield f"{sentence}."
 
 
 def handover_sentence(run: Run) -> str | None:
@@ -233,49 +218,49 @@ def prediction_sentences(predictions: Predictions) -> list[str]:
 
 
 def run_lines(run: Run) -> list[str]:
-    """How a run ended."""
+    """How a run ended. Its result comes last, where a small terminal still shows it."""
     lines: list[str] = resolve_name(run.spec.ending)(run)
-    return lines
+    return [f"{title(run)} · {where(run)}", *lines]
 
 
-def _count_lines(run: Run) -> list[str]:
-    return [
-        f"{title(run)} · {where(run)}",
-        f"{(run.spec.role or 'search').capitalize()} trials: "
-        f"{len(run.scored['search'])}. Falls: {run.falls}. "
-        f"Robot minutes: {run.robot_time_s / 60:.1f}.",
-    ]
+def _count_line(run: Run) -> str:
+    walks = sum(trial.robot_time_s > 0 for trial in run.trials)
+    return f"Walks: {walks}. Falls: {run.falls}. Robot minutes: {run.robot_time_s / 60:.1f}."
+
+
+def _verdict_lines(run: Run) -> list[str]:
+    check, objective = run.comparison, objective_of(run)
+    if check is None:
+        return ["", run.dead_end or "Not checked, so no gain is claimed.", *verdict_remarks(run)]
+    verdict = f"Verdict: {check.verdict}. {gain_sentence(objective, check)}"
+    return ["", verdict, interval_sentence(objective, check), *verdict_remarks(run)]
 
 
 def compare_lines(run: Run) -> list[str]:
     assert isinstance(run.spec, CompareSpec)
-    names = (gait.name for gait in run.spec.gaits)
-    return [*verdict_lines(run, *names), f"{title(run)} · {where(run)}"]
+    first, second = (gait.name for gait in run.spec.gaits)
+    metrics = (run.comparison and run.comparison.metrics) or ()
+    lines = (metrics_line(each, estimated(run.scored["check"])) for each in metrics)
+    return [
+        *(f"{name}: {line}." for name, line in zip((first, second), lines, strict=False) if line),
+        f"The verdict is on {second}, against {first}.",
+        *_verdict_lines(run),
+    ]
 
 
 def set_lines(run: Run) -> list[str]:
-    return [*_count_lines(run), set_sentence(run)]
+    return [_count_line(run), "", set_sentence(run)]
 
 
 def search_lines(run: Run) -> list[str]:
-    lines = [*_count_lines(run), *verdict_lines(run, *run.sides)]
-    if against := run.spec.against:
-        lines.insert(2, f"The existing gait is {against.name}, walked as it is.")
-    lines += design_lines(run)
-    if sentence := handover_sentence(run):
-        lines.append(sentence)
-    if run.spec.tunes_gait and handover(run).is_tuned:
-        bounds = ", ".join(f"{name} ({end})" for name, end in on_bounds(run).items())
-        lines.append(f"On a bound: {bounds}." if bounds else "No parameter is on a bound.")
-        if wider := wider_bounds(run):
-            flags = (f"--param {name}={low:g}:{high:g}" for name, (low, high) in wider.items())
-            lines.append(f"To search beyond, tune with: {' '.join(flags)}")
-    return lines
+    against = run.spec.against
+    existing = [f"The existing gait is {against.name}, walked as it is."] if against else []
+    return [_count_line(run), *existing, *_verdict_lines(run)]
 
 
 def walk_lines(run: Run) -> list[str]:
     if not run.scored["baseline"]:
-        return ["No walk was measured.", f"{title(run)} · {where(run)}"]
+        return ["No walk was measured."]
     facts = walk_summary(run)
     speeds_m_s, drift_deg = facts["speeds_m_s"], facts["heading_drift_deg"]
     sd_m_s = facts["speed_sd_m_s"]
@@ -285,7 +270,7 @@ def walk_lines(run: Run) -> list[str]:
     )
     line = metrics_line(facts["metrics"], facts["estimated"])
     return [
+        "",
         f"Speed: {facts['speed_m_s']:.3f} m/s{scatter}. Falls: {run.falls}.{drift}",
         *([f"{line[0].upper()}{line[1:]}."] if line else []),
-        f"{title(run)} · {where(run)}",
     ]

@@ -16,10 +16,11 @@ from robotrl.bench.journal.records import (
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec
 from robotrl.bench.journal.storage import Journal
-from robotrl.bench.verdict import LAST_LOOK, look_risk, paired_interval
+from robotrl.bench.objectives import OBJECTIVES, SPEED, STRAIGHTNESS
+from robotrl.bench.verdict import LAST_LOOK, comparison, look_risk, paired_interval
 from robotrl.gait.named import NamedGait
 from robotrl.twin.world import load_world
-from robotrl.ui.wording import verdict_lines
+from robotrl.ui.wording import gain_sentence, interval_sentence, verdict_remarks
 from tests.support import short_run, space_of
 
 SPACE = space_of("quad12")
@@ -98,8 +99,8 @@ def test_no_pair_spans_a_battery_swap():
 @pytest.mark.parametrize("unannounced", [False, True])
 @pytest.mark.parametrize("swap_after", range(1, 6))
 def test_no_swap_pairs_a_gait_with_itself(swap_after, unannounced):
-    comparison = check(lambda side, _: 1 + side, swap_after, unannounced).comparison
-    assert (comparison.speeds_m_s, comparison.pairs) == ((1, 2), 6)
+    judged = check(lambda side, _: 1 + side, swap_after, unannounced).comparison
+    assert (judged.speeds_m_s, judged.pairs) == ((1, 2), 6)
 
 
 def test_a_gain_shows_through_a_fading_battery_that_gets_swapped():
@@ -209,7 +210,7 @@ def test_an_unknown_veer_does_not_pass_for_none(walks_known, words):
     )
     assert sum(run.comparison.gain_interval) == pytest.approx(0)
     assert run.comparison.veers_rad_s is None
-    assert words in " ".join(verdict_lines(run, "a", "b"))
+    assert words in " ".join(verdict_remarks(run))
 
 
 @pytest.mark.parametrize(
@@ -220,3 +221,35 @@ def test_a_sequential_check_takes_only_the_pairs_that_it_needs(gain, pairs, verd
     run = check(lambda side, _: (1 + gain * side) * rng.normal(1, 0.03), header=SEQUENTIAL)
     assert (run.comparison.pairs, len(run.trials)) == (pairs, 2 * pairs)
     assert run.comparison.verdict == verdict
+
+
+@pytest.mark.parametrize("objective", [*OBJECTIVES.values(), STRAIGHTNESS], ids=lambda o: o.name)
+def test_no_interval_is_impossible_however_few_and_wild_the_walks(objective):
+    run = Run(HEADER.model_copy(update={"spec": CompareSpec(objective=objective.name)}))
+    rng, turn = np.random.default_rng(0), {"left": 1, "right": -1}.get(objective.name, 0)
+
+    def walk(fall_chance):
+        size = rng.lognormal(-2)
+        if rng.random() < fall_chance:
+            return Trial(outcome="fell")
+        angles = {"turn_rad_s": turn * size, "sway_rad": size, "heading_drift_rad": size}
+        speed_m_s = objective.fixes.direction * size
+        return Trial(outcome="walked", speed_m_s=speed_m_s, power_w=2, stride_time_s=3, **angles)
+
+    for chances in rng.choice([0, 0, 0.5, 1], (60, 2)):
+        judged = comparison(run, [tuple(map(walk, chances)) for _ in range(2)])
+        (low, high), (lesser, greater) = judged.gain_interval, judged.values[:: objective.sign]
+        assert (
+            -lesser <= low <= greater - lesser + 1e-9 and greater - lesser - 1e-9 <= high <= greater
+        )
+        if judged.ratio_interval:
+            low, high = judged.ratio_interval
+            assert 0 <= low <= judged.ratio <= (np.inf if high is None else high) + 1e-9
+
+
+def test_the_verdict_gives_both_speeds_and_a_possible_interval_even_of_an_old_run():
+    judged = check(lambda side, _: (0.076, 0.347)[side]).comparison
+    assert gain_sentence(SPEED, judged) == "4.6 times as fast: 0.347 m/s against 0.076."
+    assert "4.5 to 4.7 times, from 6 pairs" in interval_sentence(SPEED, judged)
+    stored = {"ratio": None, "ratio_interval": None, "gain_interval": (0.097, 0.445)}
+    assert "+0.097 to +0.347 m/s" in interval_sentence(SPEED, judged.model_copy(update=stored))

@@ -45,5 +45,5 @@ def test_a_gait_proven_on_a_short_runway_holds_on_a_long_walk(tmp_path, no_repor
         kept_m_s = np.mean([bench.trial(tuned.gait).speed_m_s for _ in range(2)])
     assert tuned.check.verdict == "faster"
     assert kept_m_s > 0.8 * tuned.check.speeds_m_s[1] > 0.08
-    said = " ".join(basis_sentences(Reader(tmp_path).run, "start", "tuned"))
-    assert f"m in {tuned.check.walks_s[1]:.1f} s, veering" in said
+    said = " ".join(basis_sentences(Reader(tmp_path).run))
+    assert f"m in {tuned.check.walks_s[1]:.1f} s, turning" in said

@@ -259,13 +259,13 @@ def test_hints_survive_the_shell(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(KeyboardInterrupt):
         short_run(Script(orders={0: KeyboardInterrupt()}), Path("-jo's $run"), method="pooled")
-    hint = command("watch", "./-jo's $run").stdout.splitlines()[-1].split("To carry on: ")[1]
+    hint = command("watch", "./-jo's $run").stdout.splitlines()[-1]
     assert shlex.split(hint) == ["robotrl", "resume", "./-jo's $run"]
 
 
 def test_nothing_offers_to_resume_a_run_at_a_dead_end(tmp_path):
     with pytest.raises(DeadEnd):
         short_run(Script(orders={0: DeadEnd("Rewire it.")}), tmp_path, method="pooled")
-    assert command("watch", tmp_path).stdout.splitlines()[-1] == "Rewire it."
+    assert "Rewire it." in command("watch", tmp_path).stdout.splitlines()
     with pytest.raises(InputError, match=r"Choose another folder\.$"):
         short_run(folder=tmp_path, method="pooled")

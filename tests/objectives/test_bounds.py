@@ -1,4 +1,5 @@
 import csv
+import json
 import re
 import shlex
 
@@ -62,14 +63,15 @@ def test_a_robot_file_sets_bounds_and_a_flag_overrules_it(tmp_path, formula_star
     assert bounds["stride_m"][::2] == (0.04, 0.05)
 
 
-def test_a_run_that_ends_on_a_bound_prints_a_flag_that_widens_it(inline_cli, no_report, tmp_path):
+def test_a_run_that_ends_on_a_bound_reports_a_flag_that_widens_it(inline_cli, tmp_path):
     short = ("--method", "pooled", "--trials", 2, "--check-pairs", 2, "--walk-time", 1)
     edge = NamedGait("", space_of("quad12").start | {"duty": 0.8})
     (tmp_path / "edge.yaml").write_text(gait_text(edge, "quad12", ""))
     given = "--start", "edge.yaml", "--param", "Rear_Phase=0,5", "--epsilon", 0.005, "--step", 0.001
-    first = inline_cli("tune", *given, "--out", "a", *short).stdout
-    flags = shlex.split(re.search(r"tune with: (.*)", first)[1])
-    ends = dict(re.findall(r"(\w+) \((low|high)\)", first))
+    first = inline_cli("tune", *given, "--out", "a", *short, "--json").stdout
+    page = (tmp_path / "a" / "report.html").read_text("utf-8")
+    flags = shlex.split(re.search("<code>(--param [^<]*)", page)[1])
+    ends = json.loads(first)["on_bounds"]
     usual = {each.name: each for each in space_of("quad12").parameters}
     assert flags[::2] == ["--param"] * len(ends)
     for name, low, high in (re.split("[=:]", flag) for flag in flags[1::2]):

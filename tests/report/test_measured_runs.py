@@ -102,7 +102,7 @@ def test_they_can_be_corrected_and_watched(home, inline_cli):
     inline_cli("correct", "walked", 1, "redo")
     assert "No walk was measured" in inline_cli("correct", "walked", 2, "redo").stdout
     assert json.loads(inline_cli("correct", "compared", 6, "redo", "--json").stdout)["pairs"] == 2
-    assert "2 fresh pairs" in inline_cli("watch", "compared").stdout
+    assert "from 2 pairs" in inline_cli("watch", "compared").stdout
 
 
 def test_ctrl_c_keeps_the_walks_and_judges_the_whole_pairs(home, inline_cli, monkeypatch):

@@ -8,7 +8,7 @@ from robotrl.bench.journal.records import BenchConfig, Budget, Notice
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec, Limit, MeasuredGait, TuneSpec
 from robotrl.cli.main import app
-from robotrl.runs.next_steps import next_steps, settling_steps
+from robotrl.runs.next_steps import next_step, settling_steps
 from robotrl.twin.world import load_world
 from tests.report.runs import eventful_run, made_up_header
 
@@ -24,7 +24,7 @@ def lines(steps):
 
 
 def commands(run, folder="it's mine"):
-    return lines(next_steps(run, run, Path(folder)))
+    return lines([next_step(run, Path(folder))])
 
 
 def checked(verdict, **header):
@@ -61,8 +61,6 @@ def test_a_proven_real_run_is_put_to_use_under_unused_names(tmp_path, monkeypatc
     (tmp_path / "r").mkdir()
     (tmp_path / "r" / "sketch").mkdir()
     assert commands(checked("faster", **ON_A_PORT), "r") == [
-        "robotrl compare start r --port COM3 --runway 2.0",
-        "robotrl gaitset r --out r/set.yaml --port COM3 --runway 2.0",
         "robotrl export r --format sketch --out r/sketch-2",
     ]
 

@@ -110,9 +110,10 @@ def test_every_kind_of_run_goes_on_one_page_that_fits_a_phone(inline_cli, tmp_pa
     page = (tmp_path / "side-by-side.html").read_text("utf-8")
     text = words(page)
     assert f"{AWKWARD} (run 6)" in text and "<b>Mon" not in page
-    assert "pooled 39 1 0.085 m/s 0.170 m/s faster The gain is +0.068 to +0.102 m/s" in text
+    assert "pooled 39 1 0.085 m/s 0.170 m/s faster The speed is" in text
+    assert "a gain of +0.068 to +0.102 m/s" in text
     assert "walk 2 0 0.300 m/s old.csv" in text
-    assert "straighter The cut in drift is +5.7 to +12.1 deg" in text
+    assert "straighter The drift is" in text and "a cut of +5.7 to +12.1 deg" in text
     assert 'id="curves"' in page and "so all are drawn by their speed" in text
     assert "The robots differ" in text and "Warning: The robots differ" in done.stdout
     assert "robotrl compare 'my run' old.csv --robot quad12" in done.stdout

@@ -80,7 +80,7 @@ def report(run, animation):
     [
         "Verdict: faster",
         "+0.068 to +0.102 m/s",
-        "+0.40 to +0.60 body lengths a second",
+        "1.00 body lengths/s",
         "0.170 m/s 1.00 body lengths/s",
         "REAL ROBOT Measured by tape, on <i>COM3",
         "47 attempts took 4.7 robot minutes: 44 walked, 1 fell, 1 rejected without moving, 1 void",
@@ -202,7 +202,8 @@ def test_a_steering_run_shows_drift_weights_and_the_reflex_at_work():
     veered, steered = (abs(replay.frames[-1].attitude_mrad[2]) for replay in animation.replays)
     assert steered < veered / 2
     text = words(render(run, animation).html)
-    assert "Verdict: straighter The cut in drift is +20.0 to +26.0 deg" in text
+    assert "Verdict: straighter The drift is 5.7 deg against 28.6." in text
+    assert "a cut of +20.0 to +26.0 deg" in text
     assert "heading_m_per_rad -0.06000" in text
     assert "drift (deg)" in text
 

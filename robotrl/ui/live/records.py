@@ -48,6 +48,8 @@ class Records:
         walked = (trial for trial in trials if objective.value(trial) is not None)
         best = max(walked, key=lambda trial: scorer.score(objective.metrics(trial)), default=None)
         right_width = width if width < _NARROWEST_WITH_PLOT else min(max(width // 2 + 6, 46), 96)
+        if len(trials) + schedule.walks_left(run) < 2:  # one walk makes no chart
+            right_width = width
         tables, below = [], self._reflex() if run.spec.trains_reflex else self._best(best)
         if run.spec.makes_set:  # its gaits are meant to differ, so none is best
             below = []

@@ -11,7 +11,7 @@ from robotrl.bench.influence import Influence
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import MeasuredGait, MeasuringSpec, SteerSpec, TuneSpec
-from robotrl.bench.results import on_bounds
+from robotrl.bench.results import on_bounds, wider_bounds
 from robotrl.body.servo import model_names
 from robotrl.gait.gait import Gait
 from robotrl.ui.wording import OLD_TWIN
@@ -45,6 +45,12 @@ def changes(run: Run) -> list[Change]:
         )
         for p, before, after in zip(space.free, space.point(start), space.point(gait), strict=True)
     ]
+
+
+def widening_flags(run: Run) -> str:
+    """The flags that let another run search beyond the bounds that this one ended on."""
+    wider = wider_bounds(run).items() if run.spec.tunes_gait else ()
+    return " ".join(f"--param {name}={low:g}:{high:g}" for name, (low, high) in wider)
 
 
 def gaits(run: Run) -> Sequence[MeasuredGait]:

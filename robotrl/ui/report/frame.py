@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -21,11 +20,6 @@ def fill(template: str, **values: object) -> str:
     templates.filters["degrees"] = math.degrees
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates.get_template(template).render(values, colours=SIDES)
-
-
-class NextStep(NamedTuple):
-    purpose: str  # a sentence or two
-    command: str
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from robotrl.gait.gait import Gait
 from robotrl.ui import wording
 from robotrl.ui.report import facts
 from robotrl.ui.report.drawing import FAINT, SERIES, SIDES, house_style, named_rows, new_axes, svg
-from robotrl.ui.report.frame import NextStep, fill
+from robotrl.ui.report.frame import fill
 from robotrl.ui.report.trial_figures import label
 from robotrl.ui.text import printable
 
@@ -72,11 +72,13 @@ class Entry:
         """A word or two, and what they rest on."""
         run = self.run
         if check := run.comparison:
-            interval = f" ({wording.interval_phrase(check)})" * bool(check.ratio_interval)
-            gain = wording.gain_sentence(objective_of(run), check)
-            basis = f"{gain}{interval}, from {check.pairs} pairs."
+            objective = objective_of(run)
+            basis = (
+                wording.gain_sentence(objective, check),
+                wording.interval_sentence(objective, check),
+            )
             broken = (wording.limit_sentence(run, each) for each in check.limits if not each.met)
-            return check.verdict, " ".join([basis, *broken])
+            return check.verdict, " ".join([*basis, *broken])
         if not run.spec.has_check:
             return "none", "It only measured."
         is_unfinished = run.is_searching or run.budget.check_pairs
@@ -102,7 +104,7 @@ def entries(runs: Sequence[tuple[Run, Path]]) -> list[Entry]:
     ]
 
 
-def render_overlay(shown: list[Entry], warnings: list[str], steps: list[NextStep]) -> str:
+def render_overlay(shown: list[Entry], warnings: list[str], steps: list[wording.NextStep]) -> str:
     sought = {each.run.spec.objective for each in shown}
     shared = sought.pop() if len(sought) == 1 else SPEED.name
     objectives = [objective_named(shared, each.run.scores) for each in shown]

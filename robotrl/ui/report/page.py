@@ -1,14 +1,13 @@
 """Puts a run's page together."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from operator import itemgetter
 
 import yaml
 
 from robotrl.bench.check import paired
-from robotrl.bench.designs import chosen_design
+from robotrl.bench.designs import chosen_design, gain_split
 from robotrl.bench.influence import has_proven_change, influence
 from robotrl.bench.iterations import has_iterations
 from robotrl.bench.journal.records import Predictions
@@ -17,11 +16,11 @@ from robotrl.bench.objectives import SPEED, Objective, objective_of
 from robotrl.bench.results import estimated, walk_summary
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.ui import wording
-from robotrl.ui.design_wording import design_table, split_sentence
+from robotrl.ui.design_wording import design_table
 from robotrl.ui.iteration_text import cell
 from robotrl.ui.report import facts, gait_figures, gait_set, trial_figures
 from robotrl.ui.report.drawing import SIDES, house_style
-from robotrl.ui.report.frame import Animation, NextStep, fill
+from robotrl.ui.report.frame import Animation, fill
 from robotrl.ui.report.gradient import Gradient, gradient_bars, parameter_paths
 
 MOST_ROWS = 400  # of a table; trials.csv has them all
@@ -39,7 +38,7 @@ def render(
     run: Run,
     animation: Animation,
     predictions: Predictions | None = None,
-    steps: Sequence[NextStep] = (),
+    step: wording.NextStep | None = None,
 ) -> Report:
     spec, body = run.spec, run.header.body
     is_walk = not spec.has_objective
@@ -83,13 +82,13 @@ def render(
         gradient=gradient,
         design=chosen_design(run),
         design_table=design_table(run),
-        split=split_sentence(run),
+        split=gain_split(run),
         number=cell,
         most_rows=MOST_ROWS,
         figures=figures,
         animation=animation,
         predictions=predictions,
-        steps=steps,
+        step=step,
         scene=asdict(animation) | {"torso": body.torso.plain(), "colours": SIDES},
         resolved=yaml.safe_dump(
             resolved, sort_keys=False, allow_unicode=True, default_flow_style=None
@@ -105,7 +104,9 @@ def _figures(run: Run, sides: tuple[str, str], objective: Objective) -> dict[str
         figures["foot-paths"] = gait_figures.foot_paths(family, gaits, sides)
         figures["footfall"] = gait_figures.footfall(family, gaits, sides)
     has_pairs = bool(paired(run.scored["check"])[0])
-    if run.trials and not (run.spec.only_measures and has_pairs):  # the pairs show the same walks
+    if run.trials[1:] and not (
+        run.spec.only_measures and has_pairs
+    ):  # the pairs show the same walks
         figures["trials"] = trial_figures.history(run, sides, objective)
     if has_pairs:
         figures["check"] = trial_figures.check(run, sides, objective)
