@@ -1,4 +1,4 @@
-"""What the default method believes of each metric before any walk, and how they make a score.
+"""What a method believes of each metric before any walk, and how they make a score.
 
 Each metric is smooth, where a score is not: straight gaits lie on a narrow ridge, and a limit
 makes a cliff. So the metrics are modelled one by one, and the score is worked out from them.
@@ -52,10 +52,8 @@ def score_model(
     trim = space.trim if wanted[0] not in (TURN, SCORE) and len(space.names) > 1 else None
     if wanted[0] != TURN:
         wanted += [PATH_SPEED, TURN] * (wanted[0] != SCORE or PATH_SPEED in wanted)
-    if trim is not None:
-        priors[TURN] = replace(
-            priors[TURN], uncertainty_weight=0.5
-        )  # the next walks trim most of it away
+    if trim is not None:  # the next walks trim most of its doubt away
+        priors[TURN] = replace(priors[TURN], uncertainty_weight=0.5)
     return ScoreModel(
         {name: priors[name] for name in wanted},
         scale,

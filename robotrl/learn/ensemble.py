@@ -25,7 +25,7 @@ _TILT_QUANTILE = 0.75
 
 
 def summarised(library: Sequence[Sequence[Observation]], model: ScoreModel) -> Twins | None:
-    """What a journal keeps of a rehearsal, whose rows are gaits and whose columns are twins.
+    """What a journal keeps of a design, whose rows are gaits and whose columns are twins.
 
     It is None if no gait walked.
     """
@@ -36,9 +36,8 @@ def summarised(library: Sequence[Sequence[Observation]], model: ScoreModel) -> T
         values = np.array([[seen.readings.get(name, math.nan) for seen in row] for row in rows])
         if np.isfinite(values).any(axis=1).all():  # a twin that fell lacks some
             values = np.where(np.isnan(values), np.nanmean(values, axis=1, keepdims=True), values)
-            digits = (
-                8 if name == SCORE and name in model.priors else 3
-            )  # the user's own may lie far from zero
+            # The user's own score may lie far from zero.
+            digits = 8 if name == SCORE and name in model.priors else 3
             metrics[name] = [[float(f"{value:.{digits}g}") for value in row] for row in values]
     tilts_rad = [[seen.tilt_rad for seen in row if seen.tilt_rad is not None] for row in rows]
     return Twins(
@@ -79,7 +78,7 @@ class _Surface:
 
 
 class Ensemble:
-    """A rehearsal's twins, as priors for the metrics and as gaits worth trying."""
+    """A design's twins, as priors for the metrics and as gaits worth trying."""
 
     def __init__(self, twins: Twins, problem: Problem) -> None:
         points, model = np.array(twins.points), problem.score_model

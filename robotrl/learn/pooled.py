@@ -34,7 +34,7 @@ _on_one_core: ContextDecorator = ThreadpoolController().wrap(limits=1, user_api=
 class Pooled(Method):
     """Steps uphill after every trial, and perturbs by upper confidence.
 
-    The prior may hold a rehearsal's `twins`, and `warm_starts`, oldest first.
+    The prior may hold a design's `twins`, and `warm_starts`, oldest first.
     """
 
     default_epsilon = 0.15

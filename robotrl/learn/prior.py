@@ -6,7 +6,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Twins:
-    """What a rehearsal showed. Each list has a row for each gait."""
+    """What the twins showed around a design. Each list has a row for each gait."""
 
     points: list[list[float]]
     metrics: dict[str, list[list[float]]]  # with a column for each twin

@@ -15,7 +15,7 @@ from robotrl.learn.drift import drift_columns
 from robotrl.learn.ensemble import Ensemble
 from robotrl.learn.falls import FallRisk
 from robotrl.learn.gaussian_process import GaussianProcess, Hyperparameters, TrainingData, fit
-from robotrl.learn.method import Array, Observation, Problem, warm_start_of
+from robotrl.learn.method import Array, Observation, Problem, walks_of, warm_start_of
 from robotrl.learn.prior import WarmStart
 from robotrl.learn.score_model import SCORE, MetricPrior
 
@@ -117,12 +117,8 @@ class Surrogate:
         """Builds the surrogate of the problem's warm starts. Each overrules those before it."""
         surrogate = None
         for start in problem.prior.warm_starts or ():
-            walks = [
-                replace(Observation(**walk), point=np.array(walk["point"])) for walk in start.walks
-            ]
-            surrogate = cls(
-                walks, problem, surrogate, start.hyperparameters, twins=twins, is_alone=is_alone
-            )
+            walks, logs = walks_of(start), start.hyperparameters
+            surrogate = cls(walks, problem, surrogate, logs, twins=twins, is_alone=is_alone)
         return surrogate
 
     @property

@@ -6,7 +6,7 @@ from robotrl.learn.feasibility import Feasibility
 from robotrl.learn.method import Array, Problem, without_outward
 from robotrl.learn.surrogate import Surrogate
 
-CAUTION = 0.25  # standard deviations held against a gait that may be kept
+_CAUTION = 0.25  # standard deviations held against a gait that may be kept
 _OPTIMISM = 2.0  # and granted to one that is only tried
 _SECOND_THOUGHTS = 30  # walks. Twins have done the exploring, so optimism starts at half
 _NOMINAL_RISE = 1.5  # over the quickest gait that has walked
@@ -23,14 +23,10 @@ class TrustRegion:
     """Maximises a surrogate's acquisition, within a trust region and the walkable gaits."""
 
     def __init__(self, surrogate: Surrogate, feasibility: Feasibility, problem: Problem) -> None:
-        self._surrogate, self._feasibility, self._nominal = (
-            surrogate,
-            feasibility,
-            problem.nominal_speeds,
-        )
-        start = problem.start
-        self._walkable = feasibility.allows
-        self._walked = np.array([start, *(seen.point for seen in surrogate.walks if seen.walked)])
+        self._surrogate, self._feasibility = surrogate, feasibility
+        self._nominal, self._walkable = problem.nominal_speeds, feasibility.allows
+        walked = (seen.point for seen in surrogate.walks if seen.walked)
+        self._walked = np.array([problem.start, *walked])
         self._most_nominal = _NOMINAL_RISE * self._nominal(self._walked).max()
 
     def best_walked(self) -> Array:
@@ -86,7 +82,7 @@ class TrustRegion:
         return _REFUSAL_COST * scale * self._feasibility.chance_of_refusal(points) ** 2
 
     def _acquisition(self, points: Array) -> Array:
-        return self._surrogate.acquisition(points, -CAUTION)
+        return self._surrogate.acquisition(points, -_CAUTION)
 
     def _climbed(self, centre: Array, step: float) -> Array:
         """Climbs in substeps that must each raise the cautious estimate, so doubt shortens it."""
