@@ -23,7 +23,7 @@ def _shared(name: str, what: str) -> Any:
 def study(
     method: Annotated[
         list[str] | None,
-        _varied("method", f"{', '.join(METHODS)}, or FILE.py:NAME. By default the first three."),
+        _varied("method", f"{', '.join(METHODS)}, or FILE.py:NAME. By default all four."),
     ] = None,
     epsilon: Annotated[list[float] | None, _varied("epsilon", "A size of perturbation.")] = None,
     step: Annotated[list[float] | None, _varied("step", "A size of step.")] = None,
@@ -41,7 +41,7 @@ def study(
     robot: Annotated[str | None, _shared("robot", "A shipped robot, or yours.")] = None,
     start: Annotated[str | None, _shared("start", "The gait to start from.")] = None,
     rehearse: Annotated[
-        int | None, _shared("rehearse", "Walks in twins, for pooled alone.")
+        int | None, _shared("rehearse", "Walks in twins, to design gaits first.")
     ] = None,
     objective: Annotated[
         str | None, _shared("objective", "What to seek. By default speed.")
@@ -54,6 +54,8 @@ def study(
     as_json: options.Json = False,
 ) -> None:
     """Compare methods or settings over many dry runs."""
+    given = {name: value for name, value in locals().items() if value is not None}
+
     from robotrl.runs.execution import new_folder
     from robotrl.runs.option import require_within
     from robotrl.tuning.study import command as studying
@@ -63,22 +65,7 @@ def study(
 
     require_within("--seeds", seeds, 1, _MOST_SEEDS)
     require_within("--seed", seed, 0, 2**32 - seeds)
-    design = Design(
-        method=method or (),
-        epsilon=epsilon or (),
-        step=step or (),
-        world=world or (),
-        robot=robot,
-        engine=engine,
-        runway=runway,
-        trials=trials,
-        start=start,
-        rehearse=rehearse,
-        objective=objective,
-        require=require or (),
-        param=param or (),
-        only=only or (),
-    )
+    design = Design(**{name: given[name] for name in vars(Design()) if name in given})
     with output.guarding_stdout(as_json):
         recipes = design.recipes()
         folder = out or new_folder(recipes[0].body, "study")

@@ -266,7 +266,7 @@ def test_where_less_is_better_the_worst_seed_has_the_most():
 
 
 def test_one_seed_draws_a_page_on_which_names_stay_text():
-    page = render_study(study_of(**{"<i>$x$": [0.1], "b": [0.2]}), 3)
+    page = render_study(study_of(**{"<i>$x$": [0.1], "b": [0.2]}))
     assert "<i>" not in page
     assert "&lt;i&gt;$x$" in page
     assert "One seed gives no interval" in page

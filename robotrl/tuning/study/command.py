@@ -15,7 +15,7 @@ from robotrl.files.outputs import Outputs
 from robotrl.files.sheet import csv_text
 from robotrl.tuning.command import begin
 from robotrl.tuning.study.design import Recipe
-from robotrl.tuning.study.dry_run import FRESH_WALKS, dry_run
+from robotrl.tuning.study.dry_run import dry_run
 from robotrl.tuning.study.folder import ResultFiles, claimed, count_results, earlier_command
 from robotrl.tuning.study.page import render_study
 from robotrl.tuning.study.results import (
@@ -79,7 +79,7 @@ def study(
         outputs = Outputs(folder, operator.warn)
         outputs.write(folder / RUNS, csv_text(run_rows(found)))
         outputs.write(folder / CURVES, csv_text(curve_rows(found)))
-        outputs.write(folder / PAGE, render_study(found, FRESH_WALKS))
+        outputs.write(folder / PAGE, render_study(found))
     return found
 
 

@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from robotrl.bench.objectives import Objective
 from robotrl.tuning.study import wording as study_wording
+from robotrl.tuning.study.dry_run import FRESH_WALKS
 from robotrl.tuning.study.results import Study, Variant
 from robotrl.ui.report.drawing import INK, house_style, named_rows, new_axes, svg
 from robotrl.ui.report.frame import fill
@@ -17,7 +18,7 @@ _COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 _MARKS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼", "*": "★"}
 
 
-def render_study(study: Study, fresh_walks: int) -> str:
+def render_study(study: Study) -> str:
     objective, figures = study.objective, {}
     with house_style():
         for number, variants in enumerate(study.worlds.values()):
@@ -30,7 +31,7 @@ def render_study(study: Study, fresh_walks: int) -> str:
         objective=objective,
         figures=figures,
         looks=looks,
-        fresh_walks=fresh_walks,
+        fresh_walks=FRESH_WALKS,
         wording=study_wording,
     )
 

@@ -66,9 +66,6 @@ class Variant:
     def mean(self, field: str) -> float:
         return fmean(getattr(each, field) for each in self.results)
 
-    def total(self, field: str) -> int:
-        return sum(getattr(each, field) for each in self.results)
-
     def count(self, verdict: str) -> int:
         return sum(each.verdict == verdict for each in self.results)
 

@@ -63,6 +63,6 @@ def _row(variant: Variant, objective: Objective) -> list[str]:
         number(mean) + (f" ± {number(interval[1] - mean)}" if interval else ""),
         f"{number(worst.tuned)} ({worst.seed})",
         f"{variant.count(objective.verdicts[0])} of {len(variant.results)}",
-        str(variant.total("falls")),
+        str(sum(each.falls for each in variant.results)),
         f"{variant.mean('walks'):.0f}",
     ]
