@@ -35,7 +35,7 @@ def walked_parts_m_s(run):
             result, _ = bench.attempt(walk)
             return result.long_walk_m_s if result.outcome == "walked" else np.nan
 
-        points = probes(space.point(run.header.start), space.point(run.gait))
+        points = probes(space.point(run.origin), space.point(run.gait))
         changed, unchanged = np.split(np.array([speed_m_s(point) for point in points]), 2)
     return changed - unchanged
 
