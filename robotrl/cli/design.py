@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from robotrl.cli import options, output
-from robotrl.cli.bench_flags import with_flags_of
+from robotrl.cli.options import with_flags_of
 from robotrl.errors import command
 from robotrl.tuning.options import TuneOptions
 

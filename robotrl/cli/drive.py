@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from robotrl.cli import options, output
-from robotrl.cli.bench_flags import BenchFlags, with_flags_like_run
+from robotrl.cli.options import BenchFlags, with_flags_like_run
 from robotrl.cli.tune import print_run, telling_how_to_resume
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from robotrl.cli import options, output
-from robotrl.cli.bench_flags import BenchFlags, with_bench_flags, with_flags_of
+from robotrl.cli.options import BenchFlags, with_bench_flags, with_flags_of
 from robotrl.errors import RobotrlError, command
 from robotrl.tuning.options import TuneOptions
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from robotrl.cli import options, output
-from robotrl.cli.bench_flags import BenchFlags, with_bench_flags
+from robotrl.cli.options import BenchFlags, with_bench_flags
 from robotrl.cli.tune import print_run
 from robotrl.errors import RobotrlError, command
 
