@@ -18,6 +18,7 @@ IS_FULL_SIZE = False
 NOT_RUN = {
     r"python3? -m venv |source \.venv/|git clone |cd robotrl$": "the tests are already installed",
     r"pip install |make (demo|install)$": "it downloads packages; .ci/newest tries the install",
+    r"python3 -m (pip|uv) ": "it downloads another Python",
     r"make (test|lint)$": "it would run these tests again",
 }
 # Nor is the upload from the Arduino IDE done. It needs a board, and tests/firmware/ emulates one.
