@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from robotrl.bench.check import verdict_due
 from robotrl.bench.journal.records import Comparison, RobustnessEstimate, Trial
 from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.storage import source_run
 from robotrl.bench.limits import check_limits
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.verdict import mean_metrics
@@ -72,6 +73,7 @@ _RULES: list[Callable[[Evidence], str | None]] = [
     _broke_a_limit,
     _ran_hot,
     _unproven_reflex,
+    lambda known: inherited_reason(known.run, known.gait),
 ]
 
 
@@ -175,3 +177,26 @@ def _rank(handed: Handover) -> tuple[bool, bool, bool, float]:
     is_proven = run.comparison.verdict == objective_of(run).verdicts[0]
     gain = abs(run.comparison.values[1] - run.comparison.values[0])
     return True, is_proven, not run.is_outdated, gain * is_proven
+
+
+def inherited_reason(run: Run, gait: NamedGait) -> str | None:
+    """What the run that a gait came from now holds against it, as a phrase like `reasons`."""
+    for source in run.sources_of(gait):
+        if earlier := source_run(run, source):
+            known = _evidence_of(earlier, gait)
+            if reasons := known.reasons if source.was_kept or known.has_fallen else None:
+                return f"came from {earlier.folder}, where it {', and '.join(reasons)}"
+    return None
+
+
+def _evidence_of(run: Run, gait: NamedGait) -> Evidence:
+    """The best that a run can say of a gait. With a reflex that it never had, of the plain gait."""
+    rounds = _rounds(run)
+    judged = [_judged(view, rounds) for view in rounds]
+    sides = [each.tuned for each in judged] + [each.start for each in judged]
+    same = [s for s in sides if s.gait.has_parameters and s.gait.parameters == gait.parameters]
+    if run.spec.trains_reflex:
+        reflex = gait.reflex if any(s.gait.reflex == gait.reflex for s in same) else None
+        same = [side for side in same if side.gait.reflex == reflex]
+    unchecked = Evidence(run, gait, _walks(run, gait), ())
+    return min(same, key=lambda side: len(side.reasons), default=unchecked)

@@ -38,10 +38,10 @@ def latest_status(run: Run) -> str:
     return gait_status(run) + f" It is not kept: it {reasons}." * bool(reasons)
 
 
-def handed_text(handed: Handover) -> str | None:
+def handed_text(handed: Handover, way_to_run: str | None = None) -> str | None:
     """The gait that is handed over, as a file that says what it is."""
-    status = handed.refusal or gait_status(handed.run)
-    return gait_text(handed.gait, handed.run.header.body.name, status) if handed.gait else None
+    robot, status = handed.run.header.body.name, handed.refusal or gait_status(handed.run)
+    return gait_text(handed.gait, robot, status, way_to_run) if handed.gait else None
 
 
 def write_results(run: Run, folder: Path, outputs: Outputs) -> None:

@@ -12,12 +12,13 @@ from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.gait.waveform import Waveform
 
-FormatVersion = Annotated[int, versions_up_to(2)]  # a file with no waveform is written as 1
+FormatVersion = Annotated[int, versions_up_to(2)]  # a file with no waveform or run is written as 1
 
 
 class GaitFile(Section):
     format_version: FormatVersion
     robot: Name
+    run: str | None = None  # the folder of the steering run that wrote it, from this file's folder
     parameters: dict[str, Number | None]
     waveform: Waveform | None = None
     reflex: Reflex | None = None
@@ -47,11 +48,9 @@ def read_gait(path: Path, family: GaitFamily) -> NamedGait:
     )
 
 
-def gait_text(gait: NamedGait, robot: str, comment: str) -> str:
+def gait_text(gait: NamedGait, robot: str, comment: str, run: str | None = None) -> str:
     waveform = gait.parameters.waveform
-    file = GaitFile(
-        format_version=2 if waveform else 1, robot=robot, parameters={**gait.parameters}
-    )
-    return schema.dump(
-        file.model_copy(update={"waveform": waveform, "reflex": gait.reflex}), comment
-    )
+    version = 2 if waveform or run else 1
+    file = GaitFile(format_version=version, robot=robot, parameters={**gait.parameters})
+    optional = {"run": run, "waveform": waveform, "reflex": gait.reflex}
+    return schema.dump(file.model_copy(update=optional), comment)

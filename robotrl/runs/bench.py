@@ -157,6 +157,7 @@ def header(
         parameters=space.parameters,
         start=space.as_played(start.parameters),
         reflex=start.reflex,
+        source=start.source,
         trials=trials,
         check_pairs=check_pairs,
     )

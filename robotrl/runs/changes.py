@@ -4,11 +4,12 @@ from pathlib import Path
 
 from robotrl.bench.journal.records import BenchConfig
 from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.storage import places
 from robotrl.body.description import Body
 from robotrl.errors import InputError, command
 from robotrl.files.schema import flat
 from robotrl.hal.marker import served_twin
-from robotrl.runs.robots import ResolvedRobot, places
+from robotrl.runs.robots import ResolvedRobot
 from robotrl.twin.engines import default_engine
 
 _MOST_EDITS = 8

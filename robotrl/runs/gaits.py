@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from robotrl.bench.handover import Handover, handover, latest_evidence
+from robotrl.bench.handover import Handover, handover, inherited_reason, latest_evidence
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import GaitSetSpec, MeasuringSpec
@@ -12,10 +12,11 @@ from robotrl.bench.outputs import GAIT, LATEST, is_edited, kept_notice, latest_s
 from robotrl.bench.set_survey import standing
 from robotrl.bench.trial import Bench
 from robotrl.errors import InputError, command, suggest
+from robotrl.files import schema
 from robotrl.gait import skill_file
 from robotrl.gait.family import GaitFamily, Unwalkable
-from robotrl.gait.file import read_gait
-from robotrl.gait.named import NamedGait
+from robotrl.gait.file import GaitFile, read_gait
+from robotrl.gait.named import NamedGait, Source
 from robotrl.gait.space import SearchSpace
 from robotrl.gait.table import read_table
 from robotrl.runs.direction import require_measurable
@@ -43,16 +44,8 @@ class GaitSource:
             return None
         run = storage.Reader(self.folder).run
         if isinstance(run.spec, GaitSetSpec):
-            _require_sound_set(run, run.spec, self.folder)
+            _require_sound_set(run, self.folder)
         return run
-
-    @property
-    def home(self) -> Path | None:
-        """The folder of the run that it names, or that it lies in."""
-        if self.run:
-            return self.folder
-        is_beside_run = self.is_gait_file and (self.path.parent / storage.NAME).is_file()
-        return self.path.parent if is_beside_run else None
 
     @property
     def is_gait_file(self) -> bool:
@@ -108,28 +101,40 @@ class GaitSource:
         gait = read_gait(self.path, family)
         run = self._run_that_wrote(LATEST)
         if run and latest_evidence(run).reasons:
-            return replace(gait, notes=(f"{name}: {latest_status(run)}",))
+            gait = replace(gait, notes=(f"{name}: {latest_status(run)}",))
+        if way := schema.load(self.path, GaitFile).run:
+            return _steered_gait(gait, self.path.parent / way)
+        if (self.path.parent / storage.NAME).is_file():
+            return replace(gait, source=_source(self.path.parent, was_kept=False))
         return gait
 
 
-def _require_sound_set(run: Run, spec: GaitSetSpec, folder: Path) -> None:
+def _source(folder: Path, was_kept: bool = True) -> Source:
+    return Source(str(folder.resolve()), was_kept)
+
+
+def _steered_gait(gait: NamedGait, folder: Path) -> NamedGait:
+    """The gait of a steering run's own file. Refuses it if an earlier run has since done so."""
+    if not (folder / storage.NAME).is_file():
+        return gait
+    if reason := inherited_reason(storage.Reader(folder).run, gait):
+        raise InputError(f"{gait.name}: its gait {reason}. Give another gait.")
+    return replace(gait, source=_source(folder))
+
+
+def _require_sound_set(run: Run, folder: Path) -> None:
     way_on = "Make the set from a steadier gait."
     if not any(standing(run)):
         raise InputError(f"{folder}: after its falls, no gait of the set is left. {way_on}")
-    origin = folder / spec.grown_from if spec.grown_from else None
-    if origin and (origin / storage.NAME).is_file():
-        walks = storage.Reader(origin).run.present_trials
-        if any(walk.fell and walk.gait == run.header.start for walk in walks):
-            raise InputError(
-                f"{folder}: its set grew from a gait that fell in {origin.resolve()}. {way_on}"
-            )
+    if reason := inherited_reason(run, run.start):
+        raise InputError(f"{folder}: its set grew from a gait that {reason}. {way_on}")
 
 
 def _handed_gait(name: str, handed: Handover, folder: Path, family: GaitFamily) -> NamedGait:
     run, made_for = handed.run.whole, handed.run.header.body.name
     if (gait := handed.gait) is None:
         way_on = "Give another gait."
-        if run.spec.is_resumable and not run.dead_end:
+        if run.spec.is_resumable and not (run.dead_end or inherited_reason(run, run.start)):
             way_on = "Give another gait, or search for longer with `robotrl resume --trials`."
         raise InputError(f"{name}: {handed.refusal} {way_on}")
     if any(family.domain.fault_in(*entry) for entry in gait.parameters.items()):
@@ -139,7 +144,8 @@ def _handed_gait(name: str, handed: Handover, folder: Path, family: GaitFamily) 
     if fault := family.paths.fault_in(gait.parameters.waveform):
         raise InputError(f"{name}: its gait is for {made_for}: {fault}. Check --robot.")
     note = f"{name}: {handed.refusal}" if handed.refusal else kept_notice(run, folder)
-    return replace(gait, name=name, made_for=made_for, notes=(note,) if note else ())
+    notes = (note,) if note else ()
+    return replace(gait, name=name, made_for=made_for, notes=notes, source=_source(folder))
 
 
 def _require_one_gait(name: str, spec: MeasuringSpec) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from robotrl.bench.check import is_finished, wanted_pairs
+from robotrl.bench.handover import inherited_reason
 from robotrl.bench.journal import storage
 from robotrl.bench.journal.records import BatteryChange, Budget, Notice, Reconfiguration
 from robotrl.bench.journal.run import Run
@@ -68,6 +69,7 @@ def resume(
         elif is_finished(run):
             save(journal, operator)
             return best_checked(run)
+        _require_sound_sources(run, folder)
         own_objective, own_method = _own_code(run, folder, objective=objective, method=method)
         config = changed_config(run, folder, port, runway_m)
         own = named_robot(robot) if robot else robot_of_run(run, folder, bool(config.port))
@@ -109,6 +111,18 @@ def resume(
             write_results(run, folder, Outputs(folder, operator.warn))
             plan = resolve_name(spec.resumed_plan)(bench, run, own_method)
             return execute(bench, journal, plan)
+
+
+def _require_sound_sources(run: Run, folder: Path) -> None:
+    """Refuses a run that is bound to a gait which the run that it came from has since refused."""
+    source = run.header.source
+    is_on_trial = run.spec.tunes_gait and source and not source.was_kept  # as its user wished
+    for gait in run.compared_gaits[0], run.start:
+        reason = inherited_reason(run, gait)
+        if reason and not (is_on_trial and gait.name == "start"):
+            raise InputError(
+                f"{folder}: its {gait.name} gait {reason}. Begin a new run from another gait."
+            )
 
 
 def _require_walkable(gaits: Sequence[NamedGait], setup: BenchSetup, folder: Path) -> None:

@@ -1,13 +1,10 @@
 """The robot that a run or a gait file was made for, found even after folders have moved."""
 
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from robotrl.bench.journal import storage
-from robotrl.bench.journal.records import BenchConfig
 from robotrl.bench.journal.run import Run
 from robotrl.body.description import Body, find_robot_file, load_body
 from robotrl.errors import InputError
@@ -64,7 +61,7 @@ def robot_of_run(run: Run, folder: Path, needs_wiring: bool) -> ResolvedRobot:
     """A run's robot, as its file is now. The journal's copy does only if no servo depends on it."""
     if (file := run.config.robot_file) is None:
         return ResolvedRobot(run.header.body, run=run)
-    found = {str(p): load_body(p) for p in places(file, run.config, folder) if p.is_file()}
+    found = {str(p): load_body(p) for p in storage.places(file, run.config, folder) if p.is_file()}
     if not found:
         lost = f"{folder}: its robot file is no longer at {file}"
         if needs_wiring:
@@ -82,12 +79,3 @@ def robot_of_run(run: Run, folder: Path, needs_wiring: bool) -> ResolvedRobot:
             "right one with --robot."
         )
     return ResolvedRobot(body, file, run)
-
-
-def places(file: str, then: BenchConfig, folder: Path) -> list[Path]:
-    """Where a file would be if it had moved along with the run, and where it was."""
-    with suppress(ValueError):  # on Windows, no path leads from one drive to another
-        if then.run_folder:
-            moved = folder.resolve() / os.path.relpath(file, then.run_folder)
-            return [moved.resolve(), Path(file)]
-    return [Path(file)]

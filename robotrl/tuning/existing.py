@@ -36,4 +36,5 @@ def stored_existing(gaits: list[NamedGait], bench: Bench) -> ExistingGait | None
         table_rad=gait.table.angles_rad.tolist() if gait.table else None,
         period_s=gait.table.period_s if gait.table else None,
         skill=gait.skill,
+        source=gait.source,
     )

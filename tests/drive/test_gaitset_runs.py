@@ -139,7 +139,7 @@ def test_a_set_is_refused_once_the_gait_that_it_grew_from_is_known_to_fall(
     assert load_gaits(setup, tmp_path / "set.yaml", Operator()).anchors
     correct(tuned, 11, "fell", Operator())
     for name in ("set.yaml", "g"):
-        with pytest.raises(InputError, match="grew from a gait that fell"):
+        with pytest.raises(InputError, match=r"grew from a gait that came from .* fell in 1"):
             load_gaits(setup, tmp_path / name, Operator())
 
 

@@ -12,6 +12,7 @@ from robotrl.bench.journal.specs import Limit, Part, Spec
 from robotrl.bench.measure.turning import long_walk_speed_m_s
 from robotrl.body.description import Body, Playback
 from robotrl.gait.gait import Gait
+from robotrl.gait.named import Source
 from robotrl.gait.parameters import Parameter
 from robotrl.gait.reflex import Reflex
 
@@ -76,6 +77,7 @@ class Header(Stamped):
     parameters: tuple[Parameter, ...]
     start: Gait
     reflex: Reflex | None = None  # the starting gait's
+    source: Source | None = None  # of the starting gait
     trials: int
     check_pairs: int
     may_stop: bool | None = None

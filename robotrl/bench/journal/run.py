@@ -4,6 +4,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -30,7 +31,7 @@ from robotrl.bench.journal.specs import ScriptSpec, is_own
 from robotrl.body.description import Body
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.gait import Gait
-from robotrl.gait.named import NamedGait
+from robotrl.gait.named import NamedGait, Source
 from robotrl.gait.reflex import Reflex
 from robotrl.gait.space import SearchSpace
 
@@ -50,8 +51,9 @@ class _EarlierCheck:
 class Run:
     """The state of a run, which changes only by applying its records in order."""
 
-    def __init__(self, header: Header) -> None:
-        self.header = header
+    def __init__(self, header: Header, folder: Path | None = None) -> None:
+        self.header, self.folder = header, folder
+        self.source_runs: dict[Source, Run | None] = {}  # those that have been looked for
         self.spec, self.config = header.spec, header.config
         self.budget = Budget(
             trials=header.trials, check_pairs=header.check_pairs, may_stop=header.may_stop
@@ -137,6 +139,14 @@ class Run:
     @property
     def start(self) -> NamedGait:
         return NamedGait("start", self.header.start, reflex=self.header.reflex)
+
+    def sources_of(self, gait: NamedGait) -> list[Source]:
+        """Where the gait came from, if it is the start or the existing gait."""
+        given = [(self.header.start, self.header.source)]
+        if against := self.spec.against:
+            given.append((against.parameters or Gait(), against.source))
+        own = gait.parameters if gait.has_parameters else None
+        return [source for parameters, source in given if source and parameters == own]
 
     @property
     def reflex(self) -> Reflex | None:

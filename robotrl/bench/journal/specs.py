@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.gait import Gait
-from robotrl.gait.named import NamedGait
+from robotrl.gait.named import NamedGait, Source
 from robotrl.gait.reflex import Reflex
 from robotrl.learn.prior import Prior, Twins
 
@@ -51,6 +51,7 @@ class ExistingGait(MeasuredGait):
     table_rad: list[list[float]] | None = None  # the evenly spaced poses of a joint table
     period_s: float | None = None  # of that table
     skill: str | None = None
+    source: Source | None = None
 
     def named(self, start: Gait) -> NamedGait:
         """As a bench walks it. The start stands in for the parameters of a table or a skill."""
@@ -181,7 +182,6 @@ class GaitSetSpec(RunKind):
     command: Literal["gaitset"] = "gaitset"
     columns: tuple[tuple[DesignedGait, ...], ...]
     out: str  # the set's file, written when the run ends
-    grown_from: str | None = None  # the folder of its gait's run, from this run's folder
 
 
 class MeasuringSpec(RunKind):

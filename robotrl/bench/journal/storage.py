@@ -13,10 +13,18 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from robotrl.bench.journal import migration
-from robotrl.bench.journal.records import FORMAT_VERSION, Event, Header, Record, Upgrade
+from robotrl.bench.journal.records import (
+    FORMAT_VERSION,
+    BenchConfig,
+    Event,
+    Header,
+    Record,
+    Upgrade,
+)
 from robotrl.bench.journal.run import Run
 from robotrl.errors import InputError, RunMoved, command
 from robotrl.files.text import replace
+from robotrl.gait.named import Source
 from robotrl.hal.signals import uninterrupted
 
 NAME = "journal.jsonl"
@@ -53,7 +61,7 @@ class Reader:
         header = next(records, None)
         if not isinstance(header, Header):
             raise self._damaged("it does not begin with the run's settings", line=1)
-        self.run, self._command = Run(header), header.spec.command
+        self.run, self._command = Run(header, folder), header.spec.command
         self._apply(records)
 
     def catch_up(self) -> None:
@@ -234,6 +242,28 @@ def run_folder(path: Path) -> Path:
             f"again. That is in {path / STUDY}."
         )
     return path.parent if path.name == NAME else path
+
+
+def places(file: str, then: BenchConfig, folder: Path) -> list[Path]:
+    """Where a file would be if it had moved along with the run, and where it was."""
+    with suppress(ValueError):  # on Windows, no path leads from one drive to another
+        if then.run_folder:
+            moved = folder.resolve() / os.path.relpath(file, then.run_folder)
+            return [moved.resolve(), Path(file)]
+    return [Path(file)]
+
+
+def source_run(run: Run, source: Source) -> Run | None:
+    """The run that a gait came from, unless it has gone or cannot be read."""
+    if source not in run.source_runs:
+        run.source_runs[source] = None
+        for folder in places(source.folder, run.header.config, run.folder or Path()):
+            with suppress(InputError):
+                found = Reader(folder).run
+                if found.header.unix_time_s < run.header.unix_time_s:  # or another took its place
+                    run.source_runs[source] = found
+                    break
+    return run.source_runs[source]
 
 
 def _writing(folder: Path) -> AbstractContextManager[None]:

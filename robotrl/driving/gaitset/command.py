@@ -11,7 +11,7 @@ from robotrl.bench.trial import Bench
 from robotrl.driving.gaitset.judge import ScoredAnchor
 from robotrl.driving.gaitset.twins import design, forward_gait
 from robotrl.errors import InputError
-from robotrl.files.text import require_new, way_to
+from robotrl.files.text import require_new
 from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.runs.bench import BenchSetup, header, open_bench
 from robotrl.runs.execution import execute, new_journal
@@ -56,8 +56,6 @@ def gaitset(
     with open_bench(setup, operator) as bench:
         operator.say("Designing the gaits in the twin: about a minute.")
         spec = spec_of(design(setup, bench.family, start, twins, tries), out)
-        if source.home:
-            spec = spec.model_copy(update={"grown_from": way_to(source.home, folder)})
         if not all(is_followed(each, setup.config) for column in spec.columns for each in column):
             operator.warn(_UNFOLLOWED.format(setup.config.measure))
         first = header(bench, spec, start, walks).model_copy(update={"reflex": None})

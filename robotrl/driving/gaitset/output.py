@@ -4,8 +4,10 @@ from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
+from robotrl.bench.handover import inherited_reason
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import GaitSetSpec
+from robotrl.bench.journal.storage import places
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import is_surveyed, measured_set
 from robotrl.errors import DeadEnd, InputError, command
@@ -14,13 +16,15 @@ from robotrl.files.outputs import Outputs
 from robotrl.files.text import way_to
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.set_file import GaitSetFile, gait_set_text
-from robotrl.runs.robots import places
 
 
 def write_set(run: Run, folder: Path, operator: Operator) -> None:
     """Writes it where it was asked for or, if another file is there, in the run's folder."""
     assert isinstance(run.spec, GaitSetSpec)
     if not is_surveyed(run):
+        return
+    if reason := inherited_reason(run, run.start):
+        operator.warn(f"The gait set cannot be driven: it grew from a gait that {reason}.")
         return
     try:
         gait_set = measured_set(run)

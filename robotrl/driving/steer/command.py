@@ -49,7 +49,9 @@ def steer(
         out.resolve().parent == folder.resolve()
     ):
         raise InputError(f"--out {out}: the run's folder, {folder}, needs that place. Change one.")
-    start, notice = parametric_gait(GaitSource(gait), setup.family)
+    source = GaitSource(gait)
+    source.require_never_fell()
+    start, notice = parametric_gait(source, setup.family)
     if start.parameters.spins:
         raise InputError(f"{gait}: turns on the spot, so it has no course to keep. Give another.")
     with twin_bench(setup) as twin:

@@ -6,13 +6,14 @@ from pathlib import Path
 from robotrl.bench.handover import handover
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import SteerSpec
+from robotrl.bench.journal.storage import places
 from robotrl.bench.operator import Operator
 from robotrl.bench.outputs import GAIT, handed_text
 from robotrl.errors import InputError
 from robotrl.files import schema
 from robotrl.files.outputs import Outputs
+from robotrl.files.text import way_to
 from robotrl.gait.file import GaitFile
-from robotrl.runs.robots import places
 
 
 def write_steered(run: Run, folder: Path, operator: Operator) -> None:
@@ -29,7 +30,7 @@ def write_steered(run: Run, folder: Path, operator: Operator) -> None:
     out = own[0] if own else [None, *homes][-1]
     is_free = out and (own or not out.exists())
     if out and is_free:
-        outputs.write(out, handed_text(handed))
+        outputs.write(out, handed_text(handed, way_to(folder, out.parent)))
     if handed.gait is None:
         return
     what = f"The gait {'with its' if handed.is_tuned else 'without a'} reflex"
