@@ -18,8 +18,8 @@ def longest_walk_s(heats: Array) -> float:
 class HeatBudget:
     """The warmth of each servo, which falls by this computer's clock while the robot rests."""
 
-    def __init__(self) -> None:
-        self._warmth: Array = np.full(1, RESTED)
+    def __init__(self, warmth: float = 0.0) -> None:
+        self._warmth: Array = np.full(1, max(warmth, RESTED))
         self._since_s = time.monotonic()
 
     def rest_before_s(self, heats: Array, walk_s: float) -> float:
@@ -32,6 +32,10 @@ class HeatBudget:
         warmth = warmed(self._warmth, 0.0, began_s - self._since_s)
         self._warmth = warmed(warmth, heats, duration_s)
         self._since_s = min(began_s + duration_s, time.monotonic())  # a twin's clock runs fast
+
+    def warmest(self, heats: Array | float = 0.0, walk_s: float = 0.0) -> float:
+        """The warmest servo's warmth now or, given a walk, at its end."""
+        return float(warmed(self._present(), heats, walk_s).max())
 
     def _present(self) -> Array:
         return warmed(self._warmth, 0.0, time.monotonic() - self._since_s)

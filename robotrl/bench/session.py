@@ -10,6 +10,7 @@ import numpy as np
 from robotrl.bench.control.steering import SteeringController
 from robotrl.bench.corrections import ask_correction, typed_correction
 from robotrl.bench.heat_budget import HeatBudget, longest_walk_s
+from robotrl.bench.heat_memory import HeatMemory
 from robotrl.bench.journal.records import BatteryChange, Event, Notice, Trial
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.measure.turning import fewest_cycles
@@ -60,7 +61,8 @@ class Session:
         self._operator, self._robot = bench.operator, bench.guard.robot
         self._request = _GO if bench.asks_to_go else None
         self._voids = 0
-        self._rest_owed, self._budget = False, HeatBudget()
+        self._memory = HeatMemory(bench.guard)
+        self._rest_owed, self._budget = False, HeatBudget(self._memory.recall())
         self._tables: dict[int, Cycle | None] = {}  # by side: a record holds only parameters
 
     def execute(self, plan: Plan) -> None:
@@ -133,10 +135,13 @@ class Session:
         self._robot.begin_trial(len(run.trials) + 1, run.battery_walks)
         self._tables[task.side] = task.gait.table
         controller = bench.controller(task.gait, task.explore)
+        # Beforehand, so that a walk that is cut off by Ctrl-C or a kill still counts.
+        self._memory.keep(self._budget.warmest(bench.heats(walk), self._duration_s(walk)))
         began_s = time.monotonic()
         trial, trouble = bench.attempt(walk, controller)
         heats = np.maximum(bench.heats(walk), trial.servo_heat or 0.0)
         self._budget.add(heats, trial.robot_time_s, began_s)
+        self._memory.keep(self._budget.warmest())
         if self._voltage_jumped(trial):
             self._swap()
         self._record(task, trial, controller)
@@ -204,14 +209,16 @@ class Session:
 
     def _rest(self, walk: Walk) -> None:
         owed, self._rest_owed = self._rest_owed, False
-        if not owed or self._bench.config.port is None:
+        if self._bench.config.port is None:
             return
         # An operator who carries the robot back gives it longer rests than these anyway.
         tireless = self._bench.homing is not None and not self._robot.simulated
         is_long = tireless and self._run.battery_walks % WALKS_PER_LONG_REST == 0
-        usual_s, began_s = LONG_REST_S if is_long else REST_S, time.monotonic()
-        walk_s = walk.steady_cycles * walk.cycle.period_s + self._robot.ramps_s
-        rest_s = max(usual_s, self._budget.rest_before_s(self._bench.heats(walk), walk_s))
+        usual_s, began_s = owed * (LONG_REST_S if is_long else REST_S), time.monotonic()
+        cooling_s = self._budget.rest_before_s(self._bench.heats(walk), self._duration_s(walk))
+        rest_s = max(usual_s, cooling_s)
+        if not rest_s:
+            return
         if rest_s > usual_s:
             self._operator.say(f"The servos rest for {duration(rest_s)}, to cool.")
         try:
@@ -219,6 +226,9 @@ class Session:
             self._budget.add(0.0, rest_s, began_s)
         except LinkLost as trouble:
             self._recover(trouble, has_moved=False)
+
+    def _duration_s(self, walk: Walk) -> float:
+        return walk.steady_cycles * walk.cycle.period_s + self._robot.ramps_s
 
     def _correct(self, order: Order) -> None:
         """Corrects a trial: the latest for `fell` and `redo`, and for `correct` any."""

@@ -42,6 +42,7 @@ class Drive:
         gait_set: GaitSet,
         say: Callable[[str], None],
         get_up: Callable[[Guard], None] | None = None,
+        heat: HeatWatch | None = None,
     ) -> None:
         self.guard, self.gait_set, self._say, self._get_up = guard, gait_set, say, get_up
         self.telemetry = Telemetry(0.0)
@@ -50,7 +51,7 @@ class Drive:
         self.held: Held | None = None
         self.falls = 0
         self.driven_s = 0.0  # on its feet, and able to obey
-        self.wall, self.heat, self._hold = WallWatch(), HeatWatch(), HeadingHold()
+        self.wall, self.heat, self._hold = WallWatch(), heat or HeatWatch(), HeadingHold()
         self._neutral = gait_set.cycle(*STILL)
         self._walk: Walk | None = None
         self._reports: Generator[Progress, None, None] | None = None
@@ -82,6 +83,7 @@ class Drive:
             if self.held is Held.RESTING:
                 self._rest()
             elif not self._is_standing:
+                self.heat.begin()
                 self.telemetry = self.guard.stand(self._neutral.centre_rad)
                 self._is_standing = True
             else:

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -63,13 +64,24 @@ class WallWatch:
 
 
 class HeatWatch:
-    """Follows the hottest servo: by its thermometer, or else by the load that it has borne."""
+    """Follows the hottest servo: by its thermometer, or else by the load that it has borne.
 
-    def __init__(self) -> None:
+    `recall` gives the warmth that earlier work has left.
+    """
+
+    def __init__(self, recall: Callable[[], float] = lambda: 0.0) -> None:
+        self._recall, self.has_begun = recall, False
         self._heats: Array = np.zeros(1)
         self.heat = 0.0  # 1 is where the load that a servo can sustain would leave it
         self.temperature_c: float | None = None
         self._must_rest = False  # although stopping has cooled it a little
+
+    def begin(self) -> None:
+        """Takes up the count when the robot is first powered, since it cools until then."""
+        if not self.has_begun:
+            self.heat = self._recall()
+            self._heats, self.has_begun = np.full(1, self.heat), True
+            self._must_rest = self._strain >= 1
 
     def observe(self, telemetry: Telemetry, expected_heat: float, step_s: float) -> None:
         loads = telemetry.servo_loads
