@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from robotrl.bench.heat_memory import HeatMemory
 from robotrl.bench.journal.run import Run
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import measured_set
 from robotrl.driving.control.driver import Drive, Held, Quit
+from robotrl.driving.control.governors import HeatWatch
 from robotrl.driving.control.script import Script
 from robotrl.driving.control.stepwise import MOST_MOVING_ROWS, StepwiseDrive
 from robotrl.driving.gaits import names_set, run_of_set
@@ -226,7 +228,9 @@ def open_drive(
             precautions.require_battery_limit(guard)
         get_up = getting_up(setup.config, guard, lambda _: watch())
         kind = Drive if robot.can_steer else StepwiseDrive
-        drive = kind(guard, gait_set, operator.warn, get_up)
+        memory = HeatMemory(guard)
+        heat = HeatWatch(memory.recall)
+        drive = kind(guard, gait_set, operator.warn, get_up, heat)
         try:
             guard.admit(gait_set)
             if isinstance(drive, StepwiseDrive):
@@ -244,7 +248,7 @@ def open_drive(
             operator.warn(notice)
         where = place(setup.config, robot.simulated)
         drive_state = DriveState(drive, Odometry(locate if twin else None), where, notices)
-        with drive_state.powered():
+        with memory.following(lambda: heat.heat if heat.has_begun else None), drive_state.powered():
             yield drive_state
 
 
@@ -252,7 +256,7 @@ def _as_hot_as_foreseen(gait_set: GaitSet, setup: BenchSetup) -> GaitSet:
     """The set with cautious heats, for a robot on a port, which may not sense its own."""
     if not setup.config.port:
         return gait_set
-    return gait_set.no_cooler_than(lambda cycle: float(setup.forecast.most_heats(cycle).max()))
+    return gait_set.no_cooler_than(setup.forecast.high_heat)
 
 
 def _doubt_speeds(setup: BenchSetup, made_for: str, run: Run | None, operator: Operator) -> None:

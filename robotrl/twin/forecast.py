@@ -80,6 +80,18 @@ class Forecast:
             most = np.maximum(most, _MOST_TRIED_HEAT * softer)
         return np.maximum(most, stiffer)
 
+    def high_heat(self, cycle: Cycle) -> float:
+        """The heat that the hottest servo stays under, in nine of ten twins that walk the cycle.
+
+        If the quick estimate is over 1 the judges give it, as they do when a gait is kept.
+        """
+        quick = float(self.most_heats(cycle).max())
+        if self.shortfall or quick <= 1:
+            return quick
+        judged = self._population.walk_in_each(self._judges, cycle, _JUDGED_S)
+        heats = [walk.heats.max() for walk in judged if not walk.fell]
+        return _nine_of_ten(np.array(heats)) if len(heats) >= _LIKEST else quick
+
     def strain(self, cycle: Cycle) -> float:
         """The quick estimate of heat, as a share of what a search may go up to."""
         rough = self._family.demand.effort(cycle).heat.max()
@@ -146,6 +158,9 @@ def judges_of(body: Body) -> list[TwinSpec]:
 
 def kept_strain(heats: Array) -> float:
     """A gait's heats in many twins, as a share of what a kept gait may have."""
-    # The mean of several quantiles, so that one twin more or less hardly moves it.
-    usual, high = np.median(heats), np.quantile(heats, np.linspace(0.85, 0.95, 7)).mean()
-    return float(max(usual / _MOST_USUAL_HEAT, high / _MOST_HIGH_HEAT))
+    return float(max(np.median(heats) / _MOST_USUAL_HEAT, _nine_of_ten(heats) / _MOST_HIGH_HEAT))
+
+
+def _nine_of_ten(heats: Array) -> float:
+    """The mean of several quantiles, so that one twin more or less hardly moves it."""
+    return float(np.quantile(heats, np.linspace(0.85, 0.95, 7)).mean())

@@ -213,8 +213,10 @@ def test_an_imu_mounting_that_was_found_on_a_twin_is_no_calibration(tmp_path):
         calibrate(content, joints)
         content["imu_mounting"] = {"forward": "+y", "up": "+z", "practised": True}
 
-    export("start", "header", tmp_path / "gait.h", robot_file(tmp_path / "robot.yaml", practise))
+    robot = robot_file(tmp_path / "robot.yaml", practise)
+    notes = export("start", "header", tmp_path / "gait.h", robot).notes
     assert "GAIT_CALIBRATED 0 " in (tmp_path / "gait.h").read_text()
+    assert any("was calibrated on a twin" in note for note in notes)
 
 
 def test_tracks_that_differ_by_a_shift_and_a_scale_share_a_shape_and_unpack_true():

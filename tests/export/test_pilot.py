@@ -76,7 +76,7 @@ def assert_drives_as_robotrl(folder, family, commands, feel=swaying):
     robot = Puppet(family.body)
     gait_set = read_gait_set(folder.parent / "gait.yaml", family)
     forecast = Forecast(family)
-    gait_set = gait_set.no_cooler_than(lambda cycle: forecast.most_heats(cycle).max())
+    gait_set = gait_set.no_cooler_than(forecast.high_heat)
     drive = Drive(Guard(robot, family.body), gait_set, print)
     drive.guard.admit(gait_set)
     drive.step(None)

@@ -15,7 +15,7 @@ from robotrl.body.motor import THERMAL_S, bearable_s
 from robotrl.driving.export import FORMATS, header
 from robotrl.driving.export.bus_settings import bus_settings
 from robotrl.driving.export.result import Exporter, ExportResult
-from robotrl.driving.export.standalone import HeatOf, Steered
+from robotrl.driving.export.standalone import Steered
 from robotrl.driving.gaits import names_set, run_of_set
 from robotrl.errors import InputError
 from robotrl.files import schema
@@ -65,7 +65,7 @@ def _export_gait(
             f"{source.name}: a built-in skill stays in the robot's firmware. Export a gait file, a "
             "joint table or a run."
         )
-    cycle, heat_of, steered = walked.cycle(family), _cautious_heat(family), None
+    cycle, heat_of, steered = walked.cycle(family), Forecast(family).high_heat, None
     what = f"One cycle of {cycle.period_s:g} s, for {body.name}."
     is_sketch = format_name in _IN_C and has_sketch(body)
     if walked.reflex and is_sketch:
@@ -105,7 +105,8 @@ def _export_set(
             f"{source.name}: {body.name} cannot walk all of it: {error}. Make the set again with "
             "`robotrl gaitset`."
         ) from error
-    heat_of, fastest = _cautious_heat(family), gait_set.cycle(gait_set.forward_limits_m_s[1], 0)
+    heat_of = Forecast(family).high_heat
+    fastest = gait_set.cycle(gait_set.forward_limits_m_s[1], 0)
     result = _IN_C[format_name](body, fastest, out, gait_set, heat_of)
     hottest = max(anchor.servo_heat or 0 for anchor in gait_set.no_cooler_than(heat_of).anchors)
     heat = _endurance("its hottest gait", hottest, is_sketch=True)
@@ -114,11 +115,6 @@ def _export_set(
     if measured_by and measured_by.run and measured_by.run.header.simulated:
         what += " It has walked only in the twin."
     return replace(result, notes=(what, *heat, *result.notes))
-
-
-def _cautious_heat(family: GaitFamily) -> HeatOf:
-    forecast = Forecast(family)
-    return lambda cycle: float(forecast.most_heats(cycle).max())
 
 
 def _endurance(what: str, heat: float, is_sketch: bool) -> Iterator[str]:

@@ -89,8 +89,8 @@ def _export(
         f"{cycles} cycles and the ramps: leave {clear_m:.1f} m "
         f"clear {where}, since nothing watches for an edge or a wall."
         if _is_calibrated(body)
-        else f"{body.name} is not calibrated, so this sketch compiles but never powers a servo. "
-        "Run `robotrl calibrate`, then export again with that --robot file.",
+        else f"{body.name} {_calibration_fault(body)}, so this sketch compiles but never powers a "
+        "servo. Run `robotrl calibrate` on the robot, then export again with that --robot file.",
         *_abilities(body, steering),
     ]
     if error_deg > _UNNOTICED_DEG:
@@ -127,6 +127,13 @@ def _is_calibrated(body: Body) -> bool:
     """A mounting that was found on a twin would steer the robot wrongly, and miss its falls."""
     is_practised = body.imu_mounting and body.imu_mounting.practised
     return not (body.uncalibrated or body.first_stand or is_practised)
+
+
+def _calibration_fault(body: Body) -> str:
+    is_practised = body.first_stand == "practised" or any(
+        part and part.practised for part in (body.imu_mounting, *(j.wiring for j in body.wired))
+    )
+    return "was calibrated on a twin, for practice" if is_practised else "is not calibrated"
 
 
 def _frames(cycle: Cycle) -> int:
