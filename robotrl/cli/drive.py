@@ -18,10 +18,7 @@ def gaitset(
     ],
     out: Annotated[Path, Option(metavar="SET", help="A new gait set file.")],
     trials: Annotated[int, Option(metavar="N", help="Walks that measure the set.")] = 20,
-    folder: Annotated[
-        Path | None,
-        Option("--run", metavar="RUN", help="A new folder. By default, one under runs/."),
-    ] = None,
+    folder: options.NewRun = None,
     as_json: options.Json = False,
 ) -> None:
     """Grow a gait into a set to drive: slower, backwards, turning."""

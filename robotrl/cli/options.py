@@ -51,10 +51,8 @@ Robot = Annotated[str, flag("robot", help="A shipped robot, or yours.", heading=
 GaitsRobot = Annotated[str | None, flag("robot")]
 World = Annotated[str | None, flag("world")]
 Engine = Annotated[str | None, flag("engine")]
-Port = Annotated[str | None, flag("port")]
 Runway = Annotated[float | None, flag("runway_m")]
 Seed = Annotated[int, flag("seed")]
-Yes = Annotated[bool, flag("yes")]
 Gui = Annotated[bool, flag("gui")]
 Label = Annotated[str | None, flag("label")]
 Objective = Annotated[str, flag("objective")]
@@ -65,9 +63,12 @@ OwnObjective = Annotated[
     str | None, Option(metavar="FILE.py:NAME", help="The run's objective, if it is your own.")
 ]
 
+NewRun = Annotated[
+    Path | None, Option("--run", metavar="RUN", help="A new folder. By default, one under runs/.")
+]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
-GAIT_HELP = "A gait file, a joint table, a Petoi skill, a run's folder, `start` or `skill:NAME`."
-Gait = Annotated[str, Argument(metavar="GAIT", help=GAIT_HELP)]
+_GAIT_HELP = "A gait file, a joint table, a Petoi skill, a run's folder, `start` or `skill:NAME`."
+Gait = Annotated[str, Argument(metavar="GAIT", help=_GAIT_HELP)]
 
 
 BenchFlags = dict[str, Any]  # the keywords of `describe_bench`
@@ -78,21 +79,16 @@ _LEFT_TO_RUN: dict[str, dict[str, Any]] = {
 }
 
 
-def with_bench_flags(command: _Command) -> _Command:
-    """Adds the bench's flags to a command, which gets their values as its first argument."""
-    return _adding([parameter(name) for name in options_of(BenchOptions)], command)
+def with_flags_of(declaring: type[Any], *names: str) -> Callable[[_Command], _Command]:
+    """Adds declared options, or those named, to a command. It gets them as its first argument."""
+    flags = [parameter(name) for name in names or options_of(declaring)]
+    return partial(_adding, flags, first=declaring is not BenchOptions)  # in `--help`
 
 
 def with_flags_like_run(*, without: Collection[str]) -> Callable[[_Command], _Command]:
-    """The same for a command that takes fewer, and hands them to `bench_like_run`."""
+    """The same for a command that hands the bench's flags to `bench_like_run`."""
     names = [name for name in options_of(BenchOptions) if name not in without]
     return partial(_adding, [parameter(name, **_LEFT_TO_RUN.get(name, {})) for name in names])
-
-
-def with_flags_of(declaring: type[Any], *names: str) -> Callable[[_Command], _Command]:
-    """The same for other options, or for those named, which `--help` lists first."""
-    flags = [parameter(name) for name in names or options_of(declaring)]
-    return partial(_adding, flags, first=True)
 
 
 def _adding(flags: Sequence[Parameter], command: _Command, first: bool = False) -> _Command:
@@ -108,3 +104,6 @@ def _adding(flags: Sequence[Parameter], command: _Command, first: bool = False) 
     wrapped.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
     wrapped.__annotations__ = {each.name: each.annotation for each in parameters}
     return wrapped
+
+
+with_bench_flags = with_flags_of(BenchOptions)

@@ -27,10 +27,7 @@ def steer(
     check_pairs: Annotated[
         int | None, Option(metavar="N", help="Pairs of walks in the final check (12; port 6).")
     ] = None,
-    folder: Annotated[
-        Path | None,
-        Option("--run", metavar="RUN", help="A new folder. By default, one under runs/."),
-    ] = None,
+    folder: options.NewRun = None,
     label: options.Label = None,
     as_json: options.Json = False,
 ) -> None:

@@ -10,6 +10,7 @@ from typer import Option
 from robotrl.cli import options, output
 from robotrl.cli.options import BenchFlags, with_bench_flags, with_flags_of
 from robotrl.errors import RobotrlError, command
+from robotrl.runs.bench_options import BenchOptions
 from robotrl.tuning.options import TuneOptions
 
 if TYPE_CHECKING:
@@ -33,7 +34,9 @@ def tune(flags: BenchFlags, given: dict[str, Any], as_json: options.Json = False
     print_run(run, folder, as_json)
 
 
+@with_flags_of(BenchOptions, "port", "runway_m", "yes", "gui")
 def resume(
+    flags: BenchFlags,
     folder: options.RunFolder,
     trials: Annotated[int | None, Option(metavar="N", help="A new total of search trials.")] = None,
     robot: Annotated[
@@ -43,33 +46,16 @@ def resume(
     method: Annotated[
         str | None, Option(metavar="FILE.py:NAME", help="The run's method, if it is your own.")
     ] = None,
-    port: options.Port = None,
-    runway: options.Runway = None,
-    yes: options.Yes = False,
-    gui: options.Gui = False,
     as_json: options.Json = False,
 ) -> None:
     """Carry on a run that was stopped or killed."""
     from robotrl.bench.journal.storage import run_folder
     from robotrl.runs import resume as resuming
 
-    folder = run_folder(folder)
-    with (
-        telling_how_to_resume(folder, port, objective=objective, method=method),
-        output.guarding_stdout(as_json),
-    ):
-        run = resuming.resume(
-            folder,
-            output.operator(as_json),
-            trials,
-            port=port,
-            runway_m=runway,
-            yes=yes,
-            gui=gui,
-            robot=robot,
-            objective=objective,
-            method=method,
-        )
+    folder, code = run_folder(folder), {"objective": objective, "method": method}
+    with telling_how_to_resume(folder, flags["port"], **code), output.guarding_stdout(as_json):
+        operator = output.operator(as_json)
+        run = resuming.resume(folder, operator, trials, robot=robot, **code, **flags)
     print_run(run, folder, as_json)
 
 
