@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 from robotrl.bench.journal.records import BenchConfig
 from robotrl.body.description import Body
@@ -27,20 +28,13 @@ _PORT_WALK_S = 4.0  # real sensors need longer
 def describe_bench(
     robot: str | Path | Body | None = None,
     world: str | Path | World | None = None,
-    port: str | None = None,
-    measure: str | None = None,
-    seed: int = 0,
-    runway_m: float | None = None,
-    walk_s: float | None = None,
-    lines_m: float | None = None,
-    camera: str | Path | None = None,
-    yes: bool = False,
-    gui: bool = False,
-    engine: str | None = None,
+    *,
     gaits: Sequence[str | Path] = (),
-    getup: str | Path | None = None,
+    **flags: Any,
 ) -> BenchSetup:
-    """Checks the bench's flags. By default the robot is the one that `gaits` were made for."""
+    """Checks the `BenchOptions`. By default the robot is the one that `gaits` were made for."""
+    asked = BenchOptions(**flags)
+    port, engine, camera, getup = asked.port, asked.engine, asked.camera, asked.getup
     sources = [GaitSource(gait) for gait in gaits]
     own = robot_of_gaits(sources, bool(port)) if robot is None else named_robot(robot)
     own = own or named_robot("quad12")
@@ -54,16 +48,13 @@ def describe_bench(
         raise InputError("--engine: a robot on a --port needs none. Give it to `robotrl twin`.")
     if not port:
         engine = default_engine() if engine is None else one_of("--engine", engine, ENGINES)
-    measure = one_of(
-        "--measure", measure or ("camera" if camera else "tape" if port else "twin"), SENSORS
-    )
+    usual = "camera" if camera else "tape" if port else "twin"
+    measure = one_of("--measure", asked.measure or usual, SENSORS)
     if camera and measure != "camera":
         raise InputError(f"--camera: is not used by --measure {measure}. Leave one of them out.")
-    if lines_m is not None and measure != "stopwatch":
+    if asked.lines_m is not None and measure != "stopwatch":
         raise InputError("--lines: is only used by --measure stopwatch. Add that, or leave it out.")
-    require_ranges(
-        BenchOptions, {"seed": seed, "runway_m": runway_m, "walk_s": walk_s, "lines_m": lines_m}
-    )
+    require_ranges(BenchOptions, flags)
     if not isinstance(world, World) and not port:
         world = load_world(world or "lab")
     config = BenchConfig(
@@ -71,17 +62,17 @@ def describe_bench(
         port=port,
         world=world.plain() if isinstance(world, World) else None,
         engine=engine,
-        seed=seed,
+        seed=asked.seed,
         measure=measure,
         by_hand=SENSORS[measure].by_hand,
         watches_arena=SENSORS[measure].watches_arena,
-        walk_s=walk_s or (_PORT_WALK_S if port else _TWIN_WALK_S),
-        runway_m=runway_m,
-        lines_m=lines_m,
+        walk_s=asked.walk_s or (_PORT_WALK_S if port else _TWIN_WALK_S),
+        runway_m=asked.runway_m,
+        lines_m=asked.lines_m,
         camera_file=str(Path(camera).resolve()) if camera else None,
         getup=None if getup is None else checked_policy(getup, own.body, bool(port)),
     )
-    return BenchSetup(GaitFamily(own.body), config, yes, gui)
+    return BenchSetup(GaitFamily(own.body), config, asked.yes, asked.gui)
 
 
 def checked_label(text: str | None) -> str | None:
