@@ -20,9 +20,11 @@ def report(
 ) -> None:
     """Write a run's report afresh, or set several runs side by side."""
     from robotrl.bench.journal.storage import run_folder
+    from robotrl.runs.report import write_overlay
 
     folders = list(map(run_folder, folders))
-    output.print_result(False, {}, _several(folders, out) if folders[1:] else _one(folders[0], out))
+    lines = write_overlay(folders, out) if folders[1:] else _one(folders[0], out)
+    output.print_result(False, {}, lines)
 
 
 def _one(folder: Path, out: Path | None) -> list[str]:
@@ -39,16 +41,3 @@ def _one(folder: Path, out: Path | None) -> list[str]:
         page = write_report(run, folder, Outputs(folder, notices.append))
         wrote = f"Wrote {page}, and its figures in {folder / FIGURES}."
     return list(filter(None, (*notices, wrote, kept_notice(run, folder))))
-
-
-def _several(folders: list[Path], out: Path | None) -> list[str]:
-    from robotrl.runs.report import write_overlay
-
-    overlay = write_overlay(folders, out)
-    return [
-        *(f"Warning: {warning}" for warning in overlay.warnings),
-        *overlay.notices,
-        f"Wrote {overlay.path}.",
-        "Only walks taken in turn can say which gait is better.",
-        *(f"{step.purpose}\n  {step.command}" for step in overlay.steps),
-    ]

@@ -1,7 +1,6 @@
 """Writes the report of a run, with its gaits replayed in the twin, or of several side by side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +32,6 @@ from robotrl.ui.report.frame import Animation, Replay, ReplayFrame
 from robotrl.ui.report.mismatches import mismatches
 from robotrl.ui.report.overlay import entries, render_overlay
 from robotrl.ui.report.page import Report, render
-from robotrl.ui.wording import NextStep
 
 PAGE = "report.html"
 FIGURES = "figures"
@@ -121,18 +119,8 @@ def _frame(twin: Twin) -> ReplayFrame:
     )
 
 
-@dataclass(frozen=True)
-class Overlay:
-    """The page that was written, and what its reader should be told at once."""
-
-    path: Path
-    warnings: list[str]
-    notices: list[str]
-    steps: list[NextStep]
-
-
-def write_overlay(folders: Sequence[Path], out: Path | None) -> Overlay:
-    """Writes the page, and changes nothing in any run. With no `out`, it takes an unused name."""
+def write_overlay(folders: Sequence[Path], out: Path | None) -> list[str]:
+    """Writes the page, by default under an unused name, and returns what to say. No run changes."""
     path = out or unused_path(_USUAL_NAME)
     require_replaceable(path)
     latest = [(storage.Reader(folder).run, folder) for folder in folders]
@@ -142,5 +130,11 @@ def write_overlay(folders: Sequence[Path], out: Path | None) -> Overlay:
     write_sealed(path, render_overlay(shown, warnings, steps))
     notices = dict.fromkeys(filter(None, (kept_notice(*each) for each in latest)))
     refusals = {folder: handover(run).refusal for run, folder in runs if not run.spec.only_measures}
-    told = [f"{folder}: {refusal}" for folder, refusal in refusals.items() if refusal]
-    return Overlay(path, warnings, [*notices, *told], steps)
+    return [
+        *(f"Warning: {warning}" for warning in warnings),
+        *notices,
+        *(f"{folder}: {refusal}" for folder, refusal in refusals.items() if refusal),
+        f"Wrote {path}.",
+        "Only walks taken in turn can say which gait is better.",
+        *(f"{step.purpose}\n  {step.command}" for step in steps),
+    ]
