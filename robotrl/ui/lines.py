@@ -15,11 +15,17 @@ from robotrl.ui.iteration_text import introduction
 from robotrl.ui.text import flush_input, printable, wrapped
 
 _MAX_LINE = 1000
-_ORDERS = {
-    **dict.fromkeys(("", "y", "yes"), Order.GO),
-    **{order.name.lower(): order for order in Order},
-    **{"g": Order.GO, "f": Order.FELL, "r": Order.REDO, "c": Order.CORRECT, "b": Order.BATTERY},
+ORDER_KEYS = {
+    "f": Order.FELL,
+    "r": Order.REDO,
+    "c": Order.CORRECT,
+    "b": Order.BATTERY,
     "q": Order.FINISH,
+}
+_ORDERS = {
+    **dict.fromkeys(("", "g", "y", "yes"), Order.GO),
+    **{order.name.lower(): order for order in Order},
+    **ORDER_KEYS,
 }
 
 

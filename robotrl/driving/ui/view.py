@@ -9,13 +9,13 @@ from itertools import pairwise
 from plotille import Canvas
 from rich.console import Console, ConsoleOptions, Group, RenderResult
 from rich.live import Live
-from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
 from robotrl.driving.control.driver import Drive, Held
 from robotrl.driving.odometry import Odometry
 from robotrl.ui.live.background import sparing_poses
+from robotrl.ui.live.records import heading_rule
 from robotrl.ui.text import printable
 
 _FACTS_COLUMNS = 33
@@ -68,7 +68,7 @@ class DriveView:
         yield title
         panels = Table.grid(padding=(0, 1))
         panels.add_column(width=_FACTS_COLUMNS, no_wrap=True)
-        cells = [Group(_heading("now"), *(self._facts() + [Text()] * rows)[:rows])]
+        cells = [Group(heading_rule("now"), *(self._facts() + [Text()] * rows)[:rows])]
         columns = width - _FACTS_COLUMNS - 1
         if self._odometry.pose and columns > 10:
             panels.add_column(width=columns, no_wrap=True)
@@ -126,8 +126,4 @@ class DriveView:
         arrow = _ARROWS[round(heading_rad / math.tau * len(_ARROWS)) % len(_ARROWS)]
         line = lines[row]
         lines[row] = Text.assemble(line[:column], (arrow, "bold bright_white"), line[column + 1 :])
-        return Group(_heading(f"path from above, {right - left:.1f} m wide"), *lines)
-
-
-def _heading(text: str) -> Rule:
-    return Rule(Text(text, "bold"), align="left", style="dim")
+        return Group(heading_rule(f"path from above, {right - left:.1f} m wide"), *lines)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# Python's default of 5 ms would let the drawing thread hold a pose back, each time it gets a turn.
 _THREAD_TURN_S = 0.0002  # the longest that a pose waits for the drawing thread
 
 

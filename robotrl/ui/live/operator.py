@@ -14,7 +14,7 @@ from robotrl.bench.operator import Operator, Order
 from robotrl.errors import Fell, VoidTrial
 from robotrl.hal.robot import Progress
 from robotrl.ui.events import RunEvents
-from robotrl.ui.lines import read_answer, typed_order
+from robotrl.ui.lines import ORDER_KEYS, read_answer, typed_order
 from robotrl.ui.live.background import sparing_poses
 from robotrl.ui.live.keys import BACKSPACE, ENTER, ESCAPE, reading_keys
 from robotrl.ui.live.parameters import nudge_line
@@ -24,20 +24,12 @@ from robotrl.ui.wording import trial_line
 
 _GO = ("g", ENTER)
 _STOP = (" ", "s", ESCAPE)
-_ORDERS = {
-    "f": Order.FELL,
-    "r": Order.REDO,
-    "c": Order.CORRECT,
-    "b": Order.BATTERY,
-    "q": Order.FINISH,
-}
-_AMENDING = (("f", "fell"), ("r", "redo"), ("c", "correct"), ("b", "battery"), ("q", "finish"))
+_AMENDING = tuple((key, order.name.lower()) for key, order in ORDER_KEYS.items())
 _RUNNING_KEYS = (("space", "stop"), ("p", "pause"), *_AMENDING)
 _WAITING_KEYS = (("g", "go"), *_AMENDING, ("^C", "quit"))
 _TYPING_KEYS = (("Enter", "done"), ("Esc", "clear"), ("^C", "quit"))
 _LONGEST_ANSWER = 40
 _WILL_PAUSE = "It will pause before the next walk."
-# Python's default of 5 ms would let the drawing thread hold a pose back, each time it gets a turn.
 
 
 class LiveOperator(Operator):
@@ -161,8 +153,8 @@ class LiveOperator(Operator):
         elif key in ("p", *_STOP) and not self._paused:
             self._paused = True
             self.say(_WILL_PAUSE)
-        elif key in _ORDERS and _ORDERS[key] not in self._orders:
-            self._orders.append(_ORDERS[key])
+        elif key in ORDER_KEYS and ORDER_KEYS[key] not in self._orders:
+            self._orders.append(ORDER_KEYS[key])
 
     def _next_key(self) -> str:
         while True:

@@ -57,15 +57,15 @@ class Records:
         if panel := self._iteration(width - 1 - _WANTED_PLOT):
             right_width = max(right_width, panel.width)
             right_width = right_width if width - right_width > _NARROWEST_PLOT else width
-            tables.append(Group(_heading(panel.heading()), *map(one_line, panel.lines())))
+            tables.append(Group(heading_rule(panel.heading()), *map(one_line, panel.lines())))
             below, foot_rows = [*panel.footnotes(), *below], _FOOT_ROWS + _FOOTNOTE_ROWS
         elif designs := self._designs():
             right_width = max(right_width, len(designs[0]))
             right_width = right_width if width - right_width > _NARROWEST_PLOT else width
             texts = Text(designs[0], "dim"), *(Text(printable(line)) for line in designs[1:])
-            tables.append(Group(_heading("designs"), *map(one_line, texts)))
+            tables.append(Group(heading_rule("designs"), *map(one_line, texts)))
         if run.spec.tunes_gait:
-            heading = _heading(self._gait_heading(with_nudge=not panel))
+            heading = heading_rule(self._gait_heading(with_nudge=not panel))
             tables.append(Group(heading, parameter_table(run, best, right_width)))
         right: Lines = []
         for table in (drawn(each, right_width) for each in tables):
@@ -78,7 +78,7 @@ class Records:
             if len(right + lines + latest) >= height:
                 break
             latest = lines + latest
-        right += drawn(_heading("latest trials"), right_width) * bool(latest) + latest
+        right += drawn(heading_rule("latest trials"), right_width) * bool(latest) + latest
         panels = Segment.set_shape(right, right_width, height)
         if (left_width := width - right_width - 1) > 0:
             left = drawn(self._plot(trials, left_width, height), left_width)
@@ -105,7 +105,9 @@ class Records:
         sides = ("start or existing", "tuned") if run.spec.against else run.sides
         designs = [trial.number for trial in trials if walked_design(run, trial)]
         plot = trial_plot(trials, designs, current, objective, sides, total, size)
-        return Group(*(Text(each, "bold") for each in first), _heading(last), *map(one_line, plot))
+        return Group(
+            *(Text(each, "bold") for each in first), heading_rule(last), *map(one_line, plot)
+        )
 
     def _gait_heading(self, with_nudge: bool) -> str:
         trial = nudged_trial(self._run) if with_nudge else None
@@ -120,11 +122,11 @@ class Records:
     def _reflex(self) -> list[RenderableType]:
         weights = self._run.reflex.weights.items() if self._run.reflex else ()
         values = ((name.split("_")[0], f"{1000 * weight:+z.1f}") for name, weight in weights)
-        return [_heading("reflex: mm of stride for each radian"), _named(values)]
+        return [heading_rule("reflex: mm of stride for each radian"), _named(values)]
 
     def _best(self, best: Trial | None) -> list[RenderableType]:
         if best is None:
-            return [_heading("best walk so far")]
+            return [heading_rule("best walk so far")]
         heading = Text.assemble(
             ("◆", BEST),
             " best walk so far: ",
@@ -138,7 +140,10 @@ class Records:
             name = name.removeprefix("front ")
             name = name.removeprefix("rear ") if name.removeprefix("rear ") in values else name
             values.setdefault(name, []).append(quantity(parameter, value).replace(" ", ""))
-        return [_heading(heading), _named((name, "/".join(each)) for name, each in values.items())]
+        return [
+            heading_rule(heading),
+            _named((name, "/".join(each)) for name, each in values.items()),
+        ]
 
 
 def one_line(text: Text) -> Text:
@@ -160,5 +165,5 @@ def _trial_line(run: Run, trial: Trial) -> Text:
     )
 
 
-def _heading(title: str | Text) -> Rule:
+def heading_rule(title: str | Text) -> Rule:
     return Rule(Text(title, "bold") if isinstance(title, str) else title, align="left", style="dim")
