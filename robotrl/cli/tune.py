@@ -52,7 +52,8 @@ def resume(
     from robotrl.bench.journal.storage import run_folder
     from robotrl.runs import resume as resuming
 
-    folder, code = run_folder(folder), {"objective": objective, "method": method}
+    folder = run_folder(folder)
+    code: dict[str, Any] = {"objective": objective, "method": method}
     with telling_how_to_resume(folder, flags["port"], **code), output.guarding_stdout(as_json):
         operator = output.operator(as_json)
         run = resuming.resume(folder, operator, trials, robot=robot, **code, **flags)
