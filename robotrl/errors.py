@@ -3,7 +3,7 @@
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import PurePath
@@ -80,6 +80,11 @@ def suggest(name: str, known: Iterable[str]) -> str:
     choices = list(known)
     nearest = get_close_matches(name.lower(), choices, n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Use one of: {', '.join(choices)}."
+
+
+def listed(names: Sequence[str], most: int = 6, separator: str = ", ") -> str:
+    """The first few names, and how many more there are."""
+    return separator.join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
 
 def command(*words: object, **flags: object) -> str:

@@ -1,7 +1,7 @@
-"""What calibration needs to know of linkages: where to look for one, and one joint's view of it."""
+"""What calibration needs to know of a joint: its mirror image, and any linkage that it has."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,3 +62,21 @@ class LoneJoint:
         angles = self._shafts.angles(self._pose).copy()
         angles[self._index] = math.radians(shaft_deg)
         return math.degrees(self._shafts.pose(angles)[self._index])
+
+
+class Mirror(NamedTuple):
+    joint: Joint
+    sign: int  # of its turn, when it mirrors a positive turn of the other
+
+
+def mirror_of(body: Body, joint: Joint) -> Mirror | None:
+    """The joint that mirrors this one, if the leg opposite is built alike."""
+    (leg,) = (leg for leg in body.legs if joint in leg.joints)
+    place_m = np.multiply(leg.joints[0].origin_m, (1, -1, 1))
+    opposite = min(body.legs, key=lambda other: math.dist(other.joints[0].origin_m, place_m))
+    if opposite == leg or len(opposite.joints) != len(leg.joints):
+        return None
+    other, (x, y, z) = opposite.joints[leg.joints.index(joint)], joint.axis
+    # A mirror reverses the sense of a turn, so it is the axis's other two parts that change sign.
+    sign = alignment(joint.model_copy(update={"axis": (-x, y, -z)}), other)
+    return Mirror(other, sign) if sign else None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
@@ -75,6 +75,14 @@ class Wiring(Section):
 
     def pulse_us(self, shaft_deg: float) -> float:
         return self.zero_us + self.direction * self.us_per_deg * shaft_deg
+
+    def shaft_deg(self, pulses_us: ArrayLike) -> NDArray[np.float64]:
+        return (np.asarray(pulses_us, float) - self.zero_us) / (self.direction * self.us_per_deg)
+
+    def centred(self, middle_deg: float) -> Self:
+        """As if the horn were fitted with servo and joint both in the middle of their travel."""
+        zero_us, zero_steps = self.pulse_us(-middle_deg), self.zero_steps - 4096 / 360 * middle_deg
+        return self.model_copy(update={"zero_us": round(zero_us), "zero_steps": round(zero_steps)})
 
 
 class Joint(Section):

@@ -41,8 +41,7 @@ class Kinematics:
 
     def knees(self, pose: Array) -> Array:
         """Each leg's last joint."""
-        origins = self._placed(pose)[1]
-        return origins[..., np.arange(len(self._used)), self._used.sum(axis=1) - 1, :]
+        return self.limbs(pose)[..., 1, :]
 
     def limbs(self, pose: Array) -> Array:
         """Each leg's last two joints and its foot, as (..., legs, 3, 3)."""

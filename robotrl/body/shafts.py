@@ -6,8 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from robotrl.body.four_bar import Array, FourBar, Transfer
-from robotrl.body.linkage import Linkage
+from robotrl.body.linkage import Array, FourBar, Linkage, Transfer
 
 _ROUNDING_RAD = 1e-9
 

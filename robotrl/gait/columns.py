@@ -1,17 +1,20 @@
-"""Which column of a joint table holds the time, which each joint, and in what unit."""
+"""Which column of a joint table holds the time, which each joint, and in what unit: pulses too."""
 
 import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from robotrl.body.description import Body
-from robotrl.errors import InputError
+from robotrl.body.kinematics import Array
+from robotrl.errors import InputError, listed
 from robotrl.files.sheet import Column, KnownHeadings, column_key
-from robotrl.gait.pulse_units import PULSE_UNITS
 
 TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 ANGLE_UNITS_RAD = {"deg": math.pi / 180, "rad": 1.0}
+PULSE_UNITS = ("us", "servo")
 JOINT_UNITS = (*ANGLE_UNITS_RAD, *PULSE_UNITS)
 _TIME_NAMES = ("time", "t", "timestamp", "time_stamp", "stamp", "elapsed")
 _SPELLINGS = {
@@ -31,6 +34,7 @@ _LOGGED = {
 _LEG_PARTS = {"hip", "shoulder", "knee", "elbow", "ankle", "coxa", "femur", "tibia"}
 _MOST_NAMED = 20
 _LONGEST_HEADING = 200
+_SHORTEST_US, _LONGEST_US = 544, 2400  # the Servo library's, unless `attach` is given others
 
 
 @dataclass(frozen=True)
@@ -65,13 +69,13 @@ class Headings:
             unmatched = [h for h in spare.values() if column_key(h) not in self._times]
             raise InputError(
                 f"{place}: no column for {', '.join(['time_s'] * (not times) + missing)}."
-                + f" No joint of {body.name} matches {listed(unmatched)}." * bool(unmatched)
+                + f" No joint of {body.name} matches {quoted(unmatched)}." * bool(unmatched)
                 + " Add or rename columns (time_s, and <joint>_deg, _rad, _us or _servo), or "
                 "choose another --robot."
             )
         if foreign := [heading for heading in spare.values() if self._is_foreign_joint(heading)]:
             raise InputError(
-                f"{place}: {body.name} has no leg joint for {listed(foreign)}, so the table seems "
+                f"{place}: {body.name} has no leg joint for {quoted(foreign)}, so the table seems "
                 "to be another robot's. Choose that --robot, or remove those columns."
             )
         time = min(times, key=lambda c: (column_key(c.heading) != "time_s", c.unit is None))
@@ -91,10 +95,9 @@ class Headings:
         return name.rpartition("_")[2] in _LEG_PARTS and not is_ours
 
 
-def listed(headings: list[str]) -> str:
+def quoted(headings: list[str]) -> str:
     """For a message: quoted, and cut short."""
-    more = f" and {len(headings) - _MOST_NAMED} more" * (len(headings) > _MOST_NAMED)
-    return ", ".join(repr(heading[:40]) for heading in headings[:_MOST_NAMED]) + more
+    return listed([repr(heading[:40]) for heading in headings], _MOST_NAMED)
 
 
 def _plain(key: str) -> str:
@@ -107,3 +110,20 @@ def _plain(key: str) -> str:
 def _known(names: Iterable[str], units: Iterable[str]) -> KnownHeadings:
     spellings = {"": None} | {word: u for u in units for word in (u, *_SPELLINGS[u])}
     return KnownHeadings(dict.fromkeys(names, spellings))
+
+
+def takes_pulses(body: Body) -> bool:
+    return body.driver == "bridge"
+
+
+def shaft_angles_rad(body: Body, values: Array, unit: str) -> Array:
+    """Where (rows, joints) values put the servos' shafts, by the robot file's wiring."""
+    pulses_us = _written_us(values) if unit == "servo" else values
+    columns = zip(body.joints, pulses_us.T, strict=True)
+    return np.radians(np.column_stack([joint.wiring.shaft_deg(us) for joint, us in columns]))
+
+
+def _written_us(values: Array) -> Array:
+    """What `Servo.write` sends. It takes a value as long as a pulse for one, and clamps both."""
+    mapped_us = np.interp(values, (0, 180), (_SHORTEST_US, _LONGEST_US))
+    return np.where(values < _SHORTEST_US, mapped_us, np.minimum(values, _LONGEST_US))

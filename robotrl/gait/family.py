@@ -1,5 +1,6 @@
 """A robot's gait family: the cycle of joint angles that each set of parameters gives."""
 
+from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 from typing import Self
@@ -14,15 +15,14 @@ from robotrl.gait.demand import Demand
 from robotrl.gait.domain import Domain
 from robotrl.gait.footpath import FootPaths
 from robotrl.gait.gait import Gait
-from robotrl.gait.hypercube import latin_hypercube
 from robotrl.gait.nominal_speed import FootMotion, motion_of_feet, push_speed_m_s
-from robotrl.gait.parameters import Parameter, scaled_parameters, with_bounds
+from robotrl.gait.parameters import Parameter, latin_hypercube, scaled_parameters, with_bounds
 
 FRAMES = 48
 _REACH_TOLERANCE_M = 0.0002
 _BOUNDS_SCALES = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
 _PROBES = 60
-_WALKABLE_PROBES = 39
+_MOST_FAILURES = 21
 _known_scales: dict[tuple[str, Playback | None], float] = {}
 
 
@@ -85,7 +85,7 @@ class GaitFamily:
             parameters = scaled_parameters(self.body, self.kinematics, bounds_scale)
             if cause := self.objection(Gait.starting(parameters)):
                 continue
-            if self._mostly_walkable(parameters):
+            if not self.probe(parameters, _PROBES, _MOST_FAILURES):
                 return bounds_scale
             cause = "too many gaits near the standing pose are beyond its reach, limits or servos"
         raise InputError(
@@ -170,12 +170,14 @@ class GaitFamily:
             period_s = min(max(period_s, period.low + frame_s / 2), period.high - frame_s / 2)
         return gait.timed(round(whole_frames(period_s, self.playback) * frame_s, 6))
 
-    def _mostly_walkable(self, parameters: tuple[Parameter, ...]) -> bool:
+    def probe(self, parameters: Sequence[Parameter], gaits: int, most_failures: int) -> str | None:
+        """Tries gaits from all over these bounds. If too many fail, says why the last did."""
         failures = 0
-        for probe in latin_hypercube(_PROBES, len(parameters), np.random.default_rng(0)):
-            places = zip(parameters, probe, strict=True)
+        for point in latin_hypercube(gaits, len(parameters), np.random.default_rng(0)):
+            places = zip(parameters, point, strict=True)
             gait = Gait({each.name: each.at(place) for each, place in places})
-            failures += self.objection(self.as_played(gait, parameters[0])) is not None
-            if failures > _PROBES - _WALKABLE_PROBES:
-                return False
-        return True
+            objection = self.objection(self.as_played(gait, parameters[0]))
+            failures += objection is not None
+            if failures > most_failures:
+                return objection
+        return None

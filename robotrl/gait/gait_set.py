@@ -73,9 +73,9 @@ class GaitSet:
         turns_rad_s = (abs(anchor.turn_rad_s) for anchor in self.anchors)
         return Command(max(map(abs, self.forward_limits_m_s)), max(turns_rad_s))
 
-    def turn_limits_rad_s(self, forward_m_s: float = 0.0) -> tuple[float, float]:
+    def turn_limits_rad_s(self) -> tuple[float, float]:
         """The hardest right and left turns. At speed, the robot may slow down to make them."""
-        turns = self.turns_rad_s(forward_m_s)
+        turns = self.turns_rad_s(0.0)
         return turns[0], turns[-1]
 
     def turns_rad_s(self, forward_m_s: float) -> list[float]:

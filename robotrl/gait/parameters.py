@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from robotrl.body.description import Body
-from robotrl.body.kinematics import Kinematics
+from robotrl.body.kinematics import Array, Kinematics
 from robotrl.body.motor import Motors
 from robotrl.gait.demand import GRAVITY_M_S2
 
@@ -36,7 +36,8 @@ LIFTS = "front_lift_m", "rear_lift_m"
 
 
 def longest_stride_m(parameters: Sequence[Parameter]) -> float:
-    return next(each.high for each in parameters if each.name == "stride_m")
+    """Never zero, so that one can be divided by another."""
+    return max(next(each.high for each in parameters if each.name == "stride_m"), 1e-6)
 
 
 def with_bounds(parameters: Sequence[Parameter], bounds: Bounds) -> tuple[Parameter, ...]:
@@ -168,3 +169,9 @@ def balancing_offset_m(body: Body, kinematics: Kinematics) -> float:
 def _tidy(name: str, unit: str, *values: float) -> Parameter:
     digits = 4 if unit == "m" else 2
     return Parameter(name, unit, *(round(value, digits) for value in values))
+
+
+def latin_hypercube(count: int, dimensions: int, rng: np.random.Generator) -> Array:
+    """Rows of coordinates from 0 to 1. Each column holds the middles of `count` equal steps."""
+    levels = np.tile((np.arange(count) + 0.5) / count, (dimensions, 1))
+    return rng.permuted(levels, axis=1).T

@@ -232,6 +232,3 @@ class SearchSpace:
     def _wave_gain(self) -> float:
         base = self.base | {"stride_m": self._wave_stride_m}
         return self.family.nominal_speed_m_s(base) / push_speed_m_s(base) if base.waveform else 1.0
-
-    def walkable(self, point: Array) -> bool:
-        return self.family.objection(self.gait(point)) is None

@@ -11,22 +11,24 @@ from numpy.typing import NDArray
 
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
-from robotrl.errors import InputError, suggest
+from robotrl.errors import InputError, listed, suggest
 from robotrl.files.sheet import Column, read_rows
 from robotrl.files.text import may_be_thousands, parse_number
 from robotrl.gait import failed_reads, opencat
 from robotrl.gait.columns import (
     ANGLE_UNITS_RAD,
     JOINT_UNITS,
+    PULSE_UNITS,
     TIME_UNITS_S,
     Headings,
     Layout,
-    listed,
+    quoted,
+    shaft_angles_rad,
+    takes_pulses,
 )
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.named import NamedGait
-from robotrl.gait.pulse_units import PULSE_UNITS, shaft_angles_rad, takes_pulses
 from robotrl.gait.repeats import first_repeat_s
 from robotrl.gait.skill_file import is_skill_file, read_skill
 
@@ -136,7 +138,7 @@ def _read_sheet(
         )
     notes = []
     if layout.spare:
-        notes.append(f"Skipped, as neither the time nor a joint: {listed(layout.spare)}.")
+        notes.append(f"Skipped, as neither the time nor a joint: {quoted(layout.spare)}.")
     if not (time_unit := layout.time.unit or time_unit):
         time_unit = _evident_time_unit(place, layout.time, times)
         notes.append(f"Read {layout.time.heading} as seconds.")
@@ -153,8 +155,7 @@ def _read_sheet(
     times_s = (times - times[0]) * TIME_UNITS_S[time_unit]
     angles, skipped = _mended(path, lines, layout, times_s, angles, body)
     if skipped:
-        more = f" and {len(skipped) - _MOST_NAMED} more" * (len(skipped) > _MOST_NAMED)
-        notes.append(f"Skipped as failed reads: {'; '.join(skipped[:_MOST_NAMED])}{more}.")
+        notes.append(f"Skipped as failed reads: {listed(skipped, _MOST_NAMED, '; ')}.")
     return (
         times_s,
         _through_linkages(path, lines, angles, body) if any(is_pulses) else angles,

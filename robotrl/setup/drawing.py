@@ -6,7 +6,7 @@ import numpy as np
 from plotille import Canvas
 
 from robotrl.body.description import Body
-from robotrl.body.kinematics import Array, Kinematics
+from robotrl.body.kinematics import Kinematics
 
 _COLUMNS, _MOST_ROWS = 38, 14  # of each view
 _MARGIN = 6  # dots
@@ -34,7 +34,8 @@ def draw(body: Body) -> list[str]:
             for path in (box, *legs)
         )
         for path in (outline, *chains):
-            _trace(canvas, path)
+            for start, end in pairwise(path.tolist()):
+                canvas.line(*start, *end)
         if upward == 1:
             for number, chain in enumerate(chains, start=1):
                 canvas.text(*chain[-1].tolist(), str(number))
@@ -52,8 +53,3 @@ def draw(body: Body) -> list[str]:
         f"It stands {length_mm:.0f} mm long, {width_mm:.0f} wide and {height_mm:.0f} high. From "
         "the side, each left leg should hide behind its right one.",
     ]
-
-
-def _trace(canvas: Canvas, path: Array) -> None:
-    for start, end in pairwise(path.tolist()):
-        canvas.line(*start, *end)

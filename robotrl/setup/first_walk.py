@@ -1,13 +1,15 @@
 """Chooses a new robot's stance by walking its starting gait in the flawless twin."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from robotrl.body.description import Body
+from robotrl.errors import InputError
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
-from robotrl.setup.stance import best_stances
+from robotrl.gait.parameters import longest_stride_m, scaled_parameters
 from robotrl.twin.forecast import Forecast
 from robotrl.twin.population import TwinSpec, population_of
 from robotrl.twin.start import cautious_start
@@ -18,6 +20,9 @@ _LEAST_SHARE = 0.25  # of its feet's speed; any less is shuffling, which a flaw 
 _FLOOR = World(format_version=1, name="first walk", friction=0.7)
 _CYCLES = 2
 _SPARE = 1.15  # of torque, since the estimate of what would do is rough
+_BOUNDS_SCALES = (1.0, 0.8, 0.6, 0.45, 0.3)
+_PROBES, _MOST_FAILURES = 12, 3
+_WORTHWHILE = 1.05  # a later stance is less natural, so it must be better by about this much
 
 
 class FirstWalk(NamedTuple):
@@ -39,7 +44,7 @@ def choose_stance(bodies: Iterable[Body]) -> FirstWalk | None:
     None if there is no body. Raises `Unwalkable` if none has a gait at all.
     """
     merits = {}
-    for family in islice(best_stances(bodies), _MOST_STANCES):
+    for family in islice(_best_stances(bodies), _MOST_STANCES):
         walk = _first_walk(family, family.start)
         merits[family] = walk.merit
         if walk.is_sound and not cautious_start(family).fault:
@@ -84,3 +89,37 @@ def _cooling(body: Body, heat: float) -> str:
         f"It needs servos of about {factor * stall_n_m:.2g} N m, where these have {stall_n_m:g}, "
         f"or a mass of about {body.mass_kg / factor:.2g} kg, or shorter legs"
     )
+
+
+def _best_stances(bodies: Iterable[Body]) -> Iterator[GaitFamily]:
+    """Yields the gait family of each stance that has one, the longest stride first.
+
+    Raises `Unwalkable`, with the first one's cause, if there are bodies but none has.
+    """
+    families = list(map(GaitFamily, bodies))
+    options = [
+        (family, scaled_parameters(family.body, family.kinematics, bounds_scale))
+        for family in families
+        for bounds_scale in _BOUNDS_SCALES
+    ]
+    longest_m = max((longest_stride_m(parameters) for _, parameters in options), default=0)
+    options.sort(key=lambda each: int(math.log(longest_m / longest_stride_m(each[1]), _WORTHWHILE)))
+    objections: dict[GaitFamily, str] = {}
+    settled, any_walks = set(), False
+    for family, parameters in options:
+        if family in settled:
+            continue
+        objection = family.objection(Gait.starting(parameters))
+        if objection := objection or family.probe(parameters, _PROBES, _MOST_FAILURES):
+            objections[family] = objection
+            continue
+        settled.add(family)
+        try:
+            family.parameters  # noqa: B018, the full check, which a few probes can only foretell
+        except InputError:
+            objections[family] = "too few gaits are within its reach, limits and servos"
+        else:
+            any_walks = True
+            yield family
+    if families and not any_walks:
+        raise Unwalkable(objections[families[0]])

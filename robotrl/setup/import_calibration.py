@@ -79,8 +79,7 @@ def _changes(theirs: Path, joint: Joint | HeldJoint, servo: MakerServo) -> dict[
     new = {key: getattr(wiring, key) for key in _WIRING} | {"calibrated": True}
     if isinstance(joint, Joint):
         pulses_us = max(servo.pulses_us[0], MIN_PULSE_US), min(servo.pulses_us[1], MAX_PULSE_US)
-        slope = wiring.direction * wiring.us_per_deg
-        low, high = sorted((pulse_us - wiring.zero_us) / slope for pulse_us in pulses_us)
+        low, high = sorted(wiring.shaft_deg(pulses_us).tolist())
         low = max(joint.min_deg, math.ceil(10 * low) / 10)
         high = min(joint.max_deg, math.floor(10 * high) / 10)
         if not low < joint.stand_deg < high:

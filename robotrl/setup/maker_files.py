@@ -175,7 +175,8 @@ def _spotmicro(tree: YamlTree) -> MakerCalibration:
             num, centre, counts, direction, centre_deg = (
                 number((key, name), *ends) for name, ends in _SPOT_RANGES.items()
             )
-            if num % 1 or abs(direction) != 1 or num - 1 in _channels(servos):
+            taken = [servo.wiring.channel for servo in servos.values()]
+            if num % 1 or abs(direction) != 1 or num - 1 in taken:
                 raise InputError(
                     f"{tree.describe((key,))}: needs a whole num of its own, and a direction of 1 "
                     "or -1. Correct it."
@@ -196,10 +197,6 @@ def _spotmicro(tree: YamlTree) -> MakerCalibration:
             "calibrated. Follow that project's guide, or run `robotrl calibrate` without --from."
         )
     return MakerCalibration("spotMicro", load_body("spotmicro"), servos)
-
-
-def _channels(servos: dict[str, MakerServo]) -> list[int]:
-    return [servo.wiring.channel for servo in servos.values()]
 
 
 def _offset(shipped: Wiring, offset_deg: float, pulses_us: tuple[float, float]) -> MakerServo:

@@ -188,15 +188,6 @@ def _leg(
                 "min_deg": middle_deg - _SHAFT_TRAVEL_DEG,
                 "max_deg": middle_deg + _SHAFT_TRAVEL_DEG,
             }
-        entries.append(entry | {"wiring": _centred(first_channel + place, middle_deg)})
+        wiring = Wiring(channel=first_channel + place).centred(middle_deg)
+        entries.append(entry | {"wiring": wiring.plain()})
     return {"name": name, "joints": entries, "foot_m": foot_m, "foot_radius_m": sizes.foot_radius_m}
-
-
-def _centred(channel: int, middle_deg: float) -> Wiring:
-    """As if the horn were fitted with servo and joint both in the middle of their travel."""
-    usual = Wiring(channel=channel)
-    return Wiring(
-        channel=channel,
-        zero_us=round(usual.pulse_us(-middle_deg)),
-        zero_steps=round(usual.zero_steps - 4096 / 360 * middle_deg),
-    )

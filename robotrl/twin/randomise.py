@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from robotrl.body.description import Body
-from robotrl.gait.hypercube import latin_hypercube
+from robotrl.gait.parameters import latin_hypercube
 from robotrl.twin.world import World
 
 Draw = Callable[[World, np.random.Generator], dict[str, float]]

@@ -15,7 +15,7 @@ from tests.support import space_of
 
 
 def random_gait(space, rng):
-    while not space.walkable(point := rng.uniform(0.03, 0.97, 12)):
+    while space.family.objection(space.gait(point := rng.uniform(0.03, 0.97, 12))):
         pass
     return space.as_played(space.gait(point))
 

@@ -24,7 +24,8 @@ def test_all_twelve_parameters_change_the_motion(robot):
 @pytest.mark.parametrize("robot", SHIPPED)
 def test_most_of_the_space_is_walkable(robot):
     points = np.random.default_rng(5).random((50, 12))
-    assert np.mean([space_of(robot).walkable(point) for point in points]) >= 0.6
+    space = space_of(robot)
+    assert np.mean([not space.family.objection(space.gait(point)) for point in points]) >= 0.6
 
 
 def test_limits_are_checked_over_the_whole_cycle():

@@ -10,7 +10,7 @@ import yaml
 from pytest import approx
 
 from robotrl.body.description import load_body
-from robotrl.body.four_bar import FourBar, Transfer
+from robotrl.body.linkage import FourBar, Transfer
 from robotrl.driving.export import header, table
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle

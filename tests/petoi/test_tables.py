@@ -28,7 +28,11 @@ def numbers_in(text):
 @given(point=st.lists(st.floats(0, 1), min_size=12, max_size=12), cycles=st.integers(1, 3))
 def test_any_gait_fits_the_board_and_keeps_its_period(robot, point, cycles):
     space = space_of(robot)
-    point = np.array(point) if space.walkable(np.array(point)) else space.point(space.start)
+    point = (
+        space.point(space.start)
+        if space.family.objection(space.gait(np.array(point)))
+        else np.array(point)
+    )
     cycle, pass_s = (
         space.family.cycle(space.as_played(space.gait(point))),
         space.family.playback.frame_s,

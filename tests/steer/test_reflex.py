@@ -43,7 +43,7 @@ def test_no_correction_is_one_that_the_guard_would_refuse(robot):
     space, rng = space_of(robot), np.random.default_rng(0)
     points = rng.uniform(0.3, 0.7, (8, 12))
     points[:, :3] = rng.uniform([0.15, 0, 0.6], [0.35, 1, 0.9], (8, 3))  # quick, long strides
-    walkable = [space.gait(point) for point in points if space.walkable(point)]
+    walkable = [gait for gait in map(space.gait, points) if not space.family.objection(gait)]
     assert walkable
     for gait in walkable[:3]:
         turns = TurningCycles(space.family, gait)

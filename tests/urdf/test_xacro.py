@@ -5,8 +5,7 @@ import pytest
 
 from robotrl.errors import InputError
 from robotrl.setup.urdf.child import read_in_child
-from robotrl.setup.urdf.formats import read_robot
-from robotrl.setup.urdf.overrides import Notes
+from robotrl.setup.urdf.importer import read_robot
 from tests.urdf.builder import Builder
 
 LEG = """<xacro:macro name="leg" params="name x side:=1 *foot">
@@ -111,15 +110,15 @@ def test_nothing_is_run_and_nothing_else_is_read(
 def test_the_home_folder_is_never_taken_for_a_package(in_process, tmp_path, monkeypatch):
     path = write(tmp_path / "robots/r.xacro", '<xacro:include filename="../part.xacro"/>')
     write(tmp_path / "part.xacro", '<link name="a"/>')
-    assert read_robot(path, Notes()).all("link")
+    assert read_robot(path)[0].all("link")
     monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
     with pytest.raises(InputError, match="never read"):
-        read_robot(path, Notes())
+        read_robot(path)
 
 
 def test_a_refusal_comes_back_from_the_child(tmp_path):
     with pytest.raises(InputError, match="'width' is not defined"):
-        read_robot(write(tmp_path / "r.xacro", "${width}"), Notes())
+        read_robot(write(tmp_path / "r.xacro", "${width}"))
 
 
 DOUBLING = "".join(
@@ -137,7 +136,7 @@ def test_work_that_would_not_end_is_stopped(inside, tmp_path, monkeypatch):
     if not inside:
         path.write_text('<mujoco><worldbody><replicate count="999999999"/></worldbody></mujoco>')
     with pytest.raises(InputError, match="far more work to read than any robot needs"):
-        read_robot(path, Notes())
+        read_robot(path)
 
 
 def test_a_reader_that_does_not_answer_is_stopped(tmp_path):

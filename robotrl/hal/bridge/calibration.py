@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from robotrl.body.coupling import coupled, lead_of
+from robotrl.body.coupling import coupled, lead_of, mirror_of
 from robotrl.body.description import Body, HeldJoint, Joint
-from robotrl.body.mirror import mirror_of
 from robotrl.errors import InputError, RobotError
 from robotrl.hal.bridge.board import Board
 from robotrl.hal.bridge.coupling_survey import survey_coupling

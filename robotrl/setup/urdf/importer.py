@@ -11,13 +11,14 @@ from robotrl.body.catalogue import bus_driver
 from robotrl.body.description import Body
 from robotrl.body.kinematics import Array
 from robotrl.body.servo import Servo
-from robotrl.errors import InputError
-from robotrl.setup.urdf.formats import read_robot
+from robotrl.errors import InputError, listed
+from robotrl.setup.urdf.child import read_in_child
+from robotrl.setup.urdf.elements import Element, parse, read_xml
 from robotrl.setup.urdf.limbs import Limb, bearing_joints, find_legs, likeliest_legs, require_count
 from robotrl.setup.urdf.limits import Limits
 from robotrl.setup.urdf.masses import Masses, find_masses
 from robotrl.setup.urdf.orientation import find_orientation, sideways, sprawls
-from robotrl.setup.urdf.overrides import Notes, Overrides, Unsuitable, listed
+from robotrl.setup.urdf.overrides import Notes, Overrides, Unsuitable
 from robotrl.setup.urdf.parts import UNLIMITED, RigidPart, assemble
 from robotrl.setup.urdf.shapes import Shapes
 from robotrl.setup.urdf.stance import Stances
@@ -54,8 +55,7 @@ class _Transform:
 
 
 def import_urdf(path: Path, name: str, servo: Servo, overrides: Overrides) -> Imported:
-    notes = Notes()
-    robot = read_robot(path, notes)
+    robot, notes = read_robot(path)
     try:
         return _import(path, assemble(robot), {"name": name, "servo": servo}, overrides, notes)
     except InputError as error:
@@ -255,3 +255,22 @@ def _note_guesses(
 def _rounded(vector: Array) -> list[float]:
     values: list[float] = (vector.round(4) + 0.0).tolist()
     return values
+
+
+def read_robot(path: Path) -> tuple[Element, Notes]:
+    """Reads URDF, xacro or MJCF, each as URDF."""
+    root = parse(read_xml(path), path)
+    if root.tag not in ("robot", "mujoco"):
+        raise root.refusal(
+            f"holds <{root.tag[:40]}>, where URDF has <robot> and MJCF <mujoco>. "
+            "Export it as one of those."
+        )
+    has_macros = any(element.tag.startswith("xacro:") for element in root.descendants())
+    if root.tag == "mujoco":
+        reader = "mjcf:convert"
+    elif has_macros or path.suffix.lower() == ".xacro":
+        reader = "macros:expand"
+    else:
+        return root, Notes()
+    urdf, noted = read_in_child(reader, path)
+    return parse(urdf, path, converted=True), Notes(**noted)

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from robotrl.body.kinematics import Array
-from robotrl.errors import suggest
+from robotrl.errors import listed, suggest
 from robotrl.setup.ruler import NO_FIVE_BARS
-from robotrl.setup.urdf.overrides import Unsuitable, listed
+from robotrl.setup.urdf.overrides import Unsuitable
 from robotrl.setup.urdf.parts import RigidPart
 from robotrl.setup.urdf.shapes import Shapes
 

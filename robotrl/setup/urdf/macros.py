@@ -12,12 +12,12 @@ from xml.dom import expatbuilder, minidom
 import xacro
 import yaml
 
-from robotrl.errors import InputError
+from robotrl.errors import InputError, listed
 from robotrl.files.text import read_text
 from robotrl.files.yaml_tree import MAX_BYTES as MAX_YAML_BYTES
 from robotrl.setup.urdf.elements import MAX_BYTES, MAX_ELEMENTS, read_xml
 from robotrl.setup.urdf.expressions import BUILT_INS, MATH, evaluate
-from robotrl.setup.urdf.overrides import Notes, listed
+from robotrl.setup.urdf.overrides import Notes
 from robotrl.setup.urdf.sources import Includes
 
 _EVAL_ALL, _EVAL_TEXT = xacro.eval_all, xacro.eval_text

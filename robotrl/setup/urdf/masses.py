@@ -9,8 +9,9 @@ import numpy as np
 
 from robotrl.body.kinematics import Array
 from robotrl.body.servo import Servo
+from robotrl.errors import listed
 from robotrl.setup.urdf.limbs import Limb
-from robotrl.setup.urdf.overrides import Notes, Unsuitable, listed
+from robotrl.setup.urdf.overrides import Notes, Unsuitable
 from robotrl.setup.urdf.parts import RigidPart
 
 # Nominal weights, rounded down.

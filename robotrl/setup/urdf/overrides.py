@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from robotrl.errors import listed
+
 
 @dataclass(frozen=True)
 class Overrides:
@@ -28,12 +30,6 @@ class Notes:
     unread: list[str] = field(default_factory=list)  # meshes, each with the cause
     lacks_masses: bool = False  # some were to come from those meshes
 
-    def add(self, other: "Notes") -> None:
-        self.found += other.found
-        self.guessed += other.guessed
-        self.unread += other.unread
-        self.lacks_masses |= other.lacks_masses
-
     def explaining(self, refusal: object) -> str:
         """A refusal, followed by what may have led to it."""
         return "\n".join([str(refusal), *self.on_meshes(), *(f"Guess: {g}" for g in self.guessed)])
@@ -48,7 +44,3 @@ class Notes:
 
 class Unsuitable(Exception):
     """A robot that cannot be imported. It gives cause and next step; the path is added later."""
-
-
-def listed(names: list[str]) -> str:
-    return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from robotrl.body.kinematics import Array
+from robotrl.errors import listed
 from robotrl.setup.urdf.elements import Element
-from robotrl.setup.urdf.overrides import listed
 
 MAX_LINKS = 1000
 _NO_MASS_KG = 1e-12

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from robotrl.body.description import Body
+from robotrl.body.description import Body, Wiring
 from robotrl.body.kinematics import Array, Kinematics
 from robotrl.setup.urdf.limits import GUESSED_TRAVEL_DEG, Limits
 from robotrl.setup.urdf.overrides import Overrides
@@ -146,8 +146,5 @@ class Stances:
             low, high = limits.around(stand_deg)
             joint.update(min_deg=low, max_deg=high)
             joint.update(stand_deg=round(stand_deg, 1) + 0, rest_deg=round(rest_deg, 1) + 0)
-            # As if the horn were fitted with servo and joint both in the middle of their travel.
-            wiring, middle_deg = joint["wiring"], (low + high) / 2
-            wiring["zero_us"] = round(wiring["zero_us"] - wiring["us_per_deg"] * middle_deg)
-            wiring["zero_steps"] = round(wiring["zero_steps"] - 4096 / 360 * middle_deg)
+            joint["wiring"] = Wiring(**joint["wiring"]).centred((low + high) / 2).plain()
         return Body.model_validate(content)
