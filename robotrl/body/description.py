@@ -77,7 +77,7 @@ class Wiring(Section):
         return self.zero_us + self.direction * self.us_per_deg * shaft_deg
 
     def shaft_deg(self, pulses_us: ArrayLike) -> NDArray[np.float64]:
-        return (np.asarray(pulses_us, float) - self.zero_us) / (self.direction * self.us_per_deg)
+        return np.asarray(np.subtract(pulses_us, self.zero_us) / (self.direction * self.us_per_deg))
 
     def centred(self, middle_deg: float) -> Self:
         """As if the horn were fitted with servo and joint both in the middle of their travel."""

@@ -1,4 +1,4 @@
-"""Which column of a joint table holds the time, which each joint, and in what unit: pulses too."""
+"""Which column of a joint table holds the time, which each joint, and what its unit means."""
 
 import math
 import re

@@ -23,9 +23,8 @@ from robotrl.gait.demand import Demand
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait_set import Blend, GaitSet
 from robotrl.hal.drivers import calibration_advice
-from robotrl.hal.fitted import require_sensors
 from robotrl.hal.robot import Progress, Robot, Stage, Telemetry, Walk
-from robotrl.hal.setup import Finding
+from robotrl.hal.setup import SENSOR_NAMES, Finding, if_none_is_fitted, missing_sensors
 from robotrl.hal.signals import uninterrupted
 from robotrl.hal.streaming import TICK_S, StreamingRobot
 from robotrl.hal.waking import first_pose
@@ -149,7 +148,13 @@ class Guard:
 
     def require_sensors(self) -> None:
         """Refuses a robot that lacks a sensor which its file declares."""
-        require_sensors(self.body, self.robot.fitted_sensors())
+        if missing := missing_sensors(self.body, self.robot.fitted_sensors()):
+            names = " or ".join(SENSOR_NAMES[key] for key in missing)
+            raise RobotError(
+                f"{self.body.name}, sensors: the robot reports no {names}, though its file "
+                f"declares one, so it is not moved. Run `robotrl doctor`. "
+                + if_none_is_fitted(*missing)
+            )
 
     def check_at_rest(self) -> Telemetry:
         telemetry = self.robot.read()
@@ -163,12 +168,9 @@ class Guard:
         self._check_temperature(telemetry)
         return telemetry
 
-    def is_cool(self) -> bool:
-        return (self.robot.read().temperature_c or 0) <= COOL_TEMPERATURE_C
-
     def cool_down(self) -> None:
         for _ in range(_LONGEST_COOLING_S):
-            if self.is_cool():
+            if (self.robot.read().temperature_c or 0) <= COOL_TEMPERATURE_C:
                 return
             self.robot.wait(1)
         raise RobotError("A servo stays hot while limp. Switch the robot off, and check it.")

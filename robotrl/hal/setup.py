@@ -10,7 +10,6 @@ from robotrl.body.coupling import lead_of, possible_lead
 from robotrl.body.description import Body, Joint
 from robotrl.body.imu import ImuMounting
 from robotrl.errors import InputError, RobotrlError
-from robotrl.hal.fitted import SENSOR_NAMES, if_none_is_fitted, missing_sensors
 from robotrl.hal.robot import Telemetry
 from robotrl.hal.streaming import TICK_S
 
@@ -18,6 +17,13 @@ SLOW_LINK_REMEDY = (
     f"It must be under {1000 * TICK_S:.0f} ms. Use a USB cable, with no hub or radio link, and set "
     "an FTDI adapter's latency timer to 1 ms."
 )
+# By their keys in the robot file.
+SENSOR_NAMES = {
+    "imu": "tilt sensor",
+    "battery": "battery sensor",
+    "range": "range sensor",
+    "power": "power sensor",
+}
 
 
 @dataclass(frozen=True)
@@ -130,3 +136,12 @@ def lead_to_check(guide: Guide, joint: Joint) -> Joint | None:
         guide.tell(f"No linkage is looked for, because {lead.name} is not yet calibrated.")
         return None
     return lead
+
+
+def missing_sensors(body: Body, fitted: Collection[str]) -> list[str]:
+    return [key for key in SENSOR_NAMES if getattr(body.sensors, key) and key not in fitted]
+
+
+def if_none_is_fitted(*keys: str) -> str:
+    lines = " and ".join(f"`{key}: false`" for key in keys)
+    return f"If none is fitted, write {lines} under `sensors` in the robot file."

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from types import FrameType
 
@@ -60,10 +60,8 @@ def _handled_by(handler: Callable[[int, FrameType | None], None]) -> Iterator[No
             signal.signal(number, earlier)
 
 
-@contextmanager
-def ending_as_interrupt() -> Iterator[None]:
-    with _handled_by(signal.default_int_handler):
-        yield
+def ending_as_interrupt() -> AbstractContextManager[None]:
+    return _handled_by(signal.default_int_handler)
 
 
 @contextmanager

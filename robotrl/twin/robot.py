@@ -8,8 +8,8 @@ import numpy as np
 
 from robotrl.body.catalogue import BUS_DRIVERS
 from robotrl.body.kinematics import Array
-from robotrl.hal.fitted import SENSOR_NAMES
 from robotrl.hal.robot import Telemetry
+from robotrl.hal.setup import SENSOR_NAMES
 from robotrl.hal.streaming import TICK_S, StreamingRobot
 from robotrl.hal.waking import ticks_apart
 from robotrl.twin.simulation import Twin

@@ -16,11 +16,17 @@ payloads = st.lists(st.sampled_from([b"\xff", b"\xfd", b"\0", b"\xff\xff\xfd", b
 packets = st.builds(Packet, st.integers(0, 252), st.integers(0, 255), payloads.map(b"".join))
 AT_SPEED = 1000 << 32 | 2048  # goal 2048, time 0 and speed 1000, as one six-byte value
 
+
+def write(codec, servo, register, value):
+    address = register.address.to_bytes(codec.width, "little")
+    return Packet(servo, Instruction.WRITE, address + codec.pack(value, register.size))
+
+
 REQUESTS = [
     (FT, Packet(1, Instruction.PING), "FF FF 01 02 01 FB"),
     (FT, FT.read(1, FEETECH.position), "FF FF 01 04 02 38 02 BE"),
-    (FT, FT.write(BROADCAST, Register(5), 1), "FF FF FE 04 03 05 01 F4"),
-    (FT, FT.write(1, Register(42, 6), AT_SPEED), "FF FF 01 09 03 2A 00 08 00 00 E8 03 D5"),
+    (FT, write(FT, BROADCAST, Register(5), 1), "FF FF FE 04 03 05 01 F4"),
+    (FT, write(FT, 1, Register(42, 6), AT_SPEED), "FF FF 01 09 03 2A 00 08 00 00 E8 03 D5"),
     (FT, Packet(BROADCAST, Instruction.ACTION), "FF FF FE 02 05 FA"),
     (
         FT,
@@ -32,7 +38,7 @@ REQUESTS = [
     (DXL, Packet(1, Instruction.PING), "FF FF FD 00 01 03 00 01 19 4E"),
     (DXL, Packet(BROADCAST, Instruction.PING), "FF FF FD 00 FE 03 00 01 31 42"),
     (DXL, DXL.read(1, DYNAMIXEL.position), "FF FF FD 00 01 07 00 02 84 00 04 00 1D 15"),
-    (DXL, DXL.write(1, DYNAMIXEL.goal, 512), "FF FF FD 00 01 09 00 03 74 00 00 02 00 00 CA 89"),
+    (DXL, write(DXL, 1, DYNAMIXEL.goal, 512), "FF FF FD 00 01 09 00 03 74 00 00 02 00 00 CA 89"),
     (DXL, Packet(1, Instruction.REBOOT), "FF FF FD 00 01 03 00 08 2F 4E"),
     (
         DXL,
@@ -80,7 +86,7 @@ def test_each_maker_has_its_own_negative_numbers():
 
 
 def test_a_header_in_the_data_is_stuffed_and_counted():
-    frame = DXL.encode(DXL.write(1, DYNAMIXEL.goal, 0x00FDFFFF))
+    frame = DXL.encode(write(DXL, 1, DYNAMIXEL.goal, 0x00FDFFFF))
     assert frame == bytes.fromhex("FF FF FD 00 01 0A 00 03 74 00 FF FF FD FD 00 21 E7")
 
 

@@ -143,6 +143,16 @@ def test_whole_turns_counted_while_limp_are_not_unwound(guard, adapter):
     assert first_driven(adapter) == pytest.approx(guard.body.rest_rad, abs=0.01)
 
 
+@only_feetech
+def test_a_servo_that_would_unwind_a_counted_turn_is_not_powered(guard, adapter):
+    servo = adapter.servo(2)
+    servo._report_position = lambda: None
+    servo[servo.family.position] += 4096
+    with pytest.raises(NeedsHands, match=r"ID 2 \(left_front_shoulder\) has counted a whole turn"):
+        guard.stand(guard.body.stand_rad)
+    assert np.isnan(adapter.rig.history).all()
+
+
 def test_a_joint_far_outside_its_limits_is_not_powered(guard, adapter):
     pose_by_hand(adapter.chain, guard.body.rest_rad + np.radians([70] + 11 * [0]))
     with pytest.raises(NeedsHands, match="left_front_hip reads 70 deg"):

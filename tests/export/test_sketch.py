@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import robotrl
+from robotrl.gait.columns import shaft_angles_rad
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.hal.robot import RAMP_IN_S, RAMP_OUT_S
 from robotrl.hal.streaming import GENTLE_RAD_S, TICK_S
@@ -79,7 +80,7 @@ def test_it_rises_from_rest_ramps_walks_its_cycles_and_crouches(sketch, outing):
         pulses.to_us(walk).repeat(4, axis=0),
         lambda now, to: now + (to - now).clip(-most_us, most_us),
     )
-    steps = pulses.to_rad(np.array(list(slewed)))
+    steps = sketch.body.shafts.pose(shaft_angles_rad(sketch.body, np.array(list(slewed)), "us"))
     # An ESP32's pins are written once a tick, after any one of its four steps.
     has_pins = sketch.body.esp32 and sketch.body.esp32.servo_pins
     walks = [steps[step::4] for step in (range(4) if has_pins else [3])]

@@ -14,6 +14,7 @@ from robotrl.body.description import load_body
 from robotrl.body.editing import RobotFile
 from robotrl.cli.calibrate import calibrate
 from robotrl.errors import InputError
+from robotrl.gait.columns import shaft_angles_rad
 from robotrl.hal.bridge.pulses import Pulses
 from robotrl.setup.init import write_like
 from tests.bus.bench import rewired
@@ -62,7 +63,7 @@ def errors_deg(body, truth):
     poses = np.radians([[0, 15, -70] * 4, [0, 40, -80] * 4, [0, 70, -105] * 4])
     pulses_us = np.zeros((len(poses), 16))
     pulses_us[:, Pulses(body).channels] = Pulses(body).to_us(poses)
-    reached = Pulses(truth).to_rad(pulses_us[:, Pulses(truth).channels])
+    reached = truth.shafts.pose(shaft_angles_rad(truth, pulses_us[:, Pulses(truth).channels], "us"))
     return np.degrees(np.abs(reached - poses))[:, 2]
 
 

@@ -48,7 +48,7 @@ def in_process(monkeypatch):
     def read(reader, path, _limit_s=None):
         return resolve_name(f"robotrl.setup.urdf.{reader}")(path)
 
-    for module in ("formats", "shapes"):
+    for module in ("importer", "shapes"):
         monkeypatch.setattr(f"robotrl.setup.urdf.{module}.read_in_child", read)
     yield
     mujoco.set_mju_user_warning(None)

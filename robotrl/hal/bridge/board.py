@@ -1,6 +1,5 @@
 """One connected board: arming, a pulse per channel each tick, and noticing when it has gone."""
 
-import math
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -24,6 +23,7 @@ from robotrl.hal.bridge.protocol import (
     Result,
     State,
     Status,
+    centidegrees,
     pack_arm,
     pack_mount,
     pack_pose,
@@ -188,7 +188,7 @@ class Board:
     def tilt_twin(self, roll_rad: float, pitch_rad: float) -> None:
         """Have a limp twin held so, since no person can. A real board is sent nothing."""
         if self.info.simulated:
-            angles_cdeg = (round(100 * math.degrees(angle)) for angle in (roll_rad, pitch_rad))
+            angles_cdeg = map(centidegrees, (roll_rad, pitch_rad))
             with self._using():
                 self._talk.request(Kind.TILT, TILT_LAYOUT.pack(*angles_cdeg))
 

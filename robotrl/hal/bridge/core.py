@@ -1,20 +1,25 @@
-"""The firmware's rules, in Python. One conformance suite holds this and bridge.cpp together."""
+"""The firmware's rules and answers, in Python. One conformance suite holds them to bridge.cpp."""
 
 import struct
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from robotrl.body.imu import FLAT
-from robotrl.hal.bridge.frames import Frame
+from robotrl.hal.bridge.frames import Frame, FrameReader
 from robotrl.hal.bridge.protocol import (
+    ANSWER_BIT,
     CHANNELS,
     LIMITS_LAYOUT,
     MOUNT_LAYOUT,
     QUIET_MS,
+    Info,
     Kind,
     PulseLimits,
     Result,
     State,
+    Status,
     is_newer,
+    unpack_arm,
     unpack_mount,
 )
 
@@ -116,7 +121,7 @@ class BridgeCore:
             case Kind.LIMITS, LIMITS_LAYOUT.size:
                 return self._set_limits(*LIMITS_LAYOUT.unpack(payload))
             case Kind.ARM, 4:
-                return self._arm(int.from_bytes(payload, "little"))
+                return self._arm(unpack_arm(payload))
             case Kind.MOUNT, MOUNT_LAYOUT.size:
                 return self._mount(payload)
             case Kind.STAGGER, 1:
@@ -154,8 +159,7 @@ class BridgeCore:
         self._next_stagger_ms = ticks * _STAGGER_MS
         return Result.DONE
 
-    def _arm(self, mask: int) -> Result:
-        numbers = [n for n in range(CHANNELS) if mask >> n & 1]
+    def _arm(self, numbers: list[int]) -> Result:
         if self.state is State.ARMED and numbers == list(self._armed):
             return Result.DONE  # the host missed the first answer
         if self.state not in (State.LIMP, State.STOPPED):
@@ -180,3 +184,34 @@ class BridgeCore:
         for channel, pulse_us in zip(self._armed.values(), pulses, strict=True):
             channel.target_us = min(max(pulse_us, channel.min_us), channel.max_us)
         return Result.DONE
+
+
+class Responder(ABC):
+    """Answers HELLO with INFO, and every other request with STATUS."""
+
+    core: BridgeCore
+    _reader: FrameReader
+
+    @abstractmethod
+    def _greeted(self, hello: Frame) -> Info:
+        """Begins a conversation, before the core hears of it."""
+
+    @abstractmethod
+    def _filled_in(self, status: Status, request: Frame) -> Status:
+        """Adds the board's features and readings."""
+
+    def _requests(self, data: bytes) -> list[Frame]:
+        # Answering an answer would never end on a line that echoes.
+        return [frame for frame in self._reader.feed(data) if not frame.kind & ANSWER_BIT]
+
+    def _answer(self, request: Frame) -> bytes:
+        core = self.core
+        if request.kind == Kind.HELLO:
+            info = self._greeted(request)
+            core.greet(request.sequence)
+            return Frame(Kind.INFO, request.sequence, info.pack()).encode()
+        result, rejected = core.obey(request), self._reader.rejected % 256
+        status = Status(result, core.state, 0, core.clock_ms % 2**32, rejected=rejected)
+        return Frame(
+            Kind.STATUS, request.sequence, self._filled_in(status, request).pack()
+        ).encode()

@@ -16,10 +16,15 @@ from robotrl.hal.bridge.playout import MOST_LATE_S, WIFI_REMEDY
 from robotrl.hal.bridge.power import power_finding
 from robotrl.hal.bridge.protocol import QUIET_MS, Feature, Info
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.hal.fitted import if_none_is_fitted
 from robotrl.hal.guard import tilt_finding
 from robotrl.hal.robot import STAYS_POWERED, Telemetry
-from robotrl.hal.setup import Finding, absence_findings, battery_finding, round_trip_finding
+from robotrl.hal.setup import (
+    Finding,
+    absence_findings,
+    battery_finding,
+    if_none_is_fitted,
+    round_trip_finding,
+)
 
 _LISTENING_TICKS = 50
 _JITTER_TICKS = 200  # about as long as a walk
@@ -83,8 +88,7 @@ def _imu(body: Body, info: Info, telemetry: Telemetry) -> Finding:
         if Feature.UNKNOWN_IMU in info.features:
             return Finding(tilt.topic, detail, remedy)
         if body.sensors.imu:
-            remedy += f" {if_none_is_fitted('imu')}"
-            return Finding(tilt.topic, detail, remedy)
+            return Finding(tilt.topic, detail, f"{remedy} {if_none_is_fitted('imu')}")
         return tilt
     mounting = body.imu_mounting or FLAT
     detail = f"{tilt.detail}, {'with' if body.imu_mounting else 'assuming'} {mounting}"

@@ -3,8 +3,7 @@
 from robotrl.body.description import Body
 from robotrl.hal.bridge.conversation import FLASH
 from robotrl.hal.bridge.protocol import Info, MeterChip, Power
-from robotrl.hal.fitted import if_none_is_fitted
-from robotrl.hal.setup import Finding
+from robotrl.hal.setup import Finding, if_none_is_fitted
 
 _FRESH_S = 0.1
 _LEAST_BUS_MV = 2000  # under any servo's supply

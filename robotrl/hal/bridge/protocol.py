@@ -1,5 +1,6 @@
 """The messages of docs/protocol.md. firmware_bridge/protocol.h is the board's copy."""
 
+import math
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -108,11 +109,8 @@ class Info:
         if len(rest) < 3:
             return cls(version, Feature(features), rest[0] if rest else None, None)
         meter = MeterChip(rest[1]) if rest[1] <= max(MeterChip) else MeterChip.UNKNOWN
-        mask, back_end = (
-            int.from_bytes(rest[3:7], "little"),
-            bytes(rest[7:]).decode(errors="replace"),
-        )
-        outputs = frozenset(n for n in range(CHANNELS) if mask >> n & 1)
+        outputs = frozenset(unpack_arm(bytes(rest[3:7])))
+        back_end = bytes(rest[7:]).decode(errors="replace")
         return cls(version, Feature(features), rest[0], meter, rest[2], outputs, back_end)
 
     @property
@@ -237,6 +235,11 @@ def pack_arm(channels: Iterable[int]) -> bytes:
     return sum(1 << channel for channel in channels).to_bytes(4, "little")
 
 
+def unpack_arm(payload: bytes) -> list[int]:
+    mask = int.from_bytes(payload, "little")
+    return [channel for channel in range(CHANNELS) if mask >> channel & 1]
+
+
 def pack_pose(pulses_us: Iterable[float]) -> bytes:
     """One pulse for each armed channel, lowest channel first."""
     pulses = [min(max(round(pulse), 0), 0xFFFF) for pulse in pulses_us]
@@ -256,6 +259,10 @@ def unpack_mount(payload: bytes) -> Array | None:
     axes = np.array(MOUNT_LAYOUT.unpack(payload))[:, None]
     matrix: Array = np.sign(axes) * (np.abs(axes) == (1, 2, 3)).astype(float)
     return matrix if np.linalg.det(matrix) > 0.5 else None
+
+
+def centidegrees(angle_rad: float) -> int:
+    return round(100 * math.degrees(math.remainder(angle_rad, math.tau)))
 
 
 def is_newer(sequence: int, than: int) -> bool:

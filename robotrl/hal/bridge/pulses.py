@@ -35,9 +35,6 @@ class Pulses:
     def to_us(self, pose_rad: Array) -> Array:
         return self._at(self._shafts.angles(pose_rad))
 
-    def to_rad(self, pulses_us: Array) -> Array:
-        return self._shafts.pose((pulses_us - self._zero_us) / self._us_per_rad)
-
     def by_channel_to_rad(self, pulses_us: Mapping[int, float]) -> Array:
         """The angles of the servos' shafts: NaN for one whose channel has no pulse."""
         pulses = np.array([pulses_us.get(channel, np.nan) for channel in self.channels])

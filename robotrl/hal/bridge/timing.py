@@ -72,8 +72,8 @@ def time_servos(guide: Guide, port: str) -> None:
 
 
 def _timed(guide: Guide, lone: LoneServo, way: _Way) -> Servo:
-    listed = guide.body.servos[guide.body.joint_names.index(way.joint.name)]
-    ticks = _ticks_to_cover(_LONG_SHARE * way.length_deg, listed)
+    listed = guide.body.servo_of(guide.body.joint(way.joint.name))
+    ticks = max(round(math.radians(_LONG_SHARE * way.length_deg) / listed.speed_rad_s / TICK_S), 3)
     for _ in range(_TRIES):
         reach_deg = _ask_reach_deg(guide, lone, way, ticks)
         share = way.share(reach_deg)
@@ -121,7 +121,3 @@ def _misses(way: _Way, read_deg: dict[int, float], servo: Servo) -> Array:
     covered_deg = np.array([way.covered_deg(path) for path in path_rad[len(path_rad) // 2 :].T])
     misses: Array = (covered_deg - list(read_deg.values())) / _READING_DEG
     return misses
-
-
-def _ticks_to_cover(reach_deg: float, servo: Servo) -> int:
-    return max(round(math.radians(reach_deg) / servo.speed_rad_s / TICK_S), 3)

@@ -56,10 +56,8 @@ def _calibrate_held(guide: Guide, bus: Bus, spans: Mapping[int, range], name: st
         guide.wait("Turn it to zero: the angle at which the robot file's offsets were measured")
         at_zero = bus.values(bus.family.position, list(spans))
         guide.wait("Turn it by about 20 deg, either way")
-        turned_deg = {
-            servo: abs(math.remainder(steps - at_zero[servo], STEPS_PER_TURN)) / _STEPS_PER_DEG
-            for servo, steps in bus.values(bus.family.position, list(spans)).items()
-        }
+        turns_deg = _turns_deg(at_zero, bus.values(bus.family.position, list(spans)))
+        turned_deg = {servo: abs(turn_deg) for servo, turn_deg in turns_deg.items()}
         servo, runner_up, *_ = sorted(spans, key=lambda servo: -turned_deg[servo])
         if turned_deg[servo] > 2 * max(turned_deg[runner_up], _LEAST_TURN_DEG):
             zero_steps = at_zero[servo] % STEPS_PER_TURN
@@ -106,10 +104,7 @@ def _survey_joint(
 ) -> dict[str, float]:
     """With `lead`, it measures the coupling to that joint too, and saves it."""
     mark_deg, (at_mark, *at_ends) = _three_poses(guide, bus, list(spans), joint)
-    up_deg, down_deg = (
-        {s: math.remainder(at[s] - at_mark[s], STEPS_PER_TURN) / _STEPS_PER_DEG for s in spans}
-        for at in at_ends
-    )
+    up_deg, down_deg = (_turns_deg(at_mark, at) for at in at_ends)
     swept_deg = {servo: abs(up_deg[servo]) + abs(down_deg[servo]) for servo in spans}
     servo, runner_up, *_ = sorted(spans, key=lambda servo: -swept_deg[servo])
     if swept_deg[servo] < 2 * _LEAST_TURN_DEG:
@@ -163,14 +158,16 @@ def _ratio(
         f"Swing {lead.name} by about {_SWING_DEG} deg. Then turn {joint.name} until "
         f"{landmarks.part(joint)} {landmarks.marks(joint)[0].words}, as at first"
     )
-    swung = bus.values(bus.family.position, list(at_mark))
-    own_deg, lead_deg = (
-        math.remainder(swung[each] - at_mark[each], STEPS_PER_TURN) / _STEPS_PER_DEG
-        for each in (servo, lead.wiring.channel)
-    )
+    swung_deg = _turns_deg(at_mark, bus.values(bus.family.position, list(at_mark)))
+    own_deg, lead_deg = swung_deg[servo], swung_deg[lead.wiring.channel]
     if abs(lead_deg) < max(_SWING_DEG / 2, abs(own_deg) / MOST_RATIO):
         raise _AmbiguousPoses(f"{lead.name} swung by only {abs(lead_deg):.0f} deg")
     return own_deg / (lead.wiring.direction * lead_deg)
+
+
+def _turns_deg(before: Mapping[int, int], after: Mapping[int, int]) -> dict[int, float]:
+    """How far each servo has turned between two readings, by the shorter way."""
+    return {s: math.remainder(after[s] - before[s], STEPS_PER_TURN) / _STEPS_PER_DEG for s in after}
 
 
 def _shaft_limits_deg(body: Body, name: str, low_deg: float, high_deg: float) -> list[float]:

@@ -71,10 +71,6 @@ class Codec(ABC):
     def read(self, servo: int, register: Register) -> Packet:
         return Packet(servo, Instruction.READ, self._fields(*register))
 
-    def write(self, servo: int, register: Register, value: int) -> Packet:
-        data = self._fields(register.address) + self.pack(value, register.size)
-        return Packet(servo, Instruction.WRITE, data)
-
     def sync_read(self, register: Register, servos: Iterable[int]) -> Packet:
         return Packet(BROADCAST, Instruction.SYNC_READ, self._fields(*register) + bytes(servos))
 

@@ -10,8 +10,7 @@ from robotrl.hal.bus import gains, survey, torque
 from robotrl.hal.bus.bus import Bus, id_list
 from robotrl.hal.bus.codec import Register
 from robotrl.hal.bus.encoders import EncoderMap
-from robotrl.hal.bus.family import Family
-from robotrl.hal.bus.feedback import InferredLoad, SupplyCurrent
+from robotrl.hal.bus.family import Family, InferredLoad, SupplyCurrent
 from robotrl.hal.guard import COOL_TEMPERATURE_C, tilt_finding
 from robotrl.hal.marker import served_twin
 from robotrl.hal.robot import Telemetry

@@ -1,8 +1,15 @@
 """Dynamixel X-series servos, after ROBOTIS's Protocol 2.0 manual and control tables."""
 
 from robotrl.hal.bus.codec import Codec, Packet, Register, Reply
-from robotrl.hal.bus.family import Family, Fault, Setting
-from robotrl.hal.bus.feedback import Feedback, InferredLoad, SupplyCurrent, WindingCurrent
+from robotrl.hal.bus.family import (
+    Family,
+    Fault,
+    Feedback,
+    InferredLoad,
+    Setting,
+    SupplyCurrent,
+    WindingCurrent,
+)
 
 MODE = Register(11)
 SECONDARY_ID = Register(12)

@@ -1,8 +1,7 @@
 """Feetech STS servos, after the maker's FT-SCS protocol manual and STS memory table."""
 
 from robotrl.hal.bus.codec import BROADCAST, Codec, Packet, Register, Reply
-from robotrl.hal.bus.family import Family, Fault, Setting, VoltageWarning
-from robotrl.hal.bus.feedback import WindingCurrent
+from robotrl.hal.bus.family import Family, Fault, Setting, VoltageWarning, WindingCurrent
 
 ACCELERATION = Register(41)
 SPEED_LIMIT = Register(46, 2)

@@ -8,8 +8,7 @@ from robotrl.errors import RobotError
 from robotrl.hal.bus.bus import BITS_PER_BYTE, Bus, id_list
 from robotrl.hal.bus.codec import Register
 from robotrl.hal.bus.encoders import EncoderMap
-from robotrl.hal.bus.family import STEPS_PER_TURN, Family
-from robotrl.hal.bus.feedback import Feedback
+from robotrl.hal.bus.family import STEPS_PER_TURN, Family, Feedback
 from robotrl.hal.setup import Finding
 from robotrl.hal.streaming import TICK_S
 

@@ -58,7 +58,7 @@ def time_servos(family: Family, guide: Guide, port: str) -> None:
             f"The legs will stand, and {joint.name} will flick out and back {2 * _ROUND_TRIPS} "
             "times at full speed. Keep your fingers clear"
         )
-        listed = guide.body.servos[guide.body.joint_names.index(joint.name)]
+        listed = guide.body.servo_of(guide.body.joint(joint.name))
         fit = flicks.fit(listed, partial(_misses, _dashes(family, guide, port, joint, listed)))
         sure = {
             key: getattr(fit.servo, key)

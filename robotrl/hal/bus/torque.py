@@ -69,17 +69,13 @@ def switch_on(
                 f"{joint.min_deg:g} to {joint.max_deg:g}. Turn it back by hand or, if it is "
                 f"within them, calibrate it again, with `--joint {joint.name}`."
             )
-        if counted[servo] != present[servo] and not family.forgets_turns:
-            raise NeedsHands(
-                f"{joint.name}: its servo has counted a whole turn, and might unwind it. Switch "
-                "the servo power off and on."
-            )
     for servo, zero in encoders.held.items():
         if (off_deg := math.degrees(abs(present[servo] - zero) / STEPS_PER_RAD)) > _MOST_OFF_DEG:
             raise NeedsHands(
                 f"{servo_names(body, [servo])} is {off_deg:.0f} deg from where it is held. Turn "
                 "it back by hand, or calibrate it again."
             )
+    for servo in encoders.servos:
         if counted[servo] != present[servo] and not family.forgets_turns:
             raise NeedsHands(
                 f"{servo_names(body, [servo])} has counted a whole turn, and might unwind it. "

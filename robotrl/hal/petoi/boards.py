@@ -40,12 +40,11 @@ class Firmware(ABC):
     def play(self, behaviour: Behaviour) -> float:
         """Upload a behaviour, and return when it started, by the console's clock."""
 
-    @abstractmethod
-    def begin_stream(self) -> None:
+    def begin_stream(self) -> None:  # noqa: B027
         """Have `streamed` follow the robot while it plays, if it can. `sense` ends this."""
 
-    @abstractmethod
-    def streamed(self) -> Telemetry: ...
+    def streamed(self) -> Telemetry:
+        return self._latest() if self.streams_attitude else Telemetry(self.console.clock())
 
     def replay(self) -> float:
         """Play the last upload again, which writes nothing. Return when it started."""
@@ -123,12 +122,6 @@ class NyBoard(Firmware):
         self.console.send(command, storing_s)
         return self.console.clock() + storing_s
 
-    def begin_stream(self) -> None:
-        """Do nothing, as a NyBoard cannot stream its attitude."""
-
-    def streamed(self) -> Telemetry:
-        return Telemetry(self.console.clock())
-
     def time_pass(self, behaviour: Behaviour) -> float:
         """Measure the firmware's time step by replaying a behaviour, which does mark its start."""
         console, command = self.console, protocol.upload(behaviour.table)
@@ -193,9 +186,6 @@ class BiBoard(Firmware):
 
     def begin_stream(self) -> None:
         self.console.ask(protocol.BIBOARD_STREAM_ATTITUDE)
-
-    def streamed(self) -> Telemetry:
-        return self._latest()
 
     def halt(self, command: Command = protocol.IDENTIFY) -> None:
         """End a behaviour. A robot that ends on its side reads nothing until it is set upright."""

@@ -3,7 +3,7 @@
 from collections import deque
 from contextlib import suppress
 
-from robotrl.hal.bridge.core import STEP_MS, BridgeCore
+from robotrl.hal.bridge.core import STEP_MS, BridgeCore, Responder
 from robotrl.hal.bridge.frames import Frame, FrameReader
 from robotrl.hal.bridge.protocol import (
     CANNOT_RELAX,
@@ -18,7 +18,6 @@ from robotrl.hal.bridge.protocol import (
     State,
     Status,
 )
-from robotrl.hal.bridge.responder import Responder
 from robotrl.hal.pi.back_end import BackEnd
 from robotrl.hal.pi.sensors import Sensors
 

@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 
 from robotrl.body.kinematics import Array
-from robotrl.hal.bridge.protocol import Feature, Status
+from robotrl.hal.bridge.protocol import Feature, Status, centidegrees
 from robotrl.hal.pi.attitude import AttitudeFilter
 from robotrl.hal.pi.back_end import BackEnd
 
@@ -50,9 +50,9 @@ class Sensors:
         roll_rad, pitch_rad = self._filter.roll_and_pitch_rad(mounting)
         rate_ddeg_s = 10 * math.degrees(self._filter.yaw_rate_rad_s)
         return status._replace(
-            roll_cdeg=_cdeg(roll_rad),
-            pitch_cdeg=_cdeg(pitch_rad),
-            heading_cdeg=_cdeg(self._filter.heading_rad),
+            roll_cdeg=centidegrees(roll_rad),
+            pitch_cdeg=centidegrees(pitch_rad),
+            heading_cdeg=centidegrees(self._filter.heading_rad),
             yaw_rate_ddeg_s=round(min(max(rate_ddeg_s, -0x7FFF), 0x7FFF)),
             battery_mv=round(min(max(1000 * (self._battery_v or 0), 0), 0xFFFF)),
         )
@@ -71,7 +71,3 @@ class Sensors:
             self._battery_v, self._battery_read_ms = self._back_end.battery_v(), now_ms
         if self._battery_v and now_ms - self._battery_read_ms >= _STALE_BATTERY_MS:
             self._battery_v = 0.0
-
-
-def _cdeg(angle_rad: float) -> int:
-    return round(100 * math.degrees(angle_rad))

@@ -8,7 +8,7 @@ import numpy as np
 
 from robotrl.body.imu import FLAT, up_vector
 from robotrl.body.kinematics import Array
-from robotrl.hal.bridge.core import STEP_MS, BridgeCore
+from robotrl.hal.bridge.core import STEP_MS, BridgeCore, Responder
 from robotrl.hal.bridge.frames import Frame, FrameReader
 from robotrl.hal.bridge.protocol import (
     CHANNELS_PER_CHIP,
@@ -19,9 +19,9 @@ from robotrl.hal.bridge.protocol import (
     Info,
     Kind,
     Status,
+    centidegrees,
 )
 from robotrl.hal.bridge.pulses import Pulses
-from robotrl.hal.bridge.responder import Responder
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.devices.bridge_ina import ADDRESS, BridgeMeter, fitted_ina
 from robotrl.twin.devices.device import Device
@@ -125,9 +125,9 @@ class BridgeDevice(Device, Responder):
             self._imu.follow(twin.imu(), self.core.mounting)
             rate_ddeg_s = 10 * math.degrees(self._imu.turned_rad) / TICK_S
             readings.update(
-                roll_cdeg=_cdeg(self._imu.roll_rad),
-                pitch_cdeg=_cdeg(self._imu.pitch_rad),
-                heading_cdeg=_cdeg(self._imu.heading_rad),
+                roll_cdeg=centidegrees(self._imu.roll_rad),
+                pitch_cdeg=centidegrees(self._imu.pitch_rad),
+                heading_cdeg=centidegrees(self._imu.heading_rad),
                 yaw_rate_ddeg_s=round(min(max(rate_ddeg_s, -5000), 5000)),  # the gyro's range
             )
         if sensors.battery:
@@ -149,7 +149,3 @@ def obey_by_hand(rig: Rig, frame: Frame) -> Frame:
         rig.hold(*(math.radians(cdeg / 100) for cdeg in TILT_LAYOUT.unpack(frame.payload)))
         return Frame(Kind.POLL, frame.sequence)
     return frame
-
-
-def _cdeg(angle_rad: float) -> int:
-    return round(100 * math.degrees(math.remainder(angle_rad, math.tau)))

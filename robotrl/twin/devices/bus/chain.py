@@ -56,8 +56,9 @@ class ServoChain(Device):
             for servo in self.servos:
                 servo.feed_watchdog()
             answers += self._dispatch(packet)
+        is_driven = any(servo[self._family.torque] for servo in self.servos)
         # The robot is carried back now, or the host might read a pose that is about to change.
-        if not np.isnan(self.rig.targets_rad).all() and not self._any_torque():
+        if not np.isnan(self.rig.targets_rad).all() and not is_driven:
             self.tick()
         return answers
 
@@ -72,9 +73,6 @@ class ServoChain(Device):
         self.rig.step(self._encoders.to_shafts(shafts))
         self._sense()
         return b""
-
-    def _any_torque(self) -> bool:
-        return any(servo[self._family.torque] for servo in self.servos)
 
     def _sense(self) -> None:
         twin = self.rig.twin

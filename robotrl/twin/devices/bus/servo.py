@@ -6,8 +6,14 @@ from typing import ClassVar
 
 from robotrl.body.catalogue import P_GAINS
 from robotrl.hal.bus.codec import Instruction, Register, Reply
-from robotrl.hal.bus.family import STEPS_PER_TURN, Family, Fault
-from robotrl.hal.bus.feedback import InferredLoad, SupplyCurrent, WindingCurrent
+from robotrl.hal.bus.family import (
+    STEPS_PER_TURN,
+    Family,
+    Fault,
+    InferredLoad,
+    SupplyCurrent,
+    WindingCurrent,
+)
 from robotrl.hal.streaming import TICK_S
 
 ROOM_C = 25.0
