@@ -22,7 +22,7 @@ Stored = tuple[Run, Path]
 _FEWEST_MORE_TRIALS = 30  # enough for an iteration of any method
 _USUAL_RUNWAY_M = 1.5
 _WORLD, _ROBOT, _PORT = "WORLD.yaml", "ROBOT.yaml", "PORT"
-_PLACEHOLDERS = {_PORT: "port and runway", _ROBOT: "robot file", _WORLD: "world file"}
+_PLACEHOLDERS = {_PORT: "port, runway", _ROBOT: "robot file", _WORLD: "world file"}
 
 
 def next_step(run: Run, folder: Path | None) -> NextStep | None:
@@ -87,7 +87,7 @@ def _use(run: Run, folder: Path) -> NextStep:
             bench["robot"] = _ROBOT
         if run.spec.trains_reflex:
             return _step("See how straight your robot walks with it.", "walk", gait, **bench)
-        purpose = "Only the twin has walked this gait, so tune it on your robot."
+        purpose = "Tune it on your robot."
         return _step(purpose, "tune", start=gait, **_goal(run), **bench)
     if body.driver == "petoi":
         what, name, file = "a Petoi skill", "petoi", "skill.h"
@@ -135,7 +135,7 @@ def _against_start(run: Run, gait: Path | str, reason: str = "") -> NextStep:
 
 def _step(purpose: str, /, *words: str, **flags: object) -> NextStep:
     if own := [what for word, what in _PLACEHOLDERS.items() if word in flags.values()]:
-        purpose += f" Give your own {', and '.join(own)}."
+        purpose += f" Give your own {' and '.join(', '.join(own).rsplit(', ', 1))}."
     return NextStep(purpose, command(*words, **flags))
 
 

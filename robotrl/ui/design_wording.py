@@ -36,7 +36,7 @@ def split_sentence(run: Run) -> str | None:
     share = 5 * round(20 * split.design / (split.design + split.tuning))
     gain = "the gain" + " over the start" * bool(run.spec.against)
     if share >= 100:
-        return f"The design gave all of {gain}. The walks after it added nothing."
+        return f"The design gave all of {gain}. The walks after it added little or none."
     if share <= 0:
         return f"The design gave none of {gain}. It all came from the walks after it."
     return f"The design gave about {share}% of {gain}, and the walks after it {100 - share}%."

@@ -114,14 +114,14 @@ def gain_sentence(objective: Objective, check: Comparison) -> str:
     if check.ratio is None:
         return f"The {objective.quantity} is {means}"
     what = "as fast" if objective is SPEED else f"the {objective.quantity}"
-    return f"{_times(check.ratio)} times {what}: {means}"
+    return f"{_times(check, check.ratio)} times {what}: {means}"
 
 
 def interval_sentence(objective: Objective, check: Comparison) -> str:
     """How sure the ratio is or, where that is not known, the gain."""
     if check.ratio_interval:
-        low, high = check.ratio_interval
-        ends = f"at least {_times(low)}" if high is None else f"{_times(low)} to {_times(high)}"
+        least, most = (_times(check, end or 0) for end in check.ratio_interval)
+        ends = f"at least {least}" if check.ratio_interval[1] is None else f"{least} to {most}"
         ends += " times"
     else:  # older runs stored it uncut
         low, high = possible_gain(objective, check.gain_interval, check.values)
@@ -130,8 +130,9 @@ def interval_sentence(objective: Objective, check: Comparison) -> str:
     return f"95% interval: {ends.strip()}, from {check.pairs} pairs of walks."
 
 
-def _times(ratio: float) -> str:
-    return f"{ratio:.{1 + (ratio < 2)}f}"
+def _times(check: Comparison, ratio: float) -> str:
+    """A ratio or an end of its interval, all to the same decimals."""
+    return f"{ratio:.{1 + ((check.ratio or 0) < 1.5)}f}"
 
 
 def verdict_remarks(run: Run) -> Iterator[str]:
