@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import NamedTuple
 
 from robotrl.bench.journal.records import BenchConfig, Header
 from robotrl.bench.journal.specs import Spec
@@ -28,13 +29,27 @@ from robotrl.hal.signals import ending_as_interrupt
 from robotrl.runs import precautions
 from robotrl.runs.first_stand import confirm_first_stand
 from robotrl.runs.getup import getting_up
-from robotrl.runs.sensors import SENSORS
 from robotrl.twin.forecast import Forecast
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import World
 
 _PRACTICE_RUNWAY_M = 1.5
+
+
+class Sensor(NamedTuple):
+    mount: str  # from `SensorContext` to `MountedSensor`; by name, as some need heavy libraries
+    by_hand: bool = False  # a person takes each reading
+    watches_arena: bool = False  # it sees the edges, the heading and a fall
+
+
+SENSORS = {
+    "twin": Sensor("robotrl.twin.motion_capture:mount"),
+    "tape": Sensor("robotrl.bench.measure.tape:mount", by_hand=True),
+    "stopwatch": Sensor("robotrl.bench.measure.stopwatch:mount", by_hand=True),
+    "range": Sensor("robotrl.bench.measure.range:mount"),
+    "camera": Sensor("robotrl.runs.camera:mount", watches_arena=True),
+}
 
 
 @dataclass(frozen=True)

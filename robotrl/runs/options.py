@@ -9,13 +9,12 @@ from robotrl.bench.journal.records import BenchConfig
 from robotrl.body.description import Body
 from robotrl.errors import InputError, suggest
 from robotrl.gait.family import GaitFamily
-from robotrl.runs.bench import BenchSetup
+from robotrl.runs.bench import SENSORS, BenchSetup
 from robotrl.runs.bench_options import BenchOptions
 from robotrl.runs.gaits import GaitSource
 from robotrl.runs.getup import checked_policy
 from robotrl.runs.option import require_ranges
 from robotrl.runs.robots import named_robot, robot_of_gaits
-from robotrl.runs.sensors import SENSORS
 from robotrl.twin.engines import ENGINES, default_engine
 from robotrl.twin.world import World, load_world
 from robotrl.ui.lines import LineOperator

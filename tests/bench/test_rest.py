@@ -10,7 +10,7 @@ import robotrl
 from robotrl.bench.measure.sensor import Measurement, MountedSensor, SpeedSensor
 from robotrl.body.description import load_body
 from robotrl.hal.streaming import TICK_S
-from robotrl.runs.sensors import SENSORS, Sensor
+from robotrl.runs.bench import SENSORS, Sensor
 from robotrl.twin.rig import Rig
 from robotrl.twin.serve import make_device, serve_in_background
 from robotrl.twin.simulation import Twin
