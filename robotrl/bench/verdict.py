@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from robotrl.bench.journal.check_round import CheckRound
 from robotrl.bench.journal.records import Comparison, Trial
-from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.run import CheckRound, Run
 from robotrl.bench.journal.specs import is_own
 from robotrl.bench.limits import check_limits
 from robotrl.bench.objectives import METRICS, SPEED, STRAIGHTNESS, Objective, objective_of

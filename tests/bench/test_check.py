@@ -3,7 +3,6 @@ import pytest
 from scipy import stats
 
 from robotrl.bench.check import Check, wanted_pairs
-from robotrl.bench.journal.check_round import CheckRound
 from robotrl.bench.journal.records import (
     BatteryChange,
     BenchConfig,
@@ -13,7 +12,7 @@ from robotrl.bench.journal.records import (
     Reconfiguration,
     Trial,
 )
-from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.run import CheckRound, Run
 from robotrl.bench.journal.specs import CompareSpec
 from robotrl.bench.journal.storage import Journal
 from robotrl.bench.objectives import OBJECTIVES, SPEED, STRAIGHTNESS

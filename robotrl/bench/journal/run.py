@@ -9,7 +9,6 @@ from typing import get_args
 
 import numpy as np
 
-from robotrl.bench.journal.check_round import CheckRound
 from robotrl.bench.journal.records import (
     BatteryChange,
     Budget,
@@ -36,6 +35,28 @@ from robotrl.gait.reflex import Reflex
 from robotrl.gait.space import SearchSpace
 
 _FEWEST_JUDGED_WALKS = 4
+
+
+@dataclass(frozen=True)
+class CheckRound:
+    """How many pairs a check set out to walk, and how many tries at a verdict failed before it."""
+
+    most_pairs: int
+    failed_tries: int = 0
+    judged_pairs: int = 0  # of the longest verdict so far, which a correction may have undone
+
+    def is_complete(self, pairs: int) -> bool:
+        """Whether it ran to its end, so that nobody chose a lucky moment to stop."""
+        return max(pairs, self.judged_pairs) >= self.most_pairs
+
+    def after(self, comparison: Comparison | None) -> "CheckRound":
+        """The round of another try, after this verdict or none.
+
+        A try that showed a difference passes its risk on: if that was chance, the run has its
+        false verdict already.
+        """
+        low, high = comparison.gain_interval if comparison else (0, 0)
+        return replace(self, failed_tries=self.failed_tries + (low <= 0 <= high))
 
 
 @dataclass
