@@ -9,7 +9,7 @@ from robotrl.bench.journal.specs import GaitSetSpec
 from robotrl.bench.set_survey import designed, standing
 from robotrl.errors import InputError, command
 from robotrl.files import schema
-from robotrl.files.text import shipped_folder
+from robotrl.files.text import shipped_files
 from robotrl.gait.set_file import GaitSetFile, is_gait_set
 from robotrl.runs.bench import BenchSetup
 from robotrl.runs.gaits import GaitSource
@@ -30,9 +30,7 @@ def bench_like_run(name: str | Path, **flags: Any) -> BenchSetup:
         file = schema.load(Path(name), GaitSetFile)
         source = run_of_set(Path(name))
         if source is None and "robot" not in given:
-            if not any(
-                path.stem == file.robot for path in shipped_folder("calibrations").iterdir()
-            ):
+            if file.robot not in shipped_files("calibrations"):
                 raise InputError(f"{name}: was made for {file.robot}. Give its file with --robot.")
             given["robot"] = file.robot
     then = source.run.config if source and source.run else None

@@ -9,7 +9,7 @@ from robotrl.bench.journal.run import Run
 from robotrl.body.description import Body, find_robot_file, load_body
 from robotrl.errors import InputError
 from robotrl.files import schema
-from robotrl.files.text import shipped_folder
+from robotrl.files.text import shipped_files, shipped_folder
 from robotrl.gait.file import GaitFile
 from robotrl.runs.gaits import GaitSource
 
@@ -53,8 +53,7 @@ def _robot_of_gait(gait: GaitSource, needs_wiring: bool) -> ResolvedRobot | None
     beside = GaitSource(folder).run if (folder / storage.NAME).is_file() else None
     if beside and beside.header.body.name == name:
         return robot_of_run(beside, folder, needs_wiring)
-    shipped = {file.stem for file in shipped_folder("calibrations").glob("*.yaml")}
-    return named_robot(name) if name in shipped else None
+    return named_robot(name) if name in shipped_files("calibrations") else None
 
 
 def robot_of_run(run: Run, folder: Path, needs_wiring: bool) -> ResolvedRobot:

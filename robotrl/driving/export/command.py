@@ -19,7 +19,7 @@ from robotrl.driving.export.standalone import Steered
 from robotrl.driving.gaits import names_set, run_of_set
 from robotrl.errors import InputError
 from robotrl.files import schema
-from robotrl.files.text import require_new, shipped_folder, write_all
+from robotrl.files.text import require_new, shipped_files, write_all
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import GaitFile
 from robotrl.gait.set_file import GaitSetFile, read_gait_set
@@ -144,16 +144,14 @@ def _own_robot(gait: GaitSource, needs_wiring: bool) -> ResolvedRobot:
         if measured_by := run_of_set(gait.path):
             return _own_robot(measured_by, needs_wiring)
         name = schema.load(gait.path, GaitSetFile).robot
-        if not (shipped_folder("calibrations") / f"{name}.yaml").is_file():
-            raise InputError(
-                f"{gait.name}: was made for {name}. Give that robot's file with --robot."
-            )
-        return named_robot(name)
-    own = robot_of_gaits([gait], needs_wiring)
-    if own is None and gait.is_gait_file:
+        if name in shipped_files("calibrations"):
+            return named_robot(name)
+    else:
+        own = robot_of_gaits([gait], needs_wiring)
+        if own or not gait.is_gait_file:
+            return own or named_robot("quad12")
         name = schema.load(gait.path, GaitFile).robot
-        raise InputError(f"{gait.name}: was made for {name}. Give that robot's file with --robot.")
-    return own or named_robot("quad12")
+    raise InputError(f"{gait.name}: was made for {name}. Give that robot's file with --robot.")
 
 
 def _as_timed(body: Body, run: Run | None) -> Body:
