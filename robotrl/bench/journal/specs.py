@@ -145,7 +145,7 @@ class SteerSpec(RunKind):
     learns = True
     trains_reflex = True
     summary = "robotrl.bench.results:steer_summary"
-    resumed_plan = "robotrl.driving.steer.command:resumed_plan"
+    resumed_plan = "robotrl.driving.steer.command:plan"
     last_write = "robotrl.driving.steer.output:write_steered"
 
     command: Literal["steer"] = "steer"

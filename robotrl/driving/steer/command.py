@@ -75,17 +75,14 @@ def steer(
         check_pairs = check_pairs or (_TWIN_PAIRS if spec.randomised else PAIRS)
         first = header(bench, spec, start, trials, check_pairs)
         with new_journal(folder, first, notice, _driver_warning(first.body)) as journal:
-            return execute(bench, journal, plan(bench, spec, journal.run.start))
+            return execute(bench, journal, plan(bench, journal.run))
 
 
-def plan(bench: Bench, spec: SteerSpec, start: NamedGait) -> ReflexTraining:
+def plan(bench: Bench, run: Run, own_method: UserCode | None = None) -> ReflexTraining:
     """The plan of a steering run, whether it is new or resumed."""
-    return ReflexTraining(start, spec, TwinRandomiser(bench) if spec.randomised else None)
-
-
-def resumed_plan(bench: Bench, run: Run, own_method: UserCode | None) -> ReflexTraining:
-    assert isinstance(run.spec, SteerSpec)
-    return plan(bench, run.spec, run.start)
+    spec = run.spec
+    assert isinstance(spec, SteerSpec)
+    return ReflexTraining(run.start, spec, TwinRandomiser(bench) if spec.randomised else None)
 
 
 def _rehearsed(setup: BenchSetup, start: NamedGait, spec: SteerSpec) -> NamedGait:
@@ -94,7 +91,7 @@ def _rehearsed(setup: BenchSetup, start: NamedGait, spec: SteerSpec) -> NamedGai
         twin_bench(setup) as twin,
         new_journal(None, header(twin, spec, start, STEERING_TRIALS, FEWEST_PAIRS)) as journal,
     ):
-        Session(twin, journal).execute(plan(twin, spec, start))
+        Session(twin, journal).execute(plan(twin, journal.run))
     return replace(start, reflex=journal.run.reflex)
 
 
