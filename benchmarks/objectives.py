@@ -1,4 +1,4 @@
-"""What each objective gains in 60 trials, measured on fresh walks of the same robot.
+"""What each objective gains in a default run, measured on fresh walks of the same robot.
 
 python -m benchmarks.objectives [--robots quad12 bittle] [--seeds 4001 4010] [--world lab]
 """
@@ -9,6 +9,7 @@ from statistics import median
 
 import robotrl
 from robotrl.bench.verdict import mean_metrics
+from robotrl.learn import DEFAULT_METHOD
 
 WALKS = 4
 POWER_SHARE = 0.5  # of the way from the start's power to the fastest gait's, for the limit
@@ -61,7 +62,7 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", default=CASES, choices=CASES)
     parser.add_argument("--seeds", nargs=2, type=int, default=[4001, 4010])
     parser.add_argument("--world", default="lab")
-    parser.add_argument("--method", default="pooled")
+    parser.add_argument("--method", default=DEFAULT_METHOD)
     parser.add_argument("--processes", type=int)
     asked = parser.parse_args()
     seeds = range(asked.seeds[0], asked.seeds[1] + 1)

@@ -69,7 +69,7 @@ def learnt(family, plain, seed):
         began_s = time.process_time()
         run = steer(setup, given, out, Path(name, "run"), Operator())
         print(f"Trained in {time.process_time() - began_s:.0f} CPU seconds: {run.reflex}")
-        return GaitSource(out).load(family)
+        return run.compared_gaits[1]  # the file holds no reflex unless the check proved it
 
 
 def main():
