@@ -87,6 +87,12 @@ def test_the_largest_table_fits_a_nano(hot_sketches):
     assert not built.warnings and built.flash_bytes <= NANO_FLASH_BYTES
 
 
+def test_a_robot_with_no_battery_limit_compiles_without_a_warning(family, tmp_path):
+    body = family.body.model_copy(update={"battery": None})
+    write_all(header.export(body, family.cycle(family.start), tmp_path / "g.h").files, tmp_path)
+    assert not build_sketch(tmp_path / "g_sketch" / "g_sketch.ino").warnings
+
+
 def test_a_reflex_would_fit_a_nano_even_if_its_tables_filled_their_room(
     family, tmp_path, monkeypatch
 ):

@@ -1,3 +1,4 @@
+import re
 import time
 from contextlib import closing
 
@@ -71,6 +72,18 @@ def test_a_hot_gait_is_exported_and_walked_for_as_long_as_it_can_be_borne(tmp_pa
     [trial] = run.trials
     assert trial.servo_heat > 1 and "its walks are cut to" in run.notices[0]
     assert 5 < trial.stride_time_s < min(bearable_s(trial.servo_heat), 20)
+
+
+@pytest.mark.parametrize(
+    ("gait", "is_within_rule"), [(FAMILY.start | BRISK | {"period_s": 0.55}, True), (EDGE, False)]
+)
+def test_an_export_gives_the_judges_heat_where_the_quick_estimate_is_wrong(
+    gait, is_within_rule, tmp_path
+):
+    (tmp_path / "gait.yaml").write_text(gait_text(NamedGait("", gait), "quad12", ""))
+    notes = " ".join(export(tmp_path / "gait.yaml", "csv", tmp_path / "gait.csv").notes)
+    assert (int(re.search(r"heat one by (\d+)%", notes)[1]) <= 120) == is_within_rule
+    assert (Forecast(FAMILY).most_heats(FAMILY.cycle(gait)).max() <= 1.2) != is_within_rule
 
 
 def test_servos_rest_until_they_can_bear_the_next_walk():

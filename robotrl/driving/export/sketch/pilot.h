@@ -139,12 +139,16 @@ class Pilot {
 
   // As robotrl/hal/guard.py. Stepping sags a healthy pack, so only a lasting dip counts.
   void guard(const Senses& senses) {
-    const bool is_low = senses.has_battery && senses.battery_mv < kSaggingMv;
-    low_ticks_ = is_low ? low_ticks_ + 1 : 0;
+    low_ticks_ = isBatteryUnder(senses, kSaggingMv) ? low_ticks_ + 1 : 0;
     if (low_ticks_ > kLowBatteryTicks) giveUp(Report::kLowBattery);
     if (had_imu_ && !senses.has_imu) giveUp(Report::kNoImu);
     if (pace() == 0) giveUp(Report::kHot);
     if (isTilted(senses)) drop(Report::kFallen);
+  }
+
+  // A robot file with no battery gives a limit of 0.
+  static bool isBatteryUnder(const Senses& senses, uint16_t limit_mv) {
+    return senses.has_battery && senses.battery_mv < limit_mv;
   }
 
   static bool isTilted(const Senses& senses) {
@@ -199,7 +203,7 @@ class Pilot {
     if (!GAIT_CALIBRATED) return Report::kUncalibrated;
     if (!senses.has_servos) return Report::kNoServos;
     if (had_imu_ && !senses.has_imu) return Report::kNoImu;
-    if (senses.has_battery && senses.battery_mv < kLowBatteryMv) return Report::kLowBattery;
+    if (isBatteryUnder(senses, kLowBatteryMv)) return Report::kLowBattery;
     if (is_hot_) return Report::kHot;
     if (senses.has_imu && !senses.knows_gyro_bias) return Report::kRestless;
     return isTilted(senses) ? Report::kFallen : Report::kLimp;
