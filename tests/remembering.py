@@ -26,7 +26,9 @@ def remember(patch):
     """Reads each shipped file once, and has `population_of` forget no robot's walks."""
     populations, new = {}, population.Population
 
-    def kept(body):
+    def kept(body, *engine):
+        if engine:  # a module that is first imported during a test gets this in place of the class
+            return new(body, *engine)
         key = repr(body.mechanics), quickest_engine()
         if key not in populations:
             populations[key] = new(body)
