@@ -1,6 +1,7 @@
 """Reads a `gradient` run's trials into a table for each iteration.
 
 None of the method's arithmetic is repeated here: a step's numbers are those that it recorded.
+No walk follows the last step to record it, so that is read off the tuned gait.
 """
 
 from collections.abc import Iterator, Sequence
@@ -55,9 +56,15 @@ class GradientIterations:
         run, asked = self._run, _asked(own[-1])
         steps = (_asked(trial).memory.get("working") for trial in reversed(following))
         step: Working | None = next(filter(None, steps), None)
-        unstepped = {"gradient": asked.gradient, "gradient_sd": asked.gradient_sd}
-        working = step or {"theta": asked.centre, **unstepped}
-        fate: Fate = "taken" if step else "under way" if run.is_searching else "no step"
+        working = step or {
+            "theta": asked.centre,
+            "gradient": asked.gradient,
+            "gradient_sd": asked.gradient_sd,
+        }
+        fate: Fate = "taken" if step else "under way"
+        if not (step or run.is_searching) and (tuned := run.whole.tuned_gait):
+            last_step = (run.space.point(tuned) - asked.centre).round(6).tolist()
+            working, fate = {**working, "step": last_step}, "last"
         perturbations = tuple(
             Perturbation(trial.number, tuple(_asked(trial).moves), self.score(trial), trial.outcome)
             for trial in own
@@ -98,6 +105,11 @@ class GradientIterations:
             yield "An earlier gait now looks better than the one nudged here, so theta is that one."
         if fate == "taken" and not any(row.step for row in rows if not row.note):
             yield "No step along the gradient was both within reach and cool enough."
+        if fate == "last":
+            yield (
+                "This step leads to the gait that the search ended on: the best of its thetas and "
+                "of one more along the gradient, or a safer gait if the servos needed that."
+            )
         if fate != "taken":
             yield "The gradient is as it stood before the latest walk."
         if any(trial.fell for trial in own):

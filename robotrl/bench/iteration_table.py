@@ -22,6 +22,7 @@ Fate = Literal[
     "retried",  # it lost, and the next iteration goes half as far along the same gradient
     "lost",  # and the search went back to its best gait
     "taken",  # gradient: a new theta is never walked as it is, so no walk judges the step alone
+    "last",  # gradient: the search ended on the new theta
 ]
 
 

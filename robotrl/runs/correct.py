@@ -54,9 +54,7 @@ def correct(
         save(journal, operator, with_report=bool(run.comparison) or (folder / PAGE).exists())
     if not run.spec.is_resumable or (not run.spec.has_check and is_finished(run)):
         return run
-    if not run.comparison:
-        operator.say(f"To carry on: {storage.resume_command(folder, run)}")
-    elif new.phase != "check":
+    if run.comparison and new.phase != "check":
         more = storage.resume_command(folder, run, run.budget.trials + _MORE_TRIALS)
         operator.say(f"The check stands. To let the method learn from this: {more}")
     return best_checked(run)

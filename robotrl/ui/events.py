@@ -68,7 +68,7 @@ class _Working:
             self._news(table)  # from before anyone was looking
 
     def lines(self, trials: Sequence[Trial]) -> Iterator[Line]:
-        if not trials:
+        if not trials and self._run.is_searching:
             return
         run, latest = self._run, len(trials) + _UNSETTLED - 1
         tables = {table.number: table for table in self._iterations.tables(latest)}
@@ -90,7 +90,7 @@ class _Working:
         lines: list[str] = []
         if table.fate != "under way" and self._is_new(table, table.has_step):
             lines += iteration_text.table_lines(self._run, table)
-        is_judged = table.has_step and table.fate not in ("undecided", "taken")
+        is_judged = table.has_step and table.fate not in ("undecided", "taken", "last")
         if is_judged and self._is_new(table, "fate"):
             lines.append(iteration_text.fate_line(table))
         return [*map(Line, lines)]

@@ -12,10 +12,6 @@ from robotrl.bench.objectives import Objective, objective_of
 from robotrl.bench.schedule import BASELINE_WALKS
 from robotrl.ui.text import table_rows
 
-LAST_STEP = (
-    "The search ended here. It kept the best of its thetas and of one last step, slowed if the "
-    "servos needed that."
-)
 _OWN_DIGITS = 5  # significant, of the user's own objective, which may be of any size
 
 
@@ -140,9 +136,7 @@ def table_lines(run: Run, table: IterationTable) -> Iterator[str]:
         f"  * {row.parameter.name} is {TRIMMED}." for row in table.rows if row.note == TRIMMED
     )
     yield from (f"  {note}" for note in table.notes)
-    if table.method == "gradient" and not table.has_step:
-        yield LAST_STEP
-    elif not table.has_step:
+    if not table.has_step:
         yield "  The search ended before it could take this step."
         if table.number == 1:
             yield "  If a nudged gait clearly beat the start, that is the tuned gait."

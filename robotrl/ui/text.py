@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TextIO
 
 LONGEST_LABEL = 120  # of a run, in characters
-_UNBROKEN = re.compile(r" .*|.*robotrl .*[^.]")  # a row of a table, or a command to copy
+_LAST_COMMAND = re.compile(r"(?<=:) (?=robotrl .*[^.]$)")  # which ends a line, to be copied
 
 
 def printable(text: str) -> str:
@@ -29,10 +29,13 @@ def wrapped(text: str, stream: TextIO) -> str:
     except (AttributeError, OSError, ValueError):  # it is no terminal
         return text
     wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
-    return "\n".join(
-        line if not width or _UNBROKEN.fullmatch(line) else wrapper.fill(line)
-        for line in text.split("\n")
-    )
+    lines = []
+    for line in text.split("\n"):
+        if 0 < width < len(line) and not line.startswith(" "):  # as a table's row or a command does
+            words, *command = _LAST_COMMAND.split(line, maxsplit=1)
+            line = "\n  ".join([wrapper.fill(words), *command])
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def flush_input() -> None:

@@ -107,9 +107,13 @@ def test_a_corrected_check_trial_changes_the_verdict_and_the_files(folder):
 
 def test_a_voided_check_trial_reopens_the_check_and_the_hint_finishes_it(folder):
     before = stored(folder).gait
-    correct(folder, 7, "redo", operator := Script())
+    correct(folder, 7, "redo", Operator())
     assert json.loads((folder / "report.html").read_text()) == [before, False]
-    assert shlex.split(operator.said[-1].split(": ")[1]) == ["robotrl", "resume", str(folder)]
+    assert shlex.split(command("watch", folder).stdout.splitlines()[-1]) == [
+        "robotrl",
+        "resume",
+        str(folder),
+    ]
     gait = (run := resuming.resume(folder, Operator())).gait
     assert (gait, run.comparison.pairs) == (before, 2)
     assert {(a.side, b.side) for a, b in paired(run.scored["check"])[0]} == {(0, 1)}

@@ -1,5 +1,6 @@
 """What a run leaves on the screen: its verdict, and one next step."""
 
+import io
 import re
 from pathlib import Path
 
@@ -8,13 +9,15 @@ import pytest
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import MeasuredGait, WalkSpec
 from robotrl.bench.results import summary
+from robotrl.bench.trial_table import iteration_rows
 from robotrl.cli.tune import ending_lines
 from robotrl.runs.next_steps import next_step
+from robotrl.ui.lines import LineOperator
 from robotrl.ui.report.page import render
 from tests.report.runs import add_trial, made_up_header
 from tests.report.test_report import NO_ANIMATION, words
-from tests.ui.classic import hill_speed_m_s
-from tests.ui.test_designed import SPACE, begun
+from tests.ui.classic import Hill, hill_speed_m_s
+from tests.ui.test_designed import SPACE, begun, sheet
 from tests.ui.test_live import screen
 
 
@@ -45,6 +48,24 @@ def test_it_gives_the_designs_share_of_the_gain(run):
         split["design"] / (split["design"] + split["tuning"]), abs=0.03
     )
     assert design + walks == 100
+
+
+@pytest.mark.parametrize("check_pairs", [0, 2])
+def test_the_last_step_of_gradient_leads_to_the_tuned_gait(check_pairs):
+    hill, stream = Hill("gradient", trials=4, check_pairs=check_pairs), io.StringIO()
+    operator = LineOperator(stream)
+    with operator.attending(hill.run):
+        while hill.next_task():
+            hill.walk()
+            operator.show()
+        hill.conclude()
+        operator.show()
+    rows = sheet(iteration_rows(hill.run))[-len(SPACE.names) :]
+    ends = {row["parameter"]: float(row["new_value"]) for row in rows}
+    assert ends == pytest.approx(dict(hill.run.gait), abs=1e-4)
+    step = max((float(row["step"]) for row in rows), key=abs)
+    _, table = stream.getvalue().split("Iteration 2:")
+    assert abs(step) > 0.01 and f"{step:+.3f}" in table
 
 
 @pytest.mark.parametrize("walks", [1, 2])

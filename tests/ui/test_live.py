@@ -129,12 +129,13 @@ def test_an_error_clears_once_it_has_been_answered(monkeypatch):
 
 def test_a_terminal_gets_sentences_broken_between_words_and_commands_whole():
     sentence = "Verdict: not proven. The gain is -0.019 to +0.006 m/s."
-    command = "To carry on: robotrl resume runs/monday --port /dev/ttyUSB0"
+    command = "robotrl resume runs/monday --port /dev/ttyUSB0"
     keyboard, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 36))
     with os.fdopen(keyboard), os.fdopen(terminal, "w") as stream:
-        lines = wrapped(f"{sentence}\n{command}", stream).splitlines()
-    assert lines == ["Verdict: not proven. The gain is", "-0.019 to +0.006 m/s.", command]
+        lines = wrapped(f"{sentence}\nTo carry on: {command}", stream).splitlines()
+    assert lines[:2] == ["Verdict: not proven. The gain is", "-0.019 to +0.006 m/s."]
+    assert lines[2:] == ["To carry on:", f"  {command}"]
     assert wrapped(sentence, io.StringIO()) == sentence
 
 

@@ -138,13 +138,16 @@ class Run:
         return len(self.scored["search"]) < self.budget.trials
 
     @property
+    def tuned_gait(self) -> Gait | None:
+        """The gait that the search ended on, once that is recorded."""
+        checked = (trial.gait for trial in self.scored["check"] if trial.side and trial.gait)
+        return next(checked, self._recommended)
+
+    @property
     def gait(self) -> Gait:
-        """The tuned gait once the check has walked it, and until then the search's best so far."""
-        for trial in self.scored["check"]:
-            if trial.side and trial.gait:
-                return trial.gait
-        if self._recommended:
-            return self._recommended
+        """The tuned gait, and until there is one the search's best so far."""
+        if tuned := self.tuned_gait:
+            return tuned
         searches = self.scored["search"]
         proposal = searches[-1].proposal if searches else None
         if proposal:

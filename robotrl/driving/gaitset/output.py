@@ -10,7 +10,7 @@ from robotrl.bench.journal.specs import GaitSetSpec
 from robotrl.bench.journal.storage import places
 from robotrl.bench.operator import Operator
 from robotrl.bench.set_survey import is_surveyed, measured_set
-from robotrl.errors import DeadEnd, InputError, command
+from robotrl.errors import DeadEnd, InputError
 from robotrl.files import schema
 from robotrl.files.outputs import Outputs
 from robotrl.files.text import way_to
@@ -42,8 +42,7 @@ def write_set(run: Run, folder: Path, operator: Operator) -> None:
     way = way_to(folder, out.parent)
     text = gait_set_text(gait_set, run.header.body.name, comment, way)
     Outputs(folder, operator.warn).write(out, text)
-    hint = command("drive", out, port=run.config.port)
-    operator.say(f"The gait set is written. To drive it: {hint}")
+    operator.say(f"The gait set is {out}.")
 
 
 def _is_set_of(folder: Path, path: Path) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from robotrl.bench.journal.specs import Part
 from robotrl.bench.objectives import Objective
-from robotrl.bench.verdict import NOT_PROVEN, mean_interval, paired_interval
+from robotrl.bench.verdict import NOT_PROVEN, mean_interval, paired_interval, possible_gain
 from robotrl.gait.gait import Gait
 
 STOPPED = "stopped"  # in place of a verdict
@@ -125,7 +125,8 @@ class Study:
     def _lead(self, variant: Variant, rival: Variant) -> Lead:
         tuned = np.array([[each.tuned for each in side.results] for side in (rival, variant)])
         objective = self.objective
-        low, high = paired_interval(objective.sign * tuned.T, objective.fall_value is not None)
+        gain = paired_interval(objective.sign * tuned.T, objective.fall_value is not None)
+        low, high = possible_gain(objective, gain, tuned.mean(axis=1).tolist())
         better, worse = objective.verdicts
         verdict = better if low > 0 else worse if high < 0 else NOT_PROVEN
         return Lead(variant, rival, (low, high), verdict)

@@ -19,7 +19,7 @@ from robotrl.ui.live.background import sparing_poses
 from robotrl.ui.live.keys import BACKSPACE, ENTER, ESCAPE, reading_keys
 from robotrl.ui.live.parameters import nudge_line
 from robotrl.ui.live.view import Status, View
-from robotrl.ui.text import printable
+from robotrl.ui.text import printable, wrapped
 from robotrl.ui.wording import trial_line
 
 _GO = ("g", ENTER)
@@ -75,7 +75,7 @@ class LiveOperator(Operator):
         if self._live:
             self._status.messages.say(text)
         else:
-            self._console.print(printable(text), markup=False, highlight=False, emoji=False)
+            self._console.out(wrapped(printable(text), self._console.file), highlight=False)
 
     def show(self) -> None:
         self._status.telemetry = None

@@ -12,7 +12,7 @@ from robotrl.bench.iteration_table import IterationTable, Row
 from robotrl.bench.iterations import classic_rule, iteration_tables, score_meaning, step_caps
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import Objective, objective_of
-from robotrl.ui.iteration_text import LAST_STEP, Digits, cell, columns, constants
+from robotrl.ui.iteration_text import Digits, cell, columns, constants
 from robotrl.ui.report.drawing import ALARM, FAINT, INK, START, TUNED, WIDTH_IN, named_rows, svg
 
 _FIRST_SHOWN, _LAST_SHOWN = 30, 10  # iterations; iterations.csv has them all
@@ -31,7 +31,6 @@ class Gradient:
     usual_alpha: float | None  # of a classic rule
     decimals: int  # of its scores
     digits: Digits  # of `gradient`'s tables
-    last_step = LAST_STEP
 
     @classmethod
     def of(cls, run: Run) -> "Gradient":
@@ -69,7 +68,7 @@ class Gradient:
 
     @property
     def last_regression(self) -> IterationTable | None:
-        """The last iteration of `gradient` whose step is known."""
+        """The last iteration of `gradient` whose working is recorded."""
         return next((table for table in reversed(self.tables) if table.fate == "taken"), None)
 
     def columns(self, table: IterationTable) -> dict[str, list[str]]:
