@@ -18,6 +18,7 @@ from robotrl.driving.export.command import export
 from robotrl.driving.gaits import bench_like_run
 from robotrl.driving.gaitset.command import gaitset
 from robotrl.gait.family import GaitFamily
+from robotrl.gait.gait import Gait
 from robotrl.gait.set_file import read_gait_set
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
@@ -74,7 +75,7 @@ def main():
     for case in parser.parse_args().cases:
         name, world, seed = case.split(":")
         world, seed = load_world(world), int(seed)
-        gait = robotrl.tune(name, world, seed, check_pairs=0).gait
+        gait = Gait(robotrl.tune(name, world, seed, check_pairs=0).gait)
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)
             robot = robot_file(folder / "robot.yaml", calibrate, name)
