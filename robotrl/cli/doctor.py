@@ -46,12 +46,9 @@ def doctor(
     problems = [finding for finding in findings if finding.remedy is not None]
     facts = {"problems": len(problems), "checks": [asdict(finding) for finding in findings]}
     lines = [f"PROBLEM {each.topic}: {each.detail}\n{each.remedy}\n" for each in problems]
-    if not problems:
-        lines = [f"ok {each.topic}: {each.detail}" for each in findings]
-    else:  # the other checks' details would push the problems off the screen
-        faulty = {each.topic for each in problems}
-        sound = dict.fromkeys(each.topic for each in findings if each.topic not in faulty)
-        lines.append(f"Nothing is wrong with: {', '.join(sound)}.")
+    # The file's many details would push a problem off the screen.
+    details = of_robot if problems else findings
+    lines += [f"ok {each.topic}: {each.detail}" for each in details if each.remedy is None]
     count = len(problems)
     lines.append(f"{count or 'No'} problem{'' if count == 1 else 's'}. Nothing was moved.")
     if port is None:

@@ -53,10 +53,12 @@ def test_a_missing_port_and_a_busy_one(robot, capsys, tmp_path):
         assert "busy" in problems(capsys, robot, port)[1]["port"]
 
 
-def test_the_problems_come_first_and_fit_a_small_screen(inline_cli, tmp_path):
-    lines = inline_cli("doctor", "--port", tmp_path / "absent").stdout.splitlines()
-    assert lines[0].startswith("PROBLEM calibration") and lines[-1].startswith("2 problems")
-    assert sum(1 + len(line) // 80 for line in lines) < 20
+def test_the_problems_come_first_and_fit_a_small_screen(inline_cli, robot, tmp_path):
+    robot.write_text(robot.read_text().replace("channel: 11", "channel: 20"))
+    with served(load_body("quad12"), tmp_path, on_stand=False) as (_, port):
+        lines = inline_cli("doctor", "--robot", robot, "--port", port).stdout.splitlines()
+    assert lines[0].startswith("PROBLEM") and any(line.startswith("ok battery") for line in lines)
+    assert sum(1 + len(line) // 80 for line in lines) < 24
 
 
 def test_a_robot_too_heavy_for_its_servos_is_a_fault_of_the_file(robot, capsys):
