@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from robotrl.bench.check import MOST_REPEATS, is_finished
-from robotrl.bench.handover import handover
+from robotrl.bench.handover import handover, inherited_reason
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import CompareSpec, MeasuringSpec
 from robotrl.bench.journal.storage import resume_command
@@ -35,6 +35,8 @@ def next_step(run: Run, folder: Path | None) -> NextStep | None:
         purpose = "This run cannot go on. Mend the cause that it gave, and begin a new one."
         return _step(purpose, "tune", **_goal(run), **_bench(run), **_robot(run))
     if spec.makes_set and is_finished(run):
+        if inherited_reason(run, run.start):  # so it would be refused
+            return None
         return _step("Drive the robot with this set.", "drive", _word(folder), port=run.config.port)
     is_ended = run.comparison or not (run.is_searching or run.budget.check_pairs)
     if spec.is_resumable and not is_ended:

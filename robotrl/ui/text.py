@@ -5,7 +5,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Sequence
-from typing import TextIO
+from typing import IO
 
 LONGEST_LABEL = 120  # of a run, in characters
 _LAST_COMMAND = re.compile(r"(?<=:) (?=robotrl .*[^.]$)")  # which ends a line, to be copied
@@ -22,7 +22,7 @@ def table_rows(rows: Sequence[Sequence[str]], gap: str) -> list[str]:
     return [gap.join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
 
 
-def wrapped(text: str, stream: TextIO) -> str:
+def wrapped(text: str, stream: IO[str]) -> str:
     """Breaks lines between words, since a terminal would break them in the middle of a number."""
     try:
         width = os.get_terminal_size(stream.fileno()).columns

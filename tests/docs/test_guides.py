@@ -18,7 +18,7 @@ GUIDES = {
         "No problems.",
         "To carry on: robotrl resume monday --port practice",
         "Verdict:",
-        "set.yaml --port practice",
+        "Next: Drive the robot with this set.",
         "Driven for",
     ],
     "docs/lab.md": [

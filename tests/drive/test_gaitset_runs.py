@@ -22,6 +22,7 @@ from robotrl.errors import InputError
 from robotrl.gait.set_file import read_gait_set
 from robotrl.gait.set_order import travel_sign
 from robotrl.runs.correct import correct
+from robotrl.runs.next_steps import next_step
 from robotrl.runs.options import describe_bench
 from robotrl.runs.resume import resume
 from robotrl.ui.report.frame import Animation
@@ -141,6 +142,7 @@ def test_a_set_is_refused_once_the_gait_that_it_grew_from_is_known_to_fall(
     for name in ("set.yaml", "g"):
         with pytest.raises(InputError, match=r"grew from a gait that came from .* fell in 1"):
             load_gaits(setup, tmp_path / name, Operator())
+    assert next_step(storage.Reader(tmp_path / "g").run, tmp_path / "g") is None
 
 
 def test_the_view_fits_80_by_24_and_draws_the_path(made, gait_set):

@@ -255,7 +255,7 @@ def test_variants_are_compared_seed_by_seed():
     mean, (low, high) = study.variants[0].curve()[2]
     assert (low, mean, high) == pytest.approx((-0.0484, 0.2, 0.4484), abs=1e-4)  # t = 4.303
     assert [lead.verdict for lead in study.leads("lab")] == ["faster", *["not proven"] * 2]
-    assert all(each.interval[0] >= -each.rival.mean("tuned") for each in study.leads("lab"))
+    assert study.leads("lab")[1].interval[0] == pytest.approx(-0.2)  # all of the rival's speed
     assert study.variants[2].worst(SPEED).seed == 1
 
 
