@@ -14,7 +14,7 @@ import numpy as np
 
 from robotrl.bench.operator import Operator
 from robotrl.driving.getup.command import getup
-from robotrl.driving.getup.trying import try_policy
+from robotrl.driving.getup.trying import try_on_each, try_policy
 from robotrl.driving.getup.twins import Fallen, fallen_twins
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
@@ -66,8 +66,7 @@ def main():
     print(*learnt.lines(), f"{time.process_time():.0f} s of CPU.\n", sep="\n", flush=True)
     rng = np.random.default_rng([asked.seed, 1])
     for engine in () if asked.one_engine else set(installed_engines()) - {quickest}:
-        with fallen_twins(learnt.body, asked.falls, rng, engine) as fallen:
-            outcomes = [try_policy(learnt.policy, each) for each in fallen]
+        outcomes = try_on_each(learnt.policy, fallen_twins(learnt.body, asked.falls, rng, engine))
         print(*replace(learnt, outcomes=outcomes, engine=engine).lines(), sep="\n", flush=True)
     if asked.gait_falls:
         felled = replace(learnt, outcomes=list(gait_falls(learnt, asked.gait_falls, rng)))

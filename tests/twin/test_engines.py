@@ -10,6 +10,7 @@ from pytest import approx
 import robotrl
 from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
+from robotrl.driving.getup.twins import fallen_twins
 from robotrl.errors import InputError
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.named import NamedGait
@@ -19,6 +20,7 @@ from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.runs.resume import resume
 from robotrl.twin.engines import ENGINES
+from robotrl.twin.falls import tumble
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import load_world
 from tests.support import BRISK, Script, both_engines, needs_pybullet, short_run, space_of
@@ -112,3 +114,25 @@ def test_a_run_resumes_on_its_own_engine(tmp_path, no_report):
     resumed, whole = resume(tmp_path, Operator()), short_run(**settings)
     assert (resumed.config.engine, resumed.notices) == ("pybullet", whole.notices)
     assert [t.speed_m_s for t in resumed.trials] == [t.speed_m_s for t in whole.trials]
+
+
+@needs_pybullet
+def test_knocking_twins_over_leaves_none_open_and_a_closed_one_falls_as_before():
+    import pybullet
+
+    def clients():
+        return {number for number in range(100) if pybullet.isConnected(number)}
+
+    before = clients()
+    fallen, *_ = fallen_twins(load_body("bittle"), 1, np.random.default_rng(0), "pybullet")
+    assert clients() <= before
+    with closing(Twin(load_body("bittle"), load_world("lab"), 0, engine="pybullet")) as other:
+        fallen.twin.close()  # a second time, when the other may have its number
+        rests = []
+        for _ in range(2):
+            with closing(other):
+                other.step(other.body.stand_rad)
+                fallen.fall.place(other)
+                rests.append(tumble(other).pose)
+            other.place(other.body.stand_rad)
+    assert np.array_equal(*rests)

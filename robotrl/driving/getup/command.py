@@ -13,7 +13,7 @@ from robotrl.bench.control.getup.policy import Policy
 from robotrl.bench.operator import Operator
 from robotrl.body.description import Body
 from robotrl.driving.getup.training import Episode, Training
-from robotrl.driving.getup.trying import LONGEST_S, Outcome, try_policy
+from robotrl.driving.getup.trying import LONGEST_S, Outcome, try_on_each
 from robotrl.driving.getup.twins import PLACED, SHOVED, TOPPLED, fallen_twins
 from robotrl.files import schema
 from robotrl.files.text import require_new, write_new
@@ -132,20 +132,16 @@ def getup(
     plots = [out.with_name(f"{out.stem}-{name}.svg") for name in ("learning", "sequence")]
     for plot in plots:
         require_new(plot)
-
-    def report(done: int) -> None:
-        if done % -(-episodes // 5) == 0:
-            operator.say(f"Episode {done} of {episodes}.")
-
     learning_rng, trying_rng = np.random.default_rng(seed).spawn(2)
     operator.say(f"Knocking twins of {body.name} over.")
-    with fallen_twins(body, falls, trying_rng, engine, tried_in) as fresh:
-        count = min(_TRAINING_FALLS, episodes // 4)
-        with fallen_twins(body, count, learning_rng, quickest_engine()) as fallen:
-            training = Training(body, fallen, learning_rng)
-            policy = training.run(episodes, report)
-        operator.say(f"Trying it on {len(fresh)} fresh falls.")
-        outcomes = [try_policy(policy, each) for each in fresh]
+    fresh = fallen_twins(body, falls, trying_rng, engine, tried_in)
+    count = min(_TRAINING_FALLS, episodes // 4)
+    fallen = fallen_twins(body, count, learning_rng, quickest_engine())
+    operator.say(f"Learning from {episodes} tries at getting up.")
+    training = Training(body, fallen, learning_rng)
+    policy = training.run(episodes)
+    operator.say(f"Trying it on {len(fresh)} fresh falls.")
+    outcomes = try_on_each(policy, fresh)
     learnt = TrainedPolicy(body, policy, training.episodes, outcomes, engine, [out, *plots])
     write_new(out, schema.dump(policy, _COMMENT.format(body.name)))
     _plot(learnt)

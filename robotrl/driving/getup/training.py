@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from robotrl.bench.control.getup.moves import MoveCheck
 from robotrl.bench.control.getup.policy import MOST_RULES, TRIES, Policy, Rule, build_of
 from robotrl.bench.control.getup.poses import REST, candidate_poses, limp_name, limp_pose, mirrored
 from robotrl.bench.control.getup.rising import MOST_MOVES, SETTLE_S, roll_and_pitch
+from robotrl.bench.progress_meter import counted
 from robotrl.body.description import Body
 from robotrl.driving.getup.trying import heat_of_try, worst_heat
 from robotrl.driving.getup.twins import Fallen
@@ -74,19 +75,18 @@ class Training:
         self._led_to: dict[tuple[int, int], set[int]] = {}
         self.episodes: list[Episode] = []
 
-    def run(self, episodes: int, on_episode: Callable[[int], None] = lambda _: None) -> Policy:
+    def run(self, episodes: int) -> Policy:
         shares = np.array([_SHARES[position] for position in self._starts])
         positions = self._rng.choice(list(self._starts), episodes, p=shares / shares.sum()).tolist()
-        for position, temperature in zip(
-            positions, np.geomspace(*_TEMPERATURES, episodes), strict=True
-        ):
+        temperatures = np.geomspace(*_TEMPERATURES, episodes)
+        for position, temperature in zip(counted("Tries", positions), temperatures, strict=True):
             starts = self._starts[position]
             fall, twin = self._rng.integers([len(starts), len(self._twins)])
-            got_up = self._episode(starts[fall]._replace(twin=self._twins[twin]), temperature)
+            with closing(self._twins[twin]) as opened:
+                got_up = self._episode(starts[fall]._replace(twin=opened), temperature)
             self.episodes.append(Episode(position, got_up))
             if len(self.episodes) % _EPISODES_PER_REPLAY == 0 or len(self.episodes) == episodes:
                 self._learner.replay()
-            on_episode(len(self.episodes))
         return self._policy()
 
     def _episode(self, fallen: Fallen, temperature: float) -> bool:

@@ -1,12 +1,14 @@
 """Tries a policy on falls, as `tune` and `drive` would use it."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 
 from robotrl.bench.control.getup.policy import Policy
 from robotrl.bench.control.getup.rising import STILL_S, GetUp
+from robotrl.bench.progress_meter import counted
 from robotrl.body.motor import servo_heat
 from robotrl.driving.getup.twins import Fallen
 from robotrl.errors import Fell, NeedsHands
@@ -27,6 +29,14 @@ class Outcome(NamedTuple):
     @property
     def is_success(self) -> bool:
         return self.stood_s is not None and self.stood_s <= LONGEST_S and self.servo_heat <= 1
+
+
+def try_on_each(policy: Policy, falls: Sequence[Fallen]) -> list[Outcome]:
+    outcomes = []
+    for fallen in counted("Falls", falls):
+        with closing(fallen.twin):
+            outcomes.append(try_policy(policy, fallen))
+    return outcomes
 
 
 def try_policy(policy: Policy, fallen: Fallen) -> Outcome:

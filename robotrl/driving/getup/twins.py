@@ -1,13 +1,12 @@
 """The twins in which a robot learns to get up or is tried, and their falls."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from itertools import islice
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 
 from robotrl.bench.control.getup.attitude import attitude_of
+from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.body.description import Body
 from robotrl.hal.guard import Guard
 from robotrl.twin import falls
@@ -41,32 +40,38 @@ class Fallen(NamedTuple):
         return Guard(robot, self.twin.body)
 
 
-@contextmanager
 def fallen_twins(
     body: Body, count: int, rng: np.random.Generator, engine: str, world: World | None = None
-) -> Iterator[list[Fallen]]:
-    """So many topples, and half as many shoves and placings, shared among randomised twins."""
+) -> list[Fallen]:
+    """So many topples, and half as many shoves and placings, shared among randomised twins.
+
+    Each twin is to be closed after each use, since an open one takes 35 MB in PyBullet.
+    """
     body = body.model_copy(update={"sensors": body.sensors.model_copy(update={"imu": True})})
-    twins = min(_TWINS, count)
-    with ExitStack() as stack:
 
-        def opened(world: World, seed: int) -> Twin:
-            return stack.enter_context(closing(Twin(body, world, seed, engine=engine)))
+    def built(world: World, seed: int) -> Twin:
+        with closing(Twin(body, world, seed, engine=engine)) as twin:
+            return twin
 
-        pairs = []
-        for each, seed in plausible_twins(body, twins, int(rng.integers(2**32))):
-            each = world or each
-            gripping = each.model_copy(update={"friction": max(each.friction, falls.GRIP)})
-            pairs.append((opened(each, seed), opened(gripping, seed)))
-        fallen: list[Fallen] = []
-        for cause, push, wanted in (
-            (TOPPLED, falls.toppled, count),
-            (SHOVED, falls.shoved, count // 2),
-        ):
-            pushed = (pairs[number % twins] for number in range(_PUSHES_PER_FALL * wanted))
-            felled = (Fallen(cause, fall, twin) for twin, on in pushed if (fall := push(on, rng)))
-            fallen += islice(felled, wanted)
-        for number in range(max(count // 2, falls.PLACINGS)):
-            twin = pairs[number % twins][0]
+    pairs, meter = list[tuple[Twin, Twin]](), ProgressMeter()
+    for each, seed in plausible_twins(body, min(_TWINS, count), int(rng.integers(2**32))):
+        meter.show(f"Twins built: {len(pairs)}.")
+        each = world or each
+        gripping = each.model_copy(update={"friction": max(each.friction, falls.GRIP)})
+        pairs.append((built(each, seed), built(gripping, seed)))
+    fallen: list[Fallen] = []
+    for cause, push, wanted in (TOPPLED, falls.toppled, count), (SHOVED, falls.shoved, count // 2):
+        enough = len(fallen) + wanted
+        for number in range(_PUSHES_PER_FALL * wanted):
+            meter.show(f"Pushes: {number}. Falls so far: {len(fallen)}.")
+            twin, with_grip = pairs[number % len(pairs)]
+            with closing(with_grip):
+                if fall := push(with_grip, rng):
+                    fallen.append(Fallen(cause, fall, twin))
+            if len(fallen) == enough:
+                break
+    for number in range(max(count // 2, falls.PLACINGS)):
+        meter.show(f"Falls so far: {len(fallen)}.")
+        with closing(pairs[number % len(pairs)][0]) as twin:
             fallen.append(Fallen(PLACED, falls.placed(twin, rng, number), twin))
-        yield fallen
+    return fallen

@@ -26,6 +26,7 @@ _SOLVER_ITERATIONS = 30
 # is given to its link: this share of the robot's mass times a shank's length squared.
 _LINK_INERTIA = 0.02
 _UNLIMITED = 1e6
+_NO_CLIENT = -1
 
 
 class Bullet(Engine):
@@ -44,11 +45,13 @@ class Bullet(Engine):
         self._geared_to = sorted(self._joints, key=roots.__getitem__)  # links go depth first
         self._flywheels = [self._geared_to.index(joint) for joint in self._joints]
         self._window = Window(solids) if gui else None
-        self.client: int = pybullet.connect(pybullet.DIRECT)
+        self.client = _NO_CLIENT
 
     def reset(
         self, angles_rad: Array, position_m: Triple, rotation: Triple, friction: float
     ) -> None:
+        if self.client == _NO_CLIENT:
+            self.client = pybullet.connect(pybullet.DIRECT)
         client = self.client
         pybullet.resetSimulation(physicsClientId=client)
         pybullet.setPhysicsEngineParameter(
@@ -112,6 +115,7 @@ class Bullet(Engine):
             self._window.close()
         with silenced(), suppress(pybullet.error):  # it may have been closed already
             pybullet.disconnect(self.client)
+        self.client = _NO_CLIENT  # since PyBullet gives the same number to the next one
 
     def _add_floor(self, friction: float) -> None:
         client, surface = self.client, {"lateralFriction": friction}

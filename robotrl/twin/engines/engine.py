@@ -113,4 +113,5 @@ class Engine(ABC):
         """Brings the window up to date."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Closes any window, and frees the scene until the next `reset`."""
