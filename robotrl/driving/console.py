@@ -9,6 +9,7 @@ from queue import SimpleQueue
 from rich.console import Console
 
 from robotrl.bench.operator import Operator
+from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.driving.command import DriveState, load_gaits, open_drive
 from robotrl.driving.control.script import Script, read_script
 from robotrl.driving.ui.gamepad import Gamepad, load_sdl
@@ -93,11 +94,23 @@ def drive(
             stack.enter_context(view.shown(console))
             operator.view = view
         stack.enter_context(drive_state.to_its_end())
-        if script:
+        if script and operator.view:
             drive_state.play(script, keys.watch)
+        elif script:
+            _play_unseen(drive_state, script, keys)
         else:
             drive_state.steer(pad_command if by_gamepad else keys)
     return drive_state
+
+
+def _play_unseen(drive_state: DriveState, script: Script, keys: Keys) -> None:
+    meter, total_s = ProgressMeter(), sum(row.duration_s for row in script.rows)
+
+    def watch() -> None:
+        keys.watch()
+        meter.show(f"Driven {drive_state.drive.driven_s:.0f} s of the script's {total_s:.0f}.")
+
+    drive_state.play(script, watch)
 
 
 def _await_go(script: Script, drive_state: DriveState, operator: Operator) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from platformdirs import user_cache_path
 from pydantic import BaseModel
 
+from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.body.description import Body
 from robotrl.body.motor import Array
 from robotrl.errors import InputError
@@ -120,6 +121,7 @@ class _Search:
         self._least_share = _LEAST_SHARES[int(np.sign(self._formula.direction))]
         self._seen = {self._formula}
         self._usual_share = 0.0
+        self._meter, self._tried = ProgressMeter(), 0
 
     def best(self) -> Start:
         if (cycle := self._cycle(self._formula)) is None:  # whoever walks it is told why
@@ -177,6 +179,8 @@ class _Search:
 
     def _walks(self, cycles: Collection[Cycle], twins: Sequence[TwinSpec] = ()) -> list[QuickWalk]:
         """Each cycle's walks in turn, briefly in these twins, or else at length in all."""
+        self._meter.show(f"Choosing a starting gait, once for this robot: {self._tried} tried.")
+        self._tried += len(cycles)
         twins, least_s = (twins, _SCREENING_S) if twins else (self._twins, _WALK_S)
         repeated = [cycle for cycle in cycles for _ in twins]
         return self._population.walk([*twins] * len(cycles), repeated, least_s)

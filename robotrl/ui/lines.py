@@ -8,6 +8,7 @@ from typing import TextIO
 from robotrl.bench.iterations import has_iterations
 from robotrl.bench.journal.run import Run
 from robotrl.bench.operator import Operator, Order
+from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.errors import InputError
 from robotrl.ui import wording
 from robotrl.ui.events import RunEvents
@@ -30,11 +31,15 @@ _ORDERS = {
 
 
 class LineOperator(Operator):
-    """Prints lines, and reads typed or piped answers. `quiet` prints only what needs an answer."""
+    """Prints lines, and reads typed or piped answers.
+
+    `quiet` prints only what needs an answer and, on a terminal, a line of news every few seconds.
+    """
 
     def __init__(self, stream: TextIO | None = None, quiet: bool = False) -> None:
         self._stream, self._quiet = stream or sys.stderr, quiet
         self._events: RunEvents | None = None
+        self._meter = ProgressMeter()
         self.can_help = sys.stdin is not None and sys.stdin.isatty()
 
     @contextmanager
@@ -49,7 +54,9 @@ class LineOperator(Operator):
         yield
 
     def say(self, text: str) -> None:
-        if not self._quiet:
+        if self._quiet:
+            self._meter.show(printable(text))
+        else:
             self.warn(text)
 
     def warn(self, text: str) -> None:
@@ -64,7 +71,8 @@ class LineOperator(Operator):
 
     def show(self) -> None:
         for line in self._events.lines() if self._events else ():
-            self.say(line.text)
+            if line.trial or not self._quiet:  # a row of a table says nothing by itself
+                self.say(line.text)
 
     def order(self, request: str | None) -> Order:
         return typed_order(self, request)

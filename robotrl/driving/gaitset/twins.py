@@ -1,14 +1,16 @@
 """The twins that a gait set is designed in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from itertools import product
+from itertools import count, product
 from statistics import median
 
+from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.driving.gaitset.design import SetDesign
 from robotrl.driving.gaitset.judge import SetTwins
 from robotrl.errors import InputError
+from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait_set import GaitSet
 from robotrl.gait.named import NamedGait
@@ -17,6 +19,7 @@ from robotrl.runs.bench import BenchSetup
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource
 from robotrl.twin.population import ROUGH, Population, TwinSpec, plausible_twins, population_of
+from robotrl.twin.quick_walk import QuickWalk
 from robotrl.twin.randomise import scaled
 from robotrl.twin.start import cautious_start
 from robotrl.twin.world import World
@@ -96,10 +99,17 @@ def _twins(setup: BenchSetup, family: GaitFamily, world: World) -> Iterator[SetT
     )
     rough = [TwinSpec(each, seed) for seed, each in enumerate(worlds, _FIRST_SEED)]
     rough += plausible_twins(body, _PLAUSIBLE, seed=1, **ROUGH)
+    meter, gaits, blends = ProgressMeter(), count(1), count(1)
+
+    def in_usual(cycle: Cycle) -> QuickWalk:
+        meter.show(f"Gaits tried in the twin: {next(gaits)}.")
+        return population.walk([TwinSpec(usual, _FIRST_SEED)], [cycle], _LEAST_S)[0]
+
+    def in_rough(cycle: Cycle, places: Sequence[int] | None) -> list[QuickWalk]:
+        if places:
+            meter.show(f"Last, the blends between them are checked: {next(blends)}.")
+        twins = [rough[place] for place in places] if places else rough
+        return population_of(body).walk_in_each(twins, cycle, _ROCKING_S)
+
     with closing(Population(body, setup.config.engine)) as population:
-        yield SetTwins(
-            lambda cycle: population.walk([TwinSpec(usual, _FIRST_SEED)], [cycle], _LEAST_S)[0],
-            lambda cycle, places: population_of(body).walk_in_each(
-                [rough[place] for place in places] if places else rough, cycle, _ROCKING_S
-            ),
-        )
+        yield SetTwins(in_usual, in_rough)

@@ -9,6 +9,7 @@ from robotrl.bench.journal import storage
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import SteerSpec
 from robotrl.bench.operator import Operator
+from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.bench.session import Session
 from robotrl.bench.trial import Bench
 from robotrl.body.description import Body
@@ -91,8 +92,19 @@ def _rehearsed(setup: BenchSetup, start: NamedGait, spec: SteerSpec) -> NamedGai
         twin_bench(setup) as twin,
         new_journal(None, header(twin, spec, start, STEERING_TRIALS, FEWEST_PAIRS)) as journal,
     ):
+        twin.operator = _WalkCounter(journal.run)
         Session(twin, journal).execute(plan(twin, journal.run))
     return replace(start, reflex=journal.run.reflex)
+
+
+class _WalkCounter(Operator):
+    """An operator who shows only how far the rehearsal has come."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._meter = run, ProgressMeter()
+
+    def show(self) -> None:
+        self._meter.count("Walks in twins", len(self._run.trials), STEERING_TRIALS)
 
 
 def _driver_warning(body: Body) -> str | None:
