@@ -1,29 +1,102 @@
-"""How fast and how large robotrl itself is: `python -m benchmarks.speed`."""
+"""How fast and how large robotrl itself is, on Linux: `python -m benchmarks.speed [WORD...]`.
+
+It prints a Markdown table of every command and API call that needs neither a person nor hardware.
+Only the first `tune` designs at full size. With words, it leaves out that and the twins' rates,
+and times only the rows that hold one, after those that make their inputs.
+"""
 
 import os
+import pty
+import select
+import shlex
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-
-import numpy as np
+from typing import NamedTuple
 
 from robotrl.bench.journal import storage
 from robotrl.bench.operator import Operator
 from robotrl.body.description import load_body
 from robotrl.gait.family import GaitFamily
 from robotrl.gait.named import NamedGait
-from robotrl.learn import DEFAULT_REHEARSAL
 from robotrl.runs.bench import open_bench
 from robotrl.runs.options import describe_bench
 from robotrl.twin.engines import ENGINES
 from robotrl.twin.population import Population, plausible_twins
 from robotrl.twin.quick_walk import SETTLED_S
+from tests.urdf.builder import Builder
 
-ROBOTRL = str(Path(sys.executable).with_name("robotrl"))
+SMALLEST, LARGEST = "bittle", "hexapod"
+LONG_RUN = 600  # trials, where a default run has at most 60
+ANY_ROBOT = ("tune", "--help", "ports", "firmware --out firmware", "markers")
+_TRIALS = """
+with robotrl.connect("{robot}") as bench:
+    start = {{each.name: each.start for each in bench.parameters}}
+    for step in range(%d):
+        gait = start | {{"duty": start["duty"] + step / 1e4}}
+        print(bench.walkable(gait), bench.trial(gait).speed_m_s)"""
+_COMMANDS = """
+with robotrl.drive("{gaits}") as robot:
+    for _ in range(%d):
+        print(robot.command(0.05, 10).time_s)"""
+
+
+class Row(NamedTuple):
+    """A command, or Python that names `robotrl`, and the same on ten times the input."""
+
+    label: str
+    usual: str
+    tenfold: str | None = None
+
+
+INPUTS = (
+    Row("`doctor`, the first time", "doctor --robot {robot}"),
+    Row("`tune`, 10 trials, no design", "tune --robot {robot} --rehearse 0 --trials 10 --out run"),
+    Row("`export` as a table", "export run --format csv --out table.csv"),
+)
+ROWS = (
+    Row(
+        "`init`, and of a model of 2,000 links",
+        "init --like {robot}",
+        "init --urdf long.urdf --servo mg90s --out long.yaml",
+    ),
+    Row("`camera`", "camera --robot {robot} --source twin"),
+    Row("`walk`", "walk run"),
+    Row("`compare`", "compare start run"),
+    Row("`report`", "report run", "report long"),
+    Row("`watch`", "watch run", "watch long"),
+    Row("`correct`", "correct run 5 20cm", "correct long 5 20cm"),
+    Row("`resume`, to the verdict", "resume run --trials 11", "resume long"),
+    Row(
+        "`fit`",
+        "fit table.csv --robot {robot} --out fit.yaml",
+        "fit long.csv --robot {robot} --out long-fit.yaml",
+    ),
+    Row(
+        "`export` as a sketch",
+        "export table.csv --robot {robot} --format sketch --out sketch",
+        "export long.csv --robot {robot} --format sketch --out long_sketch",
+    ),
+    Row("`design`, 600 walks", "design --robot {robot} --rehearse 600 --out design.yaml"),
+    Row("`identify`", "identify run --out world.yaml"),
+    Row("`study`, 2 runs", "study --robot {robot} --method gradient --rehearse 0 --seeds 2 --trials 4 --out s"),
+    Row("`steer`, 10 walks", "steer run --trials 10 --check-pairs 3 --out steered.yaml"),
+    Row("`getup`, 40 tries", "getup --robot {robot} --episodes 40 --falls 4 --out up.yaml"),
+    Row("`gaitset`", "gaitset run --out set.yaml"),
+    Row("`drive`, 20 s", "drive {gaits} --script lap.csv", "drive {gaits} --script laps.csv"),
+    Row("`connect()`, 5 trials", _TRIALS % 5, _TRIALS % 50),
+    Row(
+        "`tune()` and `resume()`, 2 trials each",
+        'robotrl.tune("{robot}", rehearse=0, trials=2, check_pairs=0, out="api")\n'
+        'robotrl.resume("api", trials=4)',
+    ),
+    Row("`drive()`, 100 commands", _COMMANDS % 100, _COMMANDS % 1000),
+)
 
 
 def trial_rate(robot: str, engine: str) -> float:
@@ -46,47 +119,107 @@ def quick_rate(robot: str, engine: str) -> float:
         return sum(SETTLED_S + walk.time_s for walk in walks) / (time.process_time() - began_s)
 
 
-def command(*arguments: object) -> tuple[float, float]:
-    """Seconds and peak megabytes."""
-    began_s = time.perf_counter()
-    process = subprocess.Popen([ROBOTRL, *map(str, arguments)], stdout=subprocess.DEVNULL)
+def timed(command: str, folder: Path) -> str:
+    """Runs it on a terminal with no live view. Gives its seconds, longest silence and megabytes."""
+    python = ["-c", f"import robotrl\n{command}"]
+    arguments = python if "robotrl." in command else ["-m", "robotrl", *shlex.split(command)]
+    settings = os.environ | {"TERM": "dumb", "XDG_CACHE_HOME": str(folder / "cache")}
+    screen, terminal = pty.openpty()
+    streams = {"stdin": subprocess.DEVNULL, "stdout": terminal, "stderr": terminal}
+    began_s = heard_s = weighed_s = time.monotonic()
+    process = subprocess.Popen([sys.executable, *arguments], cwd=folder, env=settings, **streams)
+    os.close(terminal)
+    said, silence_s, most_kb = b"", 0.0, 0
+    with suppress(OSError):  # which is how a terminal says that its program has ended
+        while True:
+            if select.select([screen], [], [], 1)[0]:
+                silence_s, heard_s = max(silence_s, time.monotonic() - heard_s), time.monotonic()
+                said += os.read(screen, 65536)
+            if time.monotonic() - weighed_s > 1:
+                most_kb, weighed_s = max(most_kb, with_workers_kb(process.pid)), time.monotonic()
+    os.close(screen)
     _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - began_s, usage.ru_maxrss / 1024
+    assert status == 0, f"{command}\n{said[-1000:].decode(errors='replace')}"
+    megabytes = max(most_kb, usage.ru_maxrss) / 1024
+    return f"{time.monotonic() - began_s:.1f} ({silence_s:.1f}), {megabytes:.0f}"
 
 
-def lengthened(source: Path, folder: Path, trials: int) -> None:
-    """A journal with this many search trials: a real run's, repeated with fresh noise."""
-    run, rng = storage.Reader(source).run, np.random.default_rng(0)
-    searches = run.scored["search"][:-10]
-    records = run.scored["baseline"] + [searches[i % len(searches)] for i in range(trials)]
-    with storage.create(
-        folder, run.header.model_copy(update={"trials": trials + 1, "may_stop": None})
-    ) as long:
-        for number, trial in enumerate(records, start=1):
-            speed_m_s = trial.speed_m_s * rng.normal(1, 0.02)
-            long.append(trial.model_copy(update={"number": number, "speed_m_s": speed_m_s}))
+def with_workers_kb(pid: int) -> int:
+    listing = subprocess.run(["ps", f"-p{pid}", f"--ppid={pid}", "-orss="], capture_output=True)
+    return sum(map(int, listing.stdout.split()))
 
 
-def main() -> None:
-    for engine in ENGINES:
-        for robot in ("quad12", "bittle", "hexapod"):
-            rate = median(trial_rate(robot, engine) for _ in range(3))
-            print(f"{robot} in {engine}: {rate:.0f} x real time")
-            print(f"  in quick walks: {quick_rate(robot, engine):.0f} x real time")
-    print(f"--help: {median(command('--help')[0] for _ in range(9)):.2f} s")
-    with TemporaryDirectory() as name:
+def write_inputs(folder: Path) -> None:
+    """Scripts to drive, and the long journal, table and model."""
+    for name, laps in ("lap.csv", 1), ("laps.csv", 10):
+        rows = "8,0.05,0\n2,0,30\n" * 2 * laps
+        (folder / name).write_text(f"duration_s,forward_m_s,turn_deg_s\n{rows}")
+    heading, *frames = [row.partition(",") for row in (folder / "table.csv").read_text().split()]
+    rows = [f"{n * float(frames[1][0]):.5f},{frame[2]}" for n, frame in enumerate(frames * 10)]
+    (folder / "long.csv").write_text("\n".join(["".join(heading), *rows]))
+    lengthen_run(folder / "run", folder / "long")
+    lengthen_model(Builder(folder, "dog").path, folder / "long.urdf")
+
+
+def lengthen_run(source: Path, folder: Path) -> None:
+    """Repeats a run's search, and leaves one trial and the check to do."""
+    run = storage.Reader(source).run
+    trials = list(run.scored["baseline"])
+    for place, trial in enumerate(islice(cycle(run.scored["search"]), LONG_RUN)):
+        proposal = trial.proposal.model_copy(update={"iteration": place // 2 + 1})
+        trials.append(trial.model_copy(update={"proposal": proposal}))
+    header = run.header.model_copy(update={"trials": LONG_RUN + 1, "may_stop": None})
+    with storage.create(folder, header) as journal:
+        for number, trial in enumerate(trials, start=1):
+            journal.append(trial.model_copy(update={"number": number}))
+
+
+def lengthen_model(source: Path, out: Path) -> None:
+    """Fixes 2,000 small parts to the torso, as a CAD program's export has for its screws."""
+    model = source.read_text()
+    torso = model.partition('<link name="')[2].partition('"')[0]
+    screws = "".join(
+        f'<link name="screw{n}"><visual><geometry><sphere radius="0.001"/></geometry></visual>'
+        f'</link><joint name="hole{n}" type="fixed"><parent link="{torso}"/>'
+        f'<child link="screw{n}"/></joint>'
+        for n in range(2000)
+    )
+    out.write_text(model.replace("</robot>", f"{screws}</robot>"))
+
+
+def print_row(row: Row, folder: Path) -> None:
+    """Only the largest robot gets a gait set. The smallest drives its plain gait."""
+    cells = []
+    for robot, command in (SMALLEST, row.usual), (LARGEST, row.usual), (LARGEST, row.tenfold):
+        gaits = "set.yaml" if (folder / robot / "set.yaml").exists() else "run"
+        is_timed = command and not (robot == SMALLEST and command.startswith("gaitset"))
+        cells.append(is_timed and timed(command.format(robot=robot, gaits=gaits), folder / robot))
+    print(f"| {row.label} | {' | '.join(cell or '' for cell in cells)} |", flush=True)
+
+
+def main(words: list[str]) -> None:
+    if not words:
+        print(f"quad12's quick walks: {quick_rate('quad12', 'mujoco'):.0f} times real time.")
         for engine in ENGINES:
-            seconds, megabytes = command("tune", "--engine", engine, "--out", Path(name, engine))
-            print(f"default dry run in {engine}: {seconds:.0f} s, {megabytes:.0f} MB")
-        os.environ["XDG_CACHE_HOME"] = name  # so that no earlier rehearsal is used
-        flags = "--rehearse", DEFAULT_REHEARSAL, "--trials", 1, "--out", Path(name, "rehearsed")
-        print(f"a rehearsal and one trial, on every core: {command('tune', *flags)[0]:.0f} s")
-        for trials in (1000, 10_000):
-            lengthened(Path(name, engine), folder := Path(name, str(trials)), trials)
-            seconds, megabytes = command("resume", folder)
-            print(f"resuming {trials} trials, to the report: {seconds:.1f} s, {megabytes:.0f} MB")
+            rate = median(trial_rate("quad12", engine) for _ in range(3))
+            print(f"Its trials in {engine}: {rate:.0f} times real time.")
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        print("\nSeconds (the longest silence), and peak MB, with nothing cached at first.\n")
+        print(f"| | `{SMALLEST}` | `{LARGEST}` | Ten times the input |\n|---|---|---|---|")
+        for robot in SMALLEST, LARGEST:
+            (folder / robot).mkdir()
+        for row in INPUTS:
+            print_row(row, folder)
+        for robot in SMALLEST, LARGEST:
+            write_inputs(folder / robot)
+        for row in ROWS:
+            if not words or any(word in row.label for word in words):
+                print_row(row, folder)
+        print("\n| | `quad12`, or no robot |\n|---|---|")
+        for command in ANY_ROBOT[bool(words) :]:
+            print(f"| `{command.split()[0]}` | {timed(command, folder)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
