@@ -55,7 +55,7 @@ class SearchThenCheck(Plan):
         """The gait to keep if the search ended now."""
 
     @abstractmethod
-    def _next_search(self, journal: Journal) -> Task: ...
+    def _next_search(self, journal: Journal) -> Task | None: ...
 
     @abstractmethod
     def _check(self, run: Run) -> Check: ...
@@ -92,7 +92,9 @@ class SearchThenCheck(Plan):
 
     def break_off(self, journal: Journal) -> None:
         run = journal.run
-        if run.scored["search"] and not any(trial.side for trial in run.scored["check"]):
+        if (run.scored["search"] or run.choice) and not any(
+            trial.side for trial in run.scored["check"]
+        ):
             journal.append(Recommendation(gait=self.tuned(run).parameters))
 
 

@@ -59,6 +59,13 @@ def _ran_hot(known: Evidence) -> str | None:
     return f"ran at a servo heat of {heat:.2f}, where 1 is all that a servo can sustain"
 
 
+def _unscreened(known: Evidence) -> str | None:
+    run = known.run
+    if run.is_cut_off and known.gait.parameters not in (run.origin, run.header.start):
+        return "is not screened for heat until the run is resumed"
+    return None
+
+
 def _unproven_reflex(known: Evidence) -> str | None:
     if not (known.run.spec.trains_reflex and known.gait.reflex):
         return None
@@ -72,6 +79,7 @@ _RULES: list[Callable[[Evidence], str | None]] = [
     _proven_worse,
     _broke_a_limit,
     _ran_hot,
+    _unscreened,
     _unproven_reflex,
     lambda known: inherited_reason(known.run, known.gait),
 ]

@@ -20,6 +20,8 @@ _Walks = dict[Cycle, dict[str, float | None]]  # what was sensed of each
 _HEAT_WALKS = 6
 _ROOM = 1.08
 _MEASURED_MARGIN = 1.06  # since a gait's heat differs from walk to walk
+_NEARBY = 1.5  # times a trial's own perturbation
+_MOST_FALL_SHARE = 0.15  # of the trials near a gait
 
 
 class Screen:
@@ -59,6 +61,17 @@ class Screen:
     def is_steady(self, point: Array) -> bool:
         cycle, start = self._cycle_at(point), self._cycle(self._start.parameters)
         return not (cycle and start and self._bench.forecast.topples(cycle, start))
+
+    def is_among_falls(self, point: Array) -> bool:
+        """Whether the robot fell so often near the gait that it would soon fall with it too."""
+        nearby = [
+            trial.fell
+            for trial in self._trials
+            if (asked := trial.proposal)
+            and trial.outcome in ("walked", "fell")
+            and math.dist(asked.point, point) <= _NEARBY * math.hypot(*asked.moves)
+        ]
+        return sum(nearby) >= max(2, _MOST_FALL_SHARE * len(nearby))
 
     def may_keep(self, point: Array) -> bool:
         """Whether the gait is steady, and cool in the twins that are like the robot."""

@@ -87,11 +87,14 @@ class Gradient(Method):
         return Proposal(point, centre, iteration, fit.slope / self._sizes, sd / self._sizes, memory)
 
     def recommend(self) -> Array:
-        """The best gait or, if that may not be kept, the furthest on the way to it that may."""
+        """The best gait or, if that may not be kept, the furthest on the way to it that may.
+
+        Each is trimmed, since slowing one for its heat costs far less than a veer.
+        """
         best, start = self._best([*self._centres, self._step().end]), self.problem.start
         if not self.problem.is_designed:  # the start is so much slower that easing costs less
             return best
-        way_back = chain([best], map(self._trimmed, np.linspace(best, start, 4)[1:]), [start])
+        way_back = chain([best], map(self._trimmed, np.linspace(best, start, 4)[1:]))
         return next(filter(self.problem.may_keep, way_back), best)
 
     def is_done(self) -> bool:

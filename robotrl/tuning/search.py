@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain, filterfalse
+
+import numpy as np
 
 from robotrl.bench.check import Check, SearchThenCheck
 from robotrl.bench.designs import designs_of
@@ -15,15 +18,16 @@ from robotrl.bench.schedule import BASELINE_WALKS, is_choosing, reference_is_due
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
+from robotrl.gait.gait import Gait
 from robotrl.gait.named import NamedGait
 from robotrl.learn.method import Array, Method, Problem, Proposal
 from robotrl.learn.prior import Prior
 from robotrl.tuning.baseline import require_sound_baseline
 from robotrl.tuning.choice import next_design
 
-_MOST_FALL_SHARE = 0.15  # of the trials around a design
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _STOPPED = "The search stopped by itself after {} trials, since {}."
+_UNSUITED = "it would run hot or topple on the robot as its file now describes it"
 _DONE = "more are unlikely to gain much. To search on, resume with --trials"
 
 
@@ -37,7 +41,7 @@ class Search(SearchThenCheck):
         run = journal.run
         searches = len(run.scored["search"])
         has_baseline = len(run.scored["baseline"]) >= BASELINE_WALKS
-        if run.is_searching and searches and has_baseline:
+        if run.is_searching and (searches or run.is_designed) and has_baseline:
             self._catch_up(run)
             if reason := self._reason_to_stop(run):
                 journal.append(Budget(trials=searches, check_pairs=run.budget.check_pairs))
@@ -48,23 +52,27 @@ class Search(SearchThenCheck):
         return super().next_task(journal)
 
     def _reason_to_stop(self, run: Run) -> str | None:
-        if _keeps_falling(run):
+        if self._gives_up_design(run):
+            return "the design that it tunes has fallen, or no longer suits the robot"
+        if run.is_designed and all(map(self._screen.is_among_falls, _centres(run))):
             return "the robot keeps falling near this design"
         if run.budget.may_stop and self._method.is_done():
             return _DONE
         return self._method.cannot_go_on()
 
-    def _next_search(self, journal: Journal) -> Task:
+    def _next_search(self, journal: Journal) -> Task | None:
         run = journal.run
         baseline = run.scored["baseline"]
         if len(baseline) < BASELINE_WALKS:
             return Task("baseline", run.start)
         require_sound_baseline(baseline, self._bench.family, run.header.start)
-        design = next_design(journal, designs_of(run)) if is_choosing(run) else None
-        if design:
-            return Task("design", design, longest_s=_longest_s(run, design))
+        if is_choosing(run):
+            if not (design := next_design(journal, designs_of(run))):
+                return self.next_task(journal)
+            refusal = None if self._still_suits(run, design) else _UNSUITED
+            return Task("design", design, longest_s=_longest_s(run, design), refusal=refusal)
         if reference_is_due(run):
-            return Task("reference", _unless_fallen(run, _origin(run)))
+            return Task("reference", _origin(run))
         self._catch_up(run)
         method = self._method
         remark = None if run.scored["search"] else method.remark()
@@ -86,24 +94,34 @@ class Search(SearchThenCheck):
         if not (run.scored["search"] or run.choice):
             return run.start
         self._catch_up(run)
-        if _keeps_falling(run):
+        if self._gives_up_design(run):
             return self._next_best(run)
-        kept = self._screen.nearest_to_keep(self._method.recommend())
-        return self._next_best(run) if kept is None else _unless_fallen(run, _gait_at(run, kept))
+        points = chain([self._method.recommend()], _centres(run))
+        point = next(filterfalse(self._screen.is_among_falls, points), None)
+        kept = None if point is None else self._screen.nearest_to_keep(point)
+        return self._next_best(run) if kept is None else _gait_at(run, kept)
+
+    def _gives_up_design(self, run: Run) -> bool:
+        return run.is_designed and (
+            _has_failed(run, run.origin) or not self._still_suits(run, _origin(run))
+        )
+
+    def _still_suits(self, run: Run, design: NamedGait) -> bool:
+        """Screens a design again, if the robot has changed since it was made."""
+        return len(run.present_trials) == len(run.trials) or self._may_keep(run, design)
 
     def _next_best(self, run: Run) -> NamedGait:
         """The best other design that the robot has walked and may keep, or else the start."""
-        walks = run.scored["design"]
-        fallen = {trial.gait for trial in walks if trial.outcome != "walked"}
-        others = (trial for trial in walks if trial.gait not in {run.origin, *fallen})
-        for trial in sorted(others, key=lambda each: -self._scorer.observation(each).score):
-            gait, space = (
-                replace(run.start, parameters=trial.played),
-                run.space.around(trial.played),
-            )
-            if Screen(self._bench, space, gait, run.trials).may_keep(space.point(trial.played)):
-                return replace(gait, name="tuned")
-        return run.start
+        walks = (t for t in run.scored["design"] if not _has_failed(run, t.played))
+        others = (trial for trial in walks if trial.gait != run.origin)
+        best_first = sorted(others, key=lambda each: -self._scorer.observation(each).score)
+        gaits = (replace(run.start, name="tuned", parameters=each.played) for each in best_first)
+        return next((gait for gait in gaits if self._may_keep(run, gait)), run.start)
+
+    def _may_keep(self, run: Run, design: NamedGait) -> bool:
+        space = run.space.around(design.parameters)
+        screen = Screen(self._bench, space, run.start, run.present_trials)
+        return screen.may_keep(space.point(design.parameters))
 
     def _check(self, run: Run) -> Check:
         return Check(run.compared_gaits[0], self.tuned(run))
@@ -129,21 +147,21 @@ class Search(SearchThenCheck):
         self._method.tell(self._scorer.observation(trial))
 
 
-def _keeps_falling(run: Run) -> bool:
-    """Whether the design is so near to falling on this robot that no gait beside it is safe."""
-    searches = run.scored["search"]
-    falls = sum(trial.fell for trial in searches)
-    return run.is_designed and falls >= max(2, _MOST_FALL_SHARE * len(searches))
+def _has_failed(run: Run, design: Gait) -> bool:
+    """Whether a design itself has fallen or been refused."""
+    walks = run.scored["design"] + run.scored["reference"]
+    return any(trial.gait == design and trial.outcome != "walked" for trial in walks)
+
+
+def _centres(run: Run) -> list[Array]:
+    """The gaits that the search has stood on, from the latest back to its origin."""
+    asked = (trial.proposal for trial in reversed(run.scored["search"]) if trial.proposal)
+    centres = dict.fromkeys(tuple(proposal.centre) for proposal in asked)
+    return [*map(np.array, centres), run.space.point(run.origin)]
 
 
 def _origin(run: Run) -> NamedGait:
     return replace(run.start, parameters=run.origin)
-
-
-def _unless_fallen(run: Run, gait: NamedGait) -> NamedGait:
-    """The gait, or the start if it is a design that is now known to have fallen."""
-    walks = (trial for trial in run.present_trials if trial.phase in ("design", "reference"))
-    return run.start if any(t.fell and t.gait == gait.parameters for t in walks) else gait
 
 
 def _gait_at(run: Run, point: Array) -> NamedGait:

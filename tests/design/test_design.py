@@ -9,11 +9,13 @@ import pytest
 import yaml
 
 import robotrl
-from robotrl.bench.journal.records import BatteryChange, Correction
+from robotrl.bench.handover import handover
+from robotrl.bench.journal.records import BatteryChange, Correction, Reconfiguration
 from robotrl.bench.operator import Operator, Order
 from robotrl.bench.screen import Screen
 from robotrl.gait.file import read_gait
 from robotrl.learn import DEFAULT_REHEARSAL
+from robotrl.runs.execution import execute
 from robotrl.runs.options import describe_bench
 from robotrl.runs.resume import resume
 from robotrl.tuning import command as tuning
@@ -22,6 +24,7 @@ from robotrl.tuning.design.climb import Climb
 from robotrl.tuning.design.judging import LEAST_CLEARANCE
 from robotrl.tuning.design.stages import Stages
 from robotrl.tuning.options import TuneOptions
+from robotrl.twin.forecast import Forecast
 from robotrl.twin.population import plausible_twins, population_of
 from tests.support import Script
 
@@ -115,7 +118,7 @@ def test_a_run_that_is_ended_in_the_choice_checks_the_best_design_so_far(designe
     assert run.gait.waveform == run.origin.waveform and run.comparison
 
 
-def test_a_design_that_is_later_found_to_have_fallen_is_not_walked_again(designed):
+def test_a_design_that_is_later_found_to_have_fallen_is_tuned_no_further(designed):
     with tuning.begin(setup_of(), TuneOptions(rehearse=WALKS), None, Operator()) as begun:
         _, journal, search = begun
         before, run = designed[0], journal.run
@@ -127,7 +130,23 @@ def test_a_design_that_is_later_found_to_have_fallen_is_not_walked_again(designe
         journal.append(Correction(number=chosen.number, outcome="fell"))
         journal.append(BatteryChange(cause="swap"))
         task = search.next_task(journal)
-    assert (task.phase, task.gait) == ("reference", run.start)
+        kept = search.tuned(run).parameters
+    assert task.phase == "check" and "the design that it tunes has fallen" in run.notices[-1]
+    assert kept in {trial.gait for trial in run.scored["design"]} - {run.origin}
+
+
+@pytest.mark.parametrize("is_chosen", [False, True])
+def test_designs_are_screened_again_for_a_robot_that_has_changed(designed, monkeypatch, is_chosen):
+    wishes, before = TuneOptions(rehearse=WALKS, trials=1, check_pairs=0), designed[0]
+    with tuning.begin(setup_of(), wishes, None, Operator()) as (bench, journal, search):
+        choosing = [*before.scored["design"], before.choice] * is_chosen
+        for record in before.scored["baseline"] + choosing:
+            journal.append(record)
+        journal.append(Reconfiguration(config=before.config, body=before.header.body))
+        monkeypatch.setattr(Forecast, "topples", lambda _, cycle, start: cycle is not start)
+        run = execute(bench, journal, search)
+    assert not any(trial.gait.waveform and trial.robot_time_s for trial in run.present_trials)
+    assert len(run.present_trials) >= 3 and not handover(run).gait.parameters.waveform
 
 
 def test_a_design_that_no_longer_fits_the_runway_is_passed_over(designed, tmp_path, no_report):

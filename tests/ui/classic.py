@@ -50,6 +50,9 @@ class Hill:
     def conclude(self):
         self._plan.conclude(self.journal)
 
+    def break_off(self):
+        self._plan.break_off(self.journal)
+
     def walk(self, trials=1, **facts):
         run = self.run
         for _ in range(trials):

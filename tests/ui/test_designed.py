@@ -8,6 +8,7 @@ import re
 import numpy as np
 import pytest
 
+from robotrl.bench.handover import handover
 from robotrl.bench.iterations import iteration_tables
 from robotrl.bench.journal.records import Budget, Correction
 from robotrl.bench.journal.specs import Design
@@ -103,11 +104,24 @@ def test_the_gain_is_split_at_the_designs_own_walks(told):
     assert bold["expected_range"] == pytest.approx(np.multiply(bold["expected"], [0.9, 1.1]))
     assert split["design"] == pytest.approx(bold["measured"] - start)
     assert split["tuning"] == pytest.approx(tuned - bold["measured"])
-    # Two searching walks fall, so the run hands over the gentle design, which is slower.
-    assert [trial.outcome for trial in run.trials].count("fell") == 2
-    assert tuned == pytest.approx(facts["designs"][1]["measured"], abs=0.002)
-    assert split["tuning"] < 0
+    assert split["tuning"] > 0
     assert "it rests on one walk of the design" in " ".join(run_lines(run))
+
+
+def test_falls_far_from_a_design_cost_only_the_steps_that_led_to_them(told):
+    run = told[0]
+    assert run.falls >= 2 and not any(trial.fell for trial in run.scored["check"])
+    assert hill_speed_m_s(run.gait) > hill_speed_m_s(DESIGNS[2].gait)
+
+
+def test_a_run_that_was_killed_hands_over_no_gait_that_it_has_not_screened():
+    hill = begun()
+    while len(hill.run.scored["search"]) < 3:
+        veering_walk(hill)
+    killed = handover(hill.run)
+    assert killed.gait.parameters == hill.run.header.start and "not screened" in killed.refusal
+    hill.break_off()
+    assert handover(hill.run).gait.parameters.waveform == WAVEFORM
 
 
 def test_the_sheet_holds_what_was_walked_and_each_step_leads_to_the_next(told):

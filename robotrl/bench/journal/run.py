@@ -157,6 +157,14 @@ class Run:
         return self.origin
 
     @property
+    def is_cut_off(self) -> bool:
+        """Whether `gait` is a method's best so far, since its search never came to screen one."""
+        searches, checks = self.scored["search"], self.scored["check"]
+        is_settled = self._recommended or any(trial.side for trial in checks)
+        screens = self.header.format_version > 1  # before that, no search did
+        return bool(screens and searches and searches[-1].proposal and not is_settled)
+
+    @property
     def outlook(self) -> RobustnessEstimate | None:
         return next((each for each in self._outlooks if each.gait == self.gait), None)
 
