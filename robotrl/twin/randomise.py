@@ -8,8 +8,6 @@ from robotrl.body.description import Body
 from robotrl.gait.parameters import latin_hypercube
 from robotrl.twin.world import World
 
-Draw = Callable[[World, np.random.Generator], dict[str, float]]
-
 _FIGURE_OF = {
     "servo_torque_scale": "stall_torque_n_m",
     "servo_speed_scale": "speed_rad_s",
@@ -33,11 +31,6 @@ ANY_ROBOT = World(format_version=1, name="plausible", joint_offset_sd_deg=1, ser
 def robot_seed(rng: np.random.Generator) -> int:
     """Draws the seed of an individual robot that no --seed gives."""
     return int(rng.integers(2**32, 2**62))
-
-
-def randomised(world: World, draw: Draw, rng: np.random.Generator) -> World:
-    """Draws a world like this one."""
-    return world.model_copy(update=draw(world, rng))
 
 
 def scaled(world: World, factors: Mapping[str, float]) -> World:
@@ -80,10 +73,10 @@ def _allowed(key: str, value: float) -> float:
     return float(f"{value:.3g}")
 
 
-def any_veer(world: World, rng: np.random.Generator) -> dict[str, float]:
-    """Draws every cause of veering: some of each, by chance."""
+def veering(world: World, rng: np.random.Generator) -> World:
+    """Draws a world like this one, with every cause of veering: some of each, by chance."""
     weak_leg_scale = rng.uniform(0.6, 1) if rng.random() < 0.5 else 1.0
-    return {
+    causes = {
         "friction": world.friction * rng.uniform(0.7, 1.3),
         "side_slope_deg": world.side_slope_deg + rng.uniform(-4, 4),
         "weak_leg_scale": min(world.weak_leg_scale, weak_leg_scale),
@@ -91,3 +84,4 @@ def any_veer(world: World, rng: np.random.Generator) -> dict[str, float]:
         "robot_veer_sd_deg_m": max(world.robot_veer_sd_deg_m, 15),
         "walk_veer_sd_deg_m": max(world.walk_veer_sd_deg_m, 15),
     }
+    return world.model_copy(update=causes)

@@ -17,7 +17,7 @@ from robotrl.gait.named import NamedGait
 from robotrl.gait.reflex import Reflex
 from robotrl.runs.bench import BenchSetup, open_bench
 from robotrl.twin.motion_capture import MotionCapture
-from robotrl.twin.randomise import any_veer, randomised, robot_seed
+from robotrl.twin.randomise import robot_seed, veering
 from robotrl.twin.robot import TwinRobot
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import World, load_world
@@ -83,7 +83,7 @@ class TwinRandomiser:
         world, seed = World.model_validate(bench.config.world), bench.config.seed
         if number is not None:
             rng = np.random.default_rng([seed, 3, number])
-            world, seed = randomised(world, any_veer, rng), robot_seed(rng)
+            world, seed = veering(world, rng), robot_seed(rng)
         robot = bench.guard.robot
         assert isinstance(robot, TwinRobot)
         former, robot.twin = robot.twin, Twin(robot.body, world, seed, engine=bench.config.engine)
