@@ -2,15 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from threading import Event, Thread
 
 import numpy as np
-from platformdirs import user_cache_path
 from pydantic import BaseModel
 
 from robotrl.body.motor import warmed
-from robotrl.errors import InputError
 from robotrl.files import cache
 from robotrl.hal.guard import Guard
 
@@ -27,8 +25,7 @@ class HeatMemory:
 
     def __init__(self, guard: Guard) -> None:
         self._is_real = not guard.robot.simulated
-        name = cache.cache_key(guard.body.name)
-        self._path = user_cache_path("robotrl", appauthor=False) / f"warmth-{name}.json"
+        self._path = cache.user_file("warmth", guard.body.name)
 
     def recall(self) -> float:
         """What is left of the warmth that was last kept."""
@@ -39,9 +36,7 @@ class HeatMemory:
     def keep(self, warmth: float | None) -> None:
         """Stores the warmth, if it is known. A full disk must not stop a robot that is walking."""
         if self._is_real and warmth is not None:
-            with suppress(InputError, OSError):
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                cache.store(self._path, _Left(warmth=warmth, unix_time_s=time.time()).model_dump())
+            cache.keep(self._path, _Left(warmth=warmth, unix_time_s=time.time()))
 
     @contextmanager
     def following(self, warmth: Callable[[], float | None]) -> Iterator[None]:

@@ -9,8 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
+from platformdirs import user_cache_path
 from pydantic import BaseModel
 
+from robotrl.errors import InputError
 from robotrl.files.text import replace, shipped_files
 
 _LIBRARIES = (
@@ -28,6 +30,18 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 def cache_key(*basis: object) -> str:
     """A file's name for what follows from this basis, with this robotrl and these libraries."""
     return _digest([basis, _installation()])
+
+
+def user_file(kind: str, *basis: object) -> Path:
+    """The file in the user's cache folder for what follows from this basis."""
+    return user_cache_path("robotrl", appauthor=False) / f"{kind}-{cache_key(*basis)}.json"
+
+
+def keep(path: Path, content: BaseModel) -> None:
+    """Stores it if the disk allows. Nothing may stop for want of a cache."""
+    with suppress(InputError, OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        store(path, content.model_dump(mode="json"))
 
 
 def store(path: Path, content: dict[str, object]) -> None:

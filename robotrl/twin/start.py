@@ -7,13 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from platformdirs import user_cache_path
 from pydantic import BaseModel
 
 from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.body.description import Body
 from robotrl.body.motor import Array
-from robotrl.errors import InputError
 from robotrl.files import cache
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
@@ -76,16 +74,14 @@ def _remembered(family: GaitFamily, parameters: Sequence[Parameter]) -> Start:
     forecast, body = Forecast(family), family.body
     if forecast.shortfall:
         return Start(gait=Gait.starting(parameters))
-    name = cache.cache_key(body.mechanics, repr((parameters, family.playback)), quickest_engine())
-    if name not in _known:
-        path = user_cache_path("robotrl", appauthor=False) / f"start-{name}.json"
+    basis = body.mechanics, repr((parameters, family.playback)), quickest_engine()
+    path = cache.user_file("start", *basis)
+    if path.name not in _known:
         if (start := cache.load(path, Start)) is None:
             start = _Search(family, parameters, forecast).best()
-            with suppress(InputError, OSError):  # without it, the next command only takes longer
-                path.parent.mkdir(parents=True, exist_ok=True)
-                cache.store(path, start.model_dump(mode="json"))
-        _known[name] = start
-    return _known[name]
+            cache.keep(path, start)
+        _known[path.name] = start
+    return _known[path.name]
 
 
 def _rough_twins(body: Body) -> list[TwinSpec]:

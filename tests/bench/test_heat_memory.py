@@ -26,7 +26,7 @@ from tests.support import space_of
 
 @pytest.fixture
 def setup(real, tmp_path, monkeypatch):  # noqa: F811
-    monkeypatch.setattr(heat_memory, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr("robotrl.files.cache.user_cache_path", lambda *_, **__: tmp_path / "cache")
     return describe_bench(real["robot"], port=real["port"], runway_m=1.5, walk_s=1)
 
 

@@ -24,7 +24,7 @@ def score(walk):
 
 @pytest.fixture
 def cache_for(tmp_path, monkeypatch):
-    monkeypatch.setattr("robotrl.tuning.design.cache.user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("robotrl.files.cache.user_cache_path", lambda *_, **__: tmp_path)
     space = SearchSpace(describe_bench("bittle").family)
     return lambda own=None: DesignCache(space, "", own and OwnObjective(UserCode.of("", own)))
 

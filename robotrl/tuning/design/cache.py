@@ -1,14 +1,10 @@
 """Keeps each design, climb by climb, for as long as nothing that it rests on has changed."""
 
-from contextlib import suppress
-
-from platformdirs import user_cache_path
 from pydantic import BaseModel
 
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.specs import Design
 from robotrl.bench.objectives import OwnObjective
-from robotrl.errors import InputError
 from robotrl.files import cache
 from robotrl.gait.space import SearchSpace
 from robotrl.tuning.design.climb import Reviewed
@@ -34,8 +30,8 @@ class DesignCache:
         family, self._own, self._scores = space.family, own, 0
         robot = family.body.mechanics, repr(family.playback), quickest_engine()
         searched = repr(space.parameters), space.base.stored(), space.searches_waveform
-        name = cache.cache_key(robot, searched, purpose, own and own.code.sources().digest)
-        self.path = user_cache_path("robotrl", appauthor=False) / f"design-{name}.json"
+        sources = own and own.code.sources().digest
+        self.path = cache.user_file("design", robot, searched, purpose, sources)
         kept = cache.load(self.path, _Stored) or _Stored()
         is_stale = own and any(own.code.number(dict(walk)) != score for walk, score in kept.scored)
         self._stored = _Stored() if is_stale else kept
@@ -59,13 +55,8 @@ class DesignCache:
 
     def add(self, climb: Reviewed) -> None:
         self.climbs.append(climb)
-        self._store()
+        cache.keep(self.path, self._stored)
 
     def finish(self, designs: list[Design]) -> None:
         self._stored.designs = designs
-        self._store()
-
-    def _store(self) -> None:
-        with suppress(InputError, OSError):  # without it, the next run only takes longer
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            cache.store(self.path, self._stored.model_dump(mode="json"))
+        cache.keep(self.path, self._stored)
