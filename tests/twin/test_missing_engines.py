@@ -55,6 +55,14 @@ def test_a_missing_engine_is_to_be_installed_by_its_own_name(spoil):
         engines.load_engine("pybullet")
 
 
+def test_a_dry_run_with_no_engine_says_what_to_install_and_begins_no_run(spoil, cli, tmp_path):
+    spoil("mujoco")
+    spoil("pybullet")
+    done = cli("tune", "--out", "run")
+    assert done.returncode == 2 and "`pip install mujoco`" in done.stderr
+    assert not (tmp_path / "run").exists()
+
+
 def test_a_run_on_a_robot_ends_with_all_its_files_when_no_engine_loads(spoil, cli, tmp_path):
     with closing(Twin(load_body("quad12"), load_world("lab"), 0, engine="mujoco")) as twin:
         spoil("mujoco")
