@@ -33,8 +33,14 @@ class Cycle:
         pose: Array = self.angles_rad[index] + part * self.steps_rad[index]
         return pose
 
+    def at_each(self, cycles: Array) -> Array:
+        frame, part = np.divmod(cycles * len(self.angles_rad), 1)
+        index = frame.astype(int) % len(self.angles_rad)
+        poses: Array = self.angles_rad[index] + part[:, None] * self.steps_rad[index]
+        return poses
+
     def sampled(self, frames: int) -> Array:
-        return np.array([self.at(frame / frames) for frame in range(frames)])
+        return self.at_each(np.arange(frames) / frames)
 
     def rounded(self, playback: Playback) -> "Cycle":
         """This cycle as a table-playing firmware would hold it."""

@@ -92,10 +92,7 @@ def _walk(twins: Sequence[Twin], cycles: Sequence[Cycle], least_s: float) -> lis
 
 def _targets_rad(cycle: Cycle, ticks: int) -> Array:
     """The pose for each tick, easing out of the cycle's centre."""
-    frames = len(cycle.angles_rad)
-    frame, part = np.divmod(np.arange(ticks) * TICK_S / cycle.period_s * frames, 1)
-    index = frame.astype(int) % frames
-    poses: Array = cycle.angles_rad[index] + part[:, None] * cycle.steps_rad[index]
+    poses = cycle.at_each(np.arange(ticks) * TICK_S / cycle.period_s)
     poses[: len(_RAMP)] = cycle.centre_rad + _RAMP * (poses[: len(_RAMP)] - cycle.centre_rad)
     return poses
 
