@@ -32,6 +32,7 @@ from robotrl.twin.quick_walk import SETTLED_S
 from tests.urdf.builder import Builder
 
 SMALLEST, LARGEST = "bittle", "hexapod"
+FORMATS = {SMALLEST: "petoi", LARGEST: "sketch"}
 LONG_RUN = 600  # trials, where a default run has at most 60
 ANY_ROBOT = ("tune", "--help", "ports", "firmware --out firmware", "markers")
 _TRIALS = """
@@ -61,7 +62,7 @@ INPUTS = (
 )
 ROWS = (
     Row(
-        "`init`, and of a model of 2,000 links",
+        "`init`, and of a model of 900 links",
         "init --like {robot}",
         "init --urdf long.urdf --servo mg90s --out long.yaml",
     ),
@@ -78,13 +79,16 @@ ROWS = (
         "fit long.csv --robot {robot} --out long-fit.yaml",
     ),
     Row(
-        "`export` as a sketch",
-        "export table.csv --robot {robot} --format sketch --out sketch",
-        "export long.csv --robot {robot} --format sketch --out long_sketch",
+        "`export` for the board",
+        "export table.csv --robot {robot} --format {form} --out board",
+        "export long.csv --robot {robot} --format {form} --out long_board",
     ),
     Row("`design`, 600 walks", "design --robot {robot} --rehearse 600 --out design.yaml"),
     Row("`identify`", "identify run --out world.yaml"),
-    Row("`study`, 2 runs", "study --robot {robot} --method gradient --rehearse 0 --seeds 2 --trials 4 --out s"),
+    Row(
+        "`study`, 2 runs",
+        "study --robot {robot} --method gradient --rehearse 0 --seeds 2 --trials 4 --out s",
+    ),
     Row("`steer`, 10 walks", "steer run --trials 10 --check-pairs 3 --out steered.yaml"),
     Row("`getup`, 40 tries", "getup --robot {robot} --episodes 40 --falls 4 --out up.yaml"),
     Row("`gaitset`", "gaitset run --out set.yaml"),
@@ -126,27 +130,28 @@ def timed(command: str, folder: Path) -> str:
     settings = os.environ | {"TERM": "dumb", "XDG_CACHE_HOME": str(folder / "cache")}
     screen, terminal = pty.openpty()
     streams = {"stdin": subprocess.DEVNULL, "stdout": terminal, "stderr": terminal}
-    began_s = heard_s = weighed_s = time.monotonic()
+    began_s = heard_s = time.monotonic()
     process = subprocess.Popen([sys.executable, *arguments], cwd=folder, env=settings, **streams)
     os.close(terminal)
     said, silence_s, most_kb = b"", 0.0, 0
     with suppress(OSError):  # which is how a terminal says that its program has ended
         while True:
-            if select.select([screen], [], [], 1)[0]:
+            most_kb = max(most_kb, peak_kb(process.pid))
+            if select.select([screen], [], [], 0.05)[0]:
                 silence_s, heard_s = max(silence_s, time.monotonic() - heard_s), time.monotonic()
                 said += os.read(screen, 65536)
-            if time.monotonic() - weighed_s > 1:
-                most_kb, weighed_s = max(most_kb, with_workers_kb(process.pid)), time.monotonic()
     os.close(screen)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{command}\n{said[-1000:].decode(errors='replace')}"
-    megabytes = max(most_kb, usage.ru_maxrss) / 1024
-    return f"{time.monotonic() - began_s:.1f} ({silence_s:.1f}), {megabytes:.0f}"
+    assert process.wait() == 0, f"{command}\n{said[-1000:].decode(errors='replace')}"
+    return f"{time.monotonic() - began_s:.1f} ({silence_s:.1f}), {most_kb / 1024:.0f}"
 
 
-def with_workers_kb(pid: int) -> int:
-    listing = subprocess.run(["ps", f"-p{pid}", f"--ppid={pid}", "-orss="], capture_output=True)
-    return sum(map(int, listing.stdout.split()))
+def peak_kb(pid: int | str) -> int:
+    """The most memory that a process has held, with that of its workers."""
+    with suppress(OSError, IndexError):  # it has just ended
+        own = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        return own + sum(peak_kb(child) for each in lists for child in each.read_text().split())
+    return 0
 
 
 def write_inputs(folder: Path) -> None:
@@ -175,14 +180,14 @@ def lengthen_run(source: Path, folder: Path) -> None:
 
 
 def lengthen_model(source: Path, out: Path) -> None:
-    """Fixes 2,000 small parts to the torso, as a CAD program's export has for its screws."""
+    """Fixes 900 small parts to the torso, as a CAD program's export has for its screws."""
     model = source.read_text()
     torso = model.partition('<link name="')[2].partition('"')[0]
     screws = "".join(
         f'<link name="screw{n}"><visual><geometry><sphere radius="0.001"/></geometry></visual>'
         f'</link><joint name="hole{n}" type="fixed"><parent link="{torso}"/>'
         f'<child link="screw{n}"/></joint>'
-        for n in range(2000)
+        for n in range(900)
     )
     out.write_text(model.replace("</robot>", f"{screws}</robot>"))
 
@@ -192,9 +197,10 @@ def print_row(row: Row, folder: Path) -> None:
     cells = []
     for robot, command in (SMALLEST, row.usual), (LARGEST, row.usual), (LARGEST, row.tenfold):
         gaits = "set.yaml" if (folder / robot / "set.yaml").exists() else "run"
+        names = {"robot": robot, "gaits": gaits, "form": FORMATS[robot]}
         is_timed = command and not (robot == SMALLEST and command.startswith("gaitset"))
-        cells.append(is_timed and timed(command.format(robot=robot, gaits=gaits), folder / robot))
-    print(f"| {row.label} | {' | '.join(cell or '' for cell in cells)} |", flush=True)
+        cells.append(timed(command.format(**names), folder / robot) if is_timed else "")
+    print(f"| {row.label} | {' | '.join(cells)} |", flush=True)
 
 
 def main(words: list[str]) -> None:
