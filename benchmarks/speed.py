@@ -34,6 +34,7 @@ from tests.urdf.builder import Builder
 SMALLEST, LARGEST = "bittle", "hexapod"
 FORMATS = {SMALLEST: "petoi", LARGEST: "sketch"}
 LONG_RUN = 600  # trials, where a default run has at most 60
+ONLY_ON_THE_LARGEST = ("`design`", "`identify`", "`study`", "`gaitset`", "`drive()`")  # for time
 ANY_ROBOT = ("tune", "--help", "ports", "firmware --out firmware", "markers")
 _TRIALS = """
 with robotrl.connect("{robot}") as bench:
@@ -87,13 +88,13 @@ ROWS = (
     Row("`identify`", "identify run --out world.yaml"),
     Row(
         "`study`, 2 runs",
-        "study --robot {robot} --method gradient --rehearse 0 --seeds 2 --trials 4 --out s",
+        "study --robot {robot} --method gradient --rehearse 0 --seeds 2 --trials 2 --out s",
     ),
     Row("`steer`, 10 walks", "steer run --trials 10 --check-pairs 3 --out steered.yaml"),
     Row("`getup`, 40 tries", "getup --robot {robot} --episodes 40 --falls 4 --out up.yaml"),
     Row("`gaitset`", "gaitset run --out set.yaml"),
     Row("`drive`, 20 s", "drive {gaits} --script lap.csv", "drive {gaits} --script laps.csv"),
-    Row("`connect()`, 5 trials", _TRIALS % 5, _TRIALS % 50),
+    Row("`connect()`, 2 trials", _TRIALS % 2, _TRIALS % 20),
     Row(
         "`tune()` and `resume()`, 2 trials each",
         'robotrl.tune("{robot}", rehearse=0, trials=2, check_pairs=0, out="api")\n'
@@ -150,7 +151,12 @@ def peak_kb(pid: int | str) -> int:
     with suppress(OSError, IndexError):  # it has just ended
         own = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
         lists = Path(f"/proc/{pid}/task").glob("*/children")
-        return own + sum(peak_kb(child) for each in lists for child in each.read_text().split())
+        children = [child for each in lists for child in each.read_text().split()]
+        # Until a child has begun its own program, it shows its parent's memory.
+        workers = [
+            each for each in children if b"loky" in Path(f"/proc/{each}/cmdline").read_bytes()
+        ]
+        return own + sum(map(peak_kb, workers))
     return 0
 
 
@@ -198,7 +204,7 @@ def print_row(row: Row, folder: Path) -> None:
     for robot, command in (SMALLEST, row.usual), (LARGEST, row.usual), (LARGEST, row.tenfold):
         gaits = "set.yaml" if (folder / robot / "set.yaml").exists() else "run"
         names = {"robot": robot, "gaits": gaits, "form": FORMATS[robot]}
-        is_timed = command and not (robot == SMALLEST and command.startswith("gaitset"))
+        is_timed = command and not (robot == SMALLEST and row.label.startswith(ONLY_ON_THE_LARGEST))
         cells.append(timed(command.format(**names), folder / robot) if is_timed else "")
     print(f"| {row.label} | {' | '.join(cells)} |", flush=True)
 

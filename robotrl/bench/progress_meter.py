@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from robotrl.bench.schedule import duration
 
-_FIRST_S, _EVERY_S = 1.5, 3.0
+_FIRST_S, _EVERY_S = 1.0, 2.0
 
 T = TypeVar("T")
 

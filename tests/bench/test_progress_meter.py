@@ -28,7 +28,7 @@ def lines_of(monkeypatch, stream, step_s):
 
 def test_a_line_comes_every_few_seconds_with_the_time_to_go(monkeypatch):
     assert lines_of(monkeypatch, Terminal(), 1.0) == [
-        f"Falls: {done} of 10, about {10 - done} s to go." for done in (2, 5, 8)
+        f"Falls: {done} of 10, about {10 - done} s to go." for done in (1, 3, 5, 7, 9)
     ]
 
 
