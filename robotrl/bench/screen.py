@@ -17,7 +17,7 @@ from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
 
 _Walks = dict[Cycle, dict[str, float | None]]  # what was sensed of each
-_HEAT_WALKS = 6
+_HEAT_WALKS, _TILT_WALKS = 6, 6
 _ROOM = 1.08
 _MEASURED_MARGIN = 1.06  # since a gait's heat differs from walk to walk
 _NEARBY = 1.5  # times a trial's own perturbation
@@ -60,7 +60,9 @@ class Screen:
 
     def is_steady(self, point: Array) -> bool:
         cycle, start = self._cycle_at(point), self._cycle(self._start.parameters)
-        return not (cycle and start and self._bench.forecast.topples(cycle, start))
+        nearest = self._nearest_walks(point, _TILT_WALKS).items()
+        tilts_rad = {walked: trial.max_tilt_rad for walked, trial in nearest if trial.max_tilt_rad}
+        return not (cycle and start and self._bench.forecast.topples(cycle, start, tilts_rad))
 
     def is_among_falls(self, point: Array) -> bool:
         """Whether the robot fell so often near the gait that it would soon fall with it too."""

@@ -94,8 +94,8 @@ class Gradient(Method):
         best, start = self._best([*self._centres, self._step().end]), self.problem.start
         if not self.problem.is_designed:  # the start is so much slower that easing costs less
             return best
-        way_back = chain([best], map(self._trimmed, np.linspace(best, start, 4)[1:]))
-        return next(filter(self.problem.may_keep, way_back), best)
+        way_back = [best, *(self._best([each]) for each in np.linspace(best, start, 4)[1:])]
+        return next(filter(self.problem.may_keep, way_back), way_back[-1])
 
     def is_done(self) -> bool:
         """Whether the latest trials have gained little. It waits longer if the twins were wrong."""
@@ -127,11 +127,10 @@ class Gradient(Method):
         return [self.problem.start, *list(centres.values())[-self.recovery_trials :]]
 
     def _best(self, centres: Sequence[Array]) -> Array:
-        """The best of these gaits that topples no twin once it is trimmed."""
+        """The best of these gaits, trimmed as far as it can be without toppling a twin."""
         fits = [self._fit(centre) for centre in centres]
-        order = np.argsort([_CAUTION * fit.level_sd - fit.level for fit in fits], kind="stable")
-        trimmed = (self._trimmed(centres[place]) for place in order)
-        return next(filter(self.problem.is_steady, trimmed), centres[order[0]])
+        best = centres[np.argmax([fit.level - _CAUTION * fit.level_sd for fit in fits])]
+        return next(filter(self.problem.is_steady, np.linspace(self._trimmed(best), best, 5)), best)
 
     def _step(self) -> _Step:
         """Newton's step on the expected curvature, as far as trust and heat allow."""
@@ -146,9 +145,12 @@ class Gradient(Method):
         most_heat = max(problem.heat(origin), _COOL)
         if move.any() and problem.heat((origin + move).clip(0, 1)) > most_heat:
             move = self._no_hotter(origin, move)
+        is_free = not (problem.is_designed or problem.may_keep(problem.start))  # it began too hot
         for part in self._variants(origin, move) if move.any() else ():
             end = self._trimmed((origin + part).clip(0, 1))
-            if problem.walkable(end) and problem.heat(end) <= most_heat:
+            is_cool = problem.walkable(end) and problem.heat(end) <= most_heat
+            # The quick estimate of heat would lead to gaits that must be given up in the end.
+            if is_cool and (problem.may_keep(end) or is_free):
                 return _Step(origin, end, fit)
         return _Step(origin, origin, fit)
 

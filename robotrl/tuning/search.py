@@ -28,7 +28,7 @@ from robotrl.tuning.choice import next_design
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "it would run hot or topple on the robot as its file now describes it"
-_DONE = "more are unlikely to gain much. To search on, resume with --trials"
+_DONE = "more are unlikely to gain much"
 
 
 class Search(SearchThenCheck):

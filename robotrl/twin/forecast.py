@@ -10,6 +10,7 @@ from robotrl.body.description import Body
 from robotrl.body.motor import Array
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
+from robotrl.hal.guard import MAX_TILT_RAD
 from robotrl.twin.engines import NoEngine
 from robotrl.twin.population import ROUGH, TwinSpec, Walks, plausible_twins, population_of
 from robotrl.twin.quick_walk import QuickWalk
@@ -47,6 +48,7 @@ _SURELY_HOT = 1.5  # of that. Below it, the judges may overrule the estimate
 
 _TIPPERS, _TIPPING_S = 12, 1.6
 _TIPPING_RAD, _TIPPING_MARGIN_RAD = math.radians(26), math.radians(1)
+_UNLIKE_TILT_RAD = math.radians(10)
 
 
 class Forecast:
@@ -125,19 +127,23 @@ class Forecast:
         likest = kept_strain(heats[:_LIKEST]) / _LIKEST_ALLOWANCE if walks else 0.0
         return max(kept_strain(heats), likest)
 
-    def topples(self, cycle: Cycle, start: Cycle) -> bool:
-        """Whether a rough twin nearly falls, and tilts further than it does with the start."""
+    def topples(self, cycle: Cycle, start: Cycle, tilts_rad: Mapping[Cycle, float]) -> bool:
+        """Whether a rough twin nearly falls, and tilts further than it does with the start.
+
+        `tilts_rad` are the robot's own. A twin that lurches where the robot did not is ruled out.
+        """
         if self.shortfall:
             return False
-        tried, known = (
-            self._population.walk_in_each(self._tippers, each, _TIPPING_S)
-            for each in (cycle, start)
-        )
-        return any(
-            walk.max_tilt_rad > max(_TIPPING_RAD, before.max_tilt_rad + _TIPPING_MARGIN_RAD)
-            for walk, before in zip(tried, known, strict=True)
-            if not before.fell
-        )
+        before_rad = self._tilts_rad(start)
+        tips = self._tilts_rad(cycle) > np.maximum(_TIPPING_RAD, before_rad + _TIPPING_MARGIN_RAD)
+        tips &= before_rad <= MAX_TILT_RAD
+        for walked, tilt_rad in tilts_rad.items() if tips.any() else ():
+            tips &= self._tilts_rad(walked) < tilt_rad + _UNLIKE_TILT_RAD
+        return bool(tips.any())
+
+    def _tilts_rad(self, cycle: Cycle) -> Array:
+        walks = self._population.walk_in_each(self._tippers, cycle, _TIPPING_S)
+        return np.array([walk.max_tilt_rad for walk in walks])
 
     @cached_property
     def _judges(self) -> list[TwinSpec]:

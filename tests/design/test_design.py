@@ -143,7 +143,7 @@ def test_designs_are_screened_again_for_a_robot_that_has_changed(designed, monke
         for record in before.scored["baseline"] + choosing:
             journal.append(record)
         journal.append(Reconfiguration(config=before.config, body=before.header.body))
-        monkeypatch.setattr(Forecast, "topples", lambda _, cycle, start: cycle is not start)
+        monkeypatch.setattr(Forecast, "topples", lambda _, cycle, start, __: cycle is not start)
         run = execute(bench, journal, search)
     assert not any(trial.gait.waveform and trial.robot_time_s for trial in run.present_trials)
     assert len(run.present_trials) >= 3 and not handover(run).gait.parameters.waveform

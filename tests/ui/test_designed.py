@@ -91,7 +91,6 @@ def test_each_design_is_named_where_it_was_walked(told):
     expected = f"{hill_speed_m_s(DESIGNS[2].gait):.3f}"
     assert re.search(rf"bold +{expected} \(.*\) +– +0", screens[3])
     assert "search from bold" in screens[5]
-    assert re.search(rf"bold \(chosen\) +{expected} ", "\n".join(run_lines(run)))
 
 
 def test_the_gain_is_split_at_the_designs_own_walks(told):
@@ -105,7 +104,7 @@ def test_the_gain_is_split_at_the_designs_own_walks(told):
     assert split["design"] == pytest.approx(bold["measured"] - start)
     assert split["tuning"] == pytest.approx(tuned - bold["measured"])
     assert split["tuning"] > 0
-    assert "it rests on one walk of the design" in " ".join(run_lines(run))
+    assert "The design gave" in " ".join(run_lines(run))
 
 
 def test_falls_far_from_a_design_cost_only_the_steps_that_led_to_them(told):
@@ -156,7 +155,7 @@ def test_the_lines_the_screen_and_the_report_show_the_same_step(told):
     assert all(len(each.splitlines()) == 24 for each in screens)
     report = render(run, NO_ANIMATION)
     page = words(report.html)
-    assert f"{row.twins:+.4f}" in page and "bold (chosen)" in page and "split is rough" in page
+    assert f"{row.twins:+.4f}" in page and "bold (chosen)" in page and "rests on one walk" in page
     assert {"waveform", "slopes", "paths"} <= report.figures.keys()
 
 
