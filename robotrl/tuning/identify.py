@@ -66,7 +66,6 @@ def fit_world(
         return np.where(np.isfinite(readings), readings, measured)[:, is_known]
 
     belief = _PRIOR
-    say("This takes about a minute on two cores.")
     for step in range(STEPS):
         say(f"Fitting twins to the walks of {len(gaits)} gaits: step {step + 1} of {STEPS}.")
         draws = rng.normal(size=(SAMPLES // 2, len(UNCERTAIN_KEYS)))
@@ -122,6 +121,7 @@ def identify(folder: Path, out: Path, operator: Operator) -> Identified:
         with on_every_core(run.space.family) as pool:
             belief = fit_world(body, evenly(fitted, _MOST_FITTED), pool, operator.say)
             world = plausible_world(body, belief.mean.tolist())
+            operator.say(f"Trying the fit on {len(held_out)} gaits that it has not seen.")
             predictions = Predictions(
                 measured_m_s=list(map(speed_m_s, held_out)),
                 before_m_s=predicted_m_s(pool, ANY_ROBOT, held_out, _PREDICTING_TWINS),

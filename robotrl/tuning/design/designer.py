@@ -19,7 +19,7 @@ from robotrl.twin.pool import TwinPool, on_every_core
 from robotrl.twin.world import World
 
 _CHECK_THE_FILE = "Check the robot file's masses and servo."
-_REPORTS = 10
+_REPORTS, _LONGEST_SILENCE_S = 10, 3.5
 _NEARLY_COOL = 1.1  # slowing it a little would do
 _WORTH_WORKERS = 2000  # walks. Starting them takes seconds
 
@@ -40,7 +40,7 @@ class Designer:
         purpose = spec.objective, list(map(str, spec.limits)), spec.rehearsed, world, self.seed
         self._cache = DesignCache(self.space, purpose, self.own)
         self._began: tuple[float, float] | None = None  # the time, and the share that was done
-        self._reported = 0
+        self._reported, self._due_s = 0, 0.0
 
     def designs(self) -> list[Design]:
         """The start, then the designs that beat it in the twins, gentlest first."""
@@ -85,8 +85,9 @@ class Designer:
     def _report(self, share: float, leader: Reviewed) -> None:
         now_s, objective = time.monotonic(), objective_named(self.spec.objective)
         began_s, before = self._began = self._began or (now_s, share)
-        if int(share * _REPORTS) > self._reported and before < share < 0.99:
-            self._reported = int(share * _REPORTS)
+        is_due = int(share * _REPORTS) > self._reported or now_s > self._due_s
+        if is_due and before < share < 0.99:
+            self._reported, self._due_s = int(share * _REPORTS), now_s + _LONGEST_SILENCE_S
             left_s = (now_s - began_s) / (share - before) * (1 - share)
             found = [each for each in self._cache.climbs if each.strain <= _NEARLY_COOL]
             best = max([leader, *found], key=lambda each: objective.sign * each.value)

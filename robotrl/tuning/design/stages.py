@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from robotrl.bench.journal.specs import Design
+from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.ensemble import summarised
@@ -46,7 +47,7 @@ class Stages:
         around = len(NAMES) * (2 * len(space.without_waveform().names) + 1) * len(twins.usual)
         reviewing = (len(twins.usual) + len(twins.judges)) / GENERATIONS_PER_REVIEW
         self._generations = max(walks - around, 0) / (OFFSPRING * TWINS_PER_GAIT + 1.6 * reviewing)
-        self._climbs, self._done = 0, 0.0
+        self._climbs, self._done, self._meter = 0, 0.0, ProgressMeter()
 
     def designs(self, model: ScoreModel) -> list[Design]:
         """The start, then each design that beats it, gentlest first. Empty if the start falls."""
@@ -98,6 +99,7 @@ class Stages:
         self, name: str, gait: Gait, model: ScoreModel, with_gradient: bool
     ) -> Design | None:
         """The gait, with its walks in the twins, and those of a nudge of each parameter."""
+        self._meter.show(f"Measuring the {name} gait in the twins.")
         space, climb = self._space.without_waveform().around(gait), self._climb
         centre, offsets = space.point(gait), np.diag(nudges(space.lengths, space.trim))
         points = [*(centre + offsets).clip(0, 1), *(centre - offsets).clip(0, 1)] * with_gradient

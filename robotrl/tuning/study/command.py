@@ -1,14 +1,15 @@
 """Runs what a study still lacks, on every core, and writes its page and tables."""
 
 import time
-from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor, as_completed
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.operator import Operator
+from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.bench.schedule import duration
 from robotrl.errors import InputError
 from robotrl.files.outputs import Outputs
@@ -98,7 +99,7 @@ def _run_missing(variants: Sequence[_Progress], seeds: Sequence[int], operator: 
     operator.say(f"Dry runs to go: {len(missing)} of {total}. Ctrl-C keeps each finished one.")
     with worker_processes() as workers:
         jobs = {workers.submit(dry_run, each.recipe, seed): (each, seed) for each, seed in missing}
-        for done, job in enumerate(as_completed(jobs), 1):
+        for done, job in enumerate(_as_finished(jobs), 1):
             each, seed = jobs[job]
             which = f"{each.recipe.name} in {each.recipe.world}, seed {seed}"
             try:
@@ -116,4 +117,15 @@ def _run_missing(variants: Sequence[_Progress], seeds: Sequence[int], operator: 
             operator.say(
                 f"{kept + done} of {total}: {which}, {ending}."
                 + f" About {duration(left_s)} to go." * bool(left_s)
+            )
+
+
+def _as_finished(jobs: Collection[Future[Result]]) -> Iterator[Future[Result]]:
+    waiting, meter, began_s = set(jobs), ProgressMeter(), time.monotonic()
+    while waiting:
+        finished, waiting = wait(waiting, 1, FIRST_COMPLETED)
+        yield from finished
+        if not finished:
+            meter.show(
+                f"Dry runs to go: {len(waiting)}, after {duration(time.monotonic() - began_s)}."
             )
