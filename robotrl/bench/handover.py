@@ -61,7 +61,7 @@ def _ran_hot(known: Evidence) -> str | None:
 
 def _unscreened(known: Evidence) -> str | None:
     run = known.run
-    if run.is_cut_off and known.gait.parameters not in (run.origin, run.header.start):
+    if run.is_cut_off and known.gait.parameters == run.gait != run.origin:
         return "is not screened for heat until the run is resumed"
     return None
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.run import Run
 from robotrl.bench.trial import Bench
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import Unwalkable
@@ -25,14 +26,18 @@ _MOST_FALL_SHARE = 0.15  # of the trials near a gait
 
 
 class Screen:
-    """Answers questions about a search space's points. `trials` is the run's own growing list."""
+    """Answers questions about a search space's points. With no run, no walk counts as evidence."""
 
     def __init__(
-        self, bench: Bench, space: SearchSpace, start: NamedGait, trials: Sequence[Trial] = ()
+        self, bench: Bench, space: SearchSpace, start: NamedGait, run: Run | None = None
     ) -> None:
-        self._bench, self._space, self._start, self._trials = bench, space, start, trials
+        self._bench, self._space, self._start, self._run = bench, space, start, run
         self._start_point = space.point(start.parameters)
         self._cycle = lru_cache(256)(self._fit)
+
+    @property
+    def _trials(self) -> list[Trial]:
+        return self._run.present_trials if self._run else []
 
     def fits(self, point: Array) -> bool:
         """Whether the legs, the servos' speed and the runway allow the gait."""
@@ -87,9 +92,9 @@ class Screen:
 
     def _may_keep(self, point: Array, walks: _Walks) -> bool:
         cycle = self._cycle_at(point)
-        if not cycle or self._expected_heat(point, cycle) > 1 or not self.is_steady(point):
+        if not cycle or self._expected_heat(point, cycle) > 1 or self.is_among_falls(point):
             return False
-        return self._bench.forecast.stays_cool(cycle, walks)
+        return self.is_steady(point) and self._bench.forecast.stays_cool(cycle, walks)
 
     def _evidence(self, point: Array) -> _Walks:
         """What was sensed in the first walk, and in the one nearest to the point."""

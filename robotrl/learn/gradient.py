@@ -37,7 +37,7 @@ _CANDIDATES, _CHECKS = 24, 6
 _SHORTENINGS = (1.0, 0.5, 0.25)
 _LEANS = (0.25, 0.5, 0.8)  # of a step's length
 _SIDE_EFFECT = 0.2  # of the noise in turning, for the perturbation of any other parameter
-_TRIM_STRIDES = (0.98, 0.96, 0.93, 0.9, 0.86)
+_TRIM_STRIDES, _COOLING_STRIDES = (0.98, 0.96, 0.93, 0.9, 0.86), (0.97, 0.93)
 _COOL = 0.96  # of the heat that may be tried. A kept gait must be a little cooler than that
 _CAUTION = 0.5  # standard deviations held against a gait that may be kept
 _PATIENCE, _LONG_PATIENCE, _MOST_AROUND_A_DESIGN = 8, 24, 30  # trials
@@ -87,15 +87,12 @@ class Gradient(Method):
         return Proposal(point, centre, iteration, fit.slope / self._sizes, sd / self._sizes, memory)
 
     def recommend(self) -> Array:
-        """The best gait or, if that may not be kept, the furthest on the way to it that may.
-
-        Each is trimmed, since slowing one for its heat costs far less than a veer.
-        """
-        best, start = self._best([*self._centres, self._step().end]), self.problem.start
+        """The best gait that may be kept, or else one to be slowed. Either has its trim."""
+        ranked = self._ranked([*self._centres, self._step().end])
         if not self.problem.is_designed:  # the start is so much slower that easing costs less
-            return best
-        way_back = [best, *(self._best([each]) for each in np.linspace(best, start, 4)[1:])]
-        return next(filter(self.problem.may_keep, way_back), way_back[-1])
+            return self._steadily_trimmed(ranked[0])
+        keepable = filter(self.problem.may_keep, map(self._steadily_trimmed, ranked))
+        return next(keepable, self._steadily_trimmed(self.problem.start))
 
     def is_done(self) -> bool:
         """Whether the latest trials have gained little. It waits longer if the twins were wrong."""
@@ -127,10 +124,18 @@ class Gradient(Method):
         return [self.problem.start, *list(centres.values())[-self.recovery_trials :]]
 
     def _best(self, centres: Sequence[Array]) -> Array:
-        """The best of these gaits, trimmed as far as it can be without toppling a twin."""
+        return self._steadily_trimmed(self._ranked(centres)[0])
+
+    def _ranked(self, centres: Sequence[Array]) -> list[Array]:
+        """The gaits, with the surest gain first."""
         fits = [self._fit(centre) for centre in centres]
-        best = centres[np.argmax([fit.level - _CAUTION * fit.level_sd for fit in fits])]
-        return next(filter(self.problem.is_steady, np.linspace(self._trimmed(best), best, 5)), best)
+        order = np.argsort([_CAUTION * fit.level_sd - fit.level for fit in fits], kind="stable")
+        return [centres[place] for place in order]
+
+    def _steadily_trimmed(self, point: Array) -> Array:
+        """The point, trimmed as far as it can be without toppling a twin."""
+        way_back = np.linspace(self._trimmed(point), point, 5)
+        return next(filter(self.problem.is_steady, way_back), point)
 
     def _step(self) -> _Step:
         """Newton's step on the expected curvature, as far as trust and heat allow."""
@@ -155,7 +160,10 @@ class Gradient(Method):
         return _Step(origin, origin, fit)
 
     def _variants(self, origin: Array, move: Array) -> Iterator[Array]:
-        """The move and then shorter ones. One that would topple a twin leans to a steadier gait."""
+        """The move, shorter ones, and then ones with a cooler stride.
+
+        One that would topple a twin leans to a steadier gait.
+        """
         problem = self.problem
         lean = np.zeros(len(move)) if problem.steadier is None else problem.steadier.copy()
         lean[lean * move < -_LEANS[0] * abs(lean) * abs(move).max()] = 0  # it would undo the move
@@ -164,6 +172,8 @@ class Gradient(Method):
             yield share * move
             if not problem.is_steady(self._trimmed((origin + share * move).clip(0, 1))):
                 yield from (share * (move + each * lean) for each in _LEANS)
+        halfway = (origin + move / 2).clip(0, 1)
+        yield from (problem.shortened(halfway, share) - origin for share in _COOLING_STRIDES)
 
     def _no_hotter(self, origin: Array, move: Array) -> Array:
         """The move, less its part towards more heat, or towards what the legs cannot reach."""

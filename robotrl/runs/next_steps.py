@@ -89,8 +89,8 @@ def _use(run: Run, folder: Path) -> NextStep:
             bench["robot"] = _ROBOT
         if run.spec.trains_reflex:
             return _step("See how straight your robot walks with it.", "walk", gait, **bench)
-        purpose = "Tune it on your robot."
-        return _step(purpose, "tune", start=gait, **_goal(run), **bench)
+        # Not from this gait, which is bolder than a real robot should begin with.
+        return _step("Tune your robot in the same way.", "tune", **_goal(run) | _robot(run) | bench)
     if body.driver == "petoi":
         what, name, file = "a Petoi skill", "petoi", "skill.h"
     elif has_sketch(body):

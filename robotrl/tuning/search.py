@@ -27,7 +27,7 @@ from robotrl.tuning.choice import next_design
 
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _STOPPED = "The search stopped by itself after {} trials, since {}."
-_UNSUITED = "it would run hot or topple on the robot as its file now describes it"
+_UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
 _DONE = "more are unlikely to gain much"
 
 
@@ -53,7 +53,8 @@ class Search(SearchThenCheck):
 
     def _reason_to_stop(self, run: Run) -> str | None:
         if self._gives_up_design(run):
-            return "the design that it tunes has fallen, or no longer suits the robot"
+            has_fallen = _has_failed(run, run.origin)
+            return "the design that it tunes has fallen" if has_fallen else _UNSUITED
         if run.is_designed and all(map(self._screen.is_among_falls, _centres(run))):
             return "the robot keeps falling near this design"
         if run.budget.may_stop and self._method.is_done():
@@ -64,7 +65,7 @@ class Search(SearchThenCheck):
         run = journal.run
         baseline = run.scored["baseline"]
         if len(baseline) < BASELINE_WALKS:
-            return Task("baseline", run.start)
+            return Task("baseline", run.start, longest_s=_longest_s(run, run.start))
         require_sound_baseline(baseline, self._bench.family, run.header.start)
         if is_choosing(run):
             if not (design := next_design(journal, designs_of(run))):
@@ -108,7 +109,7 @@ class Search(SearchThenCheck):
 
     def _still_suits(self, run: Run, design: NamedGait) -> bool:
         """Screens a design again, if the robot has changed since it was made."""
-        return len(run.present_trials) == len(run.trials) or self._may_keep(run, design)
+        return len(run.present_trials) == len(run.trials) or self._may_keep(run, design, None)
 
     def _next_best(self, run: Run) -> NamedGait:
         """The best other design that the robot has walked and may keep, or else the start."""
@@ -116,11 +117,11 @@ class Search(SearchThenCheck):
         others = (trial for trial in walks if trial.gait != run.origin)
         best_first = sorted(others, key=lambda each: -self._scorer.observation(each).score)
         gaits = (replace(run.start, name="tuned", parameters=each.played) for each in best_first)
-        return next((gait for gait in gaits if self._may_keep(run, gait)), run.start)
+        return next((gait for gait in gaits if self._may_keep(run, gait, run)), run.start)
 
-    def _may_keep(self, run: Run, design: NamedGait) -> bool:
+    def _may_keep(self, run: Run, design: NamedGait, evidence: Run | None) -> bool:
         space = run.space.around(design.parameters)
-        screen = Screen(self._bench, space, run.start, run.present_trials)
+        screen = Screen(self._bench, space, run.start, evidence)
         return screen.may_keep(space.point(design.parameters))
 
     def _check(self, run: Run) -> Check:
@@ -131,7 +132,7 @@ class Search(SearchThenCheck):
         spec, origin, prior = self._spec, _origin(run), self._spec.prior or Prior()
         if spec.designs and run.choice and run.is_designed:  # an earlier run's walks are far away
             prior = Prior(spec.designs[run.choice.design].twins)
-        self._screen = Screen(self._bench, run.space, origin, run.trials)
+        self._screen = Screen(self._bench, run.space, origin, run)
         problem = replace(
             problem_of(self._bench, self._scorer, origin, self._screen),
             trials=run.budget.trials,
@@ -172,7 +173,7 @@ def _longest_s(run: Run, gait: NamedGait) -> float | None:
     """The shortest walk there is, if the gait's feet push much faster than any so far."""
     walked = [trial.gait for trial in run.trials if trial.gait and trial.outcome == "walked"]
     speed_m_s = run.space.family.nominal_speed_m_s
-    quickest_m_s = max(map(speed_m_s, [run.header.start, *walked]))
+    quickest_m_s = max(map(speed_m_s, [run.space.start, *walked]))
     return 0.0 if speed_m_s(gait.parameters) > _LEAP * quickest_m_s else None
 
 

@@ -137,9 +137,12 @@ class Forecast:
         before_rad = self._tilts_rad(start)
         tips = self._tilts_rad(cycle) > np.maximum(_TIPPING_RAD, before_rad + _TIPPING_MARGIN_RAD)
         tips &= before_rad <= MAX_TILT_RAD
-        for walked, tilt_rad in tilts_rad.items() if tips.any() else ():
-            tips &= self._tilts_rad(walked) < tilt_rad + _UNLIKE_TILT_RAD
-        return bool(tips.any())
+        if not tips.any():
+            return False
+        lurches = [self._tilts_rad(walked) - tilt_rad for walked, tilt_rad in tilts_rad.items()]
+        is_unlike = np.max([np.zeros(_TIPPERS), *lurches], axis=0) > _UNLIKE_TILT_RAD
+        # A robot that is unlike most of its twins may rather have an IMU that reads low.
+        return bool((tips & ~is_unlike).any() or is_unlike.mean() > 0.5)
 
     def _tilts_rad(self, cycle: Cycle) -> Array:
         walks = self._population.walk_in_each(self._tippers, cycle, _TIPPING_S)

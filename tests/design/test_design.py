@@ -278,7 +278,7 @@ def test_the_next_best_design_is_kept_if_the_tuned_one_cannot_be(designed, monke
     walked, ease = {trial.gait for trial in designed[0].scored["design"]}, Screen.nearest_to_keep
     assert len(walked) > 1
     monkeypatch.setattr(
-        Screen, "nearest_to_keep", lambda self, point: None if self._trials else ease(self, point)
+        Screen, "nearest_to_keep", lambda self, point: None if self._run else ease(self, point)
     )
     run = tune(trials=1)
     assert run.gait in walked - {run.origin}

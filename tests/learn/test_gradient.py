@@ -51,6 +51,15 @@ def test_it_stops_soon_if_the_twins_were_right_and_climbs_on_if_they_were_wrong(
     assert len(wrong.searches) > 12 and hill(wrong.recommend(), AWAY) > 1.25 * hill(START, AWAY)
 
 
+def test_around_a_design_it_steps_only_to_gaits_that_may_be_kept():
+    def may_keep(point):
+        return np.linalg.norm(point - START) < 0.2
+
+    method = searched(AWAY, twins_of(AWAY), 0, most=16, is_designed=True, may_keep=may_keep)
+    assert all(may_keep(seen.proposal.centre) for seen in method.searches)
+    assert may_keep(method.recommend()) and hill(method.recommend(), AWAY) > 1.1 * hill(START, AWAY)
+
+
 def test_walks_overrule_a_gradient_that_points_the_wrong_way():
     method = searched(AWAY, twins_of(2 * START - AWAY), 0)
     first, *_, last = (

@@ -51,8 +51,8 @@ def test_a_proven_dry_run_goes_to_the_robot_with_its_goal():
     limits = [Limit(metric="power_w", relation="<=", bound=4)]
     spec = TuneSpec(method="pooled", objective="efficiency", limits=limits)
     assert commands(checked("better", spec=spec), "r")[0] == (
-        "robotrl tune --start r --objective efficiency --require 'power_w<=4' --port PORT "
-        "--runway 1.5 --robot ROBOT.yaml"
+        "robotrl tune --objective efficiency --require 'power_w<=4' --robot ROBOT.yaml "
+        "--port PORT --runway 1.5"
     )
 
 

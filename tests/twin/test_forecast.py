@@ -137,6 +137,24 @@ def test_a_gait_that_topples_a_twin_is_not_tried_and_a_leap_is_walked_briefly():
     assert leap.outcome == "walked" and leap.stride_time_s < 0.6 * start.stride_time_s
 
 
+def test_walks_rule_out_a_twin_that_lurches_but_never_most_twins(monkeypatch):
+    start, walked, tried = (FAMILY.cycle(FAMILY.start.slower(each)) for each in (1, 0.9, 0.8))
+    one, most = np.arange(12) < 1, np.arange(12) < 7
+
+    def topples(lurching, robot_deg):
+        tilts_deg = {start: np.full(12, 8), walked: 8 + 14 * lurching, tried: 8 + 27 * one}
+        monkeypatch.setattr(Forecast, "_tilts_rad", lambda _, cycle: np.radians(tilts_deg[cycle]))
+        return Forecast(FAMILY).topples(tried, start, {walked: np.radians(robot_deg)})
+
+    assert not topples(one, 8)
+    assert topples(one, 20) and topples(most, 8)
+
+
+def test_the_first_walk_of_a_fast_start_is_short():
+    first, second, *_ = robotrl.tune(start=EDGE, trials=1, check_pairs=0).trials
+    assert first.stride_time_s < 0.6 * second.stride_time_s
+
+
 def test_a_hot_start_is_eased(tmp_path):
     (tmp_path / "hot.yaml").write_text(gait_text(NamedGait("", HOT), "quad12", ""))
     eased = robotrl.tune(start=tmp_path / "hot.yaml", trials=1, check_pairs=0, walk_s=1).trials[0]

@@ -29,17 +29,18 @@ class Hill:
     def resume(self):
         """Starts a new plan, which knows only the journal."""
         family = self.run.space.family
+        self.forecast = SimpleNamespace(
+            strain=lambda gait: dict(gait)["stride_m"] / 0.065,
+            effort=lambda _: {"servo_heat": 1.0},
+            topples=lambda *_: False,
+            stays_cool=lambda *_: True,
+        )
         bench = SimpleNamespace(
             family=family,
             config=self.run.config,
             plan_walk=lambda gait, _: SimpleNamespace(cycle=tuple(gait.parameters.items())),
             refusal=lambda _: None,
-            forecast=SimpleNamespace(
-                strain=lambda gait: dict(gait)["stride_m"] / 0.065,
-                effort=lambda _: {"servo_heat": 1.0},
-                topples=lambda *_: False,
-                stays_cool=lambda *_: True,
-            ),
+            forecast=self.forecast,
         )
         rule = {"lecture": Lecture, "gradient": Gradient}.get(self.run.spec.method, KohlStone)
         self._plan = Search(bench, self.run.spec, rule)

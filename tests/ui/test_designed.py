@@ -113,6 +113,16 @@ def test_falls_far_from_a_design_cost_only_the_steps_that_led_to_them(told):
     assert hill_speed_m_s(run.gait) > hill_speed_m_s(DESIGNS[2].gait)
 
 
+def test_a_gait_that_must_be_slowed_for_its_heat_keeps_its_trim():
+    hill = begun()
+    while len(hill.run.scored["search"]) < 4:
+        veering_walk(hill)
+    longest_m = hill.run.origin.stride_m
+    hill.forecast.stays_cool = lambda gait, _: dict(gait)["stride_m"] < 0.97 * longest_m
+    hill.break_off()
+    assert hill.run.gait.stride_m < 0.97 * longest_m and hill.run.gait.turn_share < -0.01
+
+
 def test_a_run_that_was_killed_hands_over_no_gait_that_it_has_not_screened():
     hill = begun()
     while len(hill.run.scored["search"]) < 3:

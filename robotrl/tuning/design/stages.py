@@ -24,7 +24,7 @@ from robotrl.tuning.design.climb import (
 NAMES = "gentle", "steady", "bold"
 _GENTLE_STRAIN, _STEADY_STRAIN, BOLD_STRAIN = 0.85, 0.9, 0.94  # tuning needs a little room
 # Each stage's share of the generations, and of the usual spreads.
-_HILLS, _TWO_WAYS, _ONE_WAY, _SUMMIT = (0.1, 1.3), (0.38, 1.4), (0.27, 1.0), (0.11, 0.55)
+_HILLS, _TWO_WAYS, _ONE_WAY = (0.1, 1.3), (0.38, 1.4), (0.38, 0.85)
 _STEADY, _GENTLE, _NO_CLIMB = (0.03, 0.4), (0.11, 0.8), (0.0, 1.0)
 MOST_FALL_SHARE = 0.1
 
@@ -56,7 +56,7 @@ class Stages:
         gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_burdened=True)
         starts = list(dict.fromkeys([space.base, *space.without_waveform().hills()]))
         ways = self._best(bold, _two_ways(self._best(bold, starts, _HILLS)), _TWO_WAYS)
-        [boldest] = self._best(bold, self._best(bold, ways[:1], _ONE_WAY), _SUMMIT)
+        [boldest] = self._best(bold, ways[:1], _ONE_WAY)
         [steadiest] = self._best(steady, [boldest], _STEADY)
         [gentlest] = self._best(gentle, self._best(gentle, ways, _NO_CLIMB)[:1], _GENTLE)
         named = dict(zip((gentlest, steadiest, boldest), NAMES, strict=True))
