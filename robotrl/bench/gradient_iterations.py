@@ -62,7 +62,8 @@ class GradientIterations:
             "gradient_sd": asked.gradient_sd,
         }
         fate: Fate = "taken" if step else "under way"
-        if not (step or run.is_searching) and (tuned := run.whole.tuned_gait):
+        tuned = run.whole.tuned_gait
+        if tuned and not (step or run.is_searching):
             last_step = (run.space.point(tuned) - asked.centre).round(6).tolist()
             working, fate = {**working, "step": last_step}, "last"
         perturbations = tuple(

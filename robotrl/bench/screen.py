@@ -74,9 +74,10 @@ class Screen:
         nearby = [
             trial.fell
             for trial in self._trials
-            if (asked := trial.proposal)
+            if trial.proposal
             and trial.outcome in ("walked", "fell")
-            and math.dist(asked.point, point) <= _NEARBY * math.hypot(*asked.moves)
+            and math.dist(trial.proposal.point, point)
+            <= _NEARBY * math.hypot(*trial.proposal.moves)
         ]
         return sum(nearby) >= max(2, _MOST_FALL_SHARE * len(nearby))
 

@@ -10,7 +10,13 @@ import robotrl
 from robotrl.bench.check import verdict_due
 from robotrl.bench.handover import handover
 from robotrl.bench.journal import storage
-from robotrl.bench.journal.records import Budget, Correction, Reconfiguration, StoredProposal
+from robotrl.bench.journal.records import (
+    Budget,
+    Correction,
+    Recommendation,
+    Reconfiguration,
+    StoredProposal,
+)
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import Limit, TuneSpec
 from robotrl.errors import InputError
@@ -92,6 +98,7 @@ def test_an_interrupted_search_does_not_hand_over_a_best_so_far_that_fell():
     run, point = Run(made_up_header()), SPACE.point(FIRST).tolist()
     proposal = StoredProposal(iteration=1, point=point, centre=point)
     add_trial(run, "search", FIRST, proposal=proposal, speed_m_s=0.2)
+    run.apply(Recommendation(gait=FIRST))
     assert kept(run) == FIRST
     run.apply(Correction(number=1, outcome="fell"))
     assert kept(run) == START

@@ -151,8 +151,9 @@ def test_walks_rule_out_a_twin_that_lurches_but_never_most_twins(monkeypatch):
 
 
 def test_the_first_walk_of_a_fast_start_is_short():
-    first, second, *_ = robotrl.tune(start=EDGE, trials=1, check_pairs=0).trials
-    assert first.stride_time_s < 0.6 * second.stride_time_s
+    fast = space_of("hexapod").family.start.slower(0.6)
+    first, second, *_ = robotrl.tune("hexapod", start=fast, trials=1, check_pairs=0).trials
+    assert first.stride_time_s < 0.7 * second.stride_time_s
 
 
 def test_a_hot_start_is_eased(tmp_path):

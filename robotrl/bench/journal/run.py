@@ -159,10 +159,9 @@ class Run:
     @property
     def is_cut_off(self) -> bool:
         """Whether `gait` is a method's best so far, since its search never came to screen one."""
-        searches, checks = self.scored["search"], self.scored["check"]
-        is_settled = self._recommended or any(trial.side for trial in checks)
+        searches = self.scored["search"]
         screens = self.header.format_version > 1  # before that, no search did
-        return bool(screens and searches and searches[-1].proposal and not is_settled)
+        return bool(screens and searches and searches[-1].proposal and not self.tuned_gait)
 
     @property
     def outlook(self) -> RobustnessEstimate | None:
