@@ -145,7 +145,10 @@ def open_bench(setup: BenchSetup, operator: Operator) -> Iterator[Bench]:
             precautions.require_safe(bench)
         bench.notices += filter(None, (mismatch, mounted.notice, precautions.fall_notice(bench)))
         if shortfall := setup.forecast.shortfall:
-            bench.notices.append(f"Servo heat is checked only roughly, with no twin. {shortfall}")
+            bench.notices.append(
+                "Servo heat is checked only roughly, and no gait is designed, with no twin. "
+                f"{shortfall}"
+            )
         yield bench
 
 

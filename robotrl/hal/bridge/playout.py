@@ -15,7 +15,7 @@ from robotrl.hal.robot import RAMP_IN_S, RAMP_OUT_S, Progress, Walk
 from robotrl.hal.streaming import TICK_S
 from robotrl.hal.tunnel import LOCAL
 
-MOST_LATE_S = 0.004  # RMS; docs/figures.md has what it does to a walk's speed
+MOST_LATE_S = 0.004  # RMS; `python -m benchmarks.wifi` shows what it does to a walk
 WIFI_REMEDY = (
     "Move nearer to the router, switch off the Pi's Wi-Fi power saving (`sudo iw wlan0 set "
     "power_save off`), and close programs that keep either computer busy."

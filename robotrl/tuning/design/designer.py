@@ -51,7 +51,7 @@ class Designer:
         twins = design_twins(space.family.body, spec.rehearsed, self.seed, self.world)
         self.say(
             f"Designing gaits in {len(twins.usual)} simulated twins of this robot. The robot stays "
-            "still. Ctrl-C keeps each finished stage, and --rehearse 0 skips the design."
+            "still. Ctrl-C keeps each finished stage."
         )
         with _telling_what_is_kept(cache), self._pool() as pool:
             [baseline] = pool.trials([space.base], twins.usual)
