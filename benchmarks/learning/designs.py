@@ -17,7 +17,7 @@ from robotrl.tuning.design.designer import Designer
 from robotrl.tuning.options import TuneOptions
 from robotrl.tuning.study.dry_run import fresh_walks
 
-USUAL = [f"{seed}:{DEFAULT_REHEARSAL}" for seed in range(3)] + [f"0:{3 * DEFAULT_REHEARSAL}"]
+USUAL = [f"{seed}:{DEFAULT_REHEARSAL}" for seed in range(3)]
 
 
 def main():

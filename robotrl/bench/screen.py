@@ -104,20 +104,27 @@ class Screen:
         return {cycle: _sensed(trial) for cycle, trial in known.items()}
 
     def _expected_heat(self, point: Array, cycle: Cycle) -> float:
-        """The twin's heat with this cycle, scaled by how much hotter the nearest walks ran."""
-        effort = self._bench.forecast.effort
-        ratios = [
-            (trial.servo_heat or 0.0) / effort(walked)["servo_heat"]
-            for walked, trial in self._nearest_walks(point, _HEAT_WALKS).items()
-        ]
-        ratio = float(np.quantile(ratios or [0.0], 0.75))
-        return _MEASURED_MARGIN * ratio * effort(cycle)["servo_heat"]
+        """The heat that the robot would report: its own with this cycle, if it has walked that.
+
+        Otherwise it is that of the nearest walks, changed as it would change in the twins.
+        """
+        forecast, walks = self._bench.forecast, self._nearest_walks(point, _HEAT_WALKS)
+        known = {each: trial.servo_heat for each, trial in walks.items() if trial.servo_heat}
+        if cycle in known or not known:
+            return _MEASURED_MARGIN * known.get(cycle, 0.0)
+        changes = forecast.usual_heat(cycle) / np.array(list(map(forecast.usual_heat, known)))
+        # A flaw, such as a binding joint, makes heat that no gait of the twins sheds.
+        heats = np.maximum(changes, np.sqrt(changes)) * list(known.values())
+        estimate = forecast.effort(cycle)["servo_heat"]  # which a robot with no sensor reports
+        return max(_MEASURED_MARGIN * float(np.quantile(heats, 0.75)), estimate)
 
     def _nearest_walks(self, point: Array, count: int) -> dict[Cycle, Trial]:
         def distance(trial: Trial) -> float:
             return float(np.linalg.norm(self._space.point(trial.played) - point))
 
-        walked = (t for t in reversed(self._trials) if t.outcome == "walked" and t.phase != "check")
+        # A check's walks of its first gait must not change which gait is its second.
+        searched = (t for t in reversed(self._trials) if t.phase != "check" or t.side)
+        walked = (trial for trial in searched if trial.outcome == "walked")
         alike = (trial for trial in walked if trial.played.waveform == self._space.base.waveform)
         return self._with_cycles(sorted(alike, key=distance)[:count])
 

@@ -53,11 +53,11 @@ class Bandit:
         """The arm to walk, or None once no other is likely to be much better than the best."""
         if not self._walks[1]:
             return 1
-        if sum(map(len, self._walks[1:])) >= MOST_DESIGN_WALKS:
+        walks = [seen for arm in self._walks[1:] for seen in arm]
+        # The designs are so alike that whatever toppled one may well topple the next.
+        if len(walks) >= MOST_DESIGN_WALKS or any(seen.fell for seen in walks):
             return None
-        fell = [any(seen.fell for seen in arm) for arm in self._walks[1:]]
-        # Whatever toppled one design would topple the bolder ones too.
-        is_open = np.array([False, *(np.cumsum(fell) == 0)]) & ~self._has_failed
+        is_open = (np.arange(len(self.means)) > 0) & ~self._has_failed
         bounds = np.where(is_open, self.means + _OPTIMISM * self.sds, -math.inf)
         bounds[self.best] = self.means[self.best] + LEAST_GAIN * self._size
         return None if bounds.argmax() == self.best else int(bounds.argmax())

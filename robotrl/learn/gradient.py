@@ -28,11 +28,15 @@ WALKS_PER_STEP = 2
 _USUAL_EPSILON, _TRIM_EPSILON = 0.04, 0.05  # of each range
 # As shares of the score's size, for one parameter's perturbation.
 _LOSS = 0.008  # to the curvature, by which the twins size the perturbations
+_BEARABLE_LOSS = 0.011  # on the robot
 _UNAIDED_LOSS = 0.0024  # the same with no twins, when the start is far from any peak
 _UNLIKE_TWINS, _UNKNOWN_SLOPE = 0.01, 0.012
 _NOISE, _FALL_LOSS = 0.04, 0.4  # of a whole walk
 _UNAIDED_SHARE = 0.7  # of the usual perturbation, with no twins to size it
 _FEET_SHARE = 0.7  # of its feet's gain in speed that a robot usually makes, give or take half
+_LEAST_GENTLENESS = 0.4
+_STUMBLE = 0.35  # of the score's size, lost against the design. Such a walk turns at random
+_BEARABLE_VEER = 0.25  # of the score's size
 _CANDIDATES, _CHECKS = 24, 6
 _SHORTENINGS = (1.0, 0.5, 0.25)
 _LEANS = (0.25, 0.5, 0.8)  # of a step's length
@@ -87,12 +91,17 @@ class Gradient(Method):
         return Proposal(point, centre, iteration, fit.slope / self._sizes, sd / self._sizes, memory)
 
     def recommend(self) -> Array:
-        """The best gait that may be kept, or else one to be slowed. Either has its trim."""
-        ranked = self._ranked([*self._centres, self._step().end])
-        if not self.problem.is_designed:  # the start is so much slower that easing costs less
+        """The best gait that may be kept, or else a trimmed one that is to be slowed."""
+        problem, ranked = self.problem, self._ranked([*self._centres, self._step().end])
+        if (straight := self._designs_score) is None:  # a plain start is far slower than any
             return self._steadily_trimmed(ranked[0])
-        keepable = filter(self.problem.may_keep, map(self._steadily_trimmed, ranked))
-        return next(keepable, self._steadily_trimmed(self.problem.start))
+        design = self._steadily_trimmed(problem.start)
+        cooler = (problem.shortened(design, share) for share in _COOLING_STRIDES)
+        # The design's own heat is known, while a gait that is slowed a lot may even run hotter.
+        veer_loss = straight - np.mean([seen.score for seen in self.references if seen.walked])
+        untrimmed = [problem.start] * bool(veer_loss < _BEARABLE_VEER * self._size)
+        tries = chain(map(self._steadily_trimmed, ranked), cooler, untrimmed)
+        return next(filter(problem.may_keep, tries), design)
 
     def is_done(self) -> bool:
         """Whether the latest trials have gained little. It waits longer if the twins were wrong."""
@@ -192,7 +201,7 @@ class Gradient(Method):
         doubts = np.einsum("ij,jk,ik->i", signs, fit.covariance, signs)
         likeliest = signs[np.argsort(-doubts, kind="stable")[:_CHECKS]]
         for share in _SHORTENINGS:
-            for wanted in likeliest * share * self._trust * self._sizes:
+            for wanted in likeliest * share * self._trust * self._gentleness * self._sizes:
                 for offset in (wanted, -wanted):
                     point: Array = centre + np.where(
                         abs(centre + offset - 0.5) > 0.5, -offset, offset
@@ -200,6 +209,28 @@ class Gradient(Method):
                     if self.problem.walkable(point):
                         return point
         return centre
+
+    @property
+    def _gentleness(self) -> float:
+        """Shrinks the perturbations about a design, if they cost more than the twins foresaw."""
+        own, score = self._designs_score, self.problem.score_model.trimmed_score
+        walks = [(seen, seen.proposal) for seen in self.searches if seen.walked and seen.proposal]
+        if own is None or len(walks) < WALKS_PER_STEP:
+            return 1.0
+        losses = [
+            (own - score(seen.readings))
+            / max(np.square(self._offsets([seen], asked.centre)).sum(), 1)
+            for seen, asked in walks
+        ]
+        excess = float(np.median(losses)) / (_BEARABLE_LOSS * self._size)
+        return max(float(max(excess, 1) ** -0.5), _LEAST_GENTLENESS)
+
+    @property
+    def _designs_score(self) -> float | None:
+        """The mean of the design's own walks, without their veer."""
+        score = self.problem.score_model.trimmed_score
+        scores = [score(seen.readings) for seen in self.references if seen.walked]
+        return float(np.mean(scores)) if scores and self.problem.is_designed else None
 
     def _fit(self, centre: Array) -> Fit:
         """The score near a gait, as it would be with no veer."""
@@ -224,6 +255,9 @@ class Gradient(Method):
             return point
         place, name = self.problem.score_model.trim
         walks = [seen for seen in self._walks if seen.walked and name in seen.readings]
+        if (own := self._designs_score) is not None:
+            score, least = self.problem.score_model.trimmed_score, own - _STUMBLE * self._size
+            walks = [seen for seen in walks if score(seen.readings) > least]
         if not walks:
             return point
         belief = self._turn_belief(self._sizes)

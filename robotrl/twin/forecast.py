@@ -70,6 +70,12 @@ class Forecast:
         walk = self._scouted(cycle)[0]
         return {"power_w": walk.power_w, "servo_heat": float(walk.heats.max())}
 
+    def usual_heat(self, cycle: Cycle) -> float:
+        """The median of several twins, since one twin's heat jumps between gaits that are alike."""
+        if self.shortfall:
+            return self.effort(cycle)["servo_heat"]
+        return float(np.median([walk.heats.max() for walk in self._tipped(cycle)]))
+
     def most_heats(self, cycle: Cycle) -> Array:
         """Quickly estimates the heat that each servo stays under, in nine twins of ten."""
         rough = self._family.demand.effort(cycle).heat
@@ -145,8 +151,10 @@ class Forecast:
         return bool((tips & ~is_unlike).any() or is_unlike.mean() > 0.5)
 
     def _tilts_rad(self, cycle: Cycle) -> Array:
-        walks = self._population.walk_in_each(self._tippers, cycle, _TIPPING_S)
-        return np.array([walk.max_tilt_rad for walk in walks])
+        return np.array([walk.max_tilt_rad for walk in self._tipped(cycle)])
+
+    def _tipped(self, cycle: Cycle) -> list[QuickWalk]:
+        return self._population.walk_in_each(self._tippers, cycle, _TIPPING_S)
 
     @cached_property
     def _judges(self) -> list[TwinSpec]:

@@ -26,12 +26,12 @@ def twins_of(top):
     return Twins([point.tolist() for point in points], {"speed": speeds}, [0] * 25, [0.1] * 25)
 
 
-def searched(top, twins, seed, most=60, **changes):
+def searched(top, twins, seed, most=60, sharpness=1, **changes):
     problem = plain_problem(START, most, seed, score_model=MODEL, prior=Prior(twins), **changes)
     method, rng = Gradient(problem), np.random.default_rng(seed)
 
     def tell(point, proposal=None):
-        speed, walks = hill(point, top) * rng.normal(1, 0.02), len(method.searches)
+        speed, walks = hill(point, top) ** sharpness * rng.normal(1, 0.02), len(method.searches)
         seen = Observation(
             point, speed, battery_walks=walks, proposal=proposal, metrics={"speed": speed}
         )
@@ -58,6 +58,14 @@ def test_around_a_design_it_steps_only_to_gaits_that_may_be_kept():
     method = searched(AWAY, twins_of(AWAY), 0, most=16, is_designed=True, may_keep=may_keep)
     assert all(may_keep(seen.proposal.centre) for seen in method.searches)
     assert may_keep(method.recommend()) and hill(method.recommend(), AWAY) > 1.1 * hill(START, AWAY)
+
+
+def test_nudges_shrink_on_a_robot_whose_peak_is_sharper_than_its_twins():
+    def last_nudge(sharpness):
+        method = searched(START, twins_of(START), 0, 6, sharpness, is_designed=True)
+        return np.linalg.norm(method.searches[-1].point - method.searches[-1].proposal.centre)
+
+    assert last_nudge(5) < 0.65 * last_nudge(1)
 
 
 def test_walks_overrule_a_gradient_that_points_the_wrong_way():
@@ -91,6 +99,7 @@ def arm(*speeds):
         ((0.10, 0.25, 0.40), [1, 2], 2),  # like the strong twins
         ((0.02, 0.10, 0.03), [1], 1),  # like the weak ones, which rule the bold design out
         ((0.10, None, 0.40), [1], 0),  # it fell on the gentle design
+        ((0.10, 0.25, None), [1, 2], 1),
     ],
 )
 def test_the_bandit_walks_the_gentle_design_first_and_a_bolder_one_if_that_promises(

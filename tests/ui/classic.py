@@ -32,6 +32,7 @@ class Hill:
         self.forecast = SimpleNamespace(
             strain=lambda gait: dict(gait)["stride_m"] / 0.065,
             effort=lambda _: {"servo_heat": 1.0},
+            usual_heat=lambda _: 1.0,
             topples=lambda *_: False,
             stays_cool=lambda *_: True,
         )

@@ -113,6 +113,15 @@ def test_falls_far_from_a_design_cost_only_the_steps_that_led_to_them(told):
     assert hill_speed_m_s(run.gait) > hill_speed_m_s(DESIGNS[2].gait)
 
 
+def test_a_design_that_ran_cool_is_kept_if_all_near_it_ran_hot():
+    hill = begun()
+    while len(hill.run.scored["search"]) < 6:
+        task = hill.next_task()
+        hill.walk(turn_rad_s=0.05, servo_heat=0.9 if task.phase != "search" else 0.99)
+    hill.break_off()
+    assert hill.run.gait == hill.run.origin
+
+
 def test_a_gait_that_must_be_slowed_for_its_heat_keeps_its_trim():
     hill = begun()
     while len(hill.run.scored["search"]) < 4:
