@@ -8,13 +8,19 @@ from concurrent.futures import ProcessPoolExecutor
 from statistics import median
 
 import robotrl
+from robotrl.errors import DeadEnd
 from robotrl.setup.ruler import LAYOUTS
 from tests.gait.test_start import body_of
 from tests.support import SHIPPED
 
 
 def tuned(robot, seed, rehearse):
-    run = robotrl.tune(body_of(robot), "worn", seed, engine="mujoco", rehearse=rehearse)
+    """The verdict, both speeds, the walks and the falls, or None if the start was a dead end."""
+    try:
+        run = robotrl.tune(body_of(robot), "worn", seed, engine="mujoco", rehearse=rehearse)
+    except DeadEnd as end:
+        print(f"{robot}, seed {seed}: {end}", flush=True)
+        return None
     walks = [trial for trial in run.trials if trial.robot_time_s]
     return run.check.verdict, *run.check.speeds_m_s, len(walks), sum(t.fell for t in walks)
 
@@ -32,7 +38,7 @@ def main():
             runs = [tuned(robot, first, asked.rehearse)]  # alone, since it makes the design
             jobs = [pool.submit(tuned, robot, seed, asked.rehearse) for seed in others]
             runs += [job.result() for job in jobs]
-            verdicts, starts, speeds, walks, falls = zip(*runs, strict=True)
+            verdicts, starts, speeds, walks, falls = zip(*filter(None, runs), strict=True)
             cells = f"{median(starts):.2f} | {median(speeds):.2f} ({min(speeds):.2f})"
             counts = f"{median(walks):g} ({max(walks)}) | {sum(falls)}"
             print(f"| `{robot}` | {verdicts.count('faster')} | {cells} | {counts} |", flush=True)

@@ -1,5 +1,6 @@
 """A tuning run's plan: a baseline, a choice of design, a search, and a check."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain, filterfalse
@@ -112,10 +113,15 @@ class Search(SearchThenCheck):
         return len(run.present_trials) == len(run.trials) or self._may_keep(run, design, None)
 
     def _next_best(self, run: Run) -> NamedGait:
-        """The best other design that the robot has walked and may keep, or else the start."""
+        """The best other design that beat the start and may be kept, or else the start."""
+
+        def score(trial: Trial) -> float:
+            return self._scorer.observation(trial).score
+
+        least = max(map(score, run.scored["baseline"]), default=-math.inf)
         walks = (t for t in run.scored["design"] if not _has_failed(run, t.played))
-        others = (trial for trial in walks if trial.gait != run.origin)
-        best_first = sorted(others, key=lambda each: -self._scorer.observation(each).score)
+        others = (trial for trial in walks if trial.gait != run.origin and score(trial) > least)
+        best_first = sorted(others, key=score, reverse=True)
         gaits = (replace(run.start, name="tuned", parameters=each.played) for each in best_first)
         return next((gait for gait in gaits if self._may_keep(run, gait, run)), run.start)
 
