@@ -12,6 +12,7 @@ from robotrl.bench.designs import chosen_design, design_results, gain_split
 from robotrl.bench.handover import Handover, handover
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
+from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.objectives import Objective, objective_of
 from robotrl.bench.set_survey import measured_set
 from robotrl.bench.verdict import NOT_PROVEN, mean_metrics
@@ -189,14 +190,17 @@ def current_gait_values(run: Run, objective: Objective | None = None) -> dict[in
     """The objective's value by trial number, from the walks up to that trial, falls aside.
 
     A classic rule walks the gait that it would keep, so those walks are averaged. Other methods
-    only walk near theirs, so the median of their latest trials stands in for it.
+    only walk near theirs. So `gradient`'s fitted speed stands in for it, or else the median of the
+    latest trials.
     """
     objective, values = objective or objective_of(run), {}
     start = tuple(run.space.point(run.origin).round(6))
     walks: dict[tuple[float, ...], list[float]] = defaultdict(list)  # by point
     recent: deque[float] = deque(maxlen=_RECENT)
     kept: tuple[float, ...] | None = start
-    has_searched = False
+    has_searched, fitted = False, None
+    scores_speed = objective.name == run.spec.objective == "speed" and not run.spec.limits
+    fits_speed = scores_speed and isinstance(run.spec, TuneSpec) and run.spec.method == "gradient"
     for trial in run.trials:
         if trial.phase == "check" or (trial.phase == "design" and trial.gait != run.origin):
             continue
@@ -210,11 +214,15 @@ def current_gait_values(run: Run, objective: Objective | None = None) -> dict[in
             kept = (
                 tuple(proposal.memory["best"]) if proposal and "best" in proposal.memory else None
             )
+        if fits_speed and proposal and "working" in proposal.memory:
+            fitted = proposal.memory["working"]["j"]
         if (value := objective.value(trial)) is not None:
             walks[tuple(proposal.point) if proposal else start].append(value)
             if trial.phase != "reference":
                 recent.append(value)
-        if kept and walks[kept]:
+        if fitted is not None:
+            values[trial.number] = fitted
+        elif kept and walks[kept]:
             values[trial.number] = fmean(walks[kept])
         elif recent:
             values[trial.number] = median(recent)

@@ -13,7 +13,7 @@ from robotrl.bench.iterations import iteration_tables
 from robotrl.bench.journal.records import Budget, Correction
 from robotrl.bench.journal.specs import Design
 from robotrl.bench.metric_priors import PATH_SPEED, TURN
-from robotrl.bench.results import summary
+from robotrl.bench.results import current_gait_values, summary
 from robotrl.bench.schedule import likely_walks_left, walks_left
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.trial_table import iteration_rows, trial_rows
@@ -105,6 +105,14 @@ def test_the_gain_is_split_at_the_designs_own_walks(told):
     assert split["tuning"] == pytest.approx(tuned - bold["measured"])
     assert split["tuning"] > 0
     assert "The design gave" in " ".join(run_lines(run))
+
+
+def test_the_current_gaits_line_is_not_dragged_down_by_its_nudges():
+    hill = begun()
+    while len(hill.run.scored["search"]) < 3:
+        veering_walk(hill)
+    last = hill.run.trials[-1]
+    assert current_gait_values(hill.run)[last.number] == last.proposal.memory["working"]["j"]
 
 
 def test_falls_far_from_a_design_cost_only_the_steps_that_led_to_them(told):
