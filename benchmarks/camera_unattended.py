@@ -73,8 +73,10 @@ def at_random(robot, world, seed, count):
     with robotrl.connect(robot, world, seed, measure="camera") as bench:
         while len(trials) < count:
             gait = {p.name: random.uniform(p.low, p.high) for p in bench.parameters}
-            if bench.walkable(gait):
-                trials.append(bench.trial(gait))
+            try:
+                trials += [bench.trial(gait)] if bench.walkable(gait) else []
+            except robotrl.RobotError as call:
+                print(f"  called for help: {call}")
     return trials
 
 
