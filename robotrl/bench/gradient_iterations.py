@@ -73,7 +73,7 @@ class GradientIterations:
         )
         trim = model_of(Scorer.of(run)).trim
         rows = tuple(self._rows(working, asked.centre, trim[0] if trim else None))
-        return IterationTable(
+        table = IterationTable(
             asked.iteration,
             "gradient",
             None,
@@ -83,10 +83,10 @@ class GradientIterations:
             probes=len(perturbations),
             probes_needed=len(perturbations),
             j=working.get("j"),
-            notes=tuple(self._notes(own, rows, fate)),
             perturbations=perturbations,
             trust=working.get("trust"),
         )
+        return replace(table, notes=tuple(self._notes(own, table)))
 
     def _rows(self, working: Working, centre: Sequence[float], trim: int | None) -> Iterator[Row]:
         for index, parameter in enumerate(self._run.space.free):
@@ -101,17 +101,19 @@ class GradientIterations:
                 row = replace(row, theta=centre[index], step=moved, note=TRIMMED)
             yield row
 
-    def _notes(self, own: Sequence[Trial], rows: Sequence[Row], fate: Fate) -> Iterator[str]:
-        if not np.allclose([row.theta for row in rows], _asked(own[-1]).centre, atol=_ROUNDING):
+    def _notes(self, own: Sequence[Trial], table: IterationTable) -> Iterator[str]:
+        if not np.allclose(
+            [row.theta for row in table.rows], _asked(own[-1]).centre, atol=_ROUNDING
+        ):
             yield "An earlier gait now looks better than the one nudged here, so theta is that one."
-        if fate == "taken" and not any(row.step for row in rows if not row.note):
-            yield "No step along the gradient was both within reach and cool enough."
-        if fate == "last":
+        if table.is_blocked:
+            yield "Every step along the gradient was out of reach, or too hot or unsteady in twins."
+        if table.fate == "last":
             yield (
                 "This step leads to the gait that the search ended on: the best of its thetas and "
                 "of one more along the gradient, or a safer gait if the servos needed that."
             )
-        if fate != "taken":
+        if table.fate != "taken":
             yield "The gradient is as it stood before the latest walk."
         if any(trial.fell for trial in own):
             yield "A fall counts as much worse than a usual walk, and halves the trust region."

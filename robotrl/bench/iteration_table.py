@@ -96,12 +96,19 @@ class IterationTable:
         return self.fate not in ("under way", "no step")
 
     @property
+    def is_blocked(self) -> bool:
+        """Whether `gradient` could move nothing but the trim."""
+        return self.fate == "taken" and not any(row.step for row in self.rows if not row.note)
+
+    @property
     def alpha_name(self) -> str:
         return "alpha" if self.method == "lecture" else "eta"
 
     @property
     def outcome(self) -> str:
         """What became of the step, in a few words."""
+        if self.is_blocked:
+            return "blocked"
         retried = f"lost, and retried at half of {self.alpha_name}"
         return {"retried": retried, "lost": "lost, so back to the best gait"}.get(
             self.fate, self.fate

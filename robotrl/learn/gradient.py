@@ -39,6 +39,7 @@ _STUMBLE = 0.35  # of the score's size, lost against the design. Such a walk tur
 _BEARABLE_VEER = 0.25  # of the score's size
 _CANDIDATES, _CHECKS = 24, 6
 _SHORTENINGS = (1.0, 0.5, 0.25)
+_LEAST_STEP = 0.125  # of a move, since a design has little room for more heat
 _LEANS = (0.25, 0.5, 0.8)  # of a step's length
 _SIDE_EFFECT = 0.2  # of the noise in turning, for the perturbation of any other parameter
 _TRIM_STRIDES, _COOLING_STRIDES = (0.98, 0.96, 0.93, 0.9, 0.86), (0.97, 0.93)
@@ -183,6 +184,7 @@ class Gradient(Method):
                 yield from (share * (move + each * lean) for each in _LEANS)
         halfway = (origin + move / 2).clip(0, 1)
         yield from (problem.shortened(halfway, share) - origin for share in _COOLING_STRIDES)
+        yield _LEAST_STEP * move
 
     def _no_hotter(self, origin: Array, move: Array) -> Array:
         """The move, less its part towards more heat, or towards what the legs cannot reach."""

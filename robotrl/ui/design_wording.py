@@ -4,6 +4,8 @@ from robotrl.bench.designs import design_results, gain_split
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import objective_of
 
+_NOISE_PERCENT = 10  # of the gain, by which one walk of the design may be out
+
 
 def design_table(run: Run) -> list[list[str]]:
     """A row of headings, then a row for the start and for each design. Empty if there are none."""
@@ -35,8 +37,8 @@ def split_sentence(run: Run) -> str | None:
         return None
     share = 5 * round(20 * split.design / (split.design + split.tuning))
     gain = "the gain" + " over the start" * bool(run.spec.against)
-    if share >= 100:
-        return f"The design gave all of {gain}. The walks after it added little or none."
+    if share >= 100 - _NOISE_PERCENT:
+        return f"The design gave most or all of {gain}. The walks after it added little or none."
     if share <= 0:
         return f"The design gave none of {gain}. It all came from the walks after it."
     return f"The design gave about {share}% of {gain}, and the walks after it {100 - share}%."

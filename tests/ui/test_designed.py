@@ -121,6 +121,17 @@ def test_falls_far_from_a_design_cost_only_the_steps_that_led_to_them(told):
     assert hill_speed_m_s(run.gait) > hill_speed_m_s(DESIGNS[2].gait)
 
 
+def test_a_step_that_moved_nothing_is_not_called_taken():
+    hill = begun()
+    while not hill.run.scored["search"]:
+        veering_walk(hill)
+    hill.forecast.stays_cool = lambda *_: False
+    for _ in range(3):
+        veering_walk(hill)
+    first = iteration_tables(hill.run)[0]
+    assert first.outcome == "blocked" and "too hot" in first.notes[0]
+
+
 def test_a_design_that_ran_cool_is_kept_if_all_near_it_ran_hot():
     hill = begun()
     while len(hill.run.scored["search"]) < 6:
