@@ -138,7 +138,6 @@ def _against_start(run: Run, gait: Path | str, reason: str = "") -> NextStep:
 def _step(purpose: str, /, *words: str, **flags: object) -> NextStep:
     if own := [what for word, what in _PLACEHOLDERS.items() if word in flags.values()]:
         purpose += f" Give your own {' and '.join(', '.join(own).rsplit(', ', 1))}."
-        purpose += " `robotrl init` writes a robot file." * (_ROBOT in flags.values())
     return NextStep(purpose, command(*words, **flags))
 
 
