@@ -39,6 +39,7 @@ def test_a_short_walk_foretells_what_a_veering_gait_does_on_a_long_one():
     assert short.long_walk_m_s == pytest.approx(long.speed_m_s, abs=0.15 * short.speed_m_s)
 
 
+@pytest.mark.slow
 def test_a_gait_proven_on_a_short_runway_holds_on_a_long_walk(tmp_path, no_report):
     tuned = robotrl.tune(seed=2, runway_m=1.5, trials=12, check_pairs=3, out=tmp_path)
     with robotrl.connect(seed=2, walk_s=8) as bench:

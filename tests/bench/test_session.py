@@ -14,6 +14,7 @@ from tests.support import Script, short_run, space_of
 SPACE = space_of("quad12")
 
 
+@pytest.mark.slow
 def test_a_run_is_a_baseline_a_search_with_references_and_a_check():
     operator = Script()
     run = short_run(operator, trials=21, method="gradient")

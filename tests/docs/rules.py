@@ -4,7 +4,6 @@ The slow tests shrink nothing but a study's number of seeds.
 """
 
 import re
-from functools import reduce
 from pkgutil import resolve_name
 
 from typer.main import get_command
@@ -31,10 +30,7 @@ SMALL = {
     "--check-pairs": 2,
     "--walk-time": 1,
     "--rehearse": 0,
-    "--joint": "left_front_knee",
 }
-FIRST_ONLY = ("--epsilon", "--step")  # of the values that a study varies
-GAIT_SET_TRIES = 2  # in each search of a set's design, for which there is no flag
 _PARAMETERS = 12
 
 # What is typed at a question that ends so. Distances are read off the twin, and `calibrate` is
@@ -73,11 +69,6 @@ def with_value(arguments, flag, value):
     return [*arguments[:at], str(value), *arguments[at + 1 :]]
 
 
-def without_repeats(arguments, flag):
-    repeats = [at for at, word in enumerate(arguments) if word == flag][1:]
-    return [word for at, word in enumerate(arguments) if not {at, at - 1} & set(repeats)]
-
-
 def adapted(arguments):
     """A robotrl command's arguments, as the tests give them. The port is swapped later."""
     name = arguments[0]
@@ -91,7 +82,6 @@ def adapted(arguments):
     if name == "resume":  # whose --trials must be more than the run has had
         more = 2 * max(map(_fewest_trials, METHODS))
         return with_value(arguments, "--trials", more) if "--trials" in arguments else arguments
-    arguments = reduce(without_repeats, FIRST_ONLY, arguments)
     flags = [flag for parameter in _COMMANDS[name].params for flag in parameter.opts]
     trials = max(SMALL["--trials"], *map(_fewest_trials, arguments))
     for flag, value in (SMALL | {"--trials": trials}).items():

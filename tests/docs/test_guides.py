@@ -1,11 +1,8 @@
 import re
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from robotrl.driving.gaitset import command as gaitset
-from robotrl.tuning.study import command as study
 from tests.docs import rules
 from tests.docs.pages import ROOT, spans
 from tests.docs.reader import Reader
@@ -43,17 +40,12 @@ def size(request, monkeypatch):
         monkeypatch.delenv("ROBOTRL_REHEARSE")
         monkeypatch.delenv("ROBOTRL_ENGINE")
         monkeypatch.setattr(rules, "IS_FULL_SIZE", True)
-    else:
-        design = gaitset.design
-        monkeypatch.setattr(gaitset, "design", lambda *a: design(*a[:-1], rules.GAIT_SET_TRIES))
-        # Each new process would spend seconds on imports.
-        monkeypatch.setattr(study, "worker_processes", lambda: ThreadPoolExecutor(1))
 
 
 @pytest.mark.parametrize(
     ("guide", "size"),
-    # Even at its smallest, the lab's studies are too long for the quick tests.
-    [(guide, "small") for guide in GUIDES if guide != "docs/lab.md"]
+    # Even at their smallest, the lab and the bench are too long for the quick tests.
+    [(guide, "small") for guide in GUIDES if guide not in ("docs/lab.md", "docs/bench.md")]
     + [pytest.param(guide, "full", marks=pytest.mark.slow) for guide in GUIDES],
     indirect=["size"],
 )

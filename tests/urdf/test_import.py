@@ -158,6 +158,7 @@ def test_public_models_come_out_right(shared_data, imported, out, model, servo, 
     assert first_step(out).speed_m_s > 0.03
 
 
+@pytest.mark.slow
 def test_an_import_tunes_to_faster(inline_cli, no_report, tmp_path):
     file = Builder(tmp_path, "spider", seed=2, feet="mesh")
     done = inline_cli("init", "--urdf", file.path, "--servo", "XL-430", "--out", "spider.yaml")
