@@ -186,6 +186,13 @@ def gait_status(run: Run) -> str:
     return f"{quantity} of {tuned} on {where}, {first}: {check.verdict}."
 
 
+def has_fitted_speed(run: Run) -> bool:
+    """Whether the score that the run's method fits to its current gait is simply a speed."""
+    spec = run.spec
+    is_gradient = isinstance(spec, TuneSpec) and spec.method == "gradient"
+    return is_gradient and spec.objective == "speed" and not spec.limits
+
+
 def current_gait_values(run: Run, objective: Objective | None = None) -> dict[int, float]:
     """The objective's value by trial number, from the walks up to that trial, falls aside.
 
@@ -199,8 +206,7 @@ def current_gait_values(run: Run, objective: Objective | None = None) -> dict[in
     recent: deque[float] = deque(maxlen=_RECENT)
     kept: tuple[float, ...] | None = start
     has_searched, fitted = False, None
-    scores_speed = objective.name == run.spec.objective == "speed" and not run.spec.limits
-    fits_speed = scores_speed and isinstance(run.spec, TuneSpec) and run.spec.method == "gradient"
+    fits_speed = objective.name == "speed" and has_fitted_speed(run)
     for trial in run.trials:
         if trial.phase == "check" or (trial.phase == "design" and trial.gait != run.origin):
             continue

@@ -28,8 +28,8 @@ WALKS_PER_STEP = 2
 _USUAL_EPSILON, _TRIM_EPSILON = 0.04, 0.05  # of each range
 # As shares of the score's size, for one parameter's perturbation.
 _LOSS = 0.008  # to the curvature, by which the twins size the perturbations
-_BEARABLE_LOSS = 0.011  # on the robot
 _UNAIDED_LOSS = 0.0024  # the same with no twins, when the start is far from any peak
+_BEARABLE_LOSS = 0.011  # on the robot, beyond which the perturbations shrink
 _UNLIKE_TWINS, _UNKNOWN_SLOPE = 0.01, 0.012
 _NOISE, _FALL_LOSS = 0.04, 0.4  # of a whole walk
 _UNAIDED_SHARE = 0.7  # of the usual perturbation, with no twins to size it
@@ -170,7 +170,7 @@ class Gradient(Method):
         return _Step(origin, origin, fit)
 
     def _variants(self, origin: Array, move: Array) -> Iterator[Array]:
-        """The move, shorter ones, and then ones with a cooler stride.
+        """The move, shorter ones, ones with a cooler stride, and last a very short one.
 
         One that would topple a twin leans to a steadier gait.
         """
@@ -202,8 +202,9 @@ class Gradient(Method):
         signs = rng.choice([-1.0, 1.0], (_CANDIDATES, len(centre)))
         doubts = np.einsum("ij,jk,ik->i", signs, fit.covariance, signs)
         likeliest = signs[np.argsort(-doubts, kind="stable")[:_CHECKS]]
+        trust, gentleness = self._trust, self._gentleness
         for share in _SHORTENINGS:
-            for wanted in likeliest * share * self._trust * self._gentleness * self._sizes:
+            for wanted in likeliest * share * trust * gentleness * self._sizes:
                 for offset in (wanted, -wanted):
                     point: Array = centre + np.where(
                         abs(centre + offset - 0.5) > 0.5, -offset, offset

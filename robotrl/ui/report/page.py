@@ -13,7 +13,7 @@ from robotrl.bench.iterations import has_iterations
 from robotrl.bench.journal.records import Predictions
 from robotrl.bench.journal.run import Run
 from robotrl.bench.objectives import SPEED, Objective, objective_of
-from robotrl.bench.results import estimated, walk_summary
+from robotrl.bench.results import estimated, has_fitted_speed, walk_summary
 from robotrl.bench.verdict import NOT_PROVEN
 from robotrl.ui import wording
 from robotrl.ui.design_wording import design_table
@@ -80,6 +80,7 @@ def render(
         influence=parts,
         mattered=mattered,
         gradient=gradient,
+        has_fitted_speed=has_fitted_speed(run),
         design=chosen_design(run),
         design_table=design_table(run),
         split=gain_split(run),
