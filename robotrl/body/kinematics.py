@@ -111,7 +111,7 @@ class Kinematics:
     def _jacobian(self, angles: Array) -> tuple[Array, Array]:
         """Foot positions, and their velocities for each joint, with the poses last."""
         foot, origins, axes = self._chain(angles)
-        return foot, _cross(axes, foot[:, None] - origins)
+        return foot, cross(axes, foot[:, None] - origins)
 
     def _shortest_leg(self) -> float:
         """The least length of a leg's last two links, without offsets along the knee's axis."""
@@ -122,17 +122,18 @@ class Kinematics:
         return float(min(lengths))
 
 
-def _link_terms(axes: Array, spans_m: Array) -> Array:
-    """Each link's rotation, axis and span in its parent's frame, as a flattened 3 x 5 matrix.
+def rotation_terms(axes: Array) -> Array:
+    """Rodrigues' formula for each axis: matrices that multiply 1, and an angle's sine and cosine."""
+    once = np.cross(np.eye(3), axes[..., None, :])
+    twice = once @ once
+    return np.stack([np.eye(3) + twice, once, -twice], axis=-1)
 
-    By Rodrigues' formula that is a sum of three terms: in 1, and in its angle's sine and cosine.
-    """
-    cross = np.cross(np.eye(3), axes[:, :, None])
-    twice = cross @ cross
-    columns = np.concatenate(
-        [np.broadcast_to(np.eye(3), cross.shape), axes[..., None], spans_m[..., None]], axis=-1
-    )
-    terms = np.stack([term @ columns for term in (np.eye(3) + twice, cross, -twice)], axis=-1)
+
+def _link_terms(axes: Array, spans_m: Array) -> Array:
+    """The terms of each link's rotation, axis and span in its parent's frame, as 3 x 5, flattened."""
+    unturned = np.broadcast_to(np.eye(3), (*axes.shape, 3))
+    columns = np.concatenate([unturned, axes[..., None], spans_m[..., None]], axis=-1)
+    terms: Array = np.einsum("ljxyt,ljyc->ljxct", rotation_terms(axes), columns)
     return terms.reshape(*axes.shape[:2], 15, 3)
 
 
@@ -146,14 +147,14 @@ def _poses_first(values: Array, poses: tuple[int, ...]) -> Array:
     return np.ascontiguousarray(first).reshape(poses + values.shape[:-1])
 
 
-def _cross(a: Array, b: Array) -> Array:
-    """The cross products of vectors with the poses last."""
-    return a.take(_NEXT, -2) * b.take(_LAST, -2) - a.take(_LAST, -2) * b.take(_NEXT, -2)
+def cross(a: Array, b: Array, axis: int = -2) -> Array:
+    """The cross products of vectors that lie along an axis. It is quicker than NumPy's own."""
+    return a.take(_NEXT, axis) * b.take(_LAST, axis) - a.take(_LAST, axis) * b.take(_NEXT, axis)
 
 
 def _solved(matrices: Array, vectors: Array) -> Array:
     """Solves each leg's symmetric 3 x 3 system, with the poses last, by Cramer's rule."""
-    cofactors = _cross(matrices.take(_NEXT, 1), matrices.take(_LAST, 1))
+    cofactors = cross(matrices.take(_NEXT, 1), matrices.take(_LAST, 1))
     determinants = np.einsum("lkp,lkp->lp", matrices[:, 0], cofactors[:, 0])
     solutions: Array = np.einsum("ljkp,lkp->ljp", cofactors, vectors) / determinants[:, None]
     return solutions

@@ -5,7 +5,7 @@ import numpy as np
 from robotrl.body.kinematics import Array
 from robotrl.body.shafts import Shafts
 from robotrl.twin.engines.abreast import Abreast
-from robotrl.twin.engines.engine import Engine, Rotor
+from robotrl.twin.engines.engine import Engine, Joints, Rotor
 
 
 def rotors(shafts: Shafts, pose: Array, inertias_kg_m2: Array) -> list[Rotor]:
@@ -21,9 +21,9 @@ def rotors(shafts: Shafts, pose: Array, inertias_kg_m2: Array) -> list[Rotor]:
 class Geared:
     """Gives the shafts' angles and speeds, and takes their torques. It serves for one tick."""
 
-    def __init__(self, engine: Engine | Abreast, shafts: Shafts, inertias_kg_m2: Array) -> None:
+    def __init__(self, engine: Joints, shafts: Shafts, inertias_kg_m2: Array) -> None:
         self._engine, self._shafts = engine, shafts
-        if not shafts.is_linear:
+        if not shafts.is_linear and isinstance(engine, Engine | Abreast):
             moving = engine.moving if isinstance(engine, Abreast) else {0: engine}
             for row, each in moving.items():
                 each.set_rotors(rotors(shafts, each.angles_rad, np.atleast_2d(inertias_kg_m2)[row]))

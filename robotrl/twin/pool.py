@@ -2,21 +2,26 @@
 
 import signal
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+
+import numpy as np
 
 # Unlike the standard library's pool, its workers do not run the user's script again.
 from loky import ProcessPoolExecutor, cpu_count
 
 from robotrl.bench.journal.records import Trial
 from robotrl.body.description import Body
+from robotrl.body.motor import Array
 from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
+from robotrl.gait.space import SearchSpace
 from robotrl.twin.population import Population, TwinSpec, population_of
 from robotrl.twin.quick_walk import QuickWalk
 
+_Tried = dict[int, list[QuickWalk]]  # by a point's place, its walk in each twin
 _MEASURED_S = 1.2  # with less, a search finds gaits that do well only in their first cycle
 _IDLE_S = 60  # so that no worker outlives a killed run for long
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -41,6 +46,19 @@ class TwinPool:
         jobs = [self._workers.submit(_walk, self._robot, twins[p], cycles[p]) for p in parts]
         done = [job.result() for job in jobs]
         return [done[place % self._shares][place // self._shares] for place in range(len(twins))]
+
+    def walk_in_each(self, twins: Sequence[TwinSpec], gait: Gait) -> list[QuickWalk]:
+        return self.walk(twins, [self._family.cycle(gait)] * len(twins))
+
+    def try_roughly(
+        self, space: SearchSpace, points: Sequence[Array], count: int, twins: Sequence[TwinSpec]
+    ) -> Future[_Tried]:
+        """Has one worker walk the first `count` playable points, in simplified physics."""
+        if self._workers:
+            return self._workers.submit(_try_roughly, space, np.array(points), count, twins)
+        done = Future[_Tried]()
+        done.set_result(_try_roughly(space, np.array(points), count, twins))
+        return done
 
     def trials(self, gaits: Sequence[Gait], twins: Sequence[TwinSpec]) -> list[list[Trial]]:
         """For each gait, its trial in each twin. One that the robot cannot play is rejected."""
@@ -98,6 +116,19 @@ def worker_processes(most: int | None = None) -> Iterator[Executor]:
 
 def _walk(robot: str, twins: Sequence[TwinSpec], cycles: Sequence[Cycle]) -> list[QuickWalk]:
     return _population(robot).walk(twins, cycles, _MEASURED_S)
+
+
+def _try_roughly(
+    space: SearchSpace, points: Array, count: int, twins: Sequence[TwinSpec]
+) -> _Tried:
+    cycles = {}
+    for place, point in enumerate(points):
+        with suppress(Unwalkable):
+            cycles[place] = space.family.cycle(space.gait(point))
+        if len(cycles) == count:
+            break
+    walks = population_of(space.family.body).walk_roughly(twins, [*cycles.values()], _MEASURED_S)
+    return dict(zip(cycles, walks, strict=True))
 
 
 @lru_cache(1)

@@ -13,7 +13,7 @@ from robotrl.body.description import Body
 from robotrl.body.motor import Array
 from robotrl.gait.cycle import Cycle
 from robotrl.twin.engines import load_engine, quickest_engine
-from robotrl.twin.quick_walk import QuickWalk, walk_abreast
+from robotrl.twin.quick_walk import QuickWalk, walk_abreast, walk_in_batch
 from robotrl.twin.randomise import plausible_worlds, robot_seed
 from robotrl.twin.simulation import Twin
 from robotrl.twin.world import World
@@ -68,6 +68,15 @@ class Population:
                 walked = walk_abreast(self._twins(specs), batch, least_s)
                 walks.update(zip(places, walked, strict=True))
         return [walks[place] for place in range(len(jobs))]
+
+    def walk_roughly(
+        self, twins: Sequence[TwinSpec], cycles: Sequence[Cycle], least_s: float
+    ) -> list[list[QuickWalk]]:
+        """For each cycle, its walk in each twin, in simplified physics. It pays for hundreds."""
+        with self._turn:
+            each = self._twins(twins)
+            walks = walk_in_batch(each * len(cycles), [c for c in cycles for _ in each], least_s)
+        return [walks[first : first + len(each)] for first in range(0, len(walks), len(each))]
 
     def walk_in_each(
         self, twins: Sequence[TwinSpec], cycle: Cycle, least_s: float

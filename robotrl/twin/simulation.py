@@ -12,6 +12,7 @@ from robotrl.gait.demand import GRAVITY_M_S2
 from robotrl.hal.streaming import TICK_S
 from robotrl.twin.build import build, solids
 from robotrl.twin.engines import default_engine, load_engine
+from robotrl.twin.engines.batch import Entrant
 from robotrl.twin.geared import Geared
 from robotrl.twin.onboard import Onboard
 from robotrl.twin.servos import Servos
@@ -31,6 +32,7 @@ class Twin:
         self.time_s = 0.0
         self._seed = seed
         self._build = build(body, world, seed)
+        self.offsets_rad = self._build.offsets_rad
         self.as_built, motors = self._build.body, self._build.motors
         self.kinematics = Kinematics(self.as_built)
         step_s = TICK_S / self.substeps
@@ -68,7 +70,7 @@ class Twin:
         pitch_rad: float = 0,
     ) -> None:
         """Set the robot down, just touching the floor, so that no contact outlives a walk."""
-        world, angles_rad = self.world, self._turned(pose, self._build.offsets_rad)
+        world, angles_rad = self.world, self._turned(pose, self.offsets_rad)
         rotation = roll_rad, pitch_rad, 0.0
         self._scene_rad = self.heading_rad = heading_rad
         height_m = self._depth_m(angles_rad, roll_rad, pitch_rad) + world.ridge_height_m
@@ -79,7 +81,7 @@ class Twin:
         charge = 1 - world.battery_fade * min(self.drained, 1)
         sag = SUPPLY_SAG * world.battery_sag_scale
         settings = np.array([[charge], [sag], [math.radians(world.link_flex_deg)]])
-        self.servos = Servos(self._build.motors, self.substeps, self._build.offsets_rad, *settings)
+        self.servos = Servos(self._build.motors, self.substeps, self.offsets_rad, *settings)
         self._observe()
 
     def step(self, pose: Array) -> None:
@@ -117,6 +119,11 @@ class Twin:
     def angles_rad(self) -> Array:
         """The joint angles as the servos sense them, without offsets or bending."""
         return self._turned(self.engine.angles_rad, -self.servos.errors_rad)
+
+    @property
+    def entrant(self) -> Entrant:
+        """This robot and its floor, for a `Batch`."""
+        return Entrant(self._solids, self._friction, self._gravity_m_s2)
 
     @property
     def true_angles_rad(self) -> Array:
@@ -164,7 +171,8 @@ class Twin:
         left = GRAVITY_M_S2 * math.cos(ahead_rad) * math.sin(left_rad)
         down = -GRAVITY_M_S2 * math.cos(ahead_rad) * math.cos(left_rad)
         x, y = self._push_m_s2
-        self.engine.set_gravity((x + ahead * cos + left * sin, y + left * cos - ahead * sin, down))
+        self._gravity_m_s2 = x + ahead * cos + left * sin, y + left * cos - ahead * sin, down
+        self.engine.set_gravity(self._gravity_m_s2)
 
     def _observe(self) -> None:
         """Read the physics scene, and map it onto the floor.

@@ -1,7 +1,7 @@
 """Chooses a robot's cautious starting gait, by walking it in rough twins."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,9 +25,11 @@ from robotrl.twin.quick_walk import QuickWalk
 from robotrl.twin.randomise import robot_seed, servo_scales
 from robotrl.twin.world import load_world
 
-_PLAUSIBLE, _WORN = 12, 6  # twins
-_WALK_S, _SCREENING_S = 5.0, 2.0  # rocking and sagging build up over several cycles
-_ROUNDS, _HARDEST = 5, 2
+_PLAUSIBLE, _WORN, _CROOKED = 12, 2, 32  # twins
+_CROOKED_SD_DEG = 3.5  # of their joints, which shows a lurch that only one worn robot in 50 has
+_WALK_S, _BRIEF_S = 5.0, 2.5  # rocking and sagging build up over several cycles
+_ROUNDS, _HARDEST, _MOST_TILTED = 5, 2, 12
+_COST_BY_TILT = (0.9, 1.8), (0.0, 0.5)  # of a crooked twin, by its tilt over the steady one
 
 # A spin rocks from corner to corner, so a robot's flaws can topple it from less tilt in the twin.
 _STEADY_RAD, _STEADY_SPIN_RAD = math.radians(19), math.radians(14)
@@ -97,32 +99,39 @@ def _rough_twins(body: Body) -> list[TwinSpec]:
     ]
 
 
+def _crooked_twins() -> list[TwinSpec]:
+    rng, flaws = np.random.default_rng(1), {"joint_offset_sd_deg": _CROOKED_SD_DEG}
+    crooked = load_world("worn").model_copy(update=flaws)
+    return [TwinSpec(crooked, robot_seed(rng)) for _ in range(_CROOKED)]
+
+
 class _Tried(NamedTuple):
     gait: Gait
-    walks: list[QuickWalk]  # in each twin
-    strain: float  # its heat, as a share of what a kept gait may have
+    crooked: list[QuickWalk]  # in each crooked twin
+    walks: list[QuickWalk]  # in the others
+    strain: float = 0.0  # its heat, as a share of what a kept gait may have
 
 
 class _Search:
-    """Tries every remedy in the hardest twins, and the best in all, until the gait is sound."""
+    """Tries every remedy in simplified physics, and the best in the engine, until one is sound."""
 
     def __init__(
         self, family: GaitFamily, parameters: Sequence[Parameter], forecast: Forecast
     ) -> None:
         self._family, self._parameters, self._forecast = family, parameters, forecast
         self._population, self._twins = population_of(family.body), _rough_twins(family.body)
-        self._formula = Gait.starting(parameters)
+        self._crooked, self._formula = _crooked_twins(), Gait.starting(parameters)
         self._nominal_m_s = family.nominal_speed_m_s(self._formula)
         self._steady_rad = _STEADY_SPIN_RAD if self._formula.spins else _STEADY_RAD
         self._least_share = _LEAST_SHARES[int(np.sign(self._formula.direction))]
-        self._seen = {self._formula}
+        self._seen: set[Gait] = set()
         self._usual_share = 0.0
         self._meter, self._tried = ProgressMeter(), 0
 
     def best(self) -> Start:
         if (cycle := self._cycle(self._formula)) is None:  # whoever walks it is told why
             return Start(gait=self._formula)
-        best = latest = _Tried(self._formula, self._walks([cycle]), self._strain(cycle))
+        best = latest = self._walked(self._formula, cycle)._replace(strain=self._strain(cycle))
         self._usual_share = _KEPT_SPEED * min(float(np.median(self._shares(best.walks))), 1)
         for _ in range(_ROUNDS):
             if self._cost(best) <= _NEAR_ENOUGH:
@@ -138,8 +147,7 @@ class _Search:
         """The first remedy that helps, or else the least bad, which may lead to one that does."""
         failures = []
         for gait, cycle in self._promising(latest).items():
-            self._seen.add(gait)
-            tried = _Tried(gait, self._walks([cycle]), 0)
+            tried = self._walked(gait, cycle)
             if self._cost(tried) < self._cost(latest):  # heat takes longest to judge
                 tried = tried._replace(strain=self._strain(cycle))
                 if self._cost(tried) < self._cost(latest):
@@ -154,15 +162,18 @@ class _Search:
         """The two remedies that do best in this gait's hardest twins, and both together."""
         order = np.argsort(-self._unsoundness(best.walks), kind="stable")
         places = [*order[:_HARDEST], order[len(order) // 2]]
+        tilted = np.argsort([-walk.max_tilt_rad for walk in best.crooked], kind="stable")
+        twins = [self._crooked[place] for place in tilted[:_MOST_TILTED]]
+        twins += [self._twins[place] for place in places]
         options = self._untried(remedies(best.gait, self._parameters))
-        walks = self._walks(options.values(), [self._twins[place] for place in places])
+        self._count(len(options))
+        rows = self._population.walk_roughly(twins, [*options.values()], _BRIEF_S)
         heat = sum(best.walks[place].heats.max() for place in places)
 
         costs = {}
-        for number, gait in enumerate(options):
-            own = walks[number * len(places) : (number + 1) * len(places)]
-            strain = best.strain * sum(walk.heats.max() for walk in own) / heat
-            costs[gait] = self._cost(_Tried(gait, own, strain))
+        for gait, row in zip(options, rows, strict=True):
+            strain = best.strain * sum(walk.heats.max() for walk in row[_MOST_TILTED:]) / heat
+            costs[gait] = self._cost(_Tried(gait, row[:_MOST_TILTED], row[_MOST_TILTED:], strain))
         ranked = sorted(costs, key=costs.__getitem__)[:2]
         both = [best.gait.blended(one.blended(other, 0.5), 2) for one, other in pairwise(ranked)]
         return self._untried([*ranked[:1], *both, *ranked[1:]])
@@ -173,25 +184,35 @@ class _Search:
         cycles = {gait: self._cycle(gait) for gait in inside if gait not in self._seen}
         return {gait: cycle for gait, cycle in cycles.items() if cycle}
 
-    def _walks(self, cycles: Collection[Cycle], twins: Sequence[TwinSpec] = ()) -> list[QuickWalk]:
-        """Each cycle's walks in turn, briefly in these twins, or else at length in all."""
+    def _walked(self, gait: Gait, cycle: Cycle) -> _Tried:
+        self._seen.add(gait)
+        self._count(1)
+        crooked = self._population.walk(self._crooked, [cycle] * _CROOKED, _BRIEF_S)
+        walks = self._population.walk(self._twins, [cycle] * len(self._twins), _WALK_S)
+        return _Tried(gait, crooked, walks)
+
+    def _count(self, gaits: int) -> None:
         self._meter.show(f"Choosing a starting gait, once for this robot: {self._tried} tried.")
-        self._tried += len(cycles)
-        twins, least_s = (twins, _SCREENING_S) if twins else (self._twins, _WALK_S)
-        repeated = [cycle for cycle in cycles for _ in twins]
-        return self._population.walk([*twins] * len(cycles), repeated, least_s)
+        self._tried += gaits
 
     def _cost(self, tried: _Tried) -> float:
         """0 if the gait is sound. A fall or heat outweighs a loss of speed or a scuffing foot."""
-        slowness = self._usual_share - np.median(self._shares(tried.walks))
+        slowness = max(self._usual_share - np.median(self._shares(tried.walks)), 0)
+        lost_m_s = self._nominal_m_s - self._family.nominal_speed_m_s(tried.gait)
+        slowness += lost_m_s / self._nominal_m_s if lost_m_s > 0 else 0
         clearance_m = np.median([walk.clearances_m for walk in tried.walks], axis=0).min()
         scuffing = 1 - clearance_m / (_CLEARANCE * self._family.kinematics.leg_length_m)
         overheating = 1 + 10 * math.log(tried.strain) if tried.strain > 1 else 0
-        faults = overheating + 3 * max(slowness, 0) + 0.1 * max(scuffing, 0)
+        faults = overheating + 3 * slowness + 0.1 * max(scuffing, 0) + self._lurching(tried)
         return float(self._unsoundness(tried.walks).sum() + faults)
+
+    def _lurching(self, tried: _Tried) -> float:
+        tilts = [walk.max_tilt_rad / self._steady_rad for walk in tried.crooked]
+        return float(np.interp(tilts, *_COST_BY_TILT).sum())
 
     def _would_do(self, tried: _Tried) -> bool:
         is_steady = all(walk.max_tilt_rad <= self._steady_rad for walk in tried.walks)
+        is_steady &= not any(walk.fell for walk in tried.crooked)
         gets_on = self._shares(tried.walks).min() >= self._least_share / 2
         return bool(is_steady and gets_on and tried.strain <= 1)
 

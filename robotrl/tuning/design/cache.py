@@ -1,4 +1,4 @@
-"""Keeps each design, climb by climb, for as long as nothing that it rests on has changed."""
+"""Keeps each design, stage by stage, for as long as nothing that it rests on has changed."""
 
 from pydantic import BaseModel
 
@@ -7,14 +7,14 @@ from robotrl.bench.journal.specs import Design
 from robotrl.bench.objectives import OwnObjective
 from robotrl.files import cache
 from robotrl.gait.space import SearchSpace
-from robotrl.tuning.design.climb import Reviewed
+from robotrl.tuning.design.review import Reviewed
 from robotrl.twin.engines import quickest_engine
 
-_NOTED_EVERY = 20  # of the scores that the user's own objective gives
+_NOTED_EVERY = 100  # of the scores that the user's own objective gives
 
 
 class _Stored(BaseModel):
-    climbs: list[Reviewed] = []
+    stages: list[list[Reviewed]] = []  # where each one's climbs ended
     designs: list[Design] | None = None
     scored: list[tuple[dict[str, float | None], float]] = []
 
@@ -37,8 +37,12 @@ class DesignCache:
         self._stored = _Stored() if is_stale else kept
 
     @property
+    def stages(self) -> list[list[Reviewed]]:
+        return self._stored.stages
+
+    @property
     def climbs(self) -> list[Reviewed]:
-        return self._stored.climbs
+        return [climb for stage in self.stages for climb in stage]
 
     @property
     def designs(self) -> list[Design] | None:
@@ -53,8 +57,8 @@ class DesignCache:
         self._scores += 1
         return score
 
-    def add(self, climb: Reviewed) -> None:
-        self.climbs.append(climb)
+    def add(self, stage: list[Reviewed]) -> None:
+        self.stages.append(stage)
         cache.keep(self.path, self._stored)
 
     def finish(self, designs: list[Design]) -> None:

@@ -1,153 +1,123 @@
-"""One search by CMA-ES, from one gait, in twins that are drawn afresh for each generation."""
+"""One search by CMA-ES, from one gait, in twins that are drawn afresh for each generation.
+
+It searches in simplified physics, and its best gaits are then walked in the engine. Heat has a
+price, which rises or falls until the judges are at their limit. So a few twins at a time can hold
+the search to a rule that is about all of them.
+"""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections import deque
+from collections.abc import Generator, Iterator
+from heapq import nlargest
+from operator import attrgetter
 
 import numpy as np
 from cmaes import CMA
-from pydantic import BaseModel
 
-from robotrl.gait.cycle import Cycle
-from robotrl.gait.family import Unwalkable
-from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
-from robotrl.tuning.design.judging import Judge
-from robotrl.tuning.design.twins import DesignTwins
-from robotrl.twin.forecast import kept_strain
+from robotrl.tuning.design.review import Aim, Reviewed
 from robotrl.twin.pool import TwinPool
-from robotrl.twin.population import TwinSpec
 
-OFFSPRING, TWINS_PER_GAIT = 16, 2
-GENERATIONS_PER_REVIEW = 22
-_DRAWS = 6  # of one offspring, to find one that the legs can play
-_MOST_EXCUSED_HEAT = 1.4  # a twin that runs hotter has buckled
-_SPEED_PER_HEAT = 0.4  # as a power
-_BURDENED_HEAT = 0.95
-
-
-class Reviewed(BaseModel):
-    """A gait, and how it did in all the twins."""
-
-    gait: Gait
-    merit: float  # its mean score
-    promise: float  # what that might be, were it slowed or hurried to the limit of heat
-    value: float  # its median, in the objective's own terms
-    strain: float  # its heat, as a share of what a kept gait may have
-    fall_share: float
-    broken: list[str]  # the limits that it breaks in most twins
+GENERATIONS_PER_REVIEW = 6
+_DRAWS = 4  # for each offspring, since the legs cannot play them all
+_AVERAGED = 8  # generations, since each one's twins pull the mean their own way
+_FINALISTS = 3
+_HARD_SHARE = 0.2  # of the twins. One of those that score least walks in each generation
+_BUCKLED_HEAT = 1.4
+# The price's controller, for the logarithm of the heat over its aim.
+_MOST_ERROR, _INTEGRAL_GAIN, _GAIN, _PRICES = 0.3, 0.7, 2.0, (0.05, 3.0)
 
 
-@dataclass(frozen=True)
 class Climb:
-    """What a search is held to. With `is_burdened`, one twin of each pair is a burdened one."""
+    """Climbs from a reviewed gait, which is the space's base. `best` is where it has got to."""
 
-    pool: TwinPool
-    twins: DesignTwins
-    judge: Judge
-    most_strain: float
-    is_burdened: bool = False
-
-    def review(self, gait: Gait, cycle: Cycle) -> tuple[Reviewed, Array]:
-        """Walks a gait in every twin. Also returns the heat that each of `_searched` may have.
-
-        That is its heat now, scaled to where the judges would be at their limit. So two twins are
-        enough to hold the next generations to a rule that is about all of them.
-        """
-        usual, everyone = len(self.twins.usual), [*self._searched, *self.twins.judges]
-        walks = self.pool.walk(everyone, [cycle] * len(everyone))
-        heats, searched = np.array([walk.heats.max() for walk in walks]), len(self._searched)
-        strain = kept_strain(heats[searched:])
-        allowed = np.minimum(heats[:searched] * self.most_strain / strain, _MOST_EXCUSED_HEAT)
-        allowed[usual:] = allowed[usual:].clip(0, _BURDENED_HEAT)
-        scores = list(map(self.judge.score, walks, allowed))
-        groups = (scores[:usual], scores[usual:]) if self.is_burdened else (scores,)
-        values = [self.judge.value(walk) for walk in walks[:usual] if not walk.fell]
-        unheated = float(np.mean([self.judge.score(walk, math.inf) for walk in walks[:searched]]))
-        reviewed = Reviewed(
-            gait=gait,
-            promise=unheated + abs(unheated) * (strain**-_SPEED_PER_HEAT - 1),
-            merit=float(np.mean([np.mean(group) for group in groups])),
-            value=float(np.median(values or [0.0])),
-            strain=strain,
-            broken=self.judge.broken_limits(walks[:usual]),
-            fall_share=float(np.mean([walk.fell for walk in walks[searched:]])),
-        )
-        return reviewed, allowed
-
-    def run(
+    def __init__(
         self,
+        pool: TwinPool,
+        aim: Aim,
         space: SearchSpace,
-        spreads: Array,
-        generations: int,
+        origin: Reviewed,
+        spread: float,
         rng: np.random.Generator,
-        on_generation: Callable[[Reviewed], None],
-    ) -> Reviewed:
-        """Climbs from the space's base, and returns the best gait that was reviewed on the way."""
-        best, allowed = self.review(space.base, space.family.cycle(space.base))
-        search = CMA(
+    ) -> None:
+        self._pool, self._aim, self._space, self._rng = pool, aim, space, rng
+        self.best = self._origin = origin
+        self._search = CMA(
             space.point(space.base),
             1.0,
             seed=int(rng.integers(2**31)),
-            population_size=OFFSPRING,
-            cov=np.diag(spreads**2),
+            population_size=aim.twins.offspring,
+            cov=np.diag((spread * space.spreads) ** 2),
         )
-        for left in reversed(range(generations)):
-            leader = self._generation(search, space, allowed, rng)
-            if left % GENERATIONS_PER_REVIEW == 0:
+        self._usual_price, self._price = origin.heat_price, 0.0
+        self._bias: float | None = None  # of the simplified physics' heat, as a logarithm
+        self._found: list[Reviewed] = []
+        self._by_heat = self._by_score = np.arange(len(aim.searched))
+
+    def run(self, generations: int) -> Iterator[int]:
+        """Yields the generations done whenever it waits for walks, so that others may go on."""
+        means = deque([self._search.mean.copy()], _AVERAGED)
+        for done in range(generations):
+            if not done:
+                yield from self._review(list(means), done)
+            leader = yield from self._generation(done)
+            means.append(self._search.mean.copy())
+            if (generations - 1 - done) % GENERATIONS_PER_REVIEW == 0:
                 # The mean of playable gaits may itself be just out of reach.
-                point = search.mean if _cycle_at(space, search.mean) else leader
-                if cycle := _cycle_at(space, point):
-                    latest, allowed = self.review(space.gait(point), cycle)
-                    best = max(best, latest, key=lambda each: each.merit + each.promise)
-            on_generation(best)
-        return best
+                recent = list(means)[-1 - done // 3 :]
+                yield from self._review([np.mean(recent, axis=0), leader], done + 1)
+        self.best = self._origin
+        for each in nlargest(_FINALISTS, self._found[1:], key=attrgetter("merit")):
+            walks = self._pool.walk_in_each(self._aim.everyone, each.gait)
+            price = {"heat_price": each.heat_price}
+            judged = self._aim.reviewed(each.gait, walks).model_copy(update=price)
+            self.best = max(self.best, judged, key=attrgetter("merit"))
 
-    @property
-    def _searched(self) -> list[TwinSpec]:
-        return self.twins.usual + self.twins.burdened * self.is_burdened
+    def _review(self, points: list[Array], done: int) -> Iterator[int]:
+        """Walks the first playable point in every twin, and sets the price of heat by that."""
+        aim = self._aim
+        job = self._pool.try_roughly(self._space, points, 1, aim.everyone)
+        yield done
+        for place, walks in job.result().items():
+            gait = self._space.gait(points[place])
+            if self._bias is None:
+                self._bias = aim.reviewed(gait, walks).excess - self._origin.excess
+            walks = [each._replace(heats=each.heats / math.exp(self._bias)) for each in walks]
+            latest, searched = aim.reviewed(gait, walks), walks[: len(aim.searched)]
+            scores = list(map(aim.judge.score, searched))
+            self._by_heat = np.argsort([walk.heats.max() for walk in searched])
+            self._by_score = np.argsort(scores)
+            error = float(np.clip(latest.excess, -_MOST_ERROR, _MOST_ERROR))
+            price = float(np.clip(self._usual_price * math.exp(_INTEGRAL_GAIN * error), *_PRICES))
+            latest.heat_price = self._usual_price = price
+            self._price = price * math.exp(_GAIN * error) * aim.judge.size(np.mean(scores))
+            self._found.append(latest)
+            self.best = max(self.best, latest, key=attrgetter("merit"))
 
-    def _generation(
-        self, search: CMA, space: SearchSpace, allowed: Array, rng: np.random.Generator
-    ) -> Array:
-        """Walks one generation in the same two twins, and returns its best point."""
-        usual = len(self.twins.usual)
-        pair = rng.choice(usual, TWINS_PER_GAIT, replace=False).tolist()
-        if self.is_burdened:
-            pair[1] = usual + rng.integers(len(self.twins.burdened))
-        points, cycles = zip(*(_offspring(search, space) for _ in range(OFFSPRING)), strict=True)
-        playable = [place for place, cycle in enumerate(cycles) if cycle]
-        scores = np.full(OFFSPRING, -math.inf)
-        scores[playable] = self._scores([cycles[place] for place in playable], pair, allowed)
+    def _generation(self, done: int) -> Generator[int, None, Array]:
+        """Walks one generation in the same few twins, and returns its best point."""
+        aim, search, count = self._aim, self._search, self._search.population_size
+        hard = self._by_score[: math.ceil(_HARD_SHARE * len(self._by_score))]
+        groups = [hard, *np.array_split(self._by_heat, aim.twins.per_gait - 1)]
+        twins = [aim.searched[self._rng.choice(group)] for group in groups]
+        drawn = [search.ask() for _ in range(_DRAWS * count)]
+        job = self._pool.try_roughly(self._space, drawn, count, twins)
+        yield done
+        scores = {
+            place: sum(aim.judge.score(w) - self._price * _heat_cost(w.heats.max()) for w in walks)
+            for place, walks in job.result().items()
+        }
+        ranked = sorted(range(len(drawn)), key=lambda place: -scores.get(place, -math.inf))
+        points = [drawn[place] for place in ranked[:count]]
         # By rank, so that straying past a bound costs the same whatever the objective's size.
-        costs = np.argsort(np.argsort(-scores, kind="stable")) / OFFSPRING
-        costs += [np.square(point - point.clip(0, 1)).sum() * 10 for point in points]
+        strays = np.square(points - np.clip(points, 0, 1)).sum(axis=1)
+        costs = np.arange(count) / count + 10 * strays
         search.tell(list(zip(points, costs.tolist(), strict=True)))
-        leader: Array = points[scores.argmax()]
-        return leader
-
-    def _scores(self, cycles: Sequence[Cycle], pair: list[int], allowed: Array) -> Array:
-        places = np.repeat(pair, len(cycles))
-        twins = self._searched
-        walks = self.pool.walk([twins[place] for place in places], [*cycles] * len(pair))
-        scores: Array = np.reshape(list(map(self.judge.score, walks, allowed[places])), (2, -1))
-        means: Array = scores.mean(axis=0)
-        return means
+        return points[0]
 
 
-def _offspring(search: CMA, space: SearchSpace) -> tuple[Array, Cycle | None]:
-    for draw in count(1):
-        point = search.ask()
-        cycle = _cycle_at(space, point)
-        if cycle or draw == _DRAWS:
-            break
-    return point, cycle
-
-
-def _cycle_at(space: SearchSpace, point: Array) -> Cycle | None:
-    try:
-        return space.family.cycle(space.gait(point))
-    except Unwalkable:
-        return None
+def _heat_cost(heat: float) -> float:
+    """It grows quickly, since the limit is on the hottest twins, but not once one has buckled."""
+    bearable = min(heat, _BUCKLED_HEAT)
+    return bearable**3 * (1 / 3 + math.log(heat / bearable))

@@ -11,8 +11,8 @@ from robotrl.bench.problem import model_of
 from robotrl.bench.schedule import duration
 from robotrl.gait.space import SearchSpace
 from robotrl.tuning.design.cache import DesignCache
-from robotrl.tuning.design.climb import Climb, Reviewed
 from robotrl.tuning.design.judging import Judge
+from robotrl.tuning.design.review import Aim, Reviewed
 from robotrl.tuning.design.stages import BOLD_STRAIN, MOST_FALL_SHARE, Stages
 from robotrl.tuning.design.twins import design_twins
 from robotrl.twin.pool import TwinPool, on_every_core
@@ -56,8 +56,8 @@ class Designer:
         with _telling_what_is_kept(cache), self._pool() as pool:
             [baseline] = pool.trials([space.base], twins.usual)
             judge = Judge(spec, space.without_waveform(), self.own and cache.own_score, baseline)
-            climb = Climb(pool, twins, judge, BOLD_STRAIN)
-            stages = Stages(space, climb, spec.rehearsed, self.seed, cache, self._report)
+            aim = Aim(twins, judge, BOLD_STRAIN)
+            stages = Stages(space, pool, aim, spec.rehearsed, self.seed, cache, self._report)
             designs = stages.designs(model_of(judge.scorer))
         cache.finish(designs)
         return designs
@@ -102,7 +102,7 @@ def _telling_what_is_kept(cache: DesignCache) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt as stop:
-        kept = len(cache.climbs) * cache.path.exists()
+        kept = len(cache.stages) * cache.path.exists()
         stop.add_note(
             f"Stopped in the design, with {kept} of its stages kept. No trial was walked. To carry "
             "on, give the same command again. To go without, give --rehearse 0."

@@ -1,6 +1,7 @@
 """Scores a twin's walk as the run will score the robot's, less what a real robot would not bear."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from robotrl.twin.quick_walk import QuickWalk
 
 LEAST_CLEARANCE = 0.04  # of a leg's length
 _MOST_TILT_RAD = 0.25
-_HEAT_COST, _CLEARANCE_COST = 0.5, 0.2  # against a radian of tilt
+_CLEARANCE_COST = 0.2  # against a radian of tilt
 _UNTRIMMED = 0.55  # of a twin's veer counts, since tuning on the robot trims the rest away
 _FALL_COST = 3.0  # times the score's scale
 
@@ -36,19 +37,23 @@ class Judge:
         numbered = list(map(self._numbered, baseline))
         self.scorer = scorer = Scorer(spec, space, self._gait, numbered, self._scores)
         self._veer = 1.0 if "turn_deg_s" in scorer.objective.needs else _UNTRIMMED
-        worst = min(scorer.observation(trial).score for trial in numbered)
-        self.fall_score = worst - _FALL_COST * scorer.scale
+        scores = [scorer.observation(trial).score for trial in numbered]
+        self._starts_score = float(np.median(scores))
+        self._fall_score = min(scores) - _FALL_COST * scorer.scale
 
-    def score(self, walk: QuickWalk, most_heat: float) -> float:
+    def score(self, walk: QuickWalk) -> float:
+        """Heat is left out. A knee that strikes the floor jars the gears, so that is charged."""
         if walk.fell:
-            return self.fall_score
-        heat = float(walk.heats.max())
-        broken = (
-            _HEAT_COST * max(1 - most_heat / heat, 0)
-            + max(walk.max_tilt_rad - _MOST_TILT_RAD, 0)
-            + _CLEARANCE_COST * np.maximum(1 - walk.clearances_m / self._clearance_m, 0).mean()
-        )
+            return self._fall_score
+        scuffing = np.maximum(1 - walk.clearances_m / self._clearance_m, 0).mean()
+        kneeling = max(-walk.ground_clearance_m / self._clearance_m, 0)
+        tilting = max(walk.max_tilt_rad - _MOST_TILT_RAD, 0)
+        broken = tilting + _CLEARANCE_COST * (scuffing + kneeling)
         return float(self.scorer.score(self._metrics(walk), broken))
+
+    def size(self, score: float | np.floating[Any]) -> float:
+        """What a loss is a share of. The user's own score may have any zero."""
+        return self.scorer.scale + max(float(score) - self._starts_score, 0)
 
     def value(self, walk: QuickWalk) -> float:
         """The walk in the objective's own terms."""

@@ -1,5 +1,6 @@
 """The twins that gaits are designed in. None is a robot that any --seed gives."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ from robotrl.twin.population import ROUGH, TwinSpec, plausible_twins
 from robotrl.twin.randomise import scaled
 from robotrl.twin.world import World
 
-_FEWEST, _MOST = 4, 16
-_WALKS_PER_TWIN = 400  # of the whole design
+_FEWEST, _MOST, _MOST_MEASURING = 4, 48, 12
+_WALKS_PER_SQUARE = (
+    42  # of the number of twins. A longer design has both more, and more generations
+)
 # A robot that is heavier than its file says, on servos that are slower and softer.
 _BURDEN = {
     "mass_scale": 1.25,
@@ -30,10 +33,26 @@ class DesignTwins(NamedTuple):
     burdened: list[TwinSpec]
     judges: list[TwinSpec]
 
+    @property
+    def offspring(self) -> int:
+        """The gaits in a generation."""
+        return max(len(self.usual) * 4 // 3, 16)
+
+    @property
+    def per_gait(self) -> int:
+        """How many twins each of them walks in."""
+        return max(len(self.usual) // 12, 2)
+
+    @property
+    def measuring(self) -> list[TwinSpec]:
+        """Those that give each design's gradient, and that the robot's walks reweight."""
+        usual = self.usual[:_MOST_MEASURING]
+        return usual + self.burdened[: len(usual) // 3]
+
 
 def design_twins(body: Body, walks: int, seed: int, world: World | None) -> DesignTwins:
     """Twins in proportion to the walks. With a world, they are its robots on floors like its."""
-    count = min(max(walks // _WALKS_PER_TWIN, _FEWEST), _MOST)
+    count = min(max(math.isqrt(walks // _WALKS_PER_SQUARE), _FEWEST), _MOST)
     usual = plausible_twins(body, count, 100 + seed, **ROUGH)
     if world:
         like = world.model_copy(update=ROUGH | _NO_VEER)

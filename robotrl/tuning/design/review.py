@@ -1,0 +1,72 @@
+"""Sums up how a gait walks in all of a design's twins."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+
+from robotrl.gait.gait import Gait
+from robotrl.tuning.design.judging import Judge
+from robotrl.tuning.design.twins import DesignTwins
+from robotrl.twin.forecast import kept_strain
+from robotrl.twin.population import TwinSpec
+from robotrl.twin.quick_walk import QuickWalk
+
+# Shares of a gait's gain. The first are for the logarithm of its strain over the aim, since it will
+# be slowed or hurried to that.
+_BY_EXCESS = (-0.15, 0.0, 1.0), (-0.06, 0.0, 1.0)
+_FALL_LOSS = 4.0  # for the share of the twins that fall
+
+
+class Reviewed(BaseModel):
+    """A gait, and how it did in all the twins."""
+
+    gait: Gait
+    merit: float  # its mean score, less what its heat and falls will cost
+    value: float  # its median, in the objective's own terms
+    strain: float  # its heat, as a share of what a kept gait may have
+    excess: float  # the logarithm of its heat over the aim
+    fall_share: float
+    broken: list[str]  # the limits that it breaks in most twins
+    heat_price: float = 0.8  # that the search had come to, when it found the gait
+
+
+@dataclass(frozen=True)
+class Aim:
+    """What a search is held to. With `is_burdened`, it is also for a heavier, weaker robot."""
+
+    twins: DesignTwins
+    judge: Judge
+    most_strain: float
+    is_burdened: bool = False
+
+    @property
+    def searched(self) -> list[TwinSpec]:
+        return self.twins.usual + self.twins.burdened * self.is_burdened
+
+    @property
+    def everyone(self) -> list[TwinSpec]:
+        return self.searched + self.twins.judges
+
+    def reviewed(self, gait: Gait, walks: Sequence[QuickWalk]) -> Reviewed:
+        """`walks` are the gait's in `everyone`."""
+        judge, usual, searched = self.judge, len(self.twins.usual), len(self.searched)
+        heats = np.array([walk.heats.max() for walk in walks])
+        strain = kept_strain(heats[searched:])
+        burdened = np.median(heats[usual:searched]) if self.is_burdened else 0.0
+        excess = math.log(max(strain / self.most_strain, burdened))
+        score = float(np.mean(list(map(judge.score, walks[:searched]))))
+        fall_share = float(np.mean([walk.fell for walk in (*walks[:usual], *walks[searched:])]))
+        loss = float(np.interp(excess, *_BY_EXCESS)) + _FALL_LOSS * fall_share
+        values = [judge.value(walk) for walk in walks[:usual] if not walk.fell]
+        return Reviewed(
+            gait=gait,
+            merit=score - loss * judge.size(score),
+            value=float(np.median(values or [0.0])),
+            strain=strain,
+            excess=excess,
+            fall_share=fall_share,
+            broken=judge.broken_limits(walks[:usual]),
+        )
