@@ -7,12 +7,13 @@ import numpy as np
 from scipy.special import softmax
 
 from robotrl.learn import MOST_DESIGN_WALKS
-from robotrl.learn.method import LEAST_GAIN, Array, Observation
+from robotrl.learn.method import Array, Observation
 from robotrl.learn.prior import Twins
 from robotrl.learn.score_model import SCORE, ScoreModel
 
 # As shares of the score's size.
 _NOISE, _UNLIKE_TWINS, _LIKENESS = 0.06, 0.12, 0.2
+_WORTH_A_WALK = 0.06
 _OPTIMISM = 1.0  # standard deviations
 _TRIM_COST = 0.2  # of what a veer costs, since a trimmed gait must take shorter steps
 _HEAT = "servo_heat"
@@ -59,7 +60,7 @@ class Bandit:
             return None
         is_open = (np.arange(len(self.means)) > 0) & ~self._has_failed
         bounds = np.where(is_open, self.means + _OPTIMISM * self.sds, -math.inf)
-        bounds[self.best] = self.means[self.best] + LEAST_GAIN * self._size
+        bounds[self.best] = self.means[self.best] + _WORTH_A_WALK * self._size
         return None if bounds.argmax() == self.best else int(bounds.argmax())
 
 

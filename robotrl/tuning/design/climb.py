@@ -19,11 +19,11 @@ from robotrl.learn.method import Array
 from robotrl.tuning.design.review import Aim, Reviewed
 from robotrl.twin.pool import TwinPool
 
-GENERATIONS_PER_REVIEW = 6
+GENERATIONS_PER_REVIEW = 7
 _DRAWS = 4  # for each offspring, since the legs cannot play them all
 _AVERAGED = 8  # generations, since each one's twins pull the mean their own way
-_FINALISTS = 3
-_HARD_SHARE = 0.2  # of the twins. One of those that score least walks in each generation
+_GENERATIONS_PER_FINALIST = 35
+_HARD_SHARE = 0.2  # of the twins. One of those that tilt most walks in each generation
 _BUCKLED_HEAT = 1.4
 # The price's controller, for the logarithm of the heat over its aim.
 _MOST_ERROR, _INTEGRAL_GAIN, _GAIN, _PRICES = 0.3, 0.7, 2.0, (0.05, 3.0)
@@ -53,7 +53,7 @@ class Climb:
         self._usual_price, self._price = origin.heat_price, 0.0
         self._bias: float | None = None  # of the simplified physics' heat, as a logarithm
         self._found: list[Reviewed] = []
-        self._by_heat = self._by_score = np.arange(len(aim.searched))
+        self._by_heat = self._by_tilt = np.arange(len(aim.searched))
 
     def run(self, generations: int) -> Iterator[int]:
         """Yields the generations done whenever it waits for walks, so that others may go on."""
@@ -68,7 +68,11 @@ class Climb:
                 recent = list(means)[-1 - done // 3 :]
                 yield from self._review([np.mean(recent, axis=0), leader], done + 1)
         self.best = self._origin
-        for each in nlargest(_FINALISTS, self._found[1:], key=attrgetter("merit")):
+        for each in nlargest(
+            math.ceil(generations / _GENERATIONS_PER_FINALIST),
+            self._found[1:],
+            key=attrgetter("merit"),
+        ):
             walks = self._pool.walk_in_each(self._aim.everyone, each.gait)
             price = {"heat_price": each.heat_price}
             judged = self._aim.reviewed(each.gait, walks).model_copy(update=price)
@@ -85,20 +89,19 @@ class Climb:
                 self._bias = aim.reviewed(gait, walks).excess - self._origin.excess
             walks = [each._replace(heats=each.heats / math.exp(self._bias)) for each in walks]
             latest, searched = aim.reviewed(gait, walks), walks[: len(aim.searched)]
-            scores = list(map(aim.judge.score, searched))
             self._by_heat = np.argsort([walk.heats.max() for walk in searched])
-            self._by_score = np.argsort(scores)
+            self._by_tilt = np.argsort([-walk.max_tilt_rad for walk in searched])
             error = float(np.clip(latest.excess, -_MOST_ERROR, _MOST_ERROR))
             price = float(np.clip(self._usual_price * math.exp(_INTEGRAL_GAIN * error), *_PRICES))
             latest.heat_price = self._usual_price = price
-            self._price = price * math.exp(_GAIN * error) * aim.judge.size(np.mean(scores))
+            self._price = price * math.exp(_GAIN * error) * aim.judge.size(latest.score)
             self._found.append(latest)
             self.best = max(self.best, latest, key=attrgetter("merit"))
 
     def _generation(self, done: int) -> Generator[int, None, Array]:
         """Walks one generation in the same few twins, and returns its best point."""
         aim, search, count = self._aim, self._search, self._search.population_size
-        hard = self._by_score[: math.ceil(_HARD_SHARE * len(self._by_score))]
+        hard = self._by_tilt[: math.ceil(_HARD_SHARE * len(self._by_tilt))]
         groups = [hard, *np.array_split(self._by_heat, aim.twins.per_gait - 1)]
         twins = [aim.searched[self._rng.choice(group)] for group in groups]
         drawn = [search.ask() for _ in range(_DRAWS * count)]

@@ -1,7 +1,6 @@
 """Scores a twin's walk as the run will score the robot's, less what a real robot would not bear."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -51,9 +50,9 @@ class Judge:
         broken = tilting + _CLEARANCE_COST * (scuffing + kneeling)
         return float(self.scorer.score(self._metrics(walk), broken))
 
-    def size(self, score: float | np.floating[Any]) -> float:
+    def size(self, score: float) -> float:
         """What a loss is a share of. The user's own score may have any zero."""
-        return self.scorer.scale + max(float(score) - self._starts_score, 0)
+        return self.scorer.scale + max(score - self._starts_score, 0)
 
     def value(self, walk: QuickWalk) -> float:
         """The walk in the objective's own terms."""

@@ -17,14 +17,15 @@ from robotrl.twin.quick_walk import QuickWalk
 # Shares of a gait's gain. The first are for the logarithm of its strain over the aim, since it will
 # be slowed or hurried to that.
 _BY_EXCESS = (-0.15, 0.0, 1.0), (-0.06, 0.0, 1.0)
-_FALL_LOSS = 4.0  # for the share of the twins that fall
+_FALL_LOSS = 3.0  # for the share of the twins that fall
 
 
 class Reviewed(BaseModel):
     """A gait, and how it did in all the twins."""
 
     gait: Gait
-    merit: float  # its mean score, less what its heat and falls will cost
+    score: float  # its mean
+    merit: float  # that, less what its heat and falls will cost
     value: float  # its median, in the objective's own terms
     strain: float  # its heat, as a share of what a kept gait may have
     excess: float  # the logarithm of its heat over the aim
@@ -35,16 +36,17 @@ class Reviewed(BaseModel):
 
 @dataclass(frozen=True)
 class Aim:
-    """What a search is held to. With `is_burdened`, it is also for a heavier, weaker robot."""
+    """What a search is held to. A gentle gait is also for a heavier or a crooked robot."""
 
     twins: DesignTwins
     judge: Judge
     most_strain: float
-    is_burdened: bool = False
+    is_gentle: bool = False
 
     @property
     def searched(self) -> list[TwinSpec]:
-        return self.twins.usual + self.twins.burdened * self.is_burdened
+        twins = self.twins
+        return twins.usual + (twins.burdened + twins.crooked) * self.is_gentle
 
     @property
     def everyone(self) -> list[TwinSpec]:
@@ -55,14 +57,17 @@ class Aim:
         judge, usual, searched = self.judge, len(self.twins.usual), len(self.searched)
         heats = np.array([walk.heats.max() for walk in walks])
         strain = kept_strain(heats[searched:])
-        burdened = np.median(heats[usual:searched]) if self.is_burdened else 0.0
+        burdened = np.median(heats[usual:][: len(self.twins.burdened)]) if self.is_gentle else 0.0
         excess = math.log(max(strain / self.most_strain, burdened))
         score = float(np.mean(list(map(judge.score, walks[:searched]))))
         fall_share = float(np.mean([walk.fell for walk in (*walks[:usual], *walks[searched:])]))
-        loss = float(np.interp(excess, *_BY_EXCESS)) + _FALL_LOSS * fall_share
+        loss = float(np.interp(excess, *_BY_EXCESS)) + _FALL_LOSS * np.mean(
+            [each.fell for each in walks]
+        )
         values = [judge.value(walk) for walk in walks[:usual] if not walk.fell]
         return Reviewed(
             gait=gait,
+            score=score,
             merit=score - loss * judge.size(score),
             value=float(np.median(values or [0.0])),
             strain=strain,

@@ -50,7 +50,7 @@ class Stages:
     def designs(self, model: ScoreModel) -> list[Design]:
         """The start, then each design that beats it, gentlest first. Empty if the start falls."""
         space, bold = self._space, self._aim
-        gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_burdened=True)
+        gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_gentle=True)
         gaits = dict.fromkeys([space.base, *space.without_waveform().hills()])
         start, *others = (self._reviewed(bold, gait) for gait in gaits)
         hills = self._stage([(bold, each) for each in (start, *others)], *_HILLS)
@@ -58,11 +58,10 @@ class Stages:
         ways.sort(key=_MERIT, reverse=True)
         calmer = max((self._reviewed(gentle, each.gait) for each in ways), key=_MERIT)
         gentlest, boldest = self._stage([(gentle, calmer), (bold, ways[0])], *_TWO_AIMS)
-        ends = gentlest, ways[-1], boldest
-        named = {end.gait: name for end, name in zip(ends, NAMES, strict=True)}
+        ends = self._reviewed(bold, gentlest.gait), ways[-1], boldest
+        named = {end.gait: (name, end) for name, end in zip(NAMES, ends, strict=True)}
         designs = [self._design("start", space.base, model, with_gradient=False)]
-        for gait, name in named.items():
-            found = self._reviewed(bold, gait)
+        for gait, (name, found) in named.items():
             is_sound = found.fall_share <= MOST_FALL_SHARE and not found.broken
             if is_sound and found.merit > start.merit:
                 designs.append(self._design(name, gait, model, with_gradient=True))

@@ -11,10 +11,9 @@ from robotrl.twin.population import ROUGH, TwinSpec, plausible_twins
 from robotrl.twin.randomise import scaled
 from robotrl.twin.world import World
 
-_FEWEST, _MOST, _MOST_MEASURING = 4, 48, 12
-_WALKS_PER_SQUARE = (
-    42  # of the number of twins. A longer design has both more, and more generations
-)
+_FEWEST, _MOST, _MOST_MEASURING = 4, 32, 12
+# Of the number of twins. So a longer design has more of them, and also more generations.
+_WALKS_PER_SQUARE = 90
 # A robot that is heavier than its file says, on servos that are slower and softer.
 _BURDEN = {
     "mass_scale": 1.25,
@@ -22,6 +21,8 @@ _BURDEN = {
     "servo_torque_scale": 0.9,
     "servo_band_scale": 2.0,
 }
+# A robot whose joints are far off. A fast gait topples it long before it slows it.
+_CROOKED = {"joint_offset_sd_deg": 4.5}
 _GRIPS = (0.75, 1.25)  # of a given world's friction
 _NO_VEER = {"robot_veer_sd_deg_m": 0.0, "walk_veer_sd_deg_m": 0.0}
 
@@ -31,17 +32,18 @@ class DesignTwins(NamedTuple):
 
     usual: list[TwinSpec]
     burdened: list[TwinSpec]
+    crooked: list[TwinSpec]
     judges: list[TwinSpec]
 
     @property
     def offspring(self) -> int:
         """The gaits in a generation."""
-        return max(len(self.usual) * 4 // 3, 16)
+        return max(2 * len(self.usual), 16)
 
     @property
     def per_gait(self) -> int:
         """How many twins each of them walks in."""
-        return max(len(self.usual) // 12, 2)
+        return max(len(self.usual) // 8, 2)
 
     @property
     def measuring(self) -> list[TwinSpec]:
@@ -60,5 +62,6 @@ def design_twins(body: Body, walks: int, seed: int, world: World | None) -> Desi
             TwinSpec(scaled(like, {"friction": grip}), twin.seed)
             for twin, grip in zip(usual, np.linspace(*_GRIPS, count).tolist(), strict=True)
         ]
-    burdened = [TwinSpec(scaled(each, _BURDEN), own + 1) for each, own in usual[: count // 2]]
-    return DesignTwins(usual, burdened, judges_of(body)[: 4 * count])
+    burdened = [TwinSpec(scaled(each, _BURDEN), own + 1) for each, own in usual[::3]]
+    crooked = [TwinSpec(each.model_copy(update=_CROOKED), own + 2) for each, own in usual]
+    return DesignTwins(usual, burdened, crooked, judges_of(body)[: 4 * count])
