@@ -9,14 +9,13 @@ from scipy.special import softmax
 from robotrl.learn import MOST_DESIGN_WALKS
 from robotrl.learn.method import Array, Observation
 from robotrl.learn.prior import Twins
-from robotrl.learn.score_model import SCORE, ScoreModel
+from robotrl.learn.score_model import HEAT, SCORE, ScoreModel
 
 # As shares of the score's size.
 _NOISE, _UNLIKE_TWINS, _LIKENESS = 0.06, 0.12, 0.2
 _WORTH_A_WALK = 0.06
 _OPTIMISM = 1.0  # standard deviations
 _TRIM_COST = 0.2  # of what a veer costs, since a trimmed gait must take shorter steps
-_HEAT = "servo_heat"
 _EASY_HEAT = 0.9  # a gait that runs hotter has no room for tuning, and slowing may not cool it
 
 
@@ -66,6 +65,6 @@ class Bandit:
 
 def _bearable(seen: Observation, model: ScoreModel) -> float:
     """A walk's score once its veer is trimmed, and it is eased to what the servos can sustain."""
-    score, heat = model.trimmed_score(seen.readings), seen.metrics.get(_HEAT, 0.0)
+    score, heat = model.trimmed_score(seen.readings), seen.metrics.get(HEAT, 0.0)
     score -= _TRIM_COST * (score - seen.score)
     return score - abs(score) * (1 - (_EASY_HEAT / max(heat, _EASY_HEAT)) ** 2)

@@ -15,7 +15,7 @@ from robotrl.learn.falls import FallRisk
 from robotrl.learn.gaussian_process import Hyperparameters
 from robotrl.learn.method import Array, Observation, Problem
 from robotrl.learn.prior import Twins
-from robotrl.learn.score_model import SCORE, MetricPrior, ScoreModel
+from robotrl.learn.score_model import HEAT, SCORE, MetricPrior, ScoreModel
 
 _ROUGHNESS = 0.15  # of the mean over twins, against its range: it is smoothed by this much
 _EVIDENCE_NOISE = 0.3  # of its amplitude, for a metric that only weighs the twins
@@ -32,7 +32,7 @@ def summarised(library: Sequence[Sequence[Observation]], model: ScoreModel) -> T
     if not (rows := [row for row in library if any(seen.walked for seen in row)]):
         return None
     metrics = {}
-    for name in dict.fromkeys([*model.priors, *model.evidence, SCORE]):
+    for name in dict.fromkeys([*model.priors, *model.evidence, SCORE, HEAT]):
         values = np.array([[seen.readings.get(name, math.nan) for seen in row] for row in rows])
         if np.isfinite(values).any(axis=1).all():  # a twin that fell lacks some
             values = np.where(np.isnan(values), np.nanmean(values, axis=1, keepdims=True), values)

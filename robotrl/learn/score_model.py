@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 PointFunction = Callable[[Array], Array]  # one value for each row of points
 
+HEAT = "servo_heat"
 SCORE = "score"  # the metric of a model that knows nothing of how the score is made up
 
 

@@ -20,10 +20,12 @@ from robotrl.tuning.design.review import Aim, Reviewed
 from robotrl.twin.pool import TwinPool
 
 GENERATIONS_PER_REVIEW = 7
+_SPREAD = 1.3  # times the usual one, at first
+_COVARIANCE_DRAWS = 3000  # by which the next stage takes over what this one has learnt
 _DRAWS = 4  # for each offspring, since the legs cannot play them all
 _AVERAGED = 8  # generations, since each one's twins pull the mean their own way
 _GENERATIONS_PER_FINALIST = 35
-_HARD_SHARE = 0.2  # of the twins. One of those that tilt most walks in each generation
+_HARD_SHARE = 0.2  # of the twins. One of the hardest walks in each generation
 _BUCKLED_HEAT = 1.4
 # The price's controller, for the logarithm of the heat over its aim.
 _MOST_ERROR, _INTEGRAL_GAIN, _GAIN, _PRICES = 0.3, 0.7, 2.0, (0.05, 3.0)
@@ -38,7 +40,6 @@ class Climb:
         aim: Aim,
         space: SearchSpace,
         origin: Reviewed,
-        spread: float,
         rng: np.random.Generator,
     ) -> None:
         self._pool, self._aim, self._space, self._rng = pool, aim, space, rng
@@ -48,12 +49,12 @@ class Climb:
             1.0,
             seed=int(rng.integers(2**31)),
             population_size=aim.twins.offspring,
-            cov=np.diag((spread * space.spreads) ** 2),
+            cov=np.array(origin.covariance or np.diag((_SPREAD * space.spreads) ** 2)),
         )
         self._usual_price, self._price = origin.heat_price, 0.0
         self._bias: float | None = None  # of the simplified physics' heat, as a logarithm
         self._found: list[Reviewed] = []
-        self._by_heat = self._by_tilt = np.arange(len(aim.searched))
+        self._by_heat = self._hardest = np.arange(len(aim.searched))
 
     def run(self, generations: int) -> Iterator[int]:
         """Yields the generations done whenever it waits for walks, so that others may go on."""
@@ -77,6 +78,13 @@ class Climb:
             price = {"heat_price": each.heat_price}
             judged = self._aim.reviewed(each.gait, walks).model_copy(update=price)
             self.best = max(self.best, judged, key=attrgetter("merit"))
+        if generations > _AVERAGED:
+            covariance = np.cov(
+                [self._search.ask() for _ in range(_COVARIANCE_DRAWS)], rowvar=False
+            )
+            self.best = self.best.model_copy(
+                update={"covariance": np.atleast_2d(covariance).tolist()}
+            )
 
     def _review(self, points: list[Array], done: int) -> Iterator[int]:
         """Walks the first playable point in every twin, and sets the price of heat by that."""
@@ -90,7 +98,7 @@ class Climb:
             walks = [each._replace(heats=each.heats / math.exp(self._bias)) for each in walks]
             latest, searched = aim.reviewed(gait, walks), walks[: len(aim.searched)]
             self._by_heat = np.argsort([walk.heats.max() for walk in searched])
-            self._by_tilt = np.argsort([-walk.max_tilt_rad for walk in searched])
+            self._hardest = np.argsort(list(map(aim.ease, searched)))
             error = float(np.clip(latest.excess, -_MOST_ERROR, _MOST_ERROR))
             price = float(np.clip(self._usual_price * math.exp(_INTEGRAL_GAIN * error), *_PRICES))
             latest.heat_price = self._usual_price = price
@@ -101,7 +109,7 @@ class Climb:
     def _generation(self, done: int) -> Generator[int, None, Array]:
         """Walks one generation in the same few twins, and returns its best point."""
         aim, search, count = self._aim, self._search, self._search.population_size
-        hard = self._by_tilt[: math.ceil(_HARD_SHARE * len(self._by_tilt))]
+        hard = self._hardest[: math.ceil(_HARD_SHARE * len(self._hardest))]
         groups = [hard, *np.array_split(self._by_heat, aim.twins.per_gait - 1)]
         twins = [aim.searched[self._rng.choice(group)] for group in groups]
         drawn = [search.ask() for _ in range(_DRAWS * count)]

@@ -41,6 +41,7 @@ class Designer:
         self._cache = DesignCache(self.space, purpose, self.own)
         self._began: tuple[float, float] | None = None  # the time, and the share that was done
         self._reported, self._due_s = 0, 0.0
+        self._leaders: list[Reviewed] = []  # so far
 
     def designs(self) -> list[Design]:
         """The start, then the designs that beat it in the twins, gentlest first."""
@@ -85,12 +86,12 @@ class Designer:
     def _report(self, share: float, leader: Reviewed) -> None:
         now_s, objective = time.monotonic(), objective_named(self.spec.objective)
         began_s, before = self._began = self._began or (now_s, share)
+        self._leaders += [leader] * (leader.strain <= 1 and leader not in self._leaders[-1:])
         is_due = int(share * _REPORTS) > self._reported or now_s > self._due_s
         if is_due and before < share < 0.99:
             self._reported, self._due_s = int(share * _REPORTS), now_s + _LONGEST_SILENCE_S
             left_s = (now_s - began_s) / (share - before) * (1 - share)
-            found = [each for each in self._cache.climbs if each.strain <= _NEARLY_COOL]
-            best = max([leader, *found], key=lambda each: objective.sign * each.value)
+            best = max(self._leaders or [leader], key=lambda each: objective.sign * each.value)
             self.say(
                 f"Designed {share:.0%}, {duration(left_s)} to go. The best {objective.quantity} "
                 f"so far is {objective.figure(best.value)}."

@@ -31,7 +31,9 @@ class Reviewed(BaseModel):
     excess: float  # the logarithm of its heat over the aim
     fall_share: float
     broken: list[str]  # the limits that it breaks in most twins
-    heat_price: float = 0.8  # that the search had come to, when it found the gait
+    # What the search that found it had come to.
+    heat_price: float = 0.8
+    covariance: list[list[float]] | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Aim:
     @property
     def everyone(self) -> list[TwinSpec]:
         return self.searched + self.twins.judges
+
+    def ease(self, walk: QuickWalk) -> float:
+        """It is lowest in the twins that most need the search's attention."""
+        return -walk.max_tilt_rad if self.is_gentle else self.judge.score(walk)
 
     def reviewed(self, gait: Gait, walks: Sequence[QuickWalk]) -> Reviewed:
         """`walks` are the gait's in `everyone`."""

@@ -20,8 +20,7 @@ from robotrl.twin.pool import TwinPool
 
 NAMES = "gentle", "alternative", "bold"
 _GENTLE_STRAIN, BOLD_STRAIN = 0.87, 0.96  # tuning needs a little room
-# Each stage's share of the generations, and of the usual spreads.
-_HILLS, _TWO_WAYS, _TWO_AIMS = (0.2, 1.3), (0.3, 1.2), (0.5, 0.8)
+_HILLS, _TWO_WAYS, _TWO_AIMS = 0.18, 0.3, 0.52  # each stage's share of the generations
 MOST_FALL_SHARE = 0.1
 _MERIT = attrgetter("merit")
 
@@ -53,13 +52,16 @@ class Stages:
         gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_gentle=True)
         gaits = dict.fromkeys([space.base, *space.without_waveform().hills()])
         start, *others = (self._reviewed(bold, gait) for gait in gaits)
-        hills = self._stage([(bold, each) for each in (start, *others)], *_HILLS)
-        ways = self._stage([(bold, each) for each in _two_ways(hills)], *_TWO_WAYS)
+        hills = self._stage([(bold, each) for each in (start, *others)], _HILLS)
+        ways = self._stage([(bold, each) for each in _two_ways(hills)], _TWO_WAYS)
         ways.sort(key=_MERIT, reverse=True)
         calmer = max((self._reviewed(gentle, each.gait) for each in ways), key=_MERIT)
-        gentlest, boldest = self._stage([(gentle, calmer), (bold, ways[0])], *_TWO_AIMS)
+        calmer.covariance = next(each.covariance for each in ways if each.gait == calmer.gait)
+        gentlest, boldest = self._stage([(gentle, calmer), (bold, ways[0])], _TWO_AIMS)
         ends = self._reviewed(bold, gentlest.gait), ways[-1], boldest
         named = {end.gait: (name, end) for name, end in zip(NAMES, ends, strict=True)}
+        if ways[-1].strain > 1 and len(named) == len(NAMES):  # slowed, it would lose to both
+            del named[ways[-1].gait]
         designs = [self._design("start", space.base, model, with_gradient=False)]
         for gait, (name, found) in named.items():
             is_sound = found.fall_share <= MOST_FALL_SHARE and not found.broken
@@ -70,16 +72,14 @@ class Stages:
     def _reviewed(self, aim: Aim, gait: Gait) -> Reviewed:
         return aim.reviewed(gait, self._pool.walk_in_each(aim.everyone, gait))
 
-    def _stage(
-        self, origins: Sequence[tuple[Aim, Reviewed]], share: float, spread: float
-    ) -> list[Reviewed]:
+    def _stage(self, origins: Sequence[tuple[Aim, Reviewed]], share: float) -> list[Reviewed]:
         """Climbs from each gait towards its aim, and returns where they ended."""
         number, generations = self._stages, round(share * self._generations / len(origins))
         self._stages, done, self._done = number + 1, self._done, self._done + share
         if number == len(self._cache.stages):
             rngs = np.random.default_rng([self._seed, number]).spawn(len(origins))
             climbs = [
-                Climb(self._pool, aim, self._space.around(at.gait).untrimmed(), at, spread, rng)
+                Climb(self._pool, aim, self._space.around(at.gait).untrimmed(), at, rng)
                 for (aim, at), rng in zip(origins, rngs, strict=True)
             ]
             for made, *_ in zip(*(each.run(generations) for each in climbs), strict=True):

@@ -11,9 +11,9 @@ from robotrl.twin.population import ROUGH, TwinSpec, plausible_twins
 from robotrl.twin.randomise import scaled
 from robotrl.twin.world import World
 
-_FEWEST, _MOST, _MOST_MEASURING = 4, 32, 12
+_FEWEST, _MOST, _MOST_MEASURING = 4, 48, 12
 # Of the number of twins. So a longer design has more of them, and also more generations.
-_WALKS_PER_SQUARE = 90
+_WALKS_PER_SQUARE = 42
 # A robot that is heavier than its file says, on servos that are slower and softer.
 _BURDEN = {
     "mass_scale": 1.25,
@@ -38,12 +38,12 @@ class DesignTwins(NamedTuple):
     @property
     def offspring(self) -> int:
         """The gaits in a generation."""
-        return max(2 * len(self.usual), 16)
+        return max(len(self.usual) * 4 // 3, 16)
 
     @property
     def per_gait(self) -> int:
         """How many twins each of them walks in."""
-        return max(len(self.usual) // 8, 2)
+        return max(len(self.usual) // 12, 2)
 
     @property
     def measuring(self) -> list[TwinSpec]:
@@ -62,6 +62,6 @@ def design_twins(body: Body, walks: int, seed: int, world: World | None) -> Desi
             TwinSpec(scaled(like, {"friction": grip}), twin.seed)
             for twin, grip in zip(usual, np.linspace(*_GRIPS, count).tolist(), strict=True)
         ]
-    burdened = [TwinSpec(scaled(each, _BURDEN), own + 1) for each, own in usual[::3]]
-    crooked = [TwinSpec(each.model_copy(update=_CROOKED), own + 2) for each, own in usual]
+    burdened = [TwinSpec(scaled(each, _BURDEN), own + 1) for each, own in usual[::4]]
+    crooked = [TwinSpec(each.model_copy(update=_CROOKED), own + 2) for each, own in usual[::2]]
     return DesignTwins(usual, burdened, crooked, judges_of(body)[: 4 * count])
