@@ -25,6 +25,7 @@ def problem_of(bench: Bench, scorer: Scorer, start: NamedGait, screen: Screen) -
         is_steady=screen.is_steady,
         steadier=space.steadier,
         may_keep=screen.may_keep,
+        kept_heat=screen.kept_heat,
         nominal_speeds=space.nominal_speeds_m_s,
         shortened=space.shortened,
         lengths=space.lengths,

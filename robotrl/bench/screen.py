@@ -85,6 +85,13 @@ class Screen:
         """Whether the gait is steady, and cool in the twins that are like the robot."""
         return self._may_keep(point, self._evidence(point))
 
+    def kept_heat(self, point: Array) -> float:
+        """The gait's heat, in the twins or on the robot, as a share of what a kept one may have."""
+        if (cycle := self._cycle_at(point)) is None:
+            return math.inf
+        judged = self._bench.forecast.judged_strain(cycle, self._evidence(point))
+        return max(judged, self._expected_heat(point, cycle))
+
     def nearest_to_keep(self, point: Array) -> Array | None:
         """The point or, if it is too hot or long to keep, the nearest gentler one that is not."""
         space, start, walks = self._space, self._start_point, self._evidence(point)

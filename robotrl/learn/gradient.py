@@ -3,7 +3,7 @@
 The gradient is the regression of Peters and Schaal (IROS 2006). docs/methods.md gives the formulas.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -22,7 +22,8 @@ from robotrl.learn.method import (
     without_outward,
 )
 from robotrl.learn.regression import Belief, Fit, fitted
-from robotrl.learn.score_model import SCORE
+from robotrl.learn.score_model import HEAT, SCORE
+from robotrl.learn.stepping import COOLING_STRIDES, SHORTENINGS, Stepper
 
 WALKS_PER_STEP = 2
 _USUAL_EPSILON, _TRIM_EPSILON = 0.04, 0.05  # of each range
@@ -38,12 +39,9 @@ _LEAST_GENTLENESS = 0.4
 _STUMBLE = 0.35  # of the score's size, lost against the design. Such a walk turns at random
 _BEARABLE_VEER = 0.25  # of the score's size
 _CANDIDATES, _CHECKS = 24, 6
-_SHORTENINGS = (1.0, 0.5, 0.25)
-_LEAST_STEP = 0.125  # of a move, since a design has little room for more heat
-_LEANS = (0.25, 0.5, 0.8)  # of a step's length
 _SIDE_EFFECT = 0.2  # of the noise in turning, for the perturbation of any other parameter
-_TRIM_STRIDES, _COOLING_STRIDES = (0.98, 0.96, 0.93, 0.9, 0.86), (0.97, 0.93)
-_COOL = 0.96  # of the heat that may be tried. A kept gait must be a little cooler than that
+_TRIM_STRIDES = 0.98, 0.96, 0.93, 0.9, 0.86
+_HOTTEST = 5  # the power of the mean that stands for the heat of the hottest twins
 _CAUTION = 0.5  # standard deviations held against a gait that may be kept
 _PATIENCE, _LONG_PATIENCE, _MOST_AROUND_A_DESIGN = 8, 24, 30  # trials
 _LET_DOWN = 0.15  # of the twins' median score
@@ -97,7 +95,7 @@ class Gradient(Method):
         if (straight := self._designs_score) is None:  # a plain start is far slower than any
             return self._steadily_trimmed(ranked[0])
         design = self._steadily_trimmed(problem.start)
-        cooler = (problem.shortened(design, share) for share in _COOLING_STRIDES)
+        cooler = (problem.shortened(design, share) for share in COOLING_STRIDES)
         # The design's own heat is known, while a gait that is slowed a lot may even run hotter.
         veer_loss = straight - np.mean([seen.score for seen in self.references if seen.walked])
         untrimmed = [problem.start] * bool(veer_loss < _BEARABLE_VEER * self._size)
@@ -157,45 +155,8 @@ class Gradient(Method):
         loss = _LOSS if self._twins_scores is not None else _UNAIDED_LOSS
         move = sizes * slope / (2 * loss * self._size) * bool(self.searches)
         move *= min(self._trust * self.step / max(float(np.linalg.norm(move)), 1e-9), 1)
-        most_heat = max(problem.heat(origin), _COOL)
-        if move.any() and problem.heat((origin + move).clip(0, 1)) > most_heat:
-            move = self._no_hotter(origin, move)
-        is_free = not (problem.is_designed or problem.may_keep(problem.start))  # it began too hot
-        for part in self._variants(origin, move) if move.any() else ():
-            end = self._trimmed((origin + part).clip(0, 1))
-            is_cool = problem.walkable(end) and problem.heat(end) <= most_heat
-            # The quick estimate of heat would lead to gaits that must be given up in the end.
-            if is_cool and (problem.may_keep(end) or is_free):
-                return _Step(origin, end, fit)
-        return _Step(origin, origin, fit)
-
-    def _variants(self, origin: Array, move: Array) -> Iterator[Array]:
-        """The move, shorter ones, ones with a cooler stride, and last a very short one.
-
-        One that would topple a twin leans to a steadier gait.
-        """
-        problem = self.problem
-        lean = np.zeros(len(move)) if problem.steadier is None else problem.steadier.copy()
-        lean[lean * move < -_LEANS[0] * abs(lean) * abs(move).max()] = 0  # it would undo the move
-        lean *= np.linalg.norm(move) / max(float(np.linalg.norm(lean)), 1e-9)
-        for share in _SHORTENINGS:
-            yield share * move
-            if not problem.is_steady(self._trimmed((origin + share * move).clip(0, 1))):
-                yield from (share * (move + each * lean) for each in _LEANS)
-        halfway = (origin + move / 2).clip(0, 1)
-        yield from (problem.shortened(halfway, share) - origin for share in _COOLING_STRIDES)
-        yield _LEAST_STEP * move
-
-    def _no_hotter(self, origin: Array, move: Array) -> Array:
-        """The move, less its part towards more heat, or towards what the legs cannot reach."""
-        sizes, heat = self._sizes, self.problem.heat
-        sides = np.where(move < 0, -1.0, 1.0)
-        heats = [heat((origin + nudge).clip(0, 1)) for nudge in np.diag(sides * sizes)]
-        is_blocked = np.isinf(heats)
-        rise = np.where(is_blocked, 0, sides * np.subtract(heats, heat(origin)))
-        free = np.where(is_blocked, 0, move / sizes)
-        along: Array = sizes * (free - rise * max(free @ rise, 0) / max(rise @ rise, 1e-12))
-        return along
+        stepper = Stepper(problem, sizes, self._trimmed, self._heat_slope)
+        return _Step(origin, stepper.end(origin, move), fit)
 
     def _perturbed(self, centre: Array, fit: Fit, rng: np.random.Generator) -> Array:
         """Of some random signs, those that would teach most, among the gaits that may be walked."""
@@ -203,7 +164,7 @@ class Gradient(Method):
         doubts = np.einsum("ij,jk,ik->i", signs, fit.covariance, signs)
         likeliest = signs[np.argsort(-doubts, kind="stable")[:_CHECKS]]
         trust, gentleness = self._trust, self._gentleness
-        for share in _SHORTENINGS:
+        for share in SHORTENINGS:
             for wanted in likeliest * share * trust * gentleness * self._sizes:
                 for offset in (wanted, -wanted):
                     point: Array = centre + np.where(
@@ -346,6 +307,19 @@ class Gradient(Method):
             shares[trim] = np.clip(0.7 * turn.noise / max(turn.slope[trim], 1e-9), 0.2, 1.5)
         sizes: Array = usual * shares
         return sizes
+
+    @cached_property
+    def _heat_slope(self) -> Array | None:
+        twins = self.problem.prior.twins
+        if twins is None or self._twins_scores is None or HEAT not in twins.metrics:
+            return None
+        logs = (
+            np.log(np.power(twins.metrics[HEAT], _HOTTEST).mean(axis=1, keepdims=True)) / _HOTTEST
+        )
+        slope: Array = self._differences(logs, self._sizes)[0][:, 0]
+        if trim := self.problem.score_model.trim:
+            slope[trim[0]] = 0
+        return slope
 
     @cached_property
     def _twins_scores(self) -> Array | None:

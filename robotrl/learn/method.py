@@ -36,6 +36,7 @@ class Problem:
     score_model: ScoreModel
     steadier: Array | None = None  # the direction in which a gait usually rocks less
     may_keep: Callable[[Array], bool] = lambda _point: True  # it is cool in many twins. It is slow
+    kept_heat: Callable[[Array], float] = lambda _point: 1.0  # there, over what may be kept
     epsilon: float | None = None  # perturbation, as a share of each range; None for the default
     step: float | None = None
     is_designed: bool = False  # the start is a design, which sits near a sharp peak
