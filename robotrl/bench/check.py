@@ -78,9 +78,12 @@ class SearchThenCheck(Plan):
 
     def next_task(self, journal: Journal) -> Task | None:
         run = journal.run
-        return (
-            self._next_search(journal) if run.is_searching else self._check(run).next_task(journal)
-        )
+        if run.is_searching:
+            return self._next_search(journal)
+        check = self._check(run)
+        if _is_pointless(run) and (budget := check.cut_short(run)) != run.budget:
+            journal.append(budget)
+        return check.next_task(journal)
 
     def cut_short(self, run: Run) -> Budget:
         return super().cut_short(run) if run.is_searching else self._check(run).cut_short(run)
@@ -92,9 +95,7 @@ class SearchThenCheck(Plan):
 
     def break_off(self, journal: Journal) -> None:
         run = journal.run
-        if (run.scored["search"] or run.choice) and not any(
-            trial.side for trial in run.scored["check"]
-        ):
+        if (run.scored["search"] or run.choice) and not run.checked_gait:
             journal.append(Recommendation(gait=self.tuned(run).parameters))
 
 
@@ -102,6 +103,14 @@ def wanted_pairs(run: Run) -> int:
     """The most pairs of the next check. After a failed try it must be surer, so it gets more."""
     is_stricter = run.header.check_is_sequential and run.check_round.failed_tries
     return run.header.check_pairs * (2 if is_stricter else 1)
+
+
+def _is_pointless(run: Run) -> bool:
+    """Whether more pairs cannot get the tuned gait kept: it has fallen, or it is the first gait."""
+    first, tuned = run.compared_gaits
+    is_same = run.checked_gait == first.parameters and tuned.reflex == first.reflex
+    has_fallen = any(trial.side and trial.fell for trial in run.scored["check"])
+    return bool(run.header.check_is_sequential and (has_fallen or is_same))
 
 
 def _is_settled(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> bool:

@@ -27,6 +27,10 @@ class Evidence:
         return any(walk.fell for walk in self.walks)
 
     @property
+    def is_unsafe(self) -> bool:
+        return self.has_fallen or bool(_ran_hot(self))
+
+    @property
     def reasons(self) -> list[str]:
         """Why it must not be handed over. Each is a phrase that follows the gait's name."""
         return [reason for rule in _RULES if (reason := rule(self))]
@@ -136,7 +140,7 @@ def handover(run: Run) -> Handover:
 
 def latest_evidence(run: Run) -> Evidence:
     """What is known of the newest gait, whether or not it is handed over."""
-    return _judged(run, _rounds(run)).tuned
+    return _judged(run, _rounds(run.whole)).tuned
 
 
 def _rounds(run: Run) -> list[Run]:

@@ -53,6 +53,10 @@ class EffortForecast(Protocol):
         self, cycle: Cycle, walks: Mapping[Cycle, Mapping[str, float | None]]
     ) -> bool: ...
 
+    def judged_strain(
+        self, cycle: Cycle, walks: Mapping[Cycle, Mapping[str, float | None]]
+    ) -> float: ...
+
     def topples(self, cycle: Cycle, start: Cycle, tilts_rad: Mapping[Cycle, float]) -> bool: ...
 
 

@@ -123,14 +123,14 @@ class Kinematics:
 
 
 def rotation_terms(axes: Array) -> Array:
-    """Rodrigues' formula for each axis: matrices that multiply 1, and an angle's sine and cosine."""
+    """Rodrigues' formula for each axis: the matrices that multiply 1, a sine and a cosine."""
     once = np.cross(np.eye(3), axes[..., None, :])
     twice = once @ once
     return np.stack([np.eye(3) + twice, once, -twice], axis=-1)
 
 
 def _link_terms(axes: Array, spans_m: Array) -> Array:
-    """The terms of each link's rotation, axis and span in its parent's frame, as 3 x 5, flattened."""
+    """The terms of each link's rotation, axis and span, as a flattened 3 x 5 matrix."""
     unturned = np.broadcast_to(np.eye(3), (*axes.shape, 3))
     columns = np.concatenate([unturned, axes[..., None], spans_m[..., None]], axis=-1)
     terms: Array = np.einsum("ljxyt,ljyc->ljxct", rotation_terms(axes), columns)

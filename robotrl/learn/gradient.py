@@ -110,7 +110,7 @@ class Gradient(Method):
         if twins is not None and count >= _MOST_AROUND_A_DESIGN:
             return True
         now = self._fit(self._best(self._centres)).level
-        is_as_foreseen = twins is not None and now > np.median(twins[0]) - _LET_DOWN * self._size
+        is_as_foreseen = twins is not None and now > self._foreseen(twins) - _LET_DOWN * self._size
         if not is_as_foreseen and count < _LONG_PATIENCE:
             return False
         lag = _PATIENCE if is_as_foreseen else _LONG_PATIENCE // 2
@@ -119,6 +119,12 @@ class Gradient(Method):
         ]
         least_gain = LEAST_GAIN * (1 + is_as_foreseen) * self._size
         return bool(now - self._fit(self._best(earlier)).level < least_gain)
+
+    def _foreseen(self, scores: Array) -> float:
+        """The twins' usual score for the design, which may have been slowed to suit the bench."""
+        assert self.problem.prior.twins
+        moved = (self.problem.start - self.problem.prior.twins.points[0]) / self._sizes
+        return float(np.median(scores[0] + moved @ self._differences(scores, self._sizes)[0]))
 
     @property
     def _walks_since_step(self) -> int:

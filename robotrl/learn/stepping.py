@@ -38,16 +38,16 @@ class Stepper:
         return next(ends, origin)
 
     def _along(self, origin: Array, move: Array, slope: Array) -> Iterator[Array]:
-        """A design is near the limit of heat. So the step takes what room is left, and follows it."""
+        """Takes what room a design has left for heat, and then follows that limit."""
         problem = self.problem
-        warming = self.sizes * slope / max(slope @ slope, 1e-12)  # by a factor of e
+        warming = self.sizes * slope / max(float(slope @ slope), 1e-12)  # by a factor of e
 
         def excess(point: Array) -> float:
             return math.log(max(problem.kept_heat(point), 1e-9) / _KEPT_AIM)
 
-        own = min(excess(origin), _MOST_CORRECTION)
+        own, rise = min(excess(origin), _MOST_CORRECTION), float(slope @ (move / self.sizes))
         for share in SHORTENINGS:
-            part = share * move - max(own + share * slope @ (move / self.sizes), 0) * warming
+            part = share * move - max(own + share * rise, 0) * warming
             for _ in range(2):
                 end = self._reached(origin, part)
                 if not problem.walkable(end):

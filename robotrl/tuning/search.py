@@ -9,6 +9,7 @@ import numpy as np
 
 from robotrl.bench.check import Check, SearchThenCheck
 from robotrl.bench.designs import designs_of
+from robotrl.bench.handover import latest_evidence
 from robotrl.bench.journal.records import Budget, Notice, StoredProposal, Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.journal.specs import TuneSpec
@@ -29,6 +30,7 @@ from robotrl.tuning.choice import next_design
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
+_RESERVE = "The tuned gait {}, so a gentler one is checked in its place."
 _DONE = "more are unlikely to gain much"
 
 
@@ -50,7 +52,22 @@ class Search(SearchThenCheck):
         was_cut_short = not run.is_searching and not run.scored["check"]
         if was_cut_short and is_choosing(run) and run.scored["design"]:
             next_design(journal, designs_of(run))  # so that the check is of the best one so far
+        task = super().next_task(journal)
+        if task or not self._has_a_reserve(run):
+            return task
+        self.conclude(journal)
+        journal.append(Notice(text=_RESERVE.format(" and ".join(latest_evidence(run).reasons))))
+        for trials in (searches + 1, searches):  # a larger budget sets the check aside
+            journal.append(Budget(trials=trials, check_pairs=run.header.check_pairs))
         return super().next_task(journal)
+
+    def _has_a_reserve(self, run: Run) -> bool:
+        """Whether the tuned design fell or ran hot in its check, and another gait is worth one."""
+        is_first = run.is_designed and run.header.check_is_sequential and not _was_unsafe(run)
+        if not (is_first and run.checked_gait and latest_evidence(run).is_unsafe):
+            return False
+        self._catch_up(run)
+        return self._next_best(run).parameters not in (run.header.start, run.checked_gait)
 
     def _reason_to_stop(self, run: Run) -> str | None:
         if self._gives_up_design(run):
@@ -91,12 +108,12 @@ class Search(SearchThenCheck):
         )
 
     def tuned(self, run: Run) -> NamedGait:
-        if any(trial.side for trial in run.scored["check"]):
+        if run.checked_gait:
             return run.compared_gaits[1]
         if not (run.scored["search"] or run.choice):
             return run.start
         self._catch_up(run)
-        if self._gives_up_design(run):
+        if self._gives_up_design(run) or _was_unsafe(run):
             return self._next_best(run)
         points = chain([self._method.recommend()], _centres(run))
         point = next(filterfalse(self._screen.is_among_falls, points), None)
@@ -113,17 +130,17 @@ class Search(SearchThenCheck):
         return len(run.present_trials) == len(run.trials) or self._may_keep(run, design, None)
 
     def _next_best(self, run: Run) -> NamedGait:
-        """The best other design that beat the start and may be kept, or else the start."""
-
-        def score(trial: Trial) -> float:
-            return self._scorer.observation(trial).score
-
-        least = max(map(score, run.scored["baseline"]), default=-math.inf)
+        """The best other design, or else the gait halfway back to the start, or the start."""
+        least = max(map(self._score, run.scored["baseline"]), default=-math.inf)
         walks = (t for t in run.scored["design"] if not _has_failed(run, t.played))
-        others = (trial for trial in walks if trial.gait != run.origin and score(trial) > least)
-        best_first = sorted(others, key=score, reverse=True)
-        gaits = (replace(run.start, name="tuned", parameters=each.played) for each in best_first)
+        others = (t for t in walks if t.gait != run.origin and self._score(t) > least)
+        best_first = [each.played for each in sorted(others, key=self._score, reverse=True)]
+        halfway = [run.space.as_played(run.origin.blended(run.header.start, 0.5))] * run.is_designed
+        gaits = (replace(run.start, name="tuned", parameters=g) for g in best_first + halfway)
         return next((gait for gait in gaits if self._may_keep(run, gait, run)), run.start)
+
+    def _score(self, trial: Trial) -> float:
+        return self._scorer.observation(trial).score
 
     def _may_keep(self, run: Run, design: NamedGait, evidence: Run | None) -> bool:
         space = run.space.around(design.parameters)
@@ -158,6 +175,14 @@ def _has_failed(run: Run, design: Gait) -> bool:
     """Whether a design itself has fallen or been refused."""
     walks = run.scored["design"] + run.scored["reference"]
     return any(trial.gait == design and trial.outcome != "walked" for trial in walks)
+
+
+def _was_unsafe(run: Run) -> bool:
+    """Whether the search's result fell or ran hot in a check that has been set aside."""
+    searched = max((trial.number for trial in run.scored["search"]), default=0)
+    checks = (view for view in run.at_earlier_checks() if not view.is_outdated)
+    latest = (view for view in checks if any(t.number > searched for t in view.scored["check"]))
+    return run.is_designed and any(latest_evidence(view).is_unsafe for view in latest)
 
 
 def _centres(run: Run) -> list[Array]:

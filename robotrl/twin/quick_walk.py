@@ -202,7 +202,7 @@ def _clearances_m(soles_m: Array, repeats: int) -> Array:
     """A foot swings while it crosses the floor faster than it does on average."""
     heights_m = soles_m[2]
     if len(heights_m) <= repeats:  # it fell at once
-        return np.zeros_like(heights_m[0])
+        return np.zeros(heights_m.shape[1])
     moves_m = np.hypot(*np.diff(soles_m[:2], axis=1))
     swings_m = np.where(moves_m > moves_m.mean(axis=0), np.maximum(heights_m[1:], 0), 0)
     tops_m = np.maximum.reduceat(swings_m, np.arange(repeats) * len(swings_m) // repeats)

@@ -138,10 +138,14 @@ class Run:
         return len(self.scored["search"]) < self.budget.trials
 
     @property
+    def checked_gait(self) -> Gait | None:
+        """The check's second gait, once it has walked that."""
+        return next((trial.gait for trial in self.scored["check"] if trial.side), None)
+
+    @property
     def tuned_gait(self) -> Gait | None:
         """The gait that the search ended on, once that is recorded."""
-        checked = (trial.gait for trial in self.scored["check"] if trial.side and trial.gait)
-        return next(checked, self._recommended)
+        return self.checked_gait or self._recommended
 
     @property
     def gait(self) -> Gait:

@@ -63,7 +63,7 @@ class ReflexTraining(SearchThenCheck):
         return Task("search", gait, explore=lambda: self._noise_m * rng.normal())
 
     def tuned(self, run: Run) -> NamedGait:
-        if any(trial.side for trial in run.scored["check"]):
+        if run.checked_gait:
             return replace(self._start, reflex=run.reflex)
         self._catch_up(run)
         return self._gait(self._reinforce.recommend())

@@ -120,7 +120,7 @@ class Climb:
             for place, walks in job.result().items()
         }
         ranked = sorted(range(len(drawn)), key=lambda place: -scores.get(place, -math.inf))
-        points = [drawn[place] for place in ranked[:count]]
+        points: list[Array] = [drawn[place] for place in ranked[:count]]
         # By rank, so that straying past a bound costs the same whatever the objective's size.
         strays = np.square(points - np.clip(points, 0, 1)).sum(axis=1)
         costs = np.arange(count) / count + 10 * strays

@@ -63,7 +63,7 @@ class Batch:
         self._friction = each(lambda robot: robot.friction)
         self._weight_n_s = each(lambda robot: robot.gravity_m_s2 + _ZERO) * self._mass_kg * step_s
 
-        self._rotation = np.eye(3, dtype=np.float32)[..., None].repeat(count, axis=-1)
+        self._rotation: _Single = np.eye(3, dtype=np.float32)[..., None].repeat(count, axis=-1)
         axes, origins_m, middles_m, feet_m = self._placed()
         own_kg_m2 = links(lambda x: x.inertia_kg_m2)
         spread_kg_m2 = einsum("xjln,jln->xn", middles_m**2, self._links_kg)
@@ -107,7 +107,7 @@ class Batch:
 
     def end_tick(self) -> Array:
         """Works the levers out afresh. Returns each torso's position, yaw, roll and pitch."""
-        turn_rad = self._turn_rad[:, None]
+        turn_rad: _Single = self._turn_rad[:, None]
         once = cross(turn_rad, self._rotation, axis=0)  # by Cayley's formula, it stays a rotation
         twice = cross(turn_rad, once, axis=0)
         self._rotation += (once + twice / 2) / (1 + np.square(turn_rad).sum(axis=0) / 4)
@@ -177,7 +177,7 @@ class Batch:
         self._gains_kg = _RELAXATION / most
 
     def _placed(self) -> tuple[_Single, _Single, _Single, _Single]:
-        """Each joint's axis and origin, its link's middle, and each foot, from the centre of mass."""
+        """The joints' axes and origins, the links' middles and the feet, from the mass's centre."""
         angles_rad = self._by_leg(self.angles_rad)
         joints, legs, count = angles_rad.shape
         waves = np.stack([np.ones_like(angles_rad), np.sin(angles_rad), np.cos(angles_rad)], axis=2)
@@ -217,5 +217,6 @@ def _rotors_kg_m2(links: Sequence[Link], joints: Any) -> Array:
     rates = np.eye(len(rotors))
     for number, rotor in enumerate(rotors):
         rates[number, rotor.lead or 0] += rotor.ratio
-    whole: Array = rates.T * [rotor.inertia_kg_m2 for rotor in rotors] @ rates
-    return whole[joints[:, None], joints]
+    whole = rates.T * [rotor.inertia_kg_m2 for rotor in rotors] @ rates
+    by_leg: Array = whole[joints[:, None], joints]
+    return by_leg
