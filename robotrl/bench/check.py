@@ -81,8 +81,8 @@ class SearchThenCheck(Plan):
         if run.is_searching:
             return self._next_search(journal)
         check = self._check(run)
-        if _is_pointless(run) and (budget := check.cut_short(run)) != run.budget:
-            journal.append(budget)
+        if _is_pointless(run) and check.cut_short(run) != run.budget:
+            journal.append(check.cut_short(run))
         return check.next_task(journal)
 
     def cut_short(self, run: Run) -> Budget:

@@ -32,7 +32,7 @@ Hook = Callable[[Progress, Walk], None]  # sees every report, and may steer
 BEST_SPEED_MARGIN = 1.5
 _FOOT_SPEED_MARGIN = 1.2  # for longer legs than the file's, and for hopping
 SHARE_BEHIND = 2 / 3  # of the runway, that the operator is asked to keep clear behind the start
-_MOST_TURN_RAD = 1.5 * math.tau  # by its feet. They skid, so the robot makes about one turn
+_MOST_TURN_RAD = 1.25 * math.tau  # by its feet. Most skid, so the robot makes about one turn
 LONGEST_WALK_S = 30.0
 
 

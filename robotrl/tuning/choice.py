@@ -11,6 +11,8 @@ from robotrl.bench.scoring import Scorer
 from robotrl.gait.named import NamedGait
 from robotrl.learn.bandit import Bandit
 
+_FASTER = "The designs come next. They may be several times as fast as the start."
+
 
 def next_design(journal: Journal, designs: tuple[Design, ...]) -> NamedGait | None:
     """The design to walk now. Once none is left, or the search is ended, it records the choice."""
@@ -18,6 +20,8 @@ def next_design(journal: Journal, designs: tuple[Design, ...]) -> NamedGait | No
     bandit = _bandit(run, designs)
     arm = bandit.next_arm() if run.is_searching else None
     if arm is not None:
+        if _FASTER not in run.notices:
+            journal.append(Notice(text=_FASTER))
         return replace(
             run.start, name=f"the {designs[arm].name} design", parameters=designs[arm].gait
         )

@@ -25,11 +25,13 @@ from robotrl.twin.quick_walk import QuickWalk
 from robotrl.twin.randomise import robot_seed, servo_scales
 from robotrl.twin.world import load_world
 
-_PLAUSIBLE, _WORN, _CROOKED = 12, 2, 32  # twins
-_CROOKED_SD_DEG = 3.5  # of their joints, which shows a lurch that only one worn robot in 50 has
+_PLAUSIBLE, _WORN, _CROOKED = 12, 4, 40  # twins
+# A robot that rocks on a long diagonal may trip over a front corner. These flaws make that several
+# times as likely, so that a few twins show what only one worn robot in a hundred would do.
+_CROOKEDNESS = {"joint_offset_sd_deg": 4.0, "friction": 0.7}
 _WALK_S, _BRIEF_S = 5.0, 2.5  # rocking and sagging build up over several cycles
 _ROUNDS, _HARDEST, _MOST_TILTED = 5, 2, 12
-_COST_BY_TILT = (0.9, 1.8), (0.0, 0.5)  # of a crooked twin, by its tilt over the steady one
+_COST_BY_TILT = (0.9, 1.8), (0.0, 0.3)  # of a crooked twin, by its tilt over the steady one
 
 # A spin rocks from corner to corner, so a robot's flaws can topple it from less tilt in the twin.
 _STEADY_RAD, _STEADY_SPIN_RAD = math.radians(19), math.radians(14)
@@ -100,8 +102,7 @@ def _rough_twins(body: Body) -> list[TwinSpec]:
 
 
 def _crooked_twins() -> list[TwinSpec]:
-    rng, flaws = np.random.default_rng(1), {"joint_offset_sd_deg": _CROOKED_SD_DEG}
-    crooked = load_world("worn").model_copy(update=flaws)
+    rng, crooked = np.random.default_rng(1), load_world("worn").model_copy(update=_CROOKEDNESS)
     return [TwinSpec(crooked, robot_seed(rng)) for _ in range(_CROOKED)]
 
 

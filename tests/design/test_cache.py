@@ -9,11 +9,13 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.runs.options import describe_bench
 from robotrl.tuning.design.cache import DesignCache
-from robotrl.tuning.design.climb import Reviewed
+from robotrl.tuning.design.review import Reviewed
 from robotrl.user_code import UserCode
 
 HOT = Trial(outcome="walked", speed_m_s=0.2, servo_heat=9)
-CLIMB = Reviewed(gait=Gait(), merit=0.2, promise=1, value=1, strain=1, fall_share=0, broken=[])
+CLIMB = Reviewed(
+    gait=Gait(), score=1, merit=0.2, value=1, strain=1, excess=0, fall_share=0, broken=[]
+)
 SCORE = """
 import os
 def score(walk):
@@ -35,13 +37,13 @@ def test_an_objective_that_closes_over_another_value_designs_again(cache_for):
 
     cache = cache_for(penalising(10))
     cache.own_score(HOT)
-    cache.add(CLIMB)
+    cache.add([CLIMB])
     assert cache_for(penalising(10)).climbs == [CLIMB]
     assert cache_for(penalising(8)).climbs == []
 
 
 def test_a_damaged_design_is_made_again(cache_for, tmp_path):
-    cache_for().add(CLIMB)
+    cache_for().add([CLIMB])
     [path] = tmp_path.iterdir()
     whole = path.read_text()
     assert cache_for().climbs == [CLIMB]

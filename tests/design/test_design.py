@@ -209,7 +209,7 @@ def test_an_interrupted_design_for_the_users_own_objective_carries_on(monkeypatc
 
     def counted(*arguments):
         climbs.append(None)
-        if len(climbs) == 3:
+        if len(climbs) == 5:  # the first after the four hills
             raise KeyboardInterrupt
         return climb(*arguments)
 
@@ -217,7 +217,7 @@ def test_an_interrupted_design_for_the_users_own_objective_carries_on(monkeypatc
         return 100 + metrics["speed_m_s"] - weights[0] * metrics["sway_deg"]
 
     monkeypatch.setattr(Climb, "run", counted)
-    with pytest.raises(KeyboardInterrupt, match=r"2 of its stages kept.*the same command"):
+    with pytest.raises(KeyboardInterrupt, match=r"1 of its stages kept.*the same command"):
         tune(objective=quiet, trials=1, rehearse=1)
     tune(objective=quiet, trials=1, rehearse=1)
     whole = len(climbs) - 1

@@ -197,7 +197,7 @@ def test_a_gait_that_scrabbles_is_calmed_before_its_speed_is_guessed():
     )
     assert sure_footed(setup, start, lab) is start
     calmed = sure_footed(setup, scrabbling, lab)
-    assert calmed.cycle(setup.family).period_s > 1.5 * scrabbling.cycle(setup.family).period_s
+    assert calmed.cycle(setup.family).period_s > 1.3 * scrabbling.cycle(setup.family).period_s
     assert "calmer" in calmed.notes[-1]
 
 

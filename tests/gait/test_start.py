@@ -93,6 +93,16 @@ def test_a_sound_formula_is_left_alone_and_a_rocking_one_is_mended():
     assert cautious_start(rocking).gait != rocking.start
 
 
+@pytest.mark.parametrize(
+    "robot", ["quad12", pytest.param("quad12-dynamixel", marks=pytest.mark.slow)]
+)
+def test_the_start_lurches_on_no_worn_robot_of_many(robot):
+    family = space_of(robot).family
+    twins = [TwinSpec(load_world("worn"), seed) for seed in (1302, *range(1401, 1449))]
+    chosen = walks(family, cautious_start(family).gait, twins)
+    assert max(walk.max_tilt_rad for walk in chosen) < 0.33
+
+
 def test_every_meaning_of_start_is_the_same_gait():
     start = cautious_start(space_of("quad12").family).gait
     with robotrl.connect() as bench:
@@ -103,9 +113,9 @@ def test_every_meaning_of_start_is_the_same_gait():
 
 def test_a_start_is_mended_within_the_users_bounds():
     family = space_of("quad12").family
-    start = cautious_start(family, {"period_s": (1.01, 1.01)}).gait
-    assert start.period_s == 1.01
-    assert start != cautious_start(family).gait.timed(1.01)
+    start = cautious_start(family, {"duty": (0.6, 0.6)}).gait
+    assert start["duty"] == 0.6
+    assert start != cautious_start(family).gait | {"duty": 0.6}
 
 
 def test_another_process_need_not_search_again(monkeypatch):

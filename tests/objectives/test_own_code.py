@@ -31,7 +31,7 @@ def score(metrics):
 
 
 def test_the_example_objective_is_sought_and_judged():
-    tuned = robotrl.tune(objective=OBJECTIVE, seed=1, trials=12, walk_s=1, check_pairs=3)
+    tuned = robotrl.tune(objective=OBJECTIVE, seed=1, trials=16, walk_s=1, check_pairs=3)
     walks = [trial for trial in tuned.trials if trial.phase == "check" and trial.side]
     expected = sum(walk.long_walk_m_s - 0.02 * walk.power_w for walk in walks) / 3
     assert tuned.check.values[1] == pytest.approx(expected) and expected > tuned.check.values[0]

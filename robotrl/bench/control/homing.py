@@ -87,7 +87,7 @@ class Homing:
         raise self._stuck("keeps missing the start")
 
     def _walk_home(self, guard: Guard, here: Sighting) -> None:
-        period_s = self._straight.period_s
+        period_s = self._cycles[-1, 0].period_s  # of reversing and spinning, not of the start
         direction = self._direction(here) if self._offset(here) > 1 else 0
         walk = Walk(self._cycle(here, direction), math.ceil(_LONGEST_S / period_s))
         guard.stand(walk.cycle.centre_rad)
