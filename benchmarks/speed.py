@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -114,13 +114,24 @@ def trial_rate(robot: str, engine: str) -> float:
 
 
 def quick_rate(robot: str, engine: str) -> float:
-    """Times real time, for a generation of a design: 32 quick walks in each of two twins."""
+    """Times real time, for 32 quick walks in each of two twins."""
     family = GaitFamily(load_body(robot))
     twins, cycles = plausible_twins(family.body, 2, seed=0) * 32, [family.cycle(family.start)] * 64
     with closing(Population(family.body, engine)) as walker:
         walker.walk(twins, cycles, 0.1)  # which builds the twins
         began_s = time.process_time()
         walks = walker.walk(twins, cycles, 1.2)
+        return sum(SETTLED_S + walk.time_s for walk in walks) / (time.process_time() - began_s)
+
+
+def rough_rate(robot: str) -> float:
+    """Times real time, for a generation of a design: 64 gaits in each of four twins."""
+    family = GaitFamily(load_body(robot))
+    twins, cycles = plausible_twins(family.body, 4, seed=0), [family.cycle(family.start)] * 64
+    with closing(Population(family.body)) as walker:
+        walker.walk_roughly(twins, cycles, 0.1)
+        began_s = time.process_time()
+        walks = chain(*walker.walk_roughly(twins, cycles, 1.2))
         return sum(SETTLED_S + walk.time_s for walk in walks) / (time.process_time() - began_s)
 
 
@@ -212,6 +223,7 @@ def print_row(row: Row, folder: Path) -> None:
 def main(words: list[str]) -> None:
     if not words:
         print(f"quad12's quick walks: {quick_rate('quad12', 'mujoco'):.0f} times real time.")
+        print(f"In simplified physics: {rough_rate('quad12'):.0f} times real time.")
         for engine in ENGINES:
             rate = median(trial_rate("quad12", engine) for _ in range(3))
             print(f"Its trials in {engine}: {rate:.0f} times real time.")

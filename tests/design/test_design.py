@@ -83,6 +83,7 @@ def test_the_kept_gait_is_cool_and_clears_the_floor_in_twins_that_were_not_drawn
     twins, cycle = plausible_twins(family.body, 30, seed=99), family.cycle(designed[0].gait)
     fresh = population_of(family.body).walk_in_each(twins, cycle, 1.2)
     assert (np.quantile([walk.heats.max() for walk in fresh], [0.5, 0.9]) <= [1, 1.2]).all()
+    assert np.median([walk.ground_clearance_m for walk in fresh]) > 0
     clearance_m = np.median([walk.clearances_m.mean() for walk in fresh])
     assert clearance_m > LEAST_CLEARANCE / 2 * family.kinematics.leg_length_m
 
@@ -289,3 +290,26 @@ def test_a_design_that_the_robot_keeps_falling_near_gives_way_to_another(designe
     run = tune(operator=Script(orders={first: Order.FELL, first + 1: Order.FELL}))
     assert len(run.scored["search"]) == 2
     assert run.gait in {trial.gait for trial in run.scored["design"]} - {run.origin}
+
+
+def test_a_tuned_gait_that_falls_in_its_check_gives_way_to_a_gentler_one(designed):
+    """The first check walks the start, and then the tuned gait."""
+    operator = Script(orders={len(designed[0].trials) + 2: Order.FELL})
+    run = tune(operator=operator, trials=4, check_pairs=None)
+    [failed], kept = run.at_earlier_checks(), handover(run).gait.parameters
+    assert len(failed.scored["check"]) == 4 and "fell in 1 of its 2 walks" in run.notices[-1]
+    assert kept == run.checked_gait != failed.checked_gait and run.comparison.verdict == "faster"
+    assert len(run.scored["search"]) == 4
+
+
+def test_with_no_other_design_left_the_gait_halfway_back_to_the_start_is_kept(
+    designed, monkeypatch
+):
+    monkeypatch.setattr("robotrl.learn.bandit.MOST_DESIGN_WALKS", 1)
+    run = tune(operator=Script(orders={5: Order.FELL, 6: Order.FELL}))
+    assert run.gait.waveform and run.header.start.period_s > run.gait.period_s > run.origin.period_s
+
+
+def test_the_best_speed_so_far_never_falls(designed):
+    speeds = [float(text.split()[-2]) for text in designed[1] if "so far is" in text]
+    assert speeds == sorted(speeds) and speeds[-1] > speeds[0]

@@ -28,3 +28,5 @@ def test_the_default_dry_run_designs_chooses_tunes_and_proves_a_cool_gait(
     twins = plausible_twins(family.body, 100, seed=99)
     fresh = population_of(family.body).walk_in_each(twins, family.cycle(run.gait), 3)
     assert (np.quantile([walk.heats.max() for walk in fresh], [0.5, 0.9]) <= [1, 1.2]).all()
+    assert min(walk.ground_clearance_m for walk in fresh if not walk.fell) > -0.003
+    assert sum(walk.fell for walk in fresh) <= 2

@@ -60,6 +60,17 @@ def test_around_a_design_it_steps_only_to_gaits_that_may_be_kept():
     assert may_keep(method.recommend()) and hill(method.recommend(), AWAY) > 1.1 * hill(START, AWAY)
 
 
+def test_at_the_limit_of_heat_it_steps_along_that_limit():
+    def heat(point):
+        return float(0.98 * np.exp(3 * (point - START)[:6] @ np.sign(AWAY - START)[:6]))
+
+    twins = twins_of(AWAY)
+    twins.metrics["servo_heat"] = [[heat(np.array(point))] * 12 for point in twins.points]
+    limit = {"kept_heat": heat, "may_keep": lambda point: heat(point) <= 1}
+    kept = searched(AWAY, twins, 0, most=8, is_designed=True, **limit).recommend()
+    assert heat(kept) <= 1 and hill(kept, AWAY) > 1.15 * hill(START, AWAY)
+
+
 def test_nudges_shrink_on_a_robot_whose_peak_is_sharper_than_its_twins():
     def last_nudge(sharpness):
         method = searched(START, twins_of(START), 0, 6, sharpness, is_designed=True)
