@@ -80,10 +80,7 @@ class SearchThenCheck(Plan):
         run = journal.run
         if run.is_searching:
             return self._next_search(journal)
-        check = self._check(run)
-        if _is_pointless(run) and check.cut_short(run) != run.budget:
-            journal.append(check.cut_short(run))
-        return check.next_task(journal)
+        return None if _is_pointless(run) else self._check(run).next_task(journal)
 
     def cut_short(self, run: Run) -> Budget:
         return super().cut_short(run) if run.is_searching else self._check(run).cut_short(run)
@@ -110,7 +107,9 @@ def _is_pointless(run: Run) -> bool:
     first, tuned = run.compared_gaits
     is_same = run.checked_gait == first.parameters and tuned.reflex == first.reflex
     has_fallen = any(trial.side and trial.fell for trial in run.scored["check"])
-    return bool(run.header.check_is_sequential and (has_fallen or is_same))
+    pairs, waiting = paired(run.scored["check"])
+    may_end = run.header.check_is_sequential and len(pairs) >= FEWEST_PAIRS and not waiting
+    return bool(may_end and (has_fallen or is_same))
 
 
 def _is_settled(run: Run, pairs: Sequence[tuple[Trial, Trial]]) -> bool:

@@ -37,6 +37,10 @@ class Plan(ABC):
     def conclude(self, journal: Journal) -> None:  # noqa: B027
         """Records the run's result, once nothing is left to walk or to correct."""
 
+    def goes_on(self, journal: Journal) -> bool:
+        """Asked once it has concluded. It may record a reason for more walks, and say so."""
+        return False
+
     def break_off(self, journal: Journal) -> None:  # noqa: B027
         """Records the gait to keep, of a run that ends before any check has walked it."""
 

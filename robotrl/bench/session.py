@@ -66,6 +66,11 @@ class Session:
         self._tables: dict[int, Cycle | None] = {}  # by side: a record holds only parameters
 
     def execute(self, plan: Plan) -> None:
+        self._carry_out(plan)
+        while plan.goes_on(self._journal):
+            self._carry_out(plan)
+
+    def _carry_out(self, plan: Plan) -> None:
         while True:
             if objective := self._bench.own_objective:
                 score_own_objective(self._journal, objective, sorted(self._run.unscored))

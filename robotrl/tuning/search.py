@@ -7,7 +7,7 @@ from itertools import chain, filterfalse
 
 import numpy as np
 
-from robotrl.bench.check import Check, SearchThenCheck
+from robotrl.bench.check import Check, SearchThenCheck, wanted_pairs
 from robotrl.bench.designs import designs_of
 from robotrl.bench.handover import latest_evidence
 from robotrl.bench.journal.records import Budget, Notice, StoredProposal, Trial
@@ -30,7 +30,7 @@ from robotrl.tuning.choice import next_design
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
-_RESERVE = "The tuned gait {}, so a gentler one is checked in its place."
+_RESERVE = "The tuned gait {}, so another is checked in its place."
 _DONE = "more are unlikely to gain much"
 
 
@@ -52,22 +52,25 @@ class Search(SearchThenCheck):
         was_cut_short = not run.is_searching and not run.scored["check"]
         if was_cut_short and is_choosing(run) and run.scored["design"]:
             next_design(journal, designs_of(run))  # so that the check is of the best one so far
-        task = super().next_task(journal)
-        if task or not self._has_a_reserve(run):
-            return task
-        self.conclude(journal)
-        journal.append(Notice(text=_RESERVE.format(" and ".join(latest_evidence(run).reasons))))
-        for trials in (searches + 1, searches):  # a larger budget sets the check aside
-            journal.append(Budget(trials=trials, check_pairs=run.header.check_pairs))
         return super().next_task(journal)
 
-    def _has_a_reserve(self, run: Run) -> bool:
-        """Whether the tuned design fell or ran hot in its check, and another gait is worth one."""
-        is_first = run.is_designed and run.header.check_is_sequential and not _was_unsafe(run)
-        if not (is_first and run.checked_gait and latest_evidence(run).is_unsafe):
+    def goes_on(self, journal: Journal) -> bool:
+        """Opens a check of the reserve, if the tuned design fell or ran hot in its own."""
+        run, usual_pairs = journal.run, journal.run.header.check_pairs
+        is_default = run.header.check_is_sequential and run.budget.check_pairs >= usual_pairs
+        if not (is_default and run.is_designed and run.checked_gait) or _was_unsafe(run):
+            return False
+        if not (known := latest_evidence(run)).is_unsafe:
             return False
         self._catch_up(run)
-        return self._next_best(run).parameters not in (run.header.start, run.checked_gait)
+        if self._reserve(run, is_to_be_checked=True).parameters in (run.header.start, run.gait):
+            return False
+        trials = run.budget.trials
+        journal.append(Budget(trials=trials, check_pairs=usual_pairs, checks_again=True))
+        if wanted_pairs(run) > usual_pairs:
+            journal.append(Budget(trials=trials, check_pairs=wanted_pairs(run)))
+        journal.append(Notice(text=_RESERVE.format(", and ".join(known.reasons))))
+        return True
 
     def _reason_to_stop(self, run: Run) -> str | None:
         if self._gives_up_design(run):
@@ -107,18 +110,18 @@ class Search(SearchThenCheck):
             refusal=self._screen.refusal(proposal.point),
         )
 
-    def tuned(self, run: Run) -> NamedGait:
+    def tuned(self, run: Run, is_to_be_checked: bool = False) -> NamedGait:
         if run.checked_gait:
             return run.compared_gaits[1]
         if not (run.scored["search"] or run.choice):
             return run.start
         self._catch_up(run)
         if self._gives_up_design(run) or _was_unsafe(run):
-            return self._next_best(run)
+            return self._reserve(run, is_to_be_checked)
         points = chain([self._method.recommend()], _centres(run))
         point = next(filterfalse(self._screen.is_among_falls, points), None)
         kept = None if point is None else self._screen.nearest_to_keep(point)
-        return self._next_best(run) if kept is None else _gait_at(run, kept)
+        return self._reserve(run, is_to_be_checked) if kept is None else _gait_at(run, kept)
 
     def _gives_up_design(self, run: Run) -> bool:
         return run.is_designed and (
@@ -129,14 +132,15 @@ class Search(SearchThenCheck):
         """Screens a design again, if the robot has changed since it was made."""
         return len(run.present_trials) == len(run.trials) or self._may_keep(run, design, None)
 
-    def _next_best(self, run: Run) -> NamedGait:
+    def _reserve(self, run: Run, is_to_be_checked: bool) -> NamedGait:
         """The best other design, or else the gait halfway back to the start, or the start."""
         least = max(map(self._score, run.scored["baseline"]), default=-math.inf)
         walks = (t for t in run.scored["design"] if not _has_failed(run, t.played))
         others = (t for t in walks if t.gait != run.origin and self._score(t) > least)
         best_first = [each.played for each in sorted(others, key=self._score, reverse=True)]
-        halfway = [run.space.as_played(run.origin.blended(run.header.start, 0.5))] * run.is_designed
-        gaits = (replace(run.start, name="tuned", parameters=g) for g in best_first + halfway)
+        if run.is_designed and is_to_be_checked:  # since the robot has never walked it
+            best_first.append(run.space.as_played(run.origin.blended(run.header.start, 0.5)))
+        gaits = (replace(run.start, name="tuned", parameters=each) for each in best_first)
         return next((gait for gait in gaits if self._may_keep(run, gait, run)), run.start)
 
     def _score(self, trial: Trial) -> float:
@@ -148,7 +152,7 @@ class Search(SearchThenCheck):
         return screen.may_keep(space.point(design.parameters))
 
     def _check(self, run: Run) -> Check:
-        return Check(run.compared_gaits[0], self.tuned(run))
+        return Check(run.compared_gaits[0], self.tuned(run, is_to_be_checked=True))
 
     def _new_learner(self, run: Run) -> None:
         self._scorer = Scorer.of(run)
@@ -173,7 +177,8 @@ class Search(SearchThenCheck):
 
 def _has_failed(run: Run, design: Gait) -> bool:
     """Whether a design itself has fallen or been refused."""
-    walks = run.scored["design"] + run.scored["reference"]
+    checks = [trial for trial in run.present_trials if trial.phase == "check" and trial.fell]
+    walks = run.scored["design"] + run.scored["reference"] + checks
     return any(trial.gait == design and trial.outcome != "walked" for trial in walks)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import count
 from threading import RLock
 from typing import NamedTuple
@@ -23,6 +24,7 @@ Walks = Mapping[Cycle, Mapping[str, float | None]]  # what a robot walked, and e
 # Rougher than most robots, since a robot's own flaws are what topples it.
 ROUGH = {"joint_offset_sd_deg": 2.0, "servo_sd": 0.08}
 _KEPT_BATCHES = 8  # of twins, which take nearly as long to build as to walk
+_KEPT_WITHOUT_ENGINE = 256
 _REMEMBERED = 4096  # answers
 _SHARED = 2  # populations in a process
 # How far a robot's readings usually are from those of the twin that is most like it.
@@ -53,6 +55,9 @@ class Population:
         self._kept: dict[tuple[TwinSpec, int], Twin] = {}  # by copy, with the latest used last
         self._known: OrderedDict[object, list[QuickWalk]] = OrderedDict()
         self._turn = RLock()
+        self._without_engine = lru_cache(_KEPT_WITHOUT_ENGINE)(
+            lambda spec: Twin(body, *spec, engine=self._engine).without_engine()
+        )
 
     def walk(
         self, twins: Sequence[TwinSpec], cycles: Sequence[Cycle], least_s: float
@@ -74,7 +79,7 @@ class Population:
     ) -> list[list[QuickWalk]]:
         """For each cycle, its walk in each twin, in simplified physics. It pays for hundreds."""
         with self._turn:
-            each = self._twins(twins)
+            each = list(map(self._without_engine, twins))
             walks = walk_in_batch(each * len(cycles), [c for c in cycles for _ in each], least_s)
         return [walks[first : first + len(each)] for first in range(0, len(walks), len(each))]
 

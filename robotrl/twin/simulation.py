@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -147,6 +148,12 @@ class Twin:
 
     def close(self) -> None:
         self.engine.close()
+
+    def without_engine(self) -> Self:
+        """Frees the engine, which takes most of its memory. It can then walk only in a `Batch`."""
+        self.close()
+        del self.engine
+        return self
 
     def _turned(self, pose: Array, turns_rad: Array) -> Array:
         """The pose once each servo's shaft has turned by so much."""

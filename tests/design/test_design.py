@@ -292,7 +292,7 @@ def test_a_design_that_the_robot_keeps_falling_near_gives_way_to_another(designe
     assert run.gait in {trial.gait for trial in run.scored["design"]} - {run.origin}
 
 
-def test_a_tuned_gait_that_falls_in_its_check_gives_way_to_a_gentler_one(designed):
+def test_a_tuned_gait_that_falls_in_its_check_gives_way_to_another(designed):
     """The first check walks the start, and then the tuned gait."""
     operator = Script(orders={len(designed[0].trials) + 2: Order.FELL})
     run = tune(operator=operator, trials=4, check_pairs=None)
@@ -302,11 +302,20 @@ def test_a_tuned_gait_that_falls_in_its_check_gives_way_to_a_gentler_one(designe
     assert len(run.scored["search"]) == 4
 
 
-def test_with_no_other_design_left_the_gait_halfway_back_to_the_start_is_kept(
-    designed, monkeypatch
-):
+def test_a_check_that_is_told_to_finish_opens_no_other(designed):
+    searched = len(designed[0].trials)
+    operator = Script(orders={searched + 2: Order.FELL, searched + 3: Order.FINISH})
+    run = tune(operator=operator, trials=4, check_pairs=None)
+    assert len(run.trials) == searched + 4 and not handover(run).is_tuned
+
+
+def test_with_no_other_design_left_the_gait_halfway_to_the_start_is_checked(designed, monkeypatch):
     monkeypatch.setattr("robotrl.learn.bandit.MOST_DESIGN_WALKS", 1)
-    run = tune(operator=Script(orders={5: Order.FELL, 6: Order.FELL}))
+    unchecked, run = (
+        tune(operator=Script(orders={5: Order.FELL, 6: Order.FELL}), check_pairs=pairs)
+        for pairs in (0, 2)
+    )
+    assert unchecked.gait == run.header.start
     assert run.gait.waveform and run.header.start.period_s > run.gait.period_s > run.origin.period_s
 
 

@@ -62,6 +62,7 @@ class Budget(Stamped):
     trials: int
     check_pairs: int
     may_stop: bool | None = None  # sooner, when the method expects to gain no more
+    checks_again: bool | None = None  # with another gait, and no more search
 
 
 class Header(Stamped):

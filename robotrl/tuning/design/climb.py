@@ -59,9 +59,9 @@ class Climb:
     def run(self, generations: int) -> Iterator[int]:
         """Yields the generations done whenever it waits for walks, so that others may go on."""
         means = deque([self._search.mean.copy()], _AVERAGED)
+        if generations:
+            yield from self._review(list(means), 0)
         for done in range(generations):
-            if not done:
-                yield from self._review(list(means), done)
             leader = yield from self._generation(done)
             means.append(self._search.mean.copy())
             if (generations - 1 - done) % GENERATIONS_PER_REVIEW == 0:
