@@ -56,7 +56,7 @@ class Population:
         self._known: OrderedDict[object, list[QuickWalk]] = OrderedDict()
         self._turn = RLock()
         self._without_engine = lru_cache(_KEPT_WITHOUT_ENGINE)(
-            lambda spec: Twin(body, *spec, engine=self._engine).without_engine()
+            lambda spec: Twin(body, spec.world, spec.seed, engine=self._engine).without_engine()
         )
 
     def walk(
