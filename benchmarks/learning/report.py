@@ -46,7 +46,8 @@ def print_other_methods():
     """Each beside the default run, on the seeds that it had."""
     print(f"| Method | {' | '.join(CASES)} | Default over it | Walks | Falls |")
     for method in (*OTHERS, PEER):
-        if not (seeds := set(column("seed", method, kind=int))):
+        seeds = {*column("seed", method, kind=int)} & {*column("seed", DEFAULT, kind=int)}
+        if not seeds:
             continue
         own, ours = (
             [column("tuned_m_s", each, [case], seeds) for case in CASES]

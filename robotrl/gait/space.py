@@ -26,7 +26,7 @@ _SLOWINGS = (1.02, 1.04, 1.07, 1.1, 1.15, 1.22, 1.3, 1.45, 1.7)
 _STEPS_BACK = 6
 _WAVE_REACH = 0.15  # of a leg's length, to either side, for each number of a waveform
 _LONG_STRIDE_SLOWING = 1.2
-_LOW_DUTY = 0.52  # from much lower, a search settles on a slow hop
+_MIDDLE_DUTY, _LOW_DUTY = 0.56, 0.44  # most designs for speed end near the second
 # Shares of each range. A second harmonic heats the servos far more than a first.
 _SPREAD, _PEAK_SPREAD, _WAVE_SPREADS = 0.06, 0.025, (0.035, 0.035, 0.035, 0.018, 0.018)
 
@@ -95,7 +95,7 @@ class SearchSpace:
         return np.array([(waves | peaks).get(name, _SPREAD) for name in self.names])
 
     def hills(self) -> list[Gait]:
-        """Where a design begins: the start, a low duty, a low body with a long stride, and both.
+        """Where a design begins: the start, a low duty, and two low bodies with long strides.
 
         Where the legs cannot reach, the stance is levelled, and then the hill is drawn in. One that
         cannot be walked at all, or that the bounds make like another, is left out.
@@ -105,7 +105,9 @@ class SearchSpace:
         low_slung["stride_m"] = usual["stride_m"].high
         low_slung["period_s"] = _LONG_STRIDE_SLOWING * self.start.period_s
         stances, hills = (self.start, self.start | self.family.level_start), list[Gait]()
-        for shape, duty in product(({}, low_slung), (self.start["duty"], _LOW_DUTY)):
+        shapes = {}, {}, low_slung, low_slung
+        duties = self.start["duty"], _LOW_DUTY, _MIDDLE_DUTY, _LOW_DUTY
+        for shape, duty in zip(shapes, duties, strict=True):
             way = (
                 stance.blended(stance | shape, tenths / 10) | {"duty": duty}
                 for tenths, stance in product(range(10, -1, -1), stances)

@@ -14,8 +14,10 @@ from robotrl.learn.score_model import HEAT, SCORE, ScoreModel
 # As shares of the score's size.
 _NOISE, _UNLIKE_TWINS, _LIKENESS = 0.06, 0.12, 0.2
 _WORTH_A_WALK = 0.06
+_RISK = 0.07  # of any design but the gentle one, since only that allows for a crooked robot
 _OPTIMISM = 1.0  # standard deviations
 _TRIM_COST = 0.2  # of what a veer costs, since a trimmed gait must take shorter steps
+_STUMBLING_RAD_S = 0.8  # no trim cancels such a turn
 _EASY_HEAT = 0.9  # a gait that runs hotter has no room for tuning, and slowing may not cool it
 
 
@@ -47,7 +49,8 @@ class Bandit:
     @property
     def best(self) -> int:
         """The best arm that the robot has walked and never fallen on, or else the start."""
-        return int(np.where(self._is_walked & ~self._has_failed, self.means, -math.inf).argmax())
+        means = self.means - _RISK * self._size * (np.arange(len(self.means)) > 1)
+        return int(np.where(self._is_walked & ~self._has_failed, means, -math.inf).argmax())
 
     def next_arm(self) -> int | None:
         """The arm to walk, or None once no other is likely to be much better than the best."""
@@ -57,7 +60,7 @@ class Bandit:
         # The designs are so alike that whatever toppled one may well topple the next.
         if len(walks) >= MOST_DESIGN_WALKS or any(seen.fell for seen in walks):
             return None
-        is_open = (np.arange(len(self.means)) > 0) & ~self._has_failed
+        is_open = (np.arange(len(self.means)) > 0) & ~self._has_failed & ~self._is_walked
         bounds = np.where(is_open, self.means + _OPTIMISM * self.sds, -math.inf)
         bounds[self.best] = self.means[self.best] + _WORTH_A_WALK * self._size
         return None if bounds.argmax() == self.best else int(bounds.argmax())
@@ -66,5 +69,6 @@ class Bandit:
 def _bearable(seen: Observation, model: ScoreModel) -> float:
     """A walk's score once its veer is trimmed, and it is eased to what the servos can sustain."""
     score, heat = model.trimmed_score(seen.readings), seen.metrics.get(HEAT, 0.0)
-    score -= _TRIM_COST * (score - seen.score)
+    is_stumbling = model.trim and abs(seen.readings.get(model.trim[1], 0.0)) > _STUMBLING_RAD_S
+    score -= (1 if is_stumbling else _TRIM_COST) * (score - seen.score)
     return score - abs(score) * (1 - (_EASY_HEAT / max(heat, _EASY_HEAT)) ** 2)

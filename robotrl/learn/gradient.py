@@ -3,6 +3,7 @@
 The gradient is the regression of Peters and Schaal (IROS 2006). docs/methods.md gives the formulas.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -35,7 +36,8 @@ _UNLIKE_TWINS, _UNKNOWN_SLOPE = 0.01, 0.012
 _NOISE, _FALL_LOSS = 0.04, 0.4  # of a whole walk
 _UNAIDED_SHARE = 0.7  # of the usual perturbation, with no twins to size it
 _FEET_SHARE = 0.7  # of its feet's gain in speed that a robot usually makes, give or take half
-_LEAST_GENTLENESS = 0.4
+# Of a perturbation. A design is near gaits that trip a crooked robot, so its first are small.
+_LEAST_GENTLENESS, _FIRST_GENTLENESS = 0.3, 0.55
 _STUMBLE = 0.35  # of the score's size, lost against the design. Such a walk turns at random
 _BEARABLE_VEER = 0.25  # of the score's size
 _CANDIDATES, _CHECKS = 24, 6
@@ -185,15 +187,19 @@ class Gradient(Method):
         """Shrinks the perturbations about a design, if they cost more than the twins foresaw."""
         own, score = self._designs_score, self.problem.score_model.trimmed_score
         walks = [(seen, seen.proposal) for seen in self.searches if seen.walked and seen.proposal]
-        if own is None or len(walks) < WALKS_PER_STEP:
+        if own is None:
             return 1.0
+        is_sure_footed = len(walks) == len(self.searches) >= _PATIENCE
+        most = math.sqrt(_FIRST_GENTLENESS) if is_sure_footed else _FIRST_GENTLENESS
+        if len(walks) < WALKS_PER_STEP:
+            return most
         losses = [
             (own - score(seen.readings))
             / max(np.square(self._offsets([seen], asked.centre)).sum(), 1)
             for seen, asked in walks
         ]
         excess = float(np.median(losses)) / (_BEARABLE_LOSS * self._size)
-        return max(float(max(excess, 1) ** -0.5), _LEAST_GENTLENESS)
+        return float(np.clip(max(excess, 1) ** -0.5, _LEAST_GENTLENESS, most))
 
     @property
     def _designs_score(self) -> float | None:

@@ -28,6 +28,7 @@ from robotrl.tuning.baseline import require_sound_baseline
 from robotrl.tuning.choice import next_design
 
 _LEAP = 1.55  # just over what `pooled` allows its own steps
+_MOST_FALLS, _MOST_FALL_SHARE = 3, 0.2
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
 _RESERVE = "The tuned gait {}, so another is checked in its place."
@@ -60,7 +61,8 @@ class Search(SearchThenCheck):
         is_default = run.header.check_is_sequential and run.budget.check_pairs >= usual_pairs
         if not (is_default and run.is_designed and run.checked_gait) or _was_unsafe(run):
             return False
-        if not (known := latest_evidence(run)).is_unsafe:
+        known = latest_evidence(run)
+        if not known.is_unsafe:
             return False
         self._catch_up(run)
         if self._reserve(run, is_to_be_checked=True).parameters in (run.header.start, run.gait):
@@ -76,7 +78,7 @@ class Search(SearchThenCheck):
         if self._gives_up_design(run):
             has_fallen = _has_failed(run, run.origin)
             return "the design that it tunes has fallen" if has_fallen else _UNSUITED
-        if run.is_designed and all(map(self._screen.is_among_falls, _centres(run))):
+        if run.is_designed and self._keeps_falling(run):
             return "the robot keeps falling near this design"
         if run.budget.may_stop and self._method.is_done():
             return _DONE
@@ -116,12 +118,15 @@ class Search(SearchThenCheck):
         if not (run.scored["search"] or run.choice):
             return run.start
         self._catch_up(run)
-        if self._gives_up_design(run) or _was_unsafe(run):
+        if self._gives_up_design(run) or _was_unsafe(run) or _falls_often(run):
             return self._reserve(run, is_to_be_checked)
         points = chain([self._method.recommend()], _centres(run))
         point = next(filterfalse(self._screen.is_among_falls, points), None)
         kept = None if point is None else self._screen.nearest_to_keep(point)
         return self._reserve(run, is_to_be_checked) if kept is None else _gait_at(run, kept)
+
+    def _keeps_falling(self, run: Run) -> bool:
+        return _falls_often(run) or all(map(self._screen.is_among_falls, _centres(run)))
 
     def _gives_up_design(self, run: Run) -> bool:
         return run.is_designed and (
@@ -180,6 +185,13 @@ def _has_failed(run: Run, design: Gait) -> bool:
     checks = [trial for trial in run.present_trials if trial.phase == "check" and trial.fell]
     walks = run.scored["design"] + run.scored["reference"] + checks
     return any(trial.gait == design and trial.outcome != "walked" for trial in walks)
+
+
+def _falls_often(run: Run) -> bool:
+    """Whether the search around a design has fallen so often that no gait of it can be trusted."""
+    searches = run.scored["search"]
+    falls = sum(trial.fell for trial in searches)
+    return run.is_designed and falls >= max(_MOST_FALLS, _MOST_FALL_SHARE * len(searches))
 
 
 def _was_unsafe(run: Run) -> bool:
