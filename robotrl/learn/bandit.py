@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import softmax
 
-from robotrl.learn import MOST_DESIGN_WALKS
 from robotrl.learn.method import Array, Observation
 from robotrl.learn.prior import Twins
 from robotrl.learn.score_model import HEAT, SCORE, ScoreModel
@@ -58,7 +57,7 @@ class Bandit:
             return 1
         walks = [seen for arm in self._walks[1:] for seen in arm]
         # The designs are so alike that whatever toppled one may well topple the next.
-        if len(walks) >= MOST_DESIGN_WALKS or any(seen.fell for seen in walks):
+        if any(seen.fell for seen in walks):
             return None
         is_open = (np.arange(len(self.means)) > 0) & ~self._has_failed & ~self._is_walked
         bounds = np.where(is_open, self.means + _OPTIMISM * self.sds, -math.inf)

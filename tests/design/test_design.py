@@ -310,7 +310,7 @@ def test_a_check_that_is_told_to_finish_opens_no_other(designed):
 
 
 def test_with_no_other_design_left_the_gait_halfway_to_the_start_is_checked(designed, monkeypatch):
-    monkeypatch.setattr("robotrl.learn.bandit.MOST_DESIGN_WALKS", 1)
+    monkeypatch.setattr("robotrl.learn.bandit._WORTH_A_WALK", 9)
     unchecked, run = (
         tune(operator=Script(orders={5: Order.FELL, 6: Order.FELL}), check_pairs=pairs)
         for pairs in (0, 2)
