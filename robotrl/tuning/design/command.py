@@ -10,8 +10,9 @@ from robotrl.bench.operator import Operator
 from robotrl.body.description import Body
 from robotrl.errors import InputError
 from robotrl.files.text import require_new, write_new
-from robotrl.gait.family import GaitFamily
+from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.file import gait_text
+from robotrl.gait.gait import Gait
 from robotrl.gait.named import NamedGait
 from robotrl.learn import DEFAULT_METHOD
 from robotrl.runs.goal import Goal
@@ -51,9 +52,16 @@ def design(
     for found in designer.designs()[1:]:
         around = space.around(found.gait)
         for gait in map(around.gait, around.slowing(around.point(found.gait))):
-            if not family.objection(gait) and forecast.stays_cool(family.cycle(gait), {}):
+            if _may_keep(family, forecast, gait):
                 comment = f"The {found.name} design. It has walked only in the twins."
                 outlook, objective = robustness(family, gait, goal.objective)
                 write_new(out, gait_text(NamedGait(found.name, gait), body.name, comment))
                 return Designed(outlook, objective)
     raise InputError(designer.shortfall())
+
+
+def _may_keep(family: GaitFamily, forecast: Forecast, gait: Gait) -> bool:
+    try:
+        return forecast.stays_cool(family.cycle(gait), {})
+    except Unwalkable:
+        return False

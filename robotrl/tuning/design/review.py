@@ -17,6 +17,8 @@ from robotrl.twin.quick_walk import QuickWalk
 # Shares of a gait's gain. The first are for the logarithm of its strain over the aim, since it will
 # be slowed or hurried to that.
 _BY_EXCESS = (-0.15, 0.0, 1.0), (-0.06, 0.0, 1.0)
+# A design with no room for heat cannot be nudged or stepped from, and is slowed in the end.
+_ROOMY_STRAIN, _NO_ROOM_LOSS = 0.965, 6.0
 _FALL_LOSS = 3.0  # for the share of the twins that fall
 
 
@@ -44,6 +46,7 @@ class Aim:
     judge: Judge
     most_strain: float
     is_gentle: bool = False
+    is_final: bool = False  # no later search will cool its gait
 
     @property
     def searched(self) -> list[TwinSpec]:
@@ -70,6 +73,7 @@ class Aim:
         loss = float(np.interp(excess, *_BY_EXCESS)) + _FALL_LOSS * np.mean(
             [each.fell for each in walks]
         )
+        loss += _NO_ROOM_LOSS * max(strain - _ROOMY_STRAIN, 0) * self.is_final
         values = [judge.value(walk) for walk in walks[:usual] if not walk.fell]
         return Reviewed(
             gait=gait,

@@ -49,7 +49,7 @@ class Stages:
     def designs(self, model: ScoreModel) -> list[Design]:
         """The start, then each design that beats it, gentlest first. Empty if the start falls."""
         space, bold = self._space, self._aim
-        gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_gentle=True)
+        gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_gentle=True, is_final=True)
         gaits = dict.fromkeys([space.base, *space.without_waveform().hills()])
         start, *others = (self._reviewed(bold, gait) for gait in gaits)
         hills = self._stage([(bold, each) for each in (start, *others)], _HILLS)
@@ -57,7 +57,8 @@ class Stages:
         ways.sort(key=_MERIT, reverse=True)
         calmer = max((self._reviewed(gentle, each.gait) for each in ways), key=_MERIT)
         calmer.covariance = next(each.covariance for each in ways if each.gait == calmer.gait)
-        gentlest, boldest = self._stage([(gentle, calmer), (bold, ways[0])], _TWO_AIMS)
+        aims = (gentle, calmer), (replace(bold, is_final=True), ways[0])
+        gentlest, boldest = self._stage(aims, _TWO_AIMS)
         ends = self._reviewed(bold, gentlest.gait), ways[-1], boldest
         named = {end.gait: (name, end) for name, end in zip(NAMES, ends, strict=True)}
         if ways[-1].strain > 1 and len(named) == len(NAMES):  # slowed, it would lose to both
