@@ -11,6 +11,7 @@ from robotrl.learn.method import Array, Problem
 SHORTENINGS = (1.0, 0.5, 0.25)
 COOLING_STRIDES = (0.97, 0.93)
 _LEAST_STEP = 0.125  # of a move
+_CREEPS = 0.1, 0.04  # of a move, since heat may rise steeply on every side of a design
 _LEANS = (0.25, 0.5, 0.8)  # of a step's length
 _COOL = 0.96  # of the heat that may be tried. A kept gait must be a little cooler than that
 _KEPT_AIM = 0.985  # of the heat that may be kept
@@ -46,7 +47,7 @@ class Stepper:
             return math.log(max(problem.kept_heat(point), 1e-9) / _KEPT_AIM)
 
         own, rise = min(excess(origin), _MOST_CORRECTION), float(slope @ (move / self.sizes))
-        for share in SHORTENINGS:
+        for share in (*SHORTENINGS, *_CREEPS):
             part = share * move - max(own + share * rise, 0) * warming
             for _ in range(2):
                 end = self._reached(origin, part)

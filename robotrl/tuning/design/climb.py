@@ -21,6 +21,7 @@ from robotrl.twin.pool import TwinPool
 
 GENERATIONS_PER_REVIEW = 7
 _SPREAD = 1.3  # times the usual one, at first
+_SETTLING = 0.6  # of the spread that the last search takes over
 _COVARIANCE_DRAWS = 3000  # by which the next stage takes over what this one has learnt
 _DRAWS = 4  # for each offspring, since the legs cannot play them all
 _AVERAGED = 8  # generations, since each one's twins pull the mean their own way
@@ -46,9 +47,9 @@ class Climb:
         self.best = self._origin = origin
         self._search = CMA(
             space.point(space.base),
-            1.0,
+            _SETTLING if aim.is_final else 1.0,
             seed=int(rng.integers(2**31)),
-            population_size=aim.twins.offspring,
+            population_size=aim.offspring,
             cov=np.array(origin.covariance or np.diag((_SPREAD * space.spreads) ** 2)),
         )
         self._usual_price, self._price = origin.heat_price, 0.0
@@ -110,7 +111,7 @@ class Climb:
         """Walks one generation in the same few twins, and returns its best point."""
         aim, search, count = self._aim, self._search, self._search.population_size
         hard = self._hardest[: math.ceil(_HARD_SHARE * len(self._hardest))]
-        groups = [hard, *np.array_split(self._by_heat, aim.twins.per_gait - 1)]
+        groups = [hard, *np.array_split(self._by_heat, aim.per_gait - 1)]
         twins = [aim.searched[self._rng.choice(group)] for group in groups]
         drawn = [search.ask() for _ in range(_DRAWS * count)]
         job = self._pool.try_roughly(self._space, drawn, count, twins)

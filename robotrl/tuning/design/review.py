@@ -49,6 +49,15 @@ class Aim:
     is_final: bool = False  # no later search will cool its gait
 
     @property
+    def per_gait(self) -> int:
+        """How many twins each gait walks in. The last search has more, so that it settles."""
+        return min(self.twins.per_gait * (3 if self.is_final else 1), len(self.twins.usual))
+
+    @property
+    def offspring(self) -> int:
+        return self.twins.offspring * self.twins.per_gait // self.per_gait
+
+    @property
     def searched(self) -> list[TwinSpec]:
         twins = self.twins
         return twins.usual + (twins.burdened + twins.crooked) * self.is_gentle

@@ -20,7 +20,7 @@ from robotrl.twin.pool import TwinPool
 
 NAMES = "gentle", "alternative", "bold"
 _GENTLE_STRAIN, BOLD_STRAIN = 0.87, 0.96  # tuning needs a little room
-_HILLS, _TWO_WAYS, _TWO_AIMS = 0.18, 0.3, 0.52  # each stage's share of the generations
+_HILLS, _TWO_WAYS, _TWO_AIMS, _SETTLING = 0.18, 0.3, 0.24, 0.28  # shares of the generations
 MOST_FALL_SHARE = 0.1
 _MERIT = attrgetter("merit")
 
@@ -49,16 +49,17 @@ class Stages:
     def designs(self, model: ScoreModel) -> list[Design]:
         """The start, then each design that beats it, gentlest first. Empty if the start falls."""
         space, bold = self._space, self._aim
-        gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_gentle=True, is_final=True)
+        gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_gentle=True)
         gaits = dict.fromkeys([space.base, *space.without_waveform().hills()])
         start, *others = (self._reviewed(bold, gait) for gait in gaits)
         hills = self._stage([(bold, each) for each in (start, *others)], _HILLS)
         ways = self._stage([(bold, each) for each in _two_ways(hills)], _TWO_WAYS)
         ways.sort(key=_MERIT, reverse=True)
-        calmer = max((self._reviewed(gentle, each.gait) for each in ways), key=_MERIT)
-        calmer.covariance = next(each.covariance for each in ways if each.gait == calmer.gait)
-        aims = (gentle, calmer), (replace(bold, is_final=True), ways[0])
-        gentlest, boldest = self._stage(aims, _TWO_AIMS)
+        calmer = max((self._taken_over(gentle, each) for each in ways), key=_MERIT)
+        rough = self._stage([(gentle, calmer), (bold, ways[0])], _TWO_AIMS)
+        finals = [replace(aim, is_final=True) for aim in (gentle, bold)]
+        origins = [(aim, self._taken_over(aim, at)) for aim, at in zip(finals, rough, strict=True)]
+        gentlest, boldest = self._stage(origins, _SETTLING)
         ends = self._reviewed(bold, gentlest.gait), ways[-1], boldest
         named = {end.gait: (name, end) for name, end in zip(NAMES, ends, strict=True)}
         if ways[-1].strain > 1 and len(named) == len(NAMES):  # slowed, it would lose to both
@@ -72,6 +73,11 @@ class Stages:
 
     def _reviewed(self, aim: Aim, gait: Gait) -> Reviewed:
         return aim.reviewed(gait, self._pool.walk_in_each(aim.everyone, gait))
+
+    def _taken_over(self, aim: Aim, end: Reviewed) -> Reviewed:
+        """Where a climb ended, as judged for another aim."""
+        learnt = {"covariance": end.covariance, "heat_price": end.heat_price}
+        return self._reviewed(aim, end.gait).model_copy(update=learnt)
 
     def _stage(self, origins: Sequence[tuple[Aim, Reviewed]], share: float) -> list[Reviewed]:
         """Climbs from each gait towards its aim, and returns where they ended."""
