@@ -105,7 +105,7 @@ class SearchSpace:
         low_slung["stride_m"] = usual["stride_m"].high
         low_slung["period_s"] = _LONG_STRIDE_SLOWING * self.start.period_s
         stances, hills = (self.start, self.start | self.family.level_start), list[Gait]()
-        shapes = {}, {}, low_slung, low_slung
+        shapes: list[dict[str, float]] = [{}, {}, low_slung, low_slung]
         duties = self.start["duty"], _LOW_DUTY, _MIDDLE_DUTY, _LOW_DUTY
         for shape, duty in zip(shapes, duties, strict=True):
             way = (

@@ -28,7 +28,7 @@ from robotrl.tuning.baseline import require_sound_baseline
 from robotrl.tuning.choice import next_design
 
 _LEAP = 1.55  # just over what `pooled` allows its own steps
-_MOST_FALLS, _MOST_FALL_SHARE = 3, 0.2
+_MOST_FALL_SHARE = 0.2  # of a search's trials, after its first fall
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
 _RESERVE = "The tuned gait {}, so another is checked in its place."
@@ -191,7 +191,7 @@ def _falls_often(run: Run) -> bool:
     """Whether the search around a design has fallen so often that no gait of it can be trusted."""
     searches = run.scored["search"]
     falls = sum(trial.fell for trial in searches)
-    return run.is_designed and falls >= max(_MOST_FALLS, _MOST_FALL_SHARE * len(searches))
+    return run.is_designed and falls > 1 + _MOST_FALL_SHARE * len(searches)
 
 
 def _was_unsafe(run: Run) -> bool:

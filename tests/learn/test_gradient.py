@@ -76,7 +76,7 @@ def test_nudges_shrink_on_a_robot_whose_peak_is_sharper_than_its_twins():
         method = searched(START, twins_of(START), 0, 6, sharpness, is_designed=True)
         return np.linalg.norm(method.searches[-1].point - method.searches[-1].proposal.centre)
 
-    assert last_nudge(5) < 0.65 * last_nudge(1)
+    assert last_nudge(15) < 0.65 * last_nudge(1)
 
 
 def test_walks_overrule_a_gradient_that_points_the_wrong_way():

@@ -1,4 +1,4 @@
-"""The design's stages: several hills, then the best two, then a gentle gait and a bold one."""
+"""The design's stages: several hills, the best two, and then a gentle gait and a bold one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
