@@ -27,8 +27,10 @@ class Evidence:
         return any(walk.fell for walk in self.walks)
 
     @property
-    def is_unsafe(self) -> bool:
-        return self.has_fallen or bool(_ran_hot(self))
+    def has_failed(self) -> bool:
+        """Whether it fell, ran hot, or did worse than even the start."""
+        is_worse = not self.run.spec.against and _proven_worse(self)
+        return self.has_fallen or bool(_ran_hot(self) or is_worse)
 
     @property
     def reasons(self) -> list[str]:

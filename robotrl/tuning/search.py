@@ -56,13 +56,13 @@ class Search(SearchThenCheck):
         return super().next_task(journal)
 
     def goes_on(self, journal: Journal) -> bool:
-        """Opens a check of the reserve, if the tuned design fell or ran hot in its own."""
+        """Opens a check of the reserve, if the tuned design failed its own."""
         run, usual_pairs = journal.run, journal.run.header.check_pairs
         is_default = run.header.check_is_sequential and run.budget.check_pairs >= usual_pairs
-        if not (is_default and run.is_designed and run.checked_gait) or _was_unsafe(run):
+        if not (is_default and run.is_designed and run.checked_gait) or _failed_a_check(run):
             return False
         known = latest_evidence(run)
-        if not known.is_unsafe:
+        if not known.has_failed:
             return False
         self._catch_up(run)
         if self._reserve(run, is_to_be_checked=True).parameters in (run.header.start, run.gait):
@@ -118,7 +118,7 @@ class Search(SearchThenCheck):
         if not (run.scored["search"] or run.choice):
             return run.start
         self._catch_up(run)
-        if self._gives_up_design(run) or _was_unsafe(run) or _falls_often(run):
+        if self._gives_up_design(run) or _failed_a_check(run) or _falls_often(run):
             return self._reserve(run, is_to_be_checked)
         points = chain([self._method.recommend()], _centres(run))
         point = next(filterfalse(self._screen.is_among_falls, points), None)
@@ -194,12 +194,12 @@ def _falls_often(run: Run) -> bool:
     return run.is_designed and falls > 1 + _MOST_FALL_SHARE * len(searches)
 
 
-def _was_unsafe(run: Run) -> bool:
-    """Whether the search's result fell or ran hot in a check that has been set aside."""
+def _failed_a_check(run: Run) -> bool:
+    """Whether the search's result failed a check that has been set aside."""
     searched = max((trial.number for trial in run.scored["search"]), default=0)
     checks = (view for view in run.at_earlier_checks() if not view.is_outdated)
     latest = (view for view in checks if any(t.number > searched for t in view.scored["check"]))
-    return run.is_designed and any(latest_evidence(view).is_unsafe for view in latest)
+    return run.is_designed and any(latest_evidence(view).has_failed for view in latest)
 
 
 def _centres(run: Run) -> list[Array]:

@@ -24,6 +24,7 @@ from robotrl.tuning.design.climb import Climb
 from robotrl.tuning.design.judging import LEAST_CLEARANCE
 from robotrl.tuning.design.stages import Stages
 from robotrl.tuning.options import TuneOptions
+from robotrl.tuning.study.dry_run import _Checkpointed
 from robotrl.twin.forecast import Forecast
 from robotrl.twin.population import plausible_twins, population_of
 from tests.support import Script
@@ -322,3 +323,10 @@ def test_with_no_other_design_left_the_gait_halfway_to_the_start_is_checked(desi
 def test_the_best_speed_so_far_never_falls(designed):
     speeds = [float(text.split()[-2]) for text in designed[1] if "so far is" in text]
     assert speeds == sorted(speeds) and speeds[-1] > speeds[0]
+
+
+def test_a_study_checks_the_reserve_as_a_run_does(designed):
+    operator = Script(orders={len(designed[0].trials) + 2: Order.FELL})
+    with tuning.begin(setup_of(), TuneOptions(rehearse=WALKS, trials=4), None, operator) as begun:
+        bench, journal, search = begun
+        assert handover(execute(bench, journal, _Checkpointed(search, []))).is_tuned

@@ -105,5 +105,8 @@ class _Checkpointed(Plan):
     def conclude(self, journal: Journal) -> None:
         self._search.conclude(journal)
 
+    def goes_on(self, journal: Journal) -> bool:
+        return self._search.goes_on(journal)
+
     def break_off(self, journal: Journal) -> None:
         self._search.break_off(journal)
