@@ -7,7 +7,7 @@ from robotrl.learn import DEFAULT_TRIALS
 from robotrl.runs.options import describe_bench
 from robotrl.tuning.study.design import Recipe
 
-SEEDS = range(1601, 1611)  # nothing was developed or tuned on these
+SEEDS = range(1601, 1611)
 
 
 class Case(NamedTuple):
