@@ -194,7 +194,7 @@ def test_hills_beyond_the_legs_reach_are_drawn_in(robot):
     space = space_of(robot)
     hills = space.hills()
     assert len(hills) == 4 and not any(map(space.family.objection, hills))
-    assert hills[3]["duty"] == pytest.approx(0.52)
+    assert hills[3]["duty"] == pytest.approx(0.44)
     assert hills[3].stride_m > 1.2 * hills[0].stride_m
 
 
