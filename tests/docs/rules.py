@@ -48,6 +48,7 @@ TYPED = {
     r"with its battery, in g:": "440",
     r"fitted and wired.*": "y",
     r"Which does it have\?": "mg90s",
+    r"\(y, or the right distance\):": "y",  # the reader types what the tape shows
 }
 WALKS_BEFORE_CTRL_C = 4  # in a run that the page's next command resumes
 
