@@ -19,7 +19,7 @@ _MOST_STANCES = 8
 _LEAST_SHARE = 0.25  # of its feet's speed; any less is shuffling, which a flaw can reverse
 _FLOOR = World(format_version=1, name="first walk", friction=0.7)
 _CYCLES = 2
-_SPARE = 1.15  # of torque, since the estimate of what would do is rough
+_SPARE = 1.35  # of torque, since the estimate of what would do is rough
 _BOUNDS_SCALES = (1.0, 0.8, 0.6, 0.45, 0.3)
 _PROBES, _MOST_FAILURES = 12, 3
 _WORTHWHILE = 1.05  # a later stance is less natural, so it must be better by about this much
