@@ -245,9 +245,7 @@ class Run:
                 self._correct(record)
             case Budget():
                 before, self.budget = self.budget, record
-                if (
-                    record.trials > before.trials or record.checks_again
-                ):  # the check was of an earlier gait
+                if record.trials > before.trials or record.checks_again:  # of another gait
                     self._set_check_aside()
                 most_pairs = max(self.check_round.most_pairs, record.check_pairs)
                 self.check_round = replace(self.check_round, most_pairs=most_pairs)

@@ -86,7 +86,8 @@ class Designer:
     def _report(self, share: float, leader: Reviewed) -> None:
         now_s, objective = time.monotonic(), objective_named(self.spec.objective)
         began_s, before = self._began = self._began or (now_s, share)
-        self._leaders += [leader] * (leader.strain <= 1 and leader not in self._leaders[-1:])
+        if leader.strain <= 1 and leader not in self._leaders[-1:]:
+            self._leaders.append(leader)
         is_due = int(share * _REPORTS) > self._reported or now_s > self._due_s
         if is_due and before < share < 0.99:
             self._reported, self._due_s = int(share * _REPORTS), now_s + _LONGEST_SILENCE_S

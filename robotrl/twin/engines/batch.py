@@ -39,7 +39,8 @@ class Batch:
         self.angles_rad, self.speeds_rad_s = angles_rad.copy(), np.zeros_like(angles_rad)
         self._step_s, count = step_s, len(entrants)
         distinct = {id(each): each for each in entrants}
-        rows = [list(distinct).index(id(each)) for each in entrants]
+        row_of = {key: row for row, key in enumerate(distinct)}
+        rows = [row_of[id(each)] for each in entrants]
         self._joints = joints = _legs(entrants[0].solids.links)
         self._places = np.argsort(joints, axis=None)[(joints < 0).sum() :]
         self._outboard = np.triu(np.ones((len(joints), len(joints)), np.float32))
