@@ -129,9 +129,9 @@ def rough_rate(robot: str) -> float:
     family = GaitFamily(load_body(robot))
     twins, cycles = plausible_twins(family.body, 4, seed=0), [family.cycle(family.start)] * 64
     with closing(Population(family.body)) as walker:
-        walker.walk_roughly(twins, cycles, 0.1)
+        walker.walk_roughly([twins], cycles, 0.1)
         began_s = time.process_time()
-        walks = chain(*walker.walk_roughly(twins, cycles, 1.2))
+        walks = chain(*walker.walk_roughly([twins], cycles, 1.2))
         return sum(SETTLED_S + walk.time_s for walk in walks) / (time.process_time() - began_s)
 
 

@@ -26,7 +26,9 @@ _SLOWINGS = (1.02, 1.04, 1.07, 1.1, 1.15, 1.22, 1.3, 1.45, 1.7)
 _STEPS_BACK = 6
 _WAVE_REACH = 0.15  # of a leg's length, to either side, for each number of a waveform
 _LONG_STRIDE_SLOWING = 1.2
-_MIDDLE_DUTY, _LOW_DUTY = 0.56, 0.44  # most designs for speed end near the second
+# Times the formula's values.
+_RUNNING = {"period_s": 0.48, "stride_m": 1.0, "front_lift_m": 0.8, "rear_lift_m": 0.5}
+_MIDDLE_DUTY, _LOW_DUTY = 0.56, 0.42  # most designs for speed end near the second
 # Shares of each range. A second harmonic heats the servos far more than a first.
 _SPREAD, _PEAK_SPREAD, _WAVE_SPREADS = 0.06, 0.025, (0.035, 0.035, 0.035, 0.018, 0.018)
 
@@ -95,7 +97,7 @@ class SearchSpace:
         return np.array([(waves | peaks).get(name, _SPREAD) for name in self.names])
 
     def hills(self) -> list[Gait]:
-        """Where a design begins: the start, a low duty, and two low bodies with long strides.
+        """Where a design begins: the start, a run, and a low body with long strides, either way.
 
         Where the legs cannot reach, the stance is levelled, and then the hill is drawn in. One that
         cannot be walked at all, or that the bounds make like another, is left out.
@@ -104,8 +106,11 @@ class SearchSpace:
         low_slung = {name: usual[name].low for name in ("front_height_m", "rear_height_m")}
         low_slung["stride_m"] = usual["stride_m"].high
         low_slung["period_s"] = _LONG_STRIDE_SLOWING * self.start.period_s
+        running = {name: share * usual[name].start for name, share in _RUNNING.items()}
+        running["lift_bias"] = usual["lift_bias"].high
+        loping = running | low_slung | {"period_s": _LONG_STRIDE_SLOWING * running["period_s"]}
         stances, hills = (self.start, self.start | self.family.level_start), list[Gait]()
-        shapes: list[dict[str, float]] = [{}, {}, low_slung, low_slung]
+        shapes: list[dict[str, float]] = [{}, running, low_slung, loping]
         duties = self.start["duty"], _LOW_DUTY, _MIDDLE_DUTY, _LOW_DUTY
         for shape, duty in zip(shapes, duties, strict=True):
             way = (

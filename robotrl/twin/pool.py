@@ -18,7 +18,7 @@ from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
-from robotrl.twin.population import Population, TwinSpec, population_of
+from robotrl.twin.population import Population, Teams, TwinSpec, population_of
 from robotrl.twin.quick_walk import QuickWalk
 
 _Tried = dict[int, list[QuickWalk]]  # by a point's place, its walk in each twin
@@ -51,13 +51,13 @@ class TwinPool:
         return self.walk(twins, [self._family.cycle(gait)] * len(twins))
 
     def try_roughly(
-        self, space: SearchSpace, points: Sequence[Array], count: int, twins: Sequence[TwinSpec]
+        self, space: SearchSpace, points: Sequence[Array], count: int, teams: Teams
     ) -> Future[_Tried]:
         """Has one worker walk the first `count` playable points, in simplified physics."""
         if self._workers:
-            return self._workers.submit(_try_roughly, space, np.array(points), count, twins)
+            return self._workers.submit(_try_roughly, space, np.array(points), count, teams)
         done = Future[_Tried]()
-        done.set_result(_try_roughly(space, np.array(points), count, twins))
+        done.set_result(_try_roughly(space, np.array(points), count, teams))
         return done
 
     def trials(self, gaits: Sequence[Gait], twins: Sequence[TwinSpec]) -> list[list[Trial]]:
@@ -118,16 +118,14 @@ def _walk(robot: str, twins: Sequence[TwinSpec], cycles: Sequence[Cycle]) -> lis
     return _population(robot).walk(twins, cycles, _MEASURED_S)
 
 
-def _try_roughly(
-    space: SearchSpace, points: Array, count: int, twins: Sequence[TwinSpec]
-) -> _Tried:
+def _try_roughly(space: SearchSpace, points: Array, count: int, teams: Teams) -> _Tried:
     cycles = {}
     for place, point in enumerate(points):
         with suppress(Unwalkable):
             cycles[place] = space.family.cycle(space.gait(point))
         if len(cycles) == count:
             break
-    walks = population_of(space.family.body).walk_roughly(twins, [*cycles.values()], _MEASURED_S)
+    walks = population_of(space.family.body).walk_roughly(teams, [*cycles.values()], _MEASURED_S)
     return dict(zip(cycles, walks, strict=True))
 
 

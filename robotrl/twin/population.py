@@ -4,7 +4,7 @@ import math
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import count, islice
 from threading import RLock
 from typing import NamedTuple
 
@@ -37,6 +37,9 @@ class TwinSpec(NamedTuple):
 
     world: World
     seed: int
+
+
+Teams = Sequence[Sequence[TwinSpec]]  # of twins, which take the gaits in turn
 
 
 def plausible_twins(body: Body, count: int, seed: int, **flaws: float) -> list[TwinSpec]:
@@ -75,13 +78,15 @@ class Population:
         return [walks[place] for place in range(len(jobs))]
 
     def walk_roughly(
-        self, twins: Sequence[TwinSpec], cycles: Sequence[Cycle], least_s: float
+        self, teams: Teams, cycles: Sequence[Cycle], least_s: float
     ) -> list[list[QuickWalk]]:
-        """For each cycle, its walk in each twin, in simplified physics. It pays for hundreds."""
+        """For each cycle, its walks in a team of twins, in simplified physics."""
         with self._turn:
-            each = list(map(self._without_engine, twins))
-            walks = walk_in_batch(each * len(cycles), [c for c in cycles for _ in each], least_s)
-        return [walks[first : first + len(each)] for first in range(0, len(walks), len(each))]
+            built = [list(map(self._without_engine, team)) for team in teams]
+            rows = [built[place % len(built)] for place in range(len(cycles))]
+            each = [cycle for cycle, row in zip(cycles, rows, strict=True) for _ in row]
+            walks = iter(walk_in_batch([twin for row in rows for twin in row], each, least_s))
+        return [list(islice(walks, len(row))) for row in rows]
 
     def walk_in_each(
         self, twins: Sequence[TwinSpec], cycle: Cycle, least_s: float

@@ -168,7 +168,7 @@ class _Search:
         twins += [self._twins[place] for place in places]
         options = self._untried(remedies(best.gait, self._parameters))
         self._count(len(options))
-        rows = self._population.walk_roughly(twins, [*options.values()], _BRIEF_S)
+        rows = self._population.walk_roughly([twins], [*options.values()], _BRIEF_S)
         heat = sum(best.walks[place].heats.max() for place in places)
 
         costs = {}

@@ -49,7 +49,7 @@ def test_it_walks_much_as_the_engine_does(name):
     twins, cycle = plausible_twins(family.body, 6, seed=0), brisk(family)
     with closing(Population(family.body, "mujoco")) as population:
         [rough], true = (
-            population.walk_roughly(twins, [cycle], 1),
+            population.walk_roughly([twins], [cycle], 1),
             population.walk(twins, [cycle] * len(twins), 1),
         )
     for reading, share in (
@@ -66,8 +66,8 @@ def test_a_robot_that_topples_leaves_the_others_in_its_batch_alone():
     toppling = sound._replace(world=sound.world.model_copy(update={"balance_left_m": 0.2}))
     slow = Cycle(cycle.angles_rad, 3.0)
     with closing(Population(QUAD, "mujoco")) as population:
-        [[alone]] = population.walk_roughly([sound], [cycle], 0.5)
-        [fallen, beside], _ = population.walk_roughly([toppling, sound], [cycle, slow], 0.5)
+        [[alone]] = population.walk_roughly([[sound]], [cycle], 0.5)
+        [fallen, beside], _ = population.walk_roughly([[toppling, sound]], [cycle, slow], 0.5)
     assert fallen.fell and not beside.fell
     assert beside.speed_m_s == approx(alone.speed_m_s, rel=0.01)
 
@@ -76,5 +76,5 @@ def test_a_slope_slows_it():
     cycle, [level] = brisk(GaitFamily(QUAD)), plausible_twins(QUAD, 1, seed=0)
     uphill = level._replace(world=level.world.model_copy(update={"slope_deg": 8}))
     with closing(Population(QUAD, "mujoco")) as population:
-        [[flat, rising]] = population.walk_roughly([level, uphill], [cycle], 0.5)
+        [[flat, rising]] = population.walk_roughly([[level, uphill]], [cycle], 0.5)
     assert rising.speed_m_s < 0.8 * flat.speed_m_s

@@ -1,35 +1,40 @@
 """One search by CMA-ES, from one gait, in twins that are drawn afresh for each generation.
 
-It searches in simplified physics, and its best gaits are then walked in the engine. Heat has a
-price, which rises or falls until the judges are at their limit. So a few twins at a time can hold
-the search to a rule that is about all of them.
+It searches in simplified physics, and its best gait is then walked in the engine. Each walk's heat
+is compared with that twin's own at the last review of all of them. So a few twins at a time can
+hold the search to a rule that is about them all.
 """
 
 import math
 from collections import deque
 from collections.abc import Generator, Iterator
-from heapq import nlargest
+from contextlib import suppress
 from operator import attrgetter
 
 import numpy as np
-from cmaes import CMA
 
+from robotrl.gait.family import Unwalkable
+from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
+from robotrl.tuning.design.evolution import Evolution
 from robotrl.tuning.design.review import Aim, Reviewed
 from robotrl.twin.pool import TwinPool
 
-GENERATIONS_PER_REVIEW = 7
+GENERATIONS_PER_REVIEW = 9
 _SPREAD = 1.3  # times the usual one, at first
-_SETTLING = 0.6  # of the spread that the last search takes over
-_COVARIANCE_DRAWS = 3000  # by which the next stage takes over what this one has learnt
+_SETTLED = 0.3  # of that, at the end of the last search, which narrows over its second half
+_COOLING = 0.6  # of a search, over which a gait that began too hot is brought to the aim
 _DRAWS = 4  # for each offspring, since the legs cannot play them all
 _AVERAGED = 8  # generations, since each one's twins pull the mean their own way
-_GENERATIONS_PER_FINALIST = 35
-_HARD_SHARE = 0.2  # of the twins. One of the hardest walks in each generation
+_HARD_SHARE = 0.2  # of the twins. Each gait walks in one of the hardest
 _BUCKLED_HEAT = 1.4
-# The price's controller, for the logarithm of the heat over its aim.
-_MOST_ERROR, _INTEGRAL_GAIN, _GAIN, _PRICES = 0.3, 0.7, 2.0, (0.05, 3.0)
+# For the logarithm of the heat over its aim.
+_STIFFNESS, _STEEPEST = 6.0, 0.3  # of its cost
+_MOST_ERROR, _GAIN, _PRICES = 0.15, 1.5, (0.03, 2.0)  # of the controller of its price
+_PER_STRIDE, _STRIDES, _NEAR_ENOUGH = 1.4, (0.88, 1.05), 0.012  # of the last adjustments
+_ADJUSTMENTS = 3
+_MERIT = attrgetter("merit")
 
 
 class Climb:
@@ -44,92 +49,107 @@ class Climb:
         rng: np.random.Generator,
     ) -> None:
         self._pool, self._aim, self._space, self._rng = pool, aim, space, rng
-        self.best = self._origin = origin
-        self._search = CMA(
-            space.point(space.base),
-            _SETTLING if aim.is_final else 1.0,
-            seed=int(rng.integers(2**31)),
-            population_size=aim.offspring,
-            cov=np.array(origin.covariance or np.diag((_SPREAD * space.spreads) ** 2)),
-        )
-        self._usual_price, self._price = origin.heat_price, 0.0
+        self.best = self._origin = self._latest = origin
+        spreads, seed = _SPREAD * space.spreads, int(rng.integers(2**31))
+        covariance = np.array(origin.covariance or np.diag(spreads**2))
+        self._search = Evolution(space.point(space.base), covariance, aim.twins.offspring, seed)
+        self._usual_spread = float(np.exp(np.log(spreads).mean()))
+        self._price = origin.heat_price
         self._bias: float | None = None  # of the simplified physics' heat, as a logarithm
-        self._found: list[Reviewed] = []
-        self._by_heat = self._hardest = np.arange(len(aim.searched))
+        self._allowance = max(origin.excess, 0)  # over the aim, for now
+        self._heats = np.ones(len(aim.searched))  # at the last review
+        self._hardest = np.arange(len(aim.searched))
 
     def run(self, generations: int) -> Iterator[int]:
         """Yields the generations done whenever it waits for walks, so that others may go on."""
-        means = deque([self._search.mean.copy()], _AVERAGED)
-        if generations:
-            yield from self._review(list(means), 0)
+        if not generations:
+            return
+        search = self._search
+        means = deque([search.mean.copy()], _AVERAGED)
+        yield from self._review(list(means), 0)
         for done in range(generations):
+            share = (done + 1) / generations
+            self._allowance = max(self._origin.excess, 0) * max(1 - share / _COOLING, 0)
+            if self._aim.is_final and share > 0.5:
+                search.narrow_to(self._usual_spread * _SETTLED ** (2 * share - 1))
             leader = yield from self._generation(done)
-            means.append(self._search.mean.copy())
+            means.append(search.mean.copy())
             if (generations - 1 - done) % GENERATIONS_PER_REVIEW == 0:
+                recent = list(means)[-1 - done // 12 :]
                 # The mean of playable gaits may itself be just out of reach.
-                recent = list(means)[-1 - done // 3 :]
                 yield from self._review([np.mean(recent, axis=0), leader], done + 1)
-        self.best = self._origin
-        for each in nlargest(
-            math.ceil(generations / _GENERATIONS_PER_FINALIST),
-            self._found[1:],
-            key=attrgetter("merit"),
-        ):
-            walks = self._pool.walk_in_each(self._aim.everyone, each.gait)
-            price = {"heat_price": each.heat_price}
-            judged = self._aim.reviewed(each.gait, walks).model_copy(update=price)
-            self.best = max(self.best, judged, key=attrgetter("merit"))
-        if generations > _AVERAGED:
-            covariance = np.cov(
-                [self._search.ask() for _ in range(_COVARIANCE_DRAWS)], rowvar=False
-            )
-            self.best = self.best.model_copy(
-                update={"covariance": np.atleast_2d(covariance).tolist()}
-            )
+        learnt = {"heat_price": self._price, "covariance": search.covariance.tolist()}
+        self.best = max(self._origin, *self._finalists(), key=_MERIT).model_copy(update=learnt)
+
+    def _finalists(self) -> Iterator[Reviewed]:
+        """The best gait in the engine. The last search then fits its stride to the aim for heat."""
+        aim, space = self._aim, self._space
+        yield (latest := self._in_engine(self.best.gait))
+        for _ in range(_ADJUSTMENTS * aim.is_final):
+            if not _NEAR_ENOUGH < abs(latest.excess) < _STEEPEST:
+                return
+            share = float(np.clip(math.exp(-latest.excess / _PER_STRIDE), *_STRIDES))
+            gait = space.gait(space.shortened(space.point(latest.gait), share))
+            with suppress(Unwalkable):
+                yield (latest := self._in_engine(gait))
+
+    def _in_engine(self, gait: Gait) -> Reviewed:
+        return self._aim.reviewed(gait, self._pool.walk_in_each(self._aim.everyone, gait))
 
     def _review(self, points: list[Array], done: int) -> Iterator[int]:
         """Walks the first playable point in every twin, and sets the price of heat by that."""
         aim = self._aim
-        job = self._pool.try_roughly(self._space, points, 1, aim.everyone)
+        job = self._pool.try_roughly(self._space, points, 1, [aim.everyone])
         yield done
         for place, walks in job.result().items():
             gait = self._space.gait(points[place])
             if self._bias is None:
                 self._bias = aim.reviewed(gait, walks).excess - self._origin.excess
-            walks = [each._replace(heats=each.heats / math.exp(self._bias)) for each in walks]
-            latest, searched = aim.reviewed(gait, walks), walks[: len(aim.searched)]
-            self._by_heat = np.argsort([walk.heats.max() for walk in searched])
+            searched = walks[: len(aim.searched)]
+            self._heats = np.array([walk.heats.max() for walk in searched])
             self._hardest = np.argsort(list(map(aim.ease, searched)))
-            error = float(np.clip(latest.excess, -_MOST_ERROR, _MOST_ERROR))
-            price = float(np.clip(self._usual_price * math.exp(_INTEGRAL_GAIN * error), *_PRICES))
-            latest.heat_price = self._usual_price = price
-            self._price = price * math.exp(_GAIN * error) * aim.judge.size(latest.score)
-            self._found.append(latest)
-            self.best = max(self.best, latest, key=attrgetter("merit"))
+            walks = [each._replace(heats=each.heats / math.exp(self._bias)) for each in walks]
+            self._latest = aim.reviewed(gait, walks)
+            error = np.clip(self._latest.excess - self._allowance, -_MOST_ERROR, _MOST_ERROR)
+            self._price = float(np.clip(self._price * math.exp(_GAIN * error), *_PRICES))
+            self.best = max(self.best, self._latest, key=_MERIT)
 
     def _generation(self, done: int) -> Generator[int, None, Array]:
-        """Walks one generation in the same few twins, and returns its best point."""
+        """Walks one generation, and returns its best point.
+
+        It walks in teams, each with twins of its own, and a gait is scored against its team.
+        """
         aim, search, count = self._aim, self._search, self._search.population_size
         hard = self._hardest[: math.ceil(_HARD_SHARE * len(self._hardest))]
-        groups = [hard, *np.array_split(self._by_heat, aim.per_gait - 1)]
-        twins = [aim.searched[self._rng.choice(group)] for group in groups]
+        groups = [hard, *np.array_split(np.argsort(self._heats), aim.twins.per_gait - 1)]
+        teams = np.array([self._rng.choice(group, aim.twins.teams) for group in groups]).T
         drawn = [search.ask() for _ in range(_DRAWS * count)]
+        twins = [[aim.searched[each] for each in team] for team in teams]
         job = self._pool.try_roughly(self._space, drawn, count, twins)
         yield done
-        scores = {
-            place: sum(aim.judge.score(w) - self._price * _heat_cost(w.heats.max()) for w in walks)
-            for place, walks in job.result().items()
-        }
-        ranked = sorted(range(len(drawn)), key=lambda place: -scores.get(place, -math.inf))
-        points: list[Array] = [drawn[place] for place in ranked[:count]]
+        tried, scores = job.result(), np.full(len(drawn), -math.inf)
+        for first, team in enumerate(teams[: len(tried)]):
+            places = list(tried)[first :: len(teams)]
+            heats = np.array([[walk.heats.max() for walk in tried[place]] for place in places])
+            totals = [sum(map(aim.judge.score, tried[place])) for place in places]
+            totals -= self._heat_costs(heats, team).sum(axis=1)
+            scores[places] = totals - np.median(totals)
+        points: list[Array] = [drawn[place] for place in np.argsort(-scores, kind="stable")[:count]]
         # By rank, so that straying past a bound costs the same whatever the objective's size.
         strays = np.square(points - np.clip(points, 0, 1)).sum(axis=1)
         costs = np.arange(count) / count + 10 * strays
         search.tell(list(zip(points, costs.tolist(), strict=True)))
         return points[0]
 
+    def _heat_costs(self, heats: Array, team: Array) -> Array:
+        """The cost steepens past the aim, or the search would swing from too hot to too cool.
 
-def _heat_cost(heat: float) -> float:
-    """It grows quickly, since the limit is on the hottest twins, but not once one has buckled."""
-    bearable = min(heat, _BUCKLED_HEAT)
-    return bearable**3 * (1 / 3 + math.log(heat / bearable))
+        The hottest twins count most, since the limit is on them, but not once they have buckled.
+        """
+        weights = np.square(self._heats.clip(0, _BUCKLED_HEAT))
+        excess = np.log(heats / self._heats[team]) + self._latest.excess - self._allowance
+        below = np.expm1(_STIFFNESS * excess.clip(None, 0)) / _STIFFNESS
+        above = excess.clip(0) + _STIFFNESS / 2 * np.square(excess.clip(0, _STEEPEST))
+        price = self._price * self._aim.judge.size(self._latest.score)
+        costs: Array = price * weights[team] / weights.mean() * (below + above)
+        return costs

@@ -17,8 +17,7 @@ from robotrl.twin.quick_walk import QuickWalk
 # Shares of a gait's gain. The first are for the logarithm of its strain over the aim, since it will
 # be slowed or hurried to that.
 _BY_EXCESS = (-0.15, 0.0, 1.0), (-0.06, 0.0, 1.0)
-# A design with no room for heat cannot be nudged or stepped from, and is slowed in the end.
-_ROOMY_STRAIN, _NO_ROOM_LOSS = 0.965, 6.0
+_MOST_FINAL_EXCESS, _HOT_LOSS = 0.015, 4.0  # a design that ends hot is slowed, at a greater loss
 _FALL_LOSS = 3.0  # for the share of the twins that fall
 
 
@@ -34,13 +33,13 @@ class Reviewed(BaseModel):
     fall_share: float
     broken: list[str]  # the limits that it breaks in most twins
     # What the search that found it had come to.
-    heat_price: float = 0.8
+    heat_price: float = 0.4
     covariance: list[list[float]] | None = None
 
 
 @dataclass(frozen=True)
 class Aim:
-    """What a search is held to. A gentle gait is also for a heavier or a crooked robot."""
+    """What a search is held to. A gentle gait is more for a crooked robot, and for a heavy one."""
 
     twins: DesignTwins
     judge: Judge
@@ -49,18 +48,11 @@ class Aim:
     is_final: bool = False  # no later search will cool its gait
 
     @property
-    def per_gait(self) -> int:
-        """How many twins each gait walks in. The last search has more, so that it settles."""
-        return min(self.twins.per_gait * (3 if self.is_final else 1), len(self.twins.usual))
-
-    @property
-    def offspring(self) -> int:
-        return self.twins.offspring * self.twins.per_gait // self.per_gait
-
-    @property
     def searched(self) -> list[TwinSpec]:
         twins = self.twins
-        return twins.usual + (twins.burdened + twins.crooked) * self.is_gentle
+        return twins.usual + (
+            twins.burdened + twins.crooked if self.is_gentle else twins.crooked[::2]
+        )
 
     @property
     def everyone(self) -> list[TwinSpec]:
@@ -82,7 +74,7 @@ class Aim:
         loss = float(np.interp(excess, *_BY_EXCESS)) + _FALL_LOSS * np.mean(
             [each.fell for each in walks]
         )
-        loss += _NO_ROOM_LOSS * max(strain - _ROOMY_STRAIN, 0) * self.is_final
+        loss += _HOT_LOSS * max(excess - _MOST_FINAL_EXCESS, 0) * self.is_final
         values = [judge.value(walk) for walk in walks[:usual] if not walk.fell]
         return Reviewed(
             gait=gait,

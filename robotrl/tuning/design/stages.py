@@ -19,8 +19,10 @@ from robotrl.tuning.design.review import Aim, Reviewed
 from robotrl.twin.pool import TwinPool
 
 NAMES = "gentle", "alternative", "bold"
-_GENTLE_STRAIN, BOLD_STRAIN = 0.87, 0.96  # tuning needs a little room
-_HILLS, _TWO_WAYS, _TWO_AIMS, _SETTLING = 0.18, 0.3, 0.24, 0.28  # shares of the generations
+_GENTLE_STRAIN, BOLD_STRAIN = 0.92, 0.97  # tuning needs a little room
+_HILLS, _TWO_WAYS, _TWO_AIMS = 0.14, 0.36, 0.5  # shares of the generations
+# Quick, springy gaits are easier to find with heat to spare, and then to cool. That takes a while.
+_WARMTH_BY_GENERATIONS = (60, 300), (1.0, 1.35)
 MOST_FALL_SHARE = 0.1
 _MERIT = attrgetter("merit")
 
@@ -42,24 +44,26 @@ class Stages:
         self._space, self._pool, self._aim, self._seed, self._cache = space, pool, aim, seed, cache
         twins, self._on_progress = aim.twins, on_progress
         around = len(NAMES) * (2 * len(space.without_waveform().names) + 1) * len(twins.measuring)
-        reviewing = 1.4 * len(aim.everyone) / GENERATIONS_PER_REVIEW
+        reviewing = 1.3 * len(aim.everyone) / GENERATIONS_PER_REVIEW
         self._generations = max(walks - around, 0) / (twins.offspring * twins.per_gait + reviewing)
         self._stages, self._done, self._meter = 0, 0.0, ProgressMeter()
 
     def designs(self, model: ScoreModel) -> list[Design]:
         """The start, then each design that beats it, gentlest first. Empty if the start falls."""
         space, bold = self._space, self._aim
-        gentle = replace(bold, most_strain=_GENTLE_STRAIN, is_gentle=True)
+        warmth = float(np.interp(self._generations, *_WARMTH_BY_GENERATIONS))
+        warm = replace(bold, most_strain=warmth * bold.most_strain)
+        start = self._reviewed(bold, space.base)
+        self._on_progress(0, start)
         gaits = dict.fromkeys([space.base, *space.without_waveform().hills()])
-        start, *others = (self._reviewed(bold, gait) for gait in gaits)
-        hills = self._stage([(bold, each) for each in (start, *others)], _HILLS)
-        ways = self._stage([(bold, each) for each in _two_ways(hills)], _TWO_WAYS)
-        ways.sort(key=_MERIT, reverse=True)
+        hills = self._stage([(warm, self._reviewed(warm, gait)) for gait in gaits], _HILLS)
+        origins = [(bold, self._taken_over(bold, each)) for each in _best_first(hills)[:2]]
+        ways = _best_first(self._stage(origins, _TWO_WAYS))
+        last = replace(bold, is_final=True)
+        gentle = replace(last, most_strain=_GENTLE_STRAIN, is_gentle=True)
         calmer = max((self._taken_over(gentle, each) for each in ways), key=_MERIT)
-        rough = self._stage([(gentle, calmer), (bold, ways[0])], _TWO_AIMS)
-        finals = [replace(aim, is_final=True) for aim in (gentle, bold)]
-        origins = [(aim, self._taken_over(aim, at)) for aim, at in zip(finals, rough, strict=True)]
-        gentlest, boldest = self._stage(origins, _SETTLING)
+        origins = [(gentle, calmer), (last, self._taken_over(last, ways[0]))]
+        gentlest, boldest = self._stage(origins, _TWO_AIMS)
         ends = self._reviewed(bold, gentlest.gait), ways[-1], boldest
         named = {end.gait: (name, end) for name, end in zip(NAMES, ends, strict=True)}
         if ways[-1].strain > 1 and len(named) == len(NAMES):  # slowed, it would lose to both
@@ -109,12 +113,5 @@ class Stages:
         return Design(name=name, gait=gait, twins=library) if library and is_whole else None
 
 
-def _two_ways(hills: Sequence[Reviewed]) -> list[Reviewed]:
-    """The best of the longer strides, and the best of the rest.
-
-    Short, quick steps take an early lead, but on most robots long ones go further in the end.
-    """
-    ranked = sorted(hills, key=_MERIT, reverse=True)
-    usual_m = np.median([each.gait.stride_m for each in ranked])
-    long = next(each for each in ranked if each.gait.stride_m >= usual_m)
-    return [long, *[each for each in ranked if each is not long][:1]]
+def _best_first(ends: Sequence[Reviewed]) -> list[Reviewed]:
+    return sorted(ends, key=_MERIT, reverse=True)

@@ -38,12 +38,17 @@ class DesignTwins(NamedTuple):
     @property
     def offspring(self) -> int:
         """The gaits in a generation."""
-        return max(len(self.usual) * 4 // 3, 16)
+        return max(len(self.usual), 16)
 
     @property
     def per_gait(self) -> int:
         """How many twins each of them walks in."""
         return max(len(self.usual) // 12, 2)
+
+    @property
+    def teams(self) -> int:
+        """The parts of a generation that walk in different twins."""
+        return self.offspring // 16
 
     @property
     def measuring(self) -> list[TwinSpec]:
