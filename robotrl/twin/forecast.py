@@ -13,8 +13,8 @@ from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.hal.guard import MAX_TILT_RAD
 from robotrl.twin.engines import NoEngine
 from robotrl.twin.population import ROUGH, TwinSpec, Walks, plausible_twins, population_of
-from robotrl.twin.quick_walk import QuickWalk
 from robotrl.twin.randomise import UNCERTAIN_KEYS, plausible_world
+from robotrl.twin.walk_summary import QuickWalk
 from robotrl.twin.world import World
 
 # A kept gait's heat is at most 1 in half of the twins, and 1.2 in nine of ten. These are a little

@@ -19,10 +19,11 @@ from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.twin.population import Population, Teams, TwinSpec, population_of
-from robotrl.twin.quick_walk import QuickWalk
+from robotrl.twin.walk_summary import QuickWalk
 
 _Tried = dict[int, list[QuickWalk]]  # by a point's place, its walk in each twin
-_MEASURED_S = 1.2  # with less, a search finds gaits that do well only in their first cycle
+_MEASURED_S = 1.2
+_ROUGHLY_S = 1.0  # with less, a search finds gaits that do well only in their first cycle
 _IDLE_S = 60  # so that no worker outlives a killed run for long
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _MOST_WALKERS = 4  # each holds 200 MB of twins, and smaller batches are slower
@@ -125,7 +126,7 @@ def _try_roughly(space: SearchSpace, points: Array, count: int, teams: Teams) ->
             cycles[place] = space.family.cycle(space.gait(point))
         if len(cycles) == count:
             break
-    walks = population_of(space.family.body).walk_roughly(teams, [*cycles.values()], _MEASURED_S)
+    walks = population_of(space.family.body).walk_roughly(teams, [*cycles.values()], _ROUGHLY_S)
     return dict(zip(cycles, walks, strict=True))
 
 

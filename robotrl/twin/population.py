@@ -14,9 +14,10 @@ from robotrl.body.description import Body
 from robotrl.body.motor import Array
 from robotrl.gait.cycle import Cycle
 from robotrl.twin.engines import load_engine, quickest_engine
-from robotrl.twin.quick_walk import QuickWalk, walk_abreast, walk_in_batch
+from robotrl.twin.quick_walk import walk_abreast, walk_in_batch
 from robotrl.twin.randomise import plausible_worlds, robot_seed
 from robotrl.twin.simulation import Twin
+from robotrl.twin.walk_summary import QuickWalk
 from robotrl.twin.world import World
 
 Walks = Mapping[Cycle, Mapping[str, float | None]]  # what a robot walked, and each walk's metrics

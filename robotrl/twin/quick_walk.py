@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from robotrl.body.motor import Array, servo_heat
+from robotrl.body.motor import Array
 from robotrl.gait.cycle import Cycle
 from robotrl.hal.guard import MAX_TILT_RAD
 from robotrl.hal.streaming import TICK_S, ease
@@ -16,28 +15,11 @@ from robotrl.twin.engines.engine import Joints
 from robotrl.twin.geared import Geared
 from robotrl.twin.servos import Servos
 from robotrl.twin.simulation import Twin
+from robotrl.twin.walk_summary import QuickWalk, Recording, Span, places_of, summed_up
 
 _RAMP_S = 0.3
 SETTLED_S = 0.6
 _RAMP = np.array([[ease(tick * TICK_S / _RAMP_S)] for tick in range(round(_RAMP_S / TICK_S))])
-
-
-class QuickWalk(NamedTuple):
-    """The ground truth of a walk's whole cycles, or of its last moments if it fell."""
-
-    fell: bool
-    time_s: float
-    speed_m_s: float  # along its heading at the start of that time
-    turn_rad_s: float
-    sway_rad: float
-    max_tilt_rad: float
-    power_w: float
-    heats: Array
-    tracking_rms_rad: Array
-    clearances_m: Array  # of each foot's sole over the floor, at the top of its lowest swing
-    ground_clearance_m: float  # of whichever knee or corner of the torso came lowest
-    forward_m_s: float  # the mean velocity in the body's own frame, which turns with it
-    left_m_s: float
 
 
 def quick_walk(twin: Twin, cycle: Cycle, least_s: float) -> QuickWalk:
@@ -69,11 +51,8 @@ def _kind_by_kind(
     cycles: Sequence[Cycle],
     least_s: float,
 ) -> list[QuickWalk]:
-    kinds: dict[object, list[int]] = {}
-    for place, twin in enumerate(twins):
-        kinds.setdefault(twin.servos.kind, []).append(place)
     walks: dict[int, QuickWalk] = {}
-    for places in kinds.values():
+    for places in places_of(twin.servos.kind for twin in twins).values():
         alike = walk([twins[each] for each in places], [cycles[each] for each in places], least_s)
         walks.update(zip(places, alike, strict=True))
     return [walks[place] for place in range(len(twins))]
@@ -134,12 +113,8 @@ def _walk(
         if tick + 1 == lengths.max():
             break
     paths[..., 3] = np.unwrap(paths[..., 3], axis=0)
-    walks = []
-    for row, (twin, length, count) in enumerate(zip(twins, lengths, counts, strict=True)):
-        last = slice(max(length - count - 1, 0), length)
-        ticks = paths[last, row].copy(), joints[:, last, row].copy(), targets_rad[last, row]
-        walks.append(_measured(twin, *ticks, count, repeats[row]))
-    return walks
+    spans = list(map(Span, lengths.tolist(), counts, repeats))
+    return summed_up(twins, Recording(paths, targets_rad, *joints), spans)
 
 
 def _targets_rad(cycle: Cycle, ticks: int) -> Array:
@@ -147,64 +122,3 @@ def _targets_rad(cycle: Cycle, ticks: int) -> Array:
     poses = cycle.at_each(np.arange(ticks) * TICK_S / cycle.period_s)
     poses[: len(_RAMP)] = cycle.centre_rad + _RAMP * (poses[: len(_RAMP)] - cycle.centre_rad)
     return poses
-
-
-def _measured(
-    twin: Twin, path: Array, joints: Array, targets_rad: Array, count: int, repeats: int
-) -> QuickWalk:
-    """Sums up `count` ticks, which are `repeats` cycles. The arrays begin a tick before them."""
-    x_m, y_m, _, headings, rolls, pitches = path.T
-    angles_rad, errors_rad, currents, powers_w = joints[:, -count:]
-    time_s, turn_rad = count * TICK_S, headings[-1] - headings[0]
-    # The body yaws within a cycle, so the mean heading is surer than any one.
-    along_rad = headings.mean() - turn_rad / 2
-    ahead_m = (x_m[-1] - x_m[0]) * math.cos(along_rad) + (y_m[-1] - y_m[0]) * math.sin(along_rad)
-    velocity = (np.diff(x_m + 1j * y_m) * np.exp(-1j * headings[1:])).sum() / time_s
-    sensed_rad = twin.shafts.pose(twin.shafts.angles(angles_rad) - errors_rad)
-    max_tilt_rad = math.acos((np.cos(rolls) * np.cos(pitches)).min())
-    feet_m, belly_m = _over_floor(twin, path, joints[0])
-    return QuickWalk(
-        fell=max_tilt_rad > MAX_TILT_RAD,
-        time_s=time_s,
-        speed_m_s=float(ahead_m) / time_s,
-        turn_rad_s=float(turn_rad) / time_s,
-        sway_rad=math.sqrt(rolls.var() + pitches.var()),
-        max_tilt_rad=max_tilt_rad,
-        power_w=float(powers_w.mean(axis=0).sum()),
-        heats=servo_heat(currents),
-        tracking_rms_rad=np.sqrt(np.square(sensed_rad - targets_rad[-count:]).mean(axis=0)),
-        clearances_m=_clearances_m(feet_m, repeats),
-        ground_clearance_m=belly_m,
-        forward_m_s=float(velocity.real),
-        left_m_s=float(velocity.imag),
-    )
-
-
-def _over_floor(twin: Twin, path: Array, angles_rad: Array) -> tuple[Array, float]:
-    """Where the soles were in each tick, and the least height of a knee or of the torso."""
-    torso, radii_m = twin.as_built.torso, np.array([leg.foot_radius_m for leg in twin.body.legs])
-    limbs_m = twin.kinematics.limbs(angles_rad) - torso.centre_of_mass_m
-    headings, rolls, pitches = path[:, 3:].T
-    up = np.array([-np.sin(pitches), *(np.cos(pitches) * [np.sin(rolls), np.cos(rolls)])]).T
-    heights_m = np.einsum("tlpx,tx->ptl", limbs_m, up) + path[:, 2:3] - radii_m
-    half_m = np.divide([torso.length_m, torso.width_m, torso.height_m], 2)
-    bellies_m = path[:, 2] - abs(up) @ half_m - up @ torso.centre_of_mass_m
-    # As complex numbers, points are turned in one plane after another.
-    x_m, y_m, z_m = limbs_m[:, :, -1].T
-    rolled = (y_m + 1j * z_m) * np.exp(1j * rolls)
-    ahead_m = x_m * np.cos(pitches) + rolled.imag * np.sin(pitches)
-    on_floor = path[:, 0] + 1j * path[:, 1] + (ahead_m + 1j * rolled.real) * np.exp(1j * headings)
-    soles_m = np.array([on_floor.real.T, on_floor.imag.T, heights_m[-1]])
-    return soles_m, float(min(heights_m[1].min(), bellies_m.min()))
-
-
-def _clearances_m(soles_m: Array, repeats: int) -> Array:
-    """A foot swings while it crosses the floor faster than it does on average."""
-    heights_m = soles_m[2]
-    if len(heights_m) <= repeats:  # it fell at once
-        return np.zeros(heights_m.shape[1])
-    moves_m = np.hypot(*np.diff(soles_m[:2], axis=1))
-    swings_m = np.where(moves_m > moves_m.mean(axis=0), np.maximum(heights_m[1:], 0), 0)
-    tops_m = np.maximum.reduceat(swings_m, np.arange(repeats) * len(swings_m) // repeats)
-    lowest_m: Array = tops_m.min(axis=0)
-    return lowest_m

@@ -21,8 +21,8 @@ from robotrl.gait.remedies import remedies
 from robotrl.twin.engines import quickest_engine
 from robotrl.twin.forecast import Forecast
 from robotrl.twin.population import ROUGH, TwinSpec, plausible_twins, population_of
-from robotrl.twin.quick_walk import QuickWalk
 from robotrl.twin.randomise import robot_seed, servo_scales
+from robotrl.twin.walk_summary import QuickWalk
 from robotrl.twin.world import load_world
 
 _PLAUSIBLE, _WORN, _CROOKED = 12, 4, 40  # twins

@@ -12,7 +12,7 @@ from robotrl.gait.gait_set import Anchor, GaitSet
 from robotrl.gait.nominal_speed import foot_motion
 from robotrl.gait.rough_set import rough_set
 from robotrl.gait.set_order import keeping_pace
-from robotrl.twin.quick_walk import QuickWalk
+from robotrl.twin.walk_summary import QuickWalk
 from robotrl.ui.set_wording import reach_sentence
 from tests.support import space_of
 

@@ -14,7 +14,7 @@ from robotrl.gait.cycle import Cycle
 from robotrl.gait.family import GaitFamily, Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.gait_set import Anchor, GaitSet, Weights
-from robotrl.twin.quick_walk import QuickWalk
+from robotrl.twin.walk_summary import QuickWalk
 
 SPIN_RAD_S = math.radians(70)
 FEEBLE, _FEEBLE_COST = 0.1, 10.0  # or a spin that barely turns would win, by not wandering

@@ -19,9 +19,9 @@ from robotrl.runs.bench import BenchSetup
 from robotrl.runs.fit import parametric_gait
 from robotrl.runs.gaits import GaitSource
 from robotrl.twin.population import ROUGH, Population, TwinSpec, plausible_twins, population_of
-from robotrl.twin.quick_walk import QuickWalk
 from robotrl.twin.randomise import scaled
 from robotrl.twin.start import cautious_start
+from robotrl.twin.walk_summary import QuickWalk
 from robotrl.twin.world import World
 
 _LEAST_S, _ROCKING_S = 1.2, 3.0  # a spin rocks a little further with each cycle, until it topples

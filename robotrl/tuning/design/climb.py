@@ -12,6 +12,7 @@ from contextlib import suppress
 from operator import attrgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
@@ -141,7 +142,7 @@ class Climb:
         search.tell(list(zip(points, costs.tolist(), strict=True)))
         return points[0]
 
-    def _heat_costs(self, heats: Array, team: Array) -> Array:
+    def _heat_costs(self, heats: Array, team: NDArray[np.intp]) -> Array:
         """The cost steepens past the aim, or the search would swing from too hot to too cool.
 
         The hottest twins count most, since the limit is on them, but not once they have buckled.

@@ -11,7 +11,7 @@ from robotrl.bench.scoring import Scorer
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Observation
 from robotrl.twin.pool import as_trial
-from robotrl.twin.quick_walk import QuickWalk
+from robotrl.twin.walk_summary import QuickWalk
 
 LEAST_CLEARANCE = 0.04  # of a leg's length
 _MOST_TILT_RAD = 0.25

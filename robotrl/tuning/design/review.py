@@ -12,7 +12,7 @@ from robotrl.tuning.design.judging import Judge
 from robotrl.tuning.design.twins import DesignTwins
 from robotrl.twin.forecast import kept_strain
 from robotrl.twin.population import TwinSpec
-from robotrl.twin.quick_walk import QuickWalk
+from robotrl.twin.walk_summary import QuickWalk
 
 # Shares of a gait's gain. The first are for the logarithm of its strain over the aim, since it will
 # be slowed or hurried to that.
