@@ -28,7 +28,7 @@ _SETTLED = 0.3  # of that, at the end of the last search, which narrows over its
 _COOLING = 0.6  # of a search, over which a gait that began too hot is brought to the aim
 _DRAWS = 4  # for each offspring, since the legs cannot play them all
 _AVERAGED = 8  # generations, since each one's twins pull the mean their own way
-_HARD_SHARE = 0.2  # of the twins. Each gait walks in one of the hardest
+_HARD_SHARE = 0.2  # of the twins, which tilt most. Each gait walks in one of them
 _BUCKLED_HEAT = 1.4
 # For the logarithm of the heat over its aim.
 _STIFFNESS, _STEEPEST = 6.0, 0.3  # of its cost
@@ -108,7 +108,7 @@ class Climb:
                 self._bias = aim.reviewed(gait, walks).excess - self._origin.excess
             searched = walks[: len(aim.searched)]
             self._heats = np.array([walk.heats.max() for walk in searched])
-            self._hardest = np.argsort(list(map(aim.ease, searched)))
+            self._hardest = np.argsort([-walk.max_tilt_rad for walk in searched])
             walks = [each._replace(heats=each.heats / math.exp(self._bias)) for each in walks]
             self._latest = aim.reviewed(gait, walks)
             error = np.clip(self._latest.excess - self._allowance, -_MOST_ERROR, _MOST_ERROR)

@@ -58,10 +58,6 @@ class Aim:
     def everyone(self) -> list[TwinSpec]:
         return self.searched + self.twins.judges
 
-    def ease(self, walk: QuickWalk) -> float:
-        """It is lowest in the twins that most need the search's attention."""
-        return -walk.max_tilt_rad if self.is_gentle else self.judge.score(walk)
-
     def reviewed(self, gait: Gait, walks: Sequence[QuickWalk]) -> Reviewed:
         """`walks` are the gait's in `everyone`."""
         judge, usual, searched = self.judge, len(self.twins.usual), len(self.searched)

@@ -54,7 +54,6 @@ class Stages:
         warmth = float(np.interp(self._generations, *_WARMTH_BY_GENERATIONS))
         warm = replace(bold, most_strain=warmth * bold.most_strain)
         start = self._reviewed(bold, space.base)
-        self._on_progress(0, start)
         gaits = dict.fromkeys([space.base, *space.without_waveform().hills()])
         hills = self._stage([(warm, self._reviewed(warm, gait)) for gait in gaits], _HILLS)
         origins = [(bold, self._taken_over(bold, each)) for each in _best_first(hills)[:2]]

@@ -21,8 +21,9 @@ _BURDEN = {
     "servo_torque_scale": 0.9,
     "servo_band_scale": 2.0,
 }
-# A robot whose joints are far off. A fast gait topples it long before it slows it.
-_CROOKED = {"joint_offset_sd_deg": 4.5}
+# A robot whose joints are far off. On a floor that grips, a fast gait trips it long before it
+# slows it. Each trips in its own way, so a search needs many.
+_CROOKED, _TRIPPING_FRICTION = {"joint_offset_sd_deg": 4.5}, 0.75
 _GRIPS = (0.75, 1.25)  # of a given world's friction
 _NO_VEER = {"robot_veer_sd_deg_m": 0.0, "walk_veer_sd_deg_m": 0.0}
 
@@ -68,5 +69,11 @@ def design_twins(body: Body, walks: int, seed: int, world: World | None) -> Desi
             for twin, grip in zip(usual, np.linspace(*_GRIPS, count).tolist(), strict=True)
         ]
     burdened = [TwinSpec(scaled(each, _BURDEN), own + 1) for each, own in usual[::4]]
-    crooked = [TwinSpec(each.model_copy(update=_CROOKED), own + 2) for each, own in usual[::2]]
+    grips = [
+        {} if world else {"friction": max(t.world.friction, _TRIPPING_FRICTION)} for t in usual
+    ]
+    crooked = [
+        TwinSpec(each.model_copy(update=_CROOKED | grip), own + 2)
+        for (each, own), grip in zip(usual, grips, strict=True)
+    ]
     return DesignTwins(usual, burdened, crooked, judges_of(body)[: 4 * count])
