@@ -23,6 +23,7 @@ from robotrl.learn.method import (
     without_outward,
 )
 from robotrl.learn.regression import Belief, Fit, fitted
+from robotrl.learn.robot_heat import RobotHeat
 from robotrl.learn.score_model import HEAT, SCORE
 from robotrl.learn.stepping import COOLING_STRIDES, SHORTENINGS, Stepper
 
@@ -44,6 +45,7 @@ _CANDIDATES, _CHECKS = 24, 6
 _SIDE_EFFECT = 0.2  # of the noise in turning, for the perturbation of any other parameter
 _TRIM_STRIDES = 0.98, 0.96, 0.93, 0.9, 0.86
 _HOTTEST = 5  # the power of the mean that stands for the heat of the hottest twins
+_HEAT_LOSS = 3.0  # of the score's size, for the logarithm of the heat that a gait must shed
 _CAUTION = 0.5  # standard deviations held against a gait that may be kept
 _PATIENCE, _LONG_PATIENCE, _MOST_AROUND_A_DESIGN = 8, 24, 30  # trials
 _LET_DOWN = 0.15  # of the twins' median score
@@ -111,7 +113,10 @@ class Gradient(Method):
             return False
         if twins is not None and count >= _MOST_AROUND_A_DESIGN:
             return True
-        now = self._fit(self._best(self._centres)).level
+        best = self._best(self._centres)
+        if count < _LONG_PATIENCE and self._has_run_hot and not self.problem.may_keep(best):
+            return False
+        now = self._fit(best).level
         is_as_foreseen = twins is not None and now > self._foreseen(twins) - _LET_DOWN * self._size
         if not is_as_foreseen and count < _LONG_PATIENCE:
             return False
@@ -145,8 +150,10 @@ class Gradient(Method):
     def _ranked(self, centres: Sequence[Array]) -> list[Array]:
         """The gaits, with the surest gain first."""
         fits = [self._fit(centre) for centre in centres]
-        order = np.argsort([_CAUTION * fit.level_sd - fit.level for fit in fits], kind="stable")
-        return [centres[place] for place in order]
+        costs = np.array([_CAUTION * fit.level_sd - fit.level for fit in fits])
+        if heat := self._robot_heat:
+            costs += _HEAT_LOSS * self._size * np.array(list(map(heat.excess, centres)))
+        return [centres[place] for place in np.argsort(costs, kind="stable")]
 
     def _steadily_trimmed(self, point: Array) -> Array:
         """The point, trimmed as far as it can be without toppling a twin."""
@@ -164,6 +171,8 @@ class Gradient(Method):
         move = sizes * slope / (2 * loss * self._size) * bool(self.searches)
         move *= min(self._trust * self.step / max(float(np.linalg.norm(move)), 1e-9), 1)
         stepper = Stepper(problem, sizes, self._trimmed, self._heat_slope)
+        if (heat := self._robot_heat) and heat.excess(origin):
+            return _Step(origin, stepper.cooler(origin, heat.cooling(origin)), fit)
         return _Step(origin, stepper.end(origin, move), fit)
 
     def _perturbed(self, centre: Array, fit: Fit, rng: np.random.Generator) -> Array:
@@ -320,18 +329,33 @@ class Gradient(Method):
         sizes: Array = usual * shares
         return sizes
 
+    @property
+    def _robot_heat(self) -> RobotHeat | None:
+        if (heats := self._twins_heats) is None:
+            return None
+        return RobotHeat(self._walks, self._sizes, self._differences(np.log(heats), self._sizes)[0])
+
+    @property
+    def _has_run_hot(self) -> bool:
+        heat = self._robot_heat
+        return bool(heat and any(map(heat.excess, self._centres)))
+
     @cached_property
     def _heat_slope(self) -> Array | None:
-        twins = self.problem.prior.twins
-        if twins is None or self._twins_scores is None or HEAT not in twins.metrics:
+        if (heats := self._twins_heats) is None:
             return None
-        logs = (
-            np.log(np.power(twins.metrics[HEAT], _HOTTEST).mean(axis=1, keepdims=True)) / _HOTTEST
-        )
+        logs = np.log(np.power(heats, _HOTTEST).mean(axis=1, keepdims=True)) / _HOTTEST
         slope: Array = self._differences(logs, self._sizes)[0][:, 0]
         if trim := self.problem.score_model.trim:
             slope[trim[0]] = 0
         return slope
+
+    @cached_property
+    def _twins_heats(self) -> Array | None:
+        twins = self.problem.prior.twins
+        if twins is None or self._twins_scores is None or HEAT not in twins.metrics:
+            return None
+        return np.array(twins.metrics[HEAT])
 
     @cached_property
     def _twins_scores(self) -> Array | None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -37,6 +38,12 @@ class Stepper:
         slope = self.heat_slope
         ends = self._cool_ends(origin, move) if slope is None else self._along(origin, move, slope)
         return next(ends, origin)
+
+    def cooler(self, origin: Array, move: Array) -> Array:
+        """Where a step to shed heat ends. Only the robot's next walks can tell if it did."""
+        ends = (self._reached(origin, share * move) for share in SHORTENINGS)
+        shorter = (self.problem.shortened(origin, share) for share in COOLING_STRIDES[::-1])
+        return next(filter(self.problem.walkable, chain(ends, shorter)), origin)
 
     def _along(self, origin: Array, move: Array, slope: Array) -> Iterator[Array]:
         """Takes what room a design has left for heat, and then follows that limit."""

@@ -32,6 +32,7 @@ _MOST_FALL_SHARE = 0.2  # of a search's trials, after its first fall
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
 _RESERVE = "The tuned gait {}, so another is checked in its place."
+_EASED = "The best gait would run too hot or outrun the runway, so a gentler one is checked."
 _DONE = "more are unlikely to gain much"
 
 
@@ -40,6 +41,7 @@ class Search(SearchThenCheck):
 
     def __init__(self, bench: Bench, spec: TuneSpec, build: Callable[[Problem], Method]) -> None:
         self._bench, self._spec, self._build = bench, spec, build
+        self._was_eased = False  # the gait that was last recommended
 
     def next_task(self, journal: Journal) -> Task | None:
         run = journal.run
@@ -53,7 +55,10 @@ class Search(SearchThenCheck):
         was_cut_short = not run.is_searching and not run.scored["check"]
         if was_cut_short and is_choosing(run) and run.scored["design"]:
             next_design(journal, designs_of(run))  # so that the check is of the best one so far
-        return super().next_task(journal)
+        task = super().next_task(journal)
+        if task and task.phase == "check" and self._was_eased and _EASED not in run.notices:
+            journal.append(Notice(text=_EASED))
+        return task
 
     def goes_on(self, journal: Journal) -> bool:
         """Opens a check of the reserve, if the tuned design failed its own."""
@@ -123,6 +128,7 @@ class Search(SearchThenCheck):
         points = chain([self._method.recommend()], _centres(run))
         point = next(filterfalse(self._screen.is_among_falls, points), None)
         kept = None if point is None else self._screen.nearest_to_keep(point)
+        self._was_eased = kept is not None and not np.array_equal(kept, np.asarray(point))
         return self._reserve(run, is_to_be_checked) if kept is None else _gait_at(run, kept)
 
     def _keeps_falling(self, run: Run) -> bool:

@@ -53,8 +53,9 @@ def walks(run):
     return [(trial.phase, trial.gait, trial.speed_m_s) for trial in run.trials]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session", autouse=True)
 def designed():
+    """It is made once and first, since a design that is cached shows no progress."""
     operator = Script()
     return tune(operator=operator, trials=4), operator.said
 
@@ -321,7 +322,8 @@ def test_with_no_other_design_left_the_gait_halfway_to_the_start_is_checked(desi
 
 
 def test_the_best_speed_so_far_never_falls(designed):
-    speeds = [float(text.split()[-2]) for text in designed[1] if "so far is" in text]
+    cool = [text for text in designed[1] if "so far is" in text and "too hot" not in text]
+    speeds = [float(text.split()[-2]) for text in cool]
     assert speeds == sorted(speeds) and speeds[-1] > speeds[0]
 
 

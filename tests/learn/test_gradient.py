@@ -26,16 +26,16 @@ def twins_of(top):
     return Twins([point.tolist() for point in points], {"speed": speeds}, [0] * 25, [0.1] * 25)
 
 
-def searched(top, twins, seed, most=60, sharpness=1, **changes):
+def searched(top, twins, seed, most=60, sharpness=1, sensed=None, **changes):
     problem = plain_problem(START, most, seed, score_model=MODEL, prior=Prior(twins), **changes)
     method, rng = Gradient(problem), np.random.default_rng(seed)
 
     def tell(point, proposal=None):
         speed, walks = hill(point, top) ** sharpness * rng.normal(1, 0.02), len(method.searches)
-        seen = Observation(
-            point, speed, battery_walks=walks, proposal=proposal, metrics={"speed": speed}
+        metrics = {"speed": speed} | ({"servo_heat": sensed(point)} if sensed else {})
+        method.tell(
+            Observation(point, speed, battery_walks=walks, proposal=proposal, metrics=metrics)
         )
-        method.tell(seen)
 
     tell(START)
     while len(method.searches) < most and not method.is_done():
@@ -69,6 +69,19 @@ def test_at_the_limit_of_heat_it_steps_along_that_limit():
     limit = {"kept_heat": heat, "may_keep": lambda point: heat(point) <= 1}
     kept = searched(AWAY, twins, 0, most=8, is_designed=True, **limit).recommend()
     assert heat(kept) <= 1 and hill(kept, AWAY) > 1.15 * hill(START, AWAY)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_robot_that_runs_hot_is_cooled_along_its_own_gradient_not_its_twins(seed):
+    def heat(point):
+        return float(1.1 * np.exp(4 * (point[0] - 0.5) - 4 * (point[1] - 0.5)))
+
+    twins = twins_of(START)
+    twins.metrics["servo_heat"] = [[0.7 * np.exp(p[2] - 0.5)] * 12 for p in twins.points]
+    limit = {"sensed": heat, "may_keep": lambda point: heat(point) <= 0.95}
+    method = searched(START, twins, seed, is_designed=True, **limit)
+    assert heat(method.recommend()) <= 0.95 and hill(method.recommend(), START) > 0.85
+    assert len(method.searches) < 24
 
 
 def test_nudges_shrink_on_a_robot_whose_peak_is_sharper_than_its_twins():
