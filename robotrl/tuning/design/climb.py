@@ -23,12 +23,11 @@ from robotrl.tuning.design.review import Aim, Reviewed
 from robotrl.twin.pool import TwinPool
 
 GENERATIONS_PER_REVIEW = 9
-_SPREAD = 1.3  # times the usual one, at first
-_SETTLED = 0.3  # of that, at the end of the last search, which narrows over its second half
+_SPREAD = 1.3  # times the usual one
 _COOLING = 0.6  # of a search, over which a gait that began too hot is brought to the aim
 _DRAWS = 4  # for each offspring, since the legs cannot play them all
 _AVERAGED = 8  # generations, since each one's twins pull the mean their own way
-_HARD_SHARE = 0.2  # of the twins, which tilt most. Each gait walks in one of them
+_HARD_SHARE = 0.2  # of the twins, which tilt most. Each gentle gait walks in one of them
 _BUCKLED_HEAT = 1.4
 # For the logarithm of the heat over its aim.
 _STIFFNESS, _STEEPEST = 6.0, 0.3  # of its cost
@@ -61,18 +60,20 @@ class Climb:
         self._heats = np.ones(len(aim.searched))  # at the last review
         self._hardest = np.arange(len(aim.searched))
 
-    def run(self, generations: int) -> Iterator[int]:
-        """Yields the generations done whenever it waits for walks, so that others may go on."""
+    def run(self, generations: int, breadths: tuple[float, float]) -> Iterator[int]:
+        """Yields the generations done whenever it waits for walks, so that others may go on.
+
+        `breadths` are the shares of a fresh search's spread that it begins and ends with.
+        """
         if not generations:
             return
         search = self._search
         means = deque([search.mean.copy()], _AVERAGED)
         yield from self._review(list(means), 0)
-        for done in range(generations):
+        for done, breadth in enumerate(np.linspace(*breadths, generations).tolist()):
             share = (done + 1) / generations
             self._allowance = max(self._origin.excess, 0) * max(1 - share / _COOLING, 0)
-            if self._aim.is_final and share > 0.5:
-                search.narrow_to(self._usual_spread * _SETTLED ** (2 * share - 1))
+            search.set_spread(breadth * self._usual_spread)
             leader = yield from self._generation(done)
             means.append(search.mean.copy())
             if (generations - 1 - done) % GENERATIONS_PER_REVIEW == 0:
@@ -122,7 +123,8 @@ class Climb:
         """
         aim, search, count = self._aim, self._search, self._search.population_size
         hard = self._hardest[: math.ceil(_HARD_SHARE * len(self._hardest))]
-        groups = [hard, *np.array_split(np.argsort(self._heats), aim.twins.per_gait - 1)]
+        groups = [hard] * aim.is_gentle
+        groups += np.array_split(np.argsort(self._heats), aim.twins.per_gait - len(groups))
         teams = np.array([self._rng.choice(group, aim.twins.teams) for group in groups]).T
         drawn = [search.ask() for _ in range(_DRAWS * count)]
         twins = [[aim.searched[each] for each in team] for team in teams]
@@ -145,9 +147,11 @@ class Climb:
     def _heat_costs(self, heats: Array, team: NDArray[np.intp]) -> Array:
         """The cost steepens past the aim, or the search would swing from too hot to too cool.
 
-        The hottest twins count most, since the limit is on them, but not once they have buckled.
+        The hottest twins count most, since the limit is on them. It is not on the crooked ones.
         """
         weights = np.square(self._heats.clip(0, _BUCKLED_HEAT))
+        usual = weights[: len(self._aim.twins.usual)]
+        weights[self._aim.uncrooked :] = np.median(usual)
         excess = np.log(heats / self._heats[team]) + self._latest.excess - self._allowance
         below = np.expm1(_STIFFNESS * excess.clip(None, 0)) / _STIFFNESS
         above = excess.clip(0) + _STIFFNESS / 2 * np.square(excess.clip(0, _STEEPEST))

@@ -10,7 +10,7 @@ _HASTE, _MOST_HURRIED_RATE = 3.0, 0.06
 
 
 class Evolution(CMA):  # type: ignore[misc]
-    """It learns the covariance sooner, hands that on, and can be made to settle."""
+    """It learns the covariance sooner, hands that on, and is told how widely to search."""
 
     def __init__(self, mean: Array, covariance: Array, offspring: int, seed: int) -> None:
         super().__init__(mean, 1.0, seed=seed, population_size=offspring, cov=covariance)
@@ -22,11 +22,9 @@ class Evolution(CMA):  # type: ignore[misc]
         covariance: Array = self._sigma**2 * self._C
         return covariance
 
-    @property
-    def spread(self) -> float:
-        """The geometric mean of the standard deviations along the covariance's axes."""
-        return float(np.exp(np.linalg.slogdet(self.covariance)[1] / (2 * self.dim)))
+    def set_spread(self, spread: float) -> None:
+        """Sets the geometric mean of the standard deviations along the covariance's axes.
 
-    def narrow_to(self, spread: float) -> None:
-        """Noisy scores keep CMA-ES from doing this by itself."""
-        self._sigma *= min(spread / self.spread, 1)
+        With noisy scores, CMA-ES by itself narrows too soon, and then sees nothing but noise.
+        """
+        self._sigma = spread / float(np.exp(np.linalg.slogdet(self._C)[1] / (2 * self.dim)))

@@ -51,8 +51,13 @@ class Aim:
     def searched(self) -> list[TwinSpec]:
         twins = self.twins
         return twins.usual + (
-            twins.burdened + twins.crooked if self.is_gentle else twins.crooked[::2]
+            twins.burdened + twins.crooked if self.is_gentle else twins.crooked[::4]
         )
+
+    @property
+    def uncrooked(self) -> int:
+        """How many of those come before the crooked ones."""
+        return len(self.twins.usual) + len(self.twins.burdened) * self.is_gentle
 
     @property
     def everyone(self) -> list[TwinSpec]:
@@ -67,9 +72,8 @@ class Aim:
         excess = math.log(max(strain / self.most_strain, burdened))
         score = float(np.mean(list(map(judge.score, walks[:searched]))))
         fall_share = float(np.mean([walk.fell for walk in (*walks[:usual], *walks[searched:])]))
-        loss = float(np.interp(excess, *_BY_EXCESS)) + _FALL_LOSS * np.mean(
-            [each.fell for each in walks]
-        )
+        falls = np.mean([walk.fell for walk in walks]) if self.is_gentle else fall_share
+        loss = float(np.interp(excess, *_BY_EXCESS) + _FALL_LOSS * falls)
         loss += _HOT_LOSS * max(excess - _MOST_FINAL_EXCESS, 0) * self.is_final
         values = [judge.value(walk) for walk in walks[:usual] if not walk.fell]
         return Reviewed(

@@ -20,9 +20,10 @@ from robotrl.twin.pool import TwinPool
 
 NAMES = "gentle", "alternative", "bold"
 _GENTLE_STRAIN, BOLD_STRAIN = 0.92, 0.97  # tuning needs a little room
-_HILLS, _TWO_WAYS, _TWO_AIMS = 0.14, 0.36, 0.5  # shares of the generations
+# Each stage's share of the generations, and how widely it searches at first and at last.
+_HILLS, _TWO_WAYS, _TWO_AIMS = (0.14, (1.0, 1.0)), (0.36, (1.0, 0.75)), (0.5, (0.8, 0.35))
 # Quick, springy gaits are easier to find with heat to spare, and then to cool. That takes a while.
-_WARMTH_BY_GENERATIONS = (60, 300), (1.0, 1.35)
+_WARMTH_BY_GENERATIONS = (60, 300), (1.0, 1.25)
 MOST_FALL_SHARE = 0.1
 _MERIT = attrgetter("merit")
 
@@ -55,14 +56,14 @@ class Stages:
         warm = replace(bold, most_strain=warmth * bold.most_strain)
         start = self._reviewed(bold, space.base)
         gaits = dict.fromkeys([space.base, *space.without_waveform().hills()])
-        hills = self._stage([(warm, self._reviewed(warm, gait)) for gait in gaits], _HILLS)
+        hills = self._stage([(warm, self._reviewed(warm, gait)) for gait in gaits], *_HILLS)
         origins = [(bold, self._taken_over(bold, each)) for each in _best_first(hills)[:2]]
-        ways = _best_first(self._stage(origins, _TWO_WAYS))
+        ways = _best_first(self._stage(origins, *_TWO_WAYS))
         last = replace(bold, is_final=True)
         gentle = replace(last, most_strain=_GENTLE_STRAIN, is_gentle=True)
         calmer = max((self._taken_over(gentle, each) for each in ways), key=_MERIT)
         origins = [(gentle, calmer), (last, self._taken_over(last, ways[0]))]
-        gentlest, boldest = self._stage(origins, _TWO_AIMS)
+        gentlest, boldest = self._stage(origins, *_TWO_AIMS)
         ends = self._reviewed(bold, gentlest.gait), ways[-1], boldest
         named = {end.gait: (name, end) for name, end in zip(NAMES, ends, strict=True)}
         if ways[-1].strain > 1 and len(named) == len(NAMES):  # slowed, it would lose to both
@@ -82,7 +83,9 @@ class Stages:
         learnt = {"covariance": end.covariance, "heat_price": end.heat_price}
         return self._reviewed(aim, end.gait).model_copy(update=learnt)
 
-    def _stage(self, origins: Sequence[tuple[Aim, Reviewed]], share: float) -> list[Reviewed]:
+    def _stage(
+        self, origins: Sequence[tuple[Aim, Reviewed]], share: float, breadths: tuple[float, float]
+    ) -> list[Reviewed]:
         """Climbs from each gait towards its aim, and returns where they ended."""
         number, generations = self._stages, round(share * self._generations / len(origins))
         self._stages, done, self._done = number + 1, self._done, self._done + share
@@ -92,7 +95,7 @@ class Stages:
                 Climb(self._pool, aim, self._space.around(at.gait).untrimmed(), at, rng)
                 for (aim, at), rng in zip(origins, rngs, strict=True)
             ]
-            for made, *_ in zip(*(each.run(generations) for each in climbs), strict=True):
+            for made, *_ in zip(*(each.run(generations, breadths) for each in climbs), strict=True):
                 leader = max((each.best for each in climbs), key=_MERIT)
                 self._on_progress(done + share * made / generations, leader)
             self._cache.add([each.best for each in climbs])
