@@ -53,9 +53,9 @@ def walks(run):
     return [(trial.phase, trial.gait, trial.speed_m_s) for trial in run.trials]
 
 
-@pytest.fixture(scope="session", autouse=True)
+@pytest.fixture(scope="session")
 def designed():
-    """It is made once and first, since a design that is cached shows no progress."""
+    """A worker makes it only once, since a design that is cached shows no progress."""
     operator = Script()
     return tune(operator=operator, trials=4), operator.said
 
