@@ -26,7 +26,7 @@ _SLOWINGS = (1.02, 1.04, 1.07, 1.1, 1.15, 1.22, 1.3, 1.45, 1.7)
 _STEPS_BACK = 6
 _WAVE_REACH = 0.15  # of a leg's length, to either side, for each number of a waveform
 _LONG_STRIDE_SLOWING = 1.2
-# Times the formula's values.
+# Times the formula's values, from which the twins may have moved the start far away.
 _RUNNING = {"period_s": 0.48, "stride_m": 1.0, "front_lift_m": 0.8, "rear_lift_m": 0.5}
 _MIDDLE_DUTY, _LOW_DUTY = 0.56, 0.42  # most designs for speed end near the second
 # Shares of each range. A second harmonic heats the servos far more than a first.
@@ -97,7 +97,7 @@ class SearchSpace:
         return np.array([(waves | peaks).get(name, _SPREAD) for name in self.names])
 
     def hills(self) -> list[Gait]:
-        """Where a design begins: the start, a run, and a low body with long strides, either way.
+        """Where a design begins: the start, a run, and a low, long-striding walk and run.
 
         Where the legs cannot reach, the stance is levelled, and then the hill is drawn in. One that
         cannot be walked at all, or that the bounds make like another, is left out.

@@ -45,7 +45,7 @@ _CANDIDATES, _CHECKS = 24, 6
 _SIDE_EFFECT = 0.2  # of the noise in turning, for the perturbation of any other parameter
 _TRIM_STRIDES = 0.98, 0.96, 0.93, 0.9, 0.86
 _HOTTEST = 5  # the power of the mean that stands for the heat of the hottest twins
-_HEAT_LOSS = 3.0  # of the score's size, for the logarithm of the heat that a gait must shed
+_HEAT_LOSS = 4.0  # of the score's size, for the logarithm of the heat that a gait must shed
 _CAUTION = 0.5  # standard deviations held against a gait that may be kept
 _PATIENCE, _LONG_PATIENCE, _MOST_AROUND_A_DESIGN = 8, 24, 30  # trials
 _LET_DOWN = 0.15  # of the twins' median score
@@ -333,7 +333,11 @@ class Gradient(Method):
     def _robot_heat(self) -> RobotHeat | None:
         if (heats := self._twins_heats) is None:
             return None
-        return RobotHeat(self._walks, self._sizes, self._differences(np.log(heats), self._sizes)[0])
+        slopes, trim = (
+            self._differences(np.log(heats), self._sizes)[0],
+            self.problem.score_model.trim,
+        )
+        return RobotHeat(self._walks, self._sizes, slopes, trim[0] if trim else None)
 
     @property
     def _has_run_hot(self) -> bool:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robotrl.learn.method import Array, Observation
+from robotrl.learn.method import Array, Observation, without_outward
 from robotrl.learn.regression import Belief, fitted
 from robotrl.learn.score_model import HEAT
 
-_HOT, _COOLED = 0.93, 0.88  # since a gait is kept only if hardly a walk near it passes 1
+_HOT, _COOLED = 0.92, 0.88  # since a gait is kept only if hardly a walk near it passes 1
 # For the heat's logarithm.
 _NOISE, _UNLIKE_TWINS = 0.03, 0.02
 _MOST_COOLING = 0.2  # in one step
@@ -27,23 +27,27 @@ class RobotHeat:
     walks: Sequence[Observation]
     sizes: Array
     twins_slopes: Array
+    trim: int | None
 
     def excess(self, point: Array) -> float:
-        """The logarithm of the gait's heat over what it should have, or 0 if it is cool."""
-        return self._at(point)[0]
+        """The logarithm of the gait's heat over what it may have, or 0 if it is cool."""
+        return max(self._at(point)[0] - math.log(_HOT), 0.0)
 
     def cooling(self, point: Array) -> Array:
         """The shortest move that would cool the gait, as far as one step may."""
-        excess, slope = self._at(point)
-        size = max(float(np.linalg.norm(slope)), 1e-9)
-        length = min(min(excess, _MOST_COOLING) / size, _LONGEST_STEP)
-        move: Array = -self.sizes * length * slope / size
+        level, slope = self._at(point)
+        way = without_outward(point, -slope)
+        if self.trim is not None:  # the veer decides that
+            way[self.trim] = 0
+        size = max(float(np.linalg.norm(way)), 1e-9)
+        length = min(min(level - math.log(_COOLED), _MOST_COOLING) / size, _LONGEST_STEP)
+        move: Array = self.sizes * length * way / size
         return move
 
     def _at(self, point: Array) -> tuple[float, Array]:
         walks = [seen for seen in self.walks if seen.walked and seen.metrics.get(HEAT)]
         if max((seen.metrics[HEAT] for seen in walks), default=0) <= _HOT:
-            return 0.0, np.zeros(len(point))
+            return -math.inf, np.zeros(len(point))
         doubt = np.atleast_2d(np.cov(self.twins_slopes)) + _UNLIKE_TWINS**2 * np.eye(len(point))
         fit = fitted(
             (np.array([seen.point for seen in walks]) - point) / self.sizes,
@@ -51,4 +55,4 @@ class RobotHeat:
             np.empty((len(walks), 0)),
             Belief(self.twins_slopes.mean(axis=1), doubt, np.zeros(len(point)), _NOISE),
         )
-        return (fit.level - math.log(_COOLED)) * (fit.level > math.log(_HOT)), fit.slope
+        return fit.level, fit.slope

@@ -32,7 +32,7 @@ _MOST_FALL_SHARE = 0.2  # of a search's trials, after its first fall
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
 _RESERVE = "The tuned gait {}, so another is checked in its place."
-_EASED = "The best gait would run too hot or outrun the runway, so a gentler one is checked."
+_EASED = "The best gait would run hot, topple or outrun the runway, so a gentler one is checked."
 _DONE = "more are unlikely to gain much"
 
 
@@ -41,7 +41,7 @@ class Search(SearchThenCheck):
 
     def __init__(self, bench: Bench, spec: TuneSpec, build: Callable[[Problem], Method]) -> None:
         self._bench, self._spec, self._build = bench, spec, build
-        self._was_eased = False  # the gait that was last recommended
+        self._was_eased = False  # whether the latest recommendation had to be
 
     def next_task(self, journal: Journal) -> Task | None:
         run = journal.run
@@ -123,6 +123,7 @@ class Search(SearchThenCheck):
         if not (run.scored["search"] or run.choice):
             return run.start
         self._catch_up(run)
+        self._was_eased = False
         if self._gives_up_design(run) or _failed_a_check(run) or _falls_often(run):
             return self._reserve(run, is_to_be_checked)
         points = chain([self._method.recommend()], _centres(run))

@@ -38,15 +38,15 @@ def test_an_objective_that_closes_over_another_value_designs_again(cache_for):
     cache = cache_for(penalising(10))
     cache.own_score(HOT)
     cache.add([CLIMB])
-    assert cache_for(penalising(10)).climbs == [CLIMB]
-    assert cache_for(penalising(8)).climbs == []
+    assert cache_for(penalising(10)).stages == [[CLIMB]]
+    assert cache_for(penalising(8)).stages == []
 
 
 def test_a_damaged_design_is_made_again(cache_for, tmp_path):
     cache_for().add([CLIMB])
     [path] = tmp_path.iterdir()
     whole = path.read_text()
-    assert cache_for().climbs == [CLIMB]
+    assert cache_for().stages == [[CLIMB]]
     emptied = json.dumps(json.loads(whole) | {"designs": []})
     for text in (
         '{"stages":1}',
@@ -58,7 +58,7 @@ def test_a_damaged_design_is_made_again(cache_for, tmp_path):
         emptied,
     ):
         path.write_text(text)
-        assert (cache_for().climbs, cache_for().designs) == ([], None)
+        assert (cache_for().stages, cache_for().designs) == ([], None)
 
 
 def test_code_is_known_by_all_that_it_imports_and_names(tmp_path, monkeypatch):

@@ -41,10 +41,6 @@ class DesignCache:
         return self._stored.stages
 
     @property
-    def climbs(self) -> list[Reviewed]:
-        return [climb for stage in self.stages for climb in stage]
-
-    @property
     def designs(self) -> list[Design] | None:
         return self._stored.designs
 

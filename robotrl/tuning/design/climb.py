@@ -8,13 +8,11 @@ hold the search to a rule that is about them all.
 import math
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robotrl.gait.family import Unwalkable
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
@@ -32,8 +30,8 @@ _BUCKLED_HEAT = 1.4
 # For the logarithm of the heat over its aim.
 _STIFFNESS, _STEEPEST = 6.0, 0.3  # of its cost
 _MOST_ERROR, _GAIN, _PRICES = 0.15, 1.5, (0.03, 2.0)  # of the controller of its price
-_PER_STRIDE, _STRIDES, _NEAR_ENOUGH = 1.4, (0.88, 1.05), 0.012  # of the last adjustments
-_ADJUSTMENTS = 3
+_NEAR_ENOUGH, _ROOM_TO_SPARE = 0.012, -0.3  # below the second, it is not heat that limits the gait
+_ADJUSTMENTS, _STRIDES, _HEAT_PER_STRIDE = 2, (0.88, 1.05), 1.4  # the last is a power
 _MERIT = attrgetter("merit")
 
 
@@ -49,7 +47,8 @@ class Climb:
         rng: np.random.Generator,
     ) -> None:
         self._pool, self._aim, self._space, self._rng = pool, aim, space, rng
-        self.best = self._origin = self._latest = origin
+        self.best = self._origin = origin
+        self._found = [origin]  # and then each later review, in simplified physics
         spreads, seed = _SPREAD * space.spreads, int(rng.integers(2**31))
         covariance = np.array(origin.covariance or np.diag(spreads**2))
         self._search = Evolution(space.point(space.base), covariance, aim.twins.offspring, seed)
@@ -77,23 +76,25 @@ class Climb:
             leader = yield from self._generation(done)
             means.append(search.mean.copy())
             if (generations - 1 - done) % GENERATIONS_PER_REVIEW == 0:
-                recent = list(means)[-1 - done // 12 :]
+                recent = list(means)[-1 - done // _AVERAGED :]  # fewer while it still moves fast
                 # The mean of playable gaits may itself be just out of reach.
                 yield from self._review([np.mean(recent, axis=0), leader], done + 1)
         learnt = {"heat_price": self._price, "covariance": search.covariance.tolist()}
         self.best = max(self._origin, *self._finalists(), key=_MERIT).model_copy(update=learnt)
 
     def _finalists(self) -> Iterator[Reviewed]:
-        """The best gait in the engine. The last search then fits its stride to the aim for heat."""
-        aim, space = self._aim, self._space
-        yield (latest := self._in_engine(self.best.gait))
-        for _ in range(_ADJUSTMENTS * aim.is_final):
-            if not _NEAR_ENOUGH < abs(latest.excess) < _STEEPEST:
-                return
-            share = float(np.clip(math.exp(-latest.excess / _PER_STRIDE), *_STRIDES))
-            gait = space.gait(space.shortened(space.point(latest.gait), share))
-            with suppress(Unwalkable):
-                yield (latest := self._in_engine(gait))
+        """The best gait, in the engine. The last search adds its latest, and fits their heat."""
+        aim, space, found = self._aim, self._space, self._found[1:]
+        ends = [max(found, key=_MERIT), found[-1]] if found else []
+        for gait in dict.fromkeys(each.gait for each in ends[: 1 + aim.is_final]):
+            yield (latest := self._in_engine(gait))
+            for _ in range(_ADJUSTMENTS * aim.is_final):
+                share = float(np.clip(math.exp(-latest.excess / _HEAT_PER_STRIDE), *_STRIDES))
+                fitted = space.gait(space.shortened(space.point(latest.gait), share))
+                is_new = fitted != latest.gait and abs(latest.excess) > _NEAR_ENOUGH
+                if not is_new or latest.excess < _ROOM_TO_SPARE or space.family.objection(fitted):
+                    break
+                yield (latest := self._in_engine(fitted))
 
     def _in_engine(self, gait: Gait) -> Reviewed:
         return self._aim.reviewed(gait, self._pool.walk_in_each(self._aim.everyone, gait))
@@ -111,10 +112,11 @@ class Climb:
             self._heats = np.array([walk.heats.max() for walk in searched])
             self._hardest = np.argsort([-walk.max_tilt_rad for walk in searched])
             walks = [each._replace(heats=each.heats / math.exp(self._bias)) for each in walks]
-            self._latest = aim.reviewed(gait, walks)
-            error = np.clip(self._latest.excess - self._allowance, -_MOST_ERROR, _MOST_ERROR)
+            latest = aim.reviewed(gait, walks)
+            self._found += [latest] * bool(done)
+            error = np.clip(latest.excess - self._allowance, -_MOST_ERROR, _MOST_ERROR)
             self._price = float(np.clip(self._price * math.exp(_GAIN * error), *_PRICES))
-            self.best = max(self.best, self._latest, key=_MERIT)
+            self.best = max(self.best, latest, key=_MERIT)
 
     def _generation(self, done: int) -> Generator[int, None, Array]:
         """Walks one generation, and returns its best point.
@@ -149,12 +151,12 @@ class Climb:
 
         The hottest twins count most, since the limit is on them. It is not on the crooked ones.
         """
-        weights = np.square(self._heats.clip(0, _BUCKLED_HEAT))
+        weights, latest = np.square(self._heats.clip(0, _BUCKLED_HEAT)), self._found[-1]
         usual = weights[: len(self._aim.twins.usual)]
         weights[self._aim.uncrooked :] = np.median(usual)
-        excess = np.log(heats / self._heats[team]) + self._latest.excess - self._allowance
+        excess = np.log(heats / self._heats[team]) + latest.excess - self._allowance
         below = np.expm1(_STIFFNESS * excess.clip(None, 0)) / _STIFFNESS
         above = excess.clip(0) + _STIFFNESS / 2 * np.square(excess.clip(0, _STEEPEST))
-        price = self._price * self._aim.judge.size(self._latest.score)
+        price = self._price * self._aim.judge.size(latest.score)
         costs: Array = price * weights[team] / weights.mean() * (below + above)
         return costs

@@ -65,7 +65,7 @@ class Designer:
 
     def shortfall(self) -> str:
         """Why no design beat the start."""
-        best = max(self._cache.climbs, key=lambda each: each.merit)
+        best = max(self._cache.stages[-1], key=lambda each: each.merit)
         if not self._cache.designs:
             cause = "the start fell in every twin. Give a steadier --start."
         elif best.fall_share > MOST_FALL_SHARE:

@@ -14,8 +14,8 @@ from robotrl.twin.forecast import kept_strain
 from robotrl.twin.population import TwinSpec
 from robotrl.twin.walk_summary import QuickWalk
 
-# Shares of a gait's gain. The first are for the logarithm of its strain over the aim, since it will
-# be slowed or hurried to that.
+# Shares of a gait's gain. The first are for the logarithm of its strain over the aim, since a later
+# search or the robot's tuning will bring it to that.
 _BY_EXCESS = (-0.15, 0.0, 1.0), (-0.06, 0.0, 1.0)
 _MOST_FINAL_EXCESS, _HOT_LOSS = 0.015, 4.0  # a design that ends hot is slowed, at a greater loss
 _FALL_LOSS = 3.0  # for the share of the twins that fall
@@ -39,7 +39,7 @@ class Reviewed(BaseModel):
 
 @dataclass(frozen=True)
 class Aim:
-    """What a search is held to. A gentle gait is more for a crooked robot, and for a heavy one."""
+    """What a search is held to. A gentle gait also walks in heavy twins, and more crooked ones."""
 
     twins: DesignTwins
     judge: Judge

@@ -64,7 +64,7 @@ class Stages:
         calmer = max((self._taken_over(gentle, each) for each in ways), key=_MERIT)
         origins = [(gentle, calmer), (last, self._taken_over(last, ways[0]))]
         gentlest, boldest = self._stage(origins, *_TWO_AIMS)
-        ends = self._reviewed(bold, gentlest.gait), ways[-1], boldest
+        ends = self._reviewed(bold, gentlest.gait), ways[-1], self._reviewed(bold, boldest.gait)
         named = {end.gait: (name, end) for name, end in zip(NAMES, ends, strict=True)}
         if ways[-1].strain > 1 and len(named) == len(NAMES):  # slowed, it would lose to both
             del named[ways[-1].gait]

@@ -12,6 +12,7 @@ from robotrl.twin.randomise import scaled
 from robotrl.twin.world import World
 
 _FEWEST, _MOST, _MOST_MEASURING = 4, 48, 12
+_TEAM = 16  # gaits that walk in the same twins
 # Of the number of twins. So a longer design has more of them, and also more generations.
 _WALKS_PER_SQUARE = 42
 # A robot that is heavier than its file says, on servos that are slower and softer.
@@ -39,7 +40,7 @@ class DesignTwins(NamedTuple):
     @property
     def offspring(self) -> int:
         """The gaits in a generation."""
-        return max(len(self.usual), 16)
+        return max(len(self.usual), _TEAM)
 
     @property
     def per_gait(self) -> int:
@@ -49,7 +50,7 @@ class DesignTwins(NamedTuple):
     @property
     def teams(self) -> int:
         """The parts of a generation that walk in different twins."""
-        return self.offspring // 16
+        return self.offspring // _TEAM
 
     @property
     def measuring(self) -> list[TwinSpec]:
