@@ -13,7 +13,7 @@ from robotrl.learn.score_model import HEAT, SCORE, ScoreModel
 # As shares of the score's size.
 _NOISE, _UNLIKE_TWINS, _LIKENESS = 0.06, 0.12, 0.2
 _WORTH_A_WALK = 0.06
-_RISK = 0.03  # of any design but the gentle one, since only that allows for a crooked robot
+_RISK = 0.03  # of any design but the gentle one, which allows most for a crooked robot
 _OPTIMISM = 1.0  # standard deviations
 _TRIM_COST = 0.2  # of what a veer costs, since a trimmed gait must take shorter steps
 _STUMBLING_RAD_S = 0.8  # no trim cancels such a turn

@@ -27,7 +27,7 @@ def designs_for(
     designer = Designer(space, spec, bench.own_objective, bench.operator.say)
     found, fitting = designer.designs(), list[Design]()
     for design in found[1:]:
-        bench.operator.say(f"Checking that the {design.name} design suits this bench.")
+        bench.operator.say(f"Checking that the {design.name} design fits and stays cool.")
         around = space.without_waveform().around(design.gait)
         screen = Screen(bench, around, replace(start, parameters=design.gait))
         point = screen.nearest_to_keep(around.point(design.gait))

@@ -190,7 +190,7 @@ def handover_sentence(run: Run) -> str | None:
     low, high = outlook.values
     falls = f", and {outlook.falls} of them fell" * bool(outlook.falls)
     return (
-        f"On real servos, expect {objective.quantity} of {low:z.{objective.decimals}f} to "
+        f"On real servos, expect its {objective.quantity} to be {low:z.{objective.decimals}f} to "
         f"{objective.figure(high)}. That covers 90% of {outlook.twins} simulations with varied "
         f"servos and floors{falls}."
     )

@@ -10,7 +10,7 @@ from robotrl.bench.journal.storage import Reader
 from robotrl.twin.population import plausible_twins, population_of
 from tests.support import needs_pybullet
 
-pytestmark = [pytest.mark.slow, needs_pybullet]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("default design"), needs_pybullet]
 
 
 def test_the_default_dry_run_designs_chooses_tunes_and_proves_a_cool_gait(

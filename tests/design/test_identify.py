@@ -32,7 +32,7 @@ def stored(tmp_path_factory):
 def test_a_dry_run_gives_the_range_to_expect_of_real_servos(stored):
     low, high = stored[1].outlook.values
     assert 0 <= low < stored[1].comparison.values[1] < high
-    assert f"expect speed of {low:.3f} to {high:.3f} m/s" in " ".join(run_lines(stored[1]))
+    assert f"expect its speed to be {low:.3f} to {high:.3f} m/s" in " ".join(run_lines(stored[1]))
 
 
 def test_it_finds_softer_servos_and_predicts_held_out_gaits_better(stored, monkeypatch, capsys):

@@ -177,7 +177,10 @@ def _settings(run: Run) -> Iterator[tuple[str, object]]:
         yield "With a reflex", " and ".join(gait.name for gait in gaits(run) if gait.reflex) or None
     else:
         yield "Steering reflex", "in the gait file" if run.reflex else None
-        yield "Budget", f"{run.budget.trials} trials and {run.budget.check_pairs} pairs to check"
+        yield (
+            "Length",
+            f"{run.budget.trials} trials, and up to {run.budget.check_pairs} pairs to check",
+        )
     yield "Seed", config.seed
     yield "Begun", date(header.unix_time_s)
     yield "Last trial", date(run.trials[-1].unix_time_s) if run.trials else None
