@@ -20,6 +20,7 @@ os.environ["ROBOTRL_REHEARSE"] = "0"  # it takes minutes, so tests of it ask for
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile robotrl anew
 _cache = TemporaryDirectory(prefix="robotrl-cache-")
 os.environ["XDG_CACHE_HOME"] = _cache.name
+os.environ.setdefault("ROBOTRL_TEST_STARTS", _cache.name)  # the workers inherit this one
 
 # A suite that is run in the background, or by nohup, inherits these as ignored. Tests send them.
 for _name in ("SIGINT", "SIGHUP"):
@@ -62,7 +63,7 @@ def _remembering():
     from tests.remembering import remember
 
     with pytest.MonkeyPatch.context() as patch:
-        remember(patch)
+        remember(patch, Path(os.environ["ROBOTRL_TEST_STARTS"]))
         yield
 
 

@@ -4,8 +4,10 @@ Most tests tune the same robot from the same seed, so they ask the same again an
 function here depends on nothing but what is in its key.
 """
 
+import shutil
 from functools import cache
 
+from robotrl.files import cache as files_cache
 from robotrl.files import schema
 from robotrl.files.text import shipped_folder
 from robotrl.setup import init
@@ -22,8 +24,28 @@ def _once_if_shipped(function):
     return called
 
 
-def remember(patch):
-    """Reads each shipped file once, and has `population_of` forget no robot's walks."""
+def _share_starts(patch, folder):
+    """Each worker has its own cache, since that also holds a robot's warmth."""
+    load, keep = files_cache.load, files_cache.keep
+
+    def loaded(path, model):
+        if (folder / path.name).exists() and not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(folder / path.name, path)
+        return load(path, model)
+
+    def kept(path, content):
+        keep(path, content)
+        if path.name.startswith("start-"):
+            keep(folder / path.name, content)
+
+    patch.setattr(files_cache, "load", loaded)
+    patch.setattr(files_cache, "keep", kept)
+
+
+def remember(patch, shared_folder):
+    """Reads each shipped file once, chooses each start once, and forgets no twin's walks."""
+    _share_starts(patch, shared_folder)
     populations, new = {}, population.Population
 
     def kept(body, *engine):

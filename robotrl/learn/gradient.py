@@ -171,7 +171,8 @@ class Gradient(Method):
         move = sizes * slope / (2 * loss * self._size) * bool(self.searches)
         move *= min(self._trust * self.step / max(float(np.linalg.norm(move)), 1e-9), 1)
         stepper = Stepper(problem, sizes, self._trimmed, self._heat_slope)
-        if (heat := self._robot_heat) and heat.excess(origin):
+        heat = self._robot_heat
+        if heat and heat.excess(origin):
             return _Step(origin, stepper.cooler(origin, heat.cooling(origin)), fit)
         return _Step(origin, stepper.end(origin, move), fit)
 

@@ -18,6 +18,7 @@ ROBOTRL = [sys.executable, "-m", "robotrl"]
 SHORT = ["--method", "kohl-stone", "--walk-time", "1", "--check-pairs", "3"]
 
 
+@pytest.mark.slow
 def test_tune_hands_over_a_faster_gait_that_walks_again(cli, inline_cli, tmp_path):
     done = cli("tune", "--trials", 12, "--walk-time", 1, "--json")
     result, folder = json.loads(done.stdout), tmp_path / "runs/quad12-001"

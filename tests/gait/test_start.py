@@ -70,6 +70,7 @@ def test_every_robot_starts_in_worn_cool_and_at_about_the_formulas_speed(robot):
 
 
 @pytest.mark.parametrize("robot", ["quad12", "spotmicro"])
+@pytest.mark.slow
 def test_each_start_goes_its_own_way_on_the_softest_and_the_stiffest_servos(robot):
     family, ideal = space_of(robot).family, load_world("ideal")
     twins = [

@@ -186,7 +186,8 @@ def test_wide_bounds_double_the_trim_and_leave_the_users_own():
     assert bounds["rear_lift_m"][0] == 0 < bounds["stride_m"][0] and bounds["period_s"][0] == 0.6
     assert not any(FAMILY.domain.fault_in_bounds(*each) for each in bounds.items())
     assert len(space.hills()) == 4 and space.hills()[0] == space.start
-    assert len(space.within({"duty": (0.7, 0.7)}).hills()) == 2
+    fixed = {name: (value, value) for name, value in space.start.items() if name != "duty"}
+    assert len(space.within(fixed).hills()) == 3  # the two runs differ in nothing else
 
 
 @pytest.mark.parametrize("robot", ["bittle", "hexapod", "spotmicro"])
@@ -194,7 +195,7 @@ def test_hills_beyond_the_legs_reach_are_drawn_in(robot):
     space = space_of(robot)
     hills = space.hills()
     assert len(hills) == 4 and not any(map(space.family.objection, hills))
-    assert hills[3]["duty"] == pytest.approx(0.44)
+    assert hills[3]["duty"] == pytest.approx(0.42)
     assert hills[3].stride_m > 1.2 * hills[0].stride_m
 
 

@@ -52,6 +52,7 @@ def test_each_objective_gains_in_its_own_terms(objective, start):
         assert check.speeds_m_s[1] > 0.95 * check.speeds_m_s[0] and check.limits[0].met
 
 
+@pytest.mark.slow
 def test_a_spin_is_tuned_saved_and_walked_within_what_a_cable_allows(inline_cli, tmp_path):
     bench = ("--runway", 1.5, "--json")
     search = ("--method", "pooled", "--trials", 10, "--check-pairs", 4)

@@ -30,6 +30,7 @@ def score(metrics):
 """
 
 
+@pytest.mark.slow
 def test_the_example_objective_is_sought_and_judged():
     tuned = robotrl.tune(objective=OBJECTIVE, seed=1, trials=16, walk_s=1, check_pairs=3)
     walks = [trial for trial in tuned.trials if trial.phase == "check" and trial.side]
@@ -135,6 +136,7 @@ def test_a_file_that_does_not_load_is_refused_at_its_line(text, name, cause, tmp
         robotrl.tune(objective=f"{tmp_path / 'mine.py'}:{name}")
 
 
+@pytest.mark.slow
 def test_optuna_drives_the_bench_and_leaves_a_journal(inline_cli, tmp_path):
     script = [sys.executable, EXAMPLES / "optuna_bench.py", "study", "5"]
     said = subprocess.run(script, cwd=tmp_path, capture_output=True, text=True, check=True).stdout

@@ -77,6 +77,7 @@ def test_steps_add_up_through_falls_a_weak_battery_and_bounds(method):
 
 
 @both
+@pytest.mark.slow
 def test_the_file_of_a_real_run_in_worn_adds_up(inline_cli, tmp_path, no_report, method):
     flags = f"--method {method} --world worn --trials 18 --walk-time 1 --check-pairs 2 --out run"
     done = inline_cli("tune", *flags.split(), "--param", "duty=0.7")

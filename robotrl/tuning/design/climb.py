@@ -87,14 +87,16 @@ class Climb:
         aim, space, found = self._aim, self._space, self._found[1:]
         ends = [max(found, key=_MERIT), found[-1]] if found else []
         for gait in dict.fromkeys(each.gait for each in ends[: 1 + aim.is_final]):
-            yield (latest := self._in_engine(gait))
+            latest = self._in_engine(gait)
+            yield latest
             for _ in range(_ADJUSTMENTS * aim.is_final):
                 share = float(np.clip(math.exp(-latest.excess / _HEAT_PER_STRIDE), *_STRIDES))
                 fitted = space.gait(space.shortened(space.point(latest.gait), share))
                 is_new = fitted != latest.gait and abs(latest.excess) > _NEAR_ENOUGH
                 if not is_new or latest.excess < _ROOM_TO_SPARE or space.family.objection(fitted):
                     break
-                yield (latest := self._in_engine(fitted))
+                latest = self._in_engine(fitted)
+                yield latest
 
     def _in_engine(self, gait: Gait) -> Reviewed:
         return self._aim.reviewed(gait, self._pool.walk_in_each(self._aim.everyone, gait))
