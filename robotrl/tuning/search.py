@@ -32,7 +32,7 @@ _MOST_FALL_SHARE = 0.2  # of a search's trials, after its first fall
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
 _RESERVE = "The tuned gait {}, so another is checked in its place."
-_EASED = "The best gait would run hot, topple or outrun the runway, so a gentler one is checked."
+_EASED = "The best gait might overheat the servos or topple, so a gentler one is checked."
 _DONE = "more are unlikely to gain much"
 
 
@@ -41,7 +41,6 @@ class Search(SearchThenCheck):
 
     def __init__(self, bench: Bench, spec: TuneSpec, build: Callable[[Problem], Method]) -> None:
         self._bench, self._spec, self._build = bench, spec, build
-        self._was_eased = False  # whether the latest recommendation had to be
 
     def next_task(self, journal: Journal) -> Task | None:
         run = journal.run
@@ -56,7 +55,12 @@ class Search(SearchThenCheck):
         if was_cut_short and is_choosing(run) and run.scored["design"]:
             next_design(journal, designs_of(run))  # so that the check is of the best one so far
         task = super().next_task(journal)
-        if task and task.phase == "check" and self._was_eased and _EASED not in run.notices:
+        if (
+            task
+            and task.phase == "check"
+            and self._is_best_unfit(run)
+            and _EASED not in run.notices
+        ):
             journal.append(Notice(text=_EASED))
         return task
 
@@ -78,6 +82,13 @@ class Search(SearchThenCheck):
             journal.append(Budget(trials=trials, check_pairs=wanted_pairs(run)))
         journal.append(Notice(text=_RESERVE.format(", and ".join(known.reasons))))
         return True
+
+    def _is_best_unfit(self, run: Run) -> bool:
+        """Whether the first check is about to begin, and not on the gait that the search showed."""
+        if run.scored["check"] or run.at_earlier_checks() or not run.is_cut_off:
+            return False
+        best = run.space.point(run.gait)
+        return not (self._screen.is_among_falls(best) or self._screen.may_keep(best))
 
     def _reason_to_stop(self, run: Run) -> str | None:
         if self._gives_up_design(run):
@@ -123,13 +134,11 @@ class Search(SearchThenCheck):
         if not (run.scored["search"] or run.choice):
             return run.start
         self._catch_up(run)
-        self._was_eased = False
         if self._gives_up_design(run) or _failed_a_check(run) or _falls_often(run):
             return self._reserve(run, is_to_be_checked)
         points = chain([self._method.recommend()], _centres(run))
         point = next(filterfalse(self._screen.is_among_falls, points), None)
         kept = None if point is None else self._screen.nearest_to_keep(point)
-        self._was_eased = kept is not None and not np.array_equal(kept, np.asarray(point))
         return self._reserve(run, is_to_be_checked) if kept is None else _gait_at(run, kept)
 
     def _keeps_falling(self, run: Run) -> bool:

@@ -287,6 +287,21 @@ def test_the_next_best_design_is_kept_if_the_tuned_one_cannot_be(designed, monke
     assert run.gait in walked - {run.origin}
 
 
+def test_a_best_gait_that_is_too_hot_to_keep_is_eased_with_a_notice(designed, monkeypatch):
+    origin, stays_cool = designed[0].origin, Screen._may_keep
+
+    def is_slower(self, point, walks):
+        gait = self._space.gait(point)
+        has_searched = self._run and self._run.scored["search"]
+        is_quick = gait.stride_m / gait.period_s > 0.9 * origin.stride_m / origin.period_s
+        return stays_cool(self, point, walks) and not (has_searched and is_quick)
+
+    monkeypatch.setattr(Screen, "_may_keep", is_slower)
+    run = tune(trials=1, check_pairs=2)
+    assert run.gait.stride_m / run.gait.period_s <= 0.9 * origin.stride_m / origin.period_s
+    assert "so a gentler one is checked" in run.notices[-1]
+
+
 def test_a_design_that_the_robot_keeps_falling_near_gives_way_to_another(designed):
     first = designed[0].scored["search"][0].number
     run = tune(operator=Script(orders={first: Order.FELL, first + 1: Order.FELL}))

@@ -65,7 +65,9 @@ class Stages:
         origins = [(gentle, calmer), (last, self._taken_over(last, ways[0]))]
         gentlest, boldest = self._stage(origins, *_TWO_AIMS)
         ends = self._reviewed(bold, gentlest.gait), ways[-1], self._reviewed(bold, boldest.gait)
-        named = {end.gait: (name, end) for name, end in zip(NAMES, ends, strict=True)}
+        named = dict[Gait, tuple[str, Reviewed]]()
+        for name, end in zip(NAMES, ends, strict=True):  # a search that gained nothing repeats one
+            named.setdefault(end.gait, (name, end))
         if ways[-1].strain > 1 and len(named) == len(NAMES):  # slowed, it would lose to both
             del named[ways[-1].gait]
         designs = [self._design("start", space.base, model, with_gradient=False)]

@@ -160,7 +160,7 @@ def _named(values: Iterable[tuple[str, str]]) -> Text:
 def _trial_line(run: Run, trial: Trial) -> Text:
     style = {"walked": "", "fell": "red"}.get(trial.outcome, "yellow")
     return Text.assemble(
-        (f"{trial.number:4} {wording.role(run, trial):14}", "dim"),
+        (f"{trial.number:4} {wording.role(run, trial):13} ", "dim"),
         (printable(wording.outcome(run, trial)), style),
     )
 
