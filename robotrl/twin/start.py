@@ -30,7 +30,8 @@ _PLAUSIBLE, _WORN, _CROOKED = 12, 4, 40  # twins
 # times as likely, so that a few twins show what only one worn robot in a hundred would do.
 _CROOKEDNESS = {"joint_offset_sd_deg": 4.0, "friction": 0.7}
 _WALK_S, _BRIEF_S = 5.0, 2.5  # rocking and sagging build up over several cycles
-_ROUNDS, _HARDEST, _MOST_TILTED = 5, 2, 12
+_ROUNDS, _MOST_ROUNDS = 5, 16  # it goes on while a cool gait still topples a crooked twin
+_HARDEST, _MOST_TILTED = 2, 12
 _COST_BY_TILT = (0.9, 1.8), (0.0, 0.3)  # of a crooked twin, by its tilt over the steady one
 
 # A spin rocks from corner to corner, so a robot's flaws can topple it from less tilt in the twin.
@@ -134,8 +135,9 @@ class _Search:
             return Start(gait=self._formula)
         best = latest = self._walked(self._formula, cycle)._replace(strain=self._strain(cycle))
         self._usual_share = _KEPT_SPEED * min(float(np.median(self._shares(best.walks))), 1)
-        for _ in range(_ROUNDS):
-            if self._cost(best) <= _NEAR_ENOUGH:
+        for done in range(_MOST_ROUNDS):
+            trips = best.strain <= 1 and any(walk.fell for walk in best.crooked)
+            if self._cost(best) <= _NEAR_ENOUGH or (done >= _ROUNDS and not trips):
                 break
             latest = self._next(latest)
             has_stalled = self._cost(latest) > _PROGRESS * self._cost(best)

@@ -94,8 +94,11 @@ def test_a_sound_formula_is_left_alone_and_a_rocking_one_is_mended():
     assert cautious_start(rocking).gait != rocking.start
 
 
-def test_quad12s_start_lurches_on_no_worn_robot_of_many():
-    family = space_of("quad12").family
+@pytest.mark.parametrize(
+    "robot", ["quad12", pytest.param("quad12-dynamixel", marks=pytest.mark.slow)]
+)
+def test_the_start_lurches_on_no_worn_robot_of_many(robot):
+    family = space_of(robot).family
     twins = [TwinSpec(load_world("worn"), seed) for seed in (1302, *range(1401, 1449))]
     chosen = walks(family, cautious_start(family).gait, twins)
     assert max(walk.max_tilt_rad for walk in chosen) < 0.33
