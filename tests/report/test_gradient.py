@@ -6,9 +6,11 @@ from dataclasses import replace
 import pytest
 
 from robotrl.bench.operator import Operator
+from robotrl.gait.gait import Gait
 from robotrl.runs.options import describe_bench
 from robotrl.tuning.command import tune
 from robotrl.tuning.options import TuneOptions
+from robotrl.twin.start import Start
 from robotrl.ui.report import gradient
 from robotrl.ui.report.page import render
 from tests.report.test_report import NO_ANIMATION, START, labels, words
@@ -19,7 +21,11 @@ FREE = "period_s", "stride_m", "skew"
 def classic(method, trials):
     fixed = {name: value for name, value in START.items() if name not in FREE}
     options = TuneOptions(method=method, trials=trials, epsilon=0.04, check_pairs=0, params=fixed)
-    return tune(describe_bench(engine="mujoco", walk_s=1), options, None, Operator())
+    with pytest.MonkeyPatch.context() as patch:  # choosing a start within these bounds is slow
+        patch.setattr(
+            "robotrl.twin.start._remembered", lambda _, bounded: Start(gait=Gait.starting(bounded))
+        )
+        return tune(describe_bench(engine="mujoco", walk_s=1), options, None, Operator())
 
 
 @pytest.fixture(scope="module")
