@@ -23,6 +23,7 @@ def problem_of(bench: Bench, scorer: Scorer, start: NamedGait, screen: Screen) -
         fits=screen.fits,
         heat=screen.heat,
         is_steady=screen.is_steady,
+        servo_heats=screen.servo_heats,
         steadier=space.steadier,
         may_keep=screen.may_keep,
         kept_heat=screen.kept_heat,

@@ -92,6 +92,11 @@ class Screen:
         judged = self._bench.forecast.judged_strain(cycle, self._evidence(point))
         return max(judged, self._expected_heat(point, cycle))
 
+    def servo_heats(self, points: Array) -> Array:
+        """Compares each servo's heat among gaits that fit, and are near the first."""
+        cycles = [cycle for point in points if (cycle := self._cycle_at(point))]
+        return self._bench.forecast.servo_heats(cycles)
+
     def nearest_to_keep(self, point: Array) -> Array | None:
         """The point or, if it is too hot or long to keep, the nearest gentler one that is not."""
         space, start, walks = self._space, self._start_point, self._evidence(point)

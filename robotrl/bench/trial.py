@@ -1,7 +1,7 @@
 """The bench, and one attempt to walk one gait on it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -56,6 +56,8 @@ class EffortForecast(Protocol):
     def judged_strain(
         self, cycle: Cycle, walks: Mapping[Cycle, Mapping[str, float | None]]
     ) -> float: ...
+
+    def servo_heats(self, cycles: Sequence[Cycle]) -> Array: ...
 
     def topples(self, cycle: Cycle, start: Cycle, tilts_rad: Mapping[Cycle, float]) -> bool: ...
 

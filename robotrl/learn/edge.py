@@ -4,70 +4,133 @@ Merely shortening the step would stall there. Sliding trades one parameter for a
 slower period for a longer stride. It asks only the twins, and costs no walk.
 """
 
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, minimize
 
 from robotrl.learn.method import Array, Problem
 
-_COOL = 0.95  # of the heat that may be tried. A hotter gait can seldom be kept
-_HEAT_ROOM = 0.02
-_COOLER = 0.04  # than a gait that may be tried, but not kept
-_CORRECTIONS = 18
-_CORRECTION = 0.2  # of the step's length
-_SHORTENINGS = (1.0, 0.5, 0.25)
+SHORTER = 0.3  # of a step that was barred, for a second try
+_HEAT_ROOM = 0.015  # below a limit, as a logarithm
+_TRIES = 5  # for each share
+_WAY_OUT = 33  # gaits along a step
+_LEAN = 0.25  # of a step's length, towards a steadier gait
+# In perturbations.
+_REACHES, _REACH_ROOM = np.geomspace(0.02, 2.5, 15), 0.1
+_FARTHEST_COOLING = 5.0
 
 
-def within_limits(problem: Problem, centre: Array, wanted: Array) -> Array:
-    """The wanted gait, or one near it that fits, is cool and is steady, or else the centre."""
-    length = float(np.linalg.norm(wanted - centre))
-    most_heat = float(np.clip(problem.heat(centre), _COOL, 1))
-    slope: Array | None = None  # of the heat, which is slow to find
-    steadier = problem.steadier
-    if steadier is None or not steadier.any():
-        steadier = centre - wanted
-    for share in _SHORTENINGS if length else ():
-        point, size = wanted - (1 - share) * (wanted - centre), _CORRECTION * share * length
-        for _ in range(_CORRECTIONS):
+class _Walls(NamedTuple):
+    """Limits, taken as flat. A gait breaks each by its excess, which grows by its row of slopes."""
+
+    point: Array
+    excesses: Array
+    slopes: Array  # for one perturbation
+
+
+@dataclass(frozen=True)
+class Edge:
+    """Finds the allowed gait nearest to a wanted one, by cutting planes.
+
+    Distance is counted in the perturbations `sizes`. Unless `must_keep`, a gait that may be walked
+    will do.
+    """
+
+    problem: Problem
+    origin: Array
+    sizes: Array
+    must_keep: bool = True
+
+    def end(self, *choices: Array) -> Array:
+        """The end of a step to the first of these gaits that it can near, or else its origin."""
+        ends = map(self._nearest, choices if self.problem.fits(self.origin) else ())
+        return next((end for end in ends if end is not None), self.origin)
+
+    def _nearest(self, wanted: Array) -> Array | None:
+        """Each limit that a gait breaks adds walls, behind which the next try stays."""
+        problem, origin, walls = self.problem, self.origin, list[_Walls]()
+        length = self._apart(origin, wanted)
+        # Any further from the wanted gait than the origin is, a step would lose.
+        farthest = length + _FARTHEST_COOLING * (not problem.may_keep(origin))
+        if self.must_keep and problem.is_designed and length > 1:
+            walls.append(self._origins_walls)
+        for _ in range(_TRIES):
+            point = self._behind(walls, wanted)
+            if self._apart(point, wanted) > farthest:
+                break
             if not problem.fits(point):
-                correction = size * _unit(_way_to_fit(problem, point, centre, size))
-            elif problem.heat(point) > most_heat:
-                slope = _heat_slope(problem, point, size) if slope is None else slope
-                excess = problem.heat(point) - most_heat + _HEAT_ROOM
-                newton = excess / (float(np.linalg.norm(slope)) or 1)
-                correction = -_unit(slope) * min(newton, share * length)
+                broken = self._fit_wall(point)
+            elif problem.heat(point) > 1:
+                broken = self._heat_walls(point, problem.heat(point))
             elif not problem.is_steady(point):
-                correction = size * _unit(steadier)
-            elif problem.may_keep(point):
+                broken = self._steady_wall(point, length)
+            elif not self.must_keep or problem.may_keep(point):
                 return point
+            elif problem.kept_heat(point) > 1:
+                broken = self._heat_walls(point, problem.kept_heat(point))
             else:
-                most_heat = problem.heat(point) - _COOLER
-                continue
-            point = (point + correction).clip(0, 1)
-    return centre
+                break
+            if not broken.slopes.any():
+                break
+            walls.append(broken)
+        return None
 
-
-def _way_to_fit(problem: Problem, point: Array, centre: Array, size: float) -> Array:
-    """The parameters that can each make the gait fit with the least move, or else the way back."""
-    for nudge in (size, 2 * size, 4 * size):
-        fitting = [
-            [problem.fits((point + move).clip(0, 1)) for move in sign * nudge * np.eye(len(point))]
-            for sign in (1, -1)
+    def _behind(self, walls: list[_Walls], wanted: Array) -> Array:
+        """The nearest point within the walls and the bounds."""
+        if not (walls := [each for each in walls if each.slopes.any()]):
+            return wanted.clip(0, 1)
+        rooms = [
+            each.slopes @ ((each.point - wanted) / self.sizes) - each.excesses for each in walls
         ]
-        way: Array = np.subtract(*np.array(fitting, dtype=float))
-        if way.any():
-            return way
-    return centre - point
+        move: Array = minimize(
+            lambda move: (move @ move / 2, move),
+            np.zeros(len(wanted)),
+            jac=True,
+            method="SLSQP",
+            bounds=Bounds(-wanted / self.sizes, (1 - wanted) / self.sizes),
+            constraints=LinearConstraint(np.vstack([w.slopes for w in walls]), ub=np.hstack(rooms)),
+        ).x
+        return (wanted + move * self.sizes).clip(0, 1)
 
+    def _fit_wall(self, point: Array) -> _Walls:
+        """Finds where the step stops fitting, and how far each parameter must move to mend that."""
+        fits, way = self.problem.fits, np.linspace(self.origin, point, _WAY_OUT)
+        outside = way[bisect_left(way, True, key=lambda each: not fits(each))]
+        slope = np.zeros(len(point))
+        for place, nudge in enumerate(np.diag(self.sizes)):
+            for side in (1, -1):
+                ray = (outside + side * _REACHES[:, None] * nudge).clip(0, 1)
+                if (first := bisect_left(ray, True, key=fits)) < len(ray):
+                    slope[place] -= side / _REACHES[first]
+        size = float(np.linalg.norm(slope)) or 1
+        return _Walls(outside, np.array([1 / size + _REACH_ROOM]), slope[None] / size)
 
-def _heat_slope(problem: Problem, point: Array, size: float) -> Array:
-    """Finite differences of the heat, each taken on a side where the gait fits."""
-    here, slope = problem.heat(point), np.zeros(len(point))
-    for place, nudge in enumerate(size * np.eye(len(point))):
-        sides = (each for each in (point + nudge, point - nudge) if 0 <= each[place] <= 1)
-        nudged = next(filter(problem.fits, sides), None)
-        if nudged is not None:
-            slope[place] = (problem.heat(nudged) - here) / (nudged - point)[place]
-    return np.where(np.isfinite(slope), slope, 0.0)
+    @cached_property
+    def _origins_walls(self) -> _Walls:
+        """A design is at the limit of heat already."""
+        return self._heat_walls(self.origin, self.problem.kept_heat(self.origin))
 
+    def _heat_walls(self, point: Array, share_of_limit: float) -> _Walls:
+        """One for each servo, since a good gait heats several about equally."""
+        sides = np.vstack([point + side * np.diag(self.sizes) for side in (1, -1)]).clip(0, 1)
+        sides = np.array([each if self.problem.fits(each) else point for each in sides])
+        logs = np.log(self.problem.servo_heats(np.vstack([point, sides])))
+        spans = np.diag(np.subtract(*np.split(sides, 2))) / self.sizes
+        slopes = np.subtract(*np.split(logs[1:], 2)).T / np.where(spans, spans, 1)
+        excesses = logs[0] - logs[0].max() + math.log(share_of_limit) + _HEAT_ROOM
+        return _Walls(point, excesses, slopes)
 
-def _unit(direction: Array) -> Array:
-    return direction / (float(np.linalg.norm(direction)) or 1)
+    def _steady_wall(self, point: Array, length: float) -> _Walls:
+        """The usual way to a steadier gait does not hold near a design."""
+        problem = self.problem
+        way = 0 * point if problem.steadier is None or problem.is_designed else problem.steadier
+        slope = -way / self.sizes
+        return _Walls(point, np.array([_LEAN * length * np.linalg.norm(slope)]), slope[None])
+
+    def _apart(self, first: Array, second: Array) -> float:
+        return float(np.linalg.norm((first - second) / self.sizes))

@@ -6,26 +6,29 @@ The gradient is the regression of Peters and Schaal (IROS 2006). docs/methods.md
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from robotrl.learn.drift import drift_columns
+from robotrl.learn.edge import SHORTER, Edge
 from robotrl.learn.method import (
     LEAST_GAIN,
     Array,
     Method,
     Observation,
+    Problem,
     Proposal,
+    offsets_of,
     walks_of,
     without_outward,
 )
 from robotrl.learn.regression import Belief, Fit, fitted
 from robotrl.learn.robot_heat import RobotHeat
-from robotrl.learn.score_model import HEAT, SCORE
-from robotrl.learn.stepping import COOLING_STRIDES, SHORTENINGS, Stepper
+from robotrl.learn.score_model import SCORE
+from robotrl.learn.trim import Trim
+from robotrl.learn.twins_gradient import TwinsGradient
 
 WALKS_PER_STEP = 2
 _USUAL_EPSILON, _TRIM_EPSILON = 0.04, 0.05  # of each range
@@ -41,10 +44,8 @@ _FEET_SHARE = 0.7  # of its feet's gain in speed that a robot usually makes, giv
 _LEAST_GENTLENESS, _FIRST_GENTLENESS = 0.3, 0.55
 _STUMBLE = 0.35  # of the score's size, lost against the design. Such a walk turns at random
 _BEARABLE_VEER = 0.25  # of the score's size
-_CANDIDATES, _CHECKS = 24, 6
-_SIDE_EFFECT = 0.2  # of the noise in turning, for the perturbation of any other parameter
-_TRIM_STRIDES = 0.98, 0.96, 0.93, 0.9, 0.86
-_HOTTEST = 5  # the power of the mean that stands for the heat of the hottest twins
+_CANDIDATES, _CHECKS, _SHORTENINGS = 24, 6, (1.0, 0.5, 0.25)
+_TRIM_COST = 0.2  # of what a veer costs, since a trimmed gait must take shorter steps
 _HEAT_LOSS = 4.0  # of the score's size, for the logarithm of the heat that a gait must shed
 _CAUTION = 0.5  # standard deviations held against a gait that may be kept
 _PATIENCE, _LONG_PATIENCE, _MOST_AROUND_A_DESIGN = 8, 24, 30  # trials
@@ -76,6 +77,18 @@ class Gradient(Method):
     uses_prior = searches_wide = True
     recovery_trials = 12
 
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._twins = twins = TwinsGradient.of(problem)
+        self._sizes = sizes = self._perturbations()
+        self._trim = Trim(problem, twins, sizes) if problem.score_model.trim else None
+        self._heat_slopes = twins.of_log_heat(sizes) if twins else None
+        self._next_step: _Step | None = None  # kept until the next walk, since a step is slow
+
+    def tell(self, observation: Observation) -> None:
+        super().tell(observation)
+        self._next_step = None
+
     def remark(self) -> None:
         return None
 
@@ -94,21 +107,19 @@ class Gradient(Method):
         return Proposal(point, centre, iteration, fit.slope / self._sizes, sd / self._sizes, memory)
 
     def recommend(self) -> Array:
-        """The best gait that may be kept, or else a trimmed one that is to be slowed."""
+        """The best gait that may be kept once it is trimmed, or else one that is to be slowed."""
         problem, ranked = self.problem, self._ranked([*self._centres, self._step().end])
         if (straight := self._designs_score) is None:  # a plain start is far slower than any
-            return self._steadily_trimmed(ranked[0])
-        design = self._steadily_trimmed(problem.start)
-        cooler = (problem.shortened(design, share) for share in COOLING_STRIDES)
+            return self._end(ranked[0])
+        design = self._trimmed(problem.start)
         # The design's own heat is known, while a gait that is slowed a lot may even run hotter.
         veer_loss = straight - np.mean([seen.score for seen in self.references if seen.walked])
         untrimmed = [problem.start] * bool(veer_loss < _BEARABLE_VEER * self._size)
-        tries = chain(map(self._steadily_trimmed, ranked), cooler, untrimmed)
-        return next(filter(problem.may_keep, tries), design)
+        return next(filter(problem.may_keep, chain(map(self._end, ranked), untrimmed)), design)
 
     def is_done(self) -> bool:
         """Whether the latest trials have gained little. It waits longer if the twins were wrong."""
-        count, twins = len(self.searches), self._twins_scores
+        count, twins = len(self.searches), self._twins
         if count < _PATIENCE or self._walks_since_step < WALKS_PER_STEP:
             return False
         if twins is not None and count >= _MOST_AROUND_A_DESIGN:
@@ -127,11 +138,10 @@ class Gradient(Method):
         least_gain = LEAST_GAIN * (1 + is_as_foreseen) * self._size
         return bool(now - self._fit(self._best(earlier)).level < least_gain)
 
-    def _foreseen(self, scores: Array) -> float:
+    def _foreseen(self, twins: TwinsGradient) -> float:
         """The twins' usual score for the design, which may have been slowed to suit the bench."""
-        assert self.problem.prior.twins
-        moved = (self.problem.start - self.problem.prior.twins.points[0]) / self._sizes
-        return float(np.median(scores[0] + moved @ self._differences(scores, self._sizes)[0]))
+        moved = (self.problem.start - twins.design) / self._sizes
+        return float(np.median(twins.scores + moved @ twins.of_score(self._sizes)[0]))
 
     @property
     def _walks_since_step(self) -> int:
@@ -145,36 +155,52 @@ class Gradient(Method):
         return [self.problem.start, *list(centres.values())[-self.recovery_trials :]]
 
     def _best(self, centres: Sequence[Array]) -> Array:
-        return self._steadily_trimmed(self._ranked(centres)[0])
+        return self._ranked(centres)[0]
 
     def _ranked(self, centres: Sequence[Array]) -> list[Array]:
         """The gaits, with the surest gain first."""
         fits = [self._fit(centre) for centre in centres]
         costs = np.array([_CAUTION * fit.level_sd - fit.level for fit in fits])
-        if heat := self._robot_heat:
-            costs += _HEAT_LOSS * self._size * np.array(list(map(heat.excess, centres)))
+        trims = np.subtract(list(map(self._trimmed, centres)), centres) / self._sizes
+        costs += _TRIM_COST * _LOSS * self._size * np.square(trims).sum(axis=1)
+        if self.problem.is_designed:
+            costs += _HEAT_LOSS * self._size * np.array(list(map(self._excess_heat, centres)))
         return [centres[place] for place in np.argsort(costs, kind="stable")]
 
-    def _steadily_trimmed(self, point: Array) -> Array:
-        """The point, trimmed as far as it can be without toppling a twin."""
-        way_back = np.linspace(self._trimmed(point), point, 5)
-        return next(filter(self.problem.is_steady, way_back), point)
+    def _excess_heat(self, point: Array) -> float:
+        """The logarithm of the heat that a gait must shed, on the robot or in its twins."""
+        heat = self._robot_heat
+        return (heat and heat.excess(point)) or math.log(
+            np.clip(self.problem.kept_heat(point), 1, 2)
+        )
 
     def _step(self) -> _Step:
+        self._next_step = self._next_step or self._new_step()
+        return self._next_step
+
+    def _new_step(self) -> _Step:
         """Newton's step on the expected curvature, as far as trust and heat allow."""
-        origin, problem, sizes = self._best(self._centres), self.problem, self._sizes
+        origin, sizes = self._best(self._centres), self._sizes
         fit = self._fit(origin)
         slope = without_outward(origin, fit.slope)
-        if problem.score_model.trim:
-            slope[problem.score_model.trim[0]] = 0
-        loss = _LOSS if self._twins_scores is not None else _UNAIDED_LOSS
+        if self._trim:
+            slope[self._trim.place] = 0
+        loss = _LOSS if self._twins else _UNAIDED_LOSS
         move = sizes * slope / (2 * loss * self._size) * bool(self.searches)
         move *= min(self._trust * self.step / max(float(np.linalg.norm(move)), 1e-9), 1)
-        stepper = Stepper(problem, sizes, self._trimmed, self._heat_slope)
-        heat = self._robot_heat
-        if heat and heat.excess(origin):
-            return _Step(origin, stepper.cooler(origin, heat.cooling(origin)), fit)
-        return _Step(origin, stepper.end(origin, move), fit)
+        if (heat := self._robot_heat) and heat.excess(origin):  # only its next walks can tell
+            return _Step(origin, self._end(origin, heat.cooling(origin), must_keep=False), fit)
+        return _Step(origin, self._end(origin, move), fit)
+
+    def _end(self, origin: Array, move: Array | None = None, must_keep: bool = True) -> Array:
+        """Where the move leads, with its veer trimmed. If it is barred, trimming may not be."""
+        problem, trimmed = self.problem, self._trimmed(origin)
+        moves = [move, SHORTER * move] if move is not None and move.any() else []
+        ends = [self._trimmed((origin + each).clip(0, 1)) for each in moves]
+        must_keep &= problem.is_designed or problem.may_keep(problem.start)  # it may begin too hot
+        return Edge(problem, origin, self._sizes, must_keep).end(
+            *ends, trimmed, (origin + trimmed) / 2
+        )
 
     def _perturbed(self, centre: Array, fit: Fit, rng: np.random.Generator) -> Array:
         """Of some random signs, those that would teach most, among the gaits that may be walked."""
@@ -182,7 +208,7 @@ class Gradient(Method):
         doubts = np.einsum("ij,jk,ik->i", signs, fit.covariance, signs)
         likeliest = signs[np.argsort(-doubts, kind="stable")[:_CHECKS]]
         trust, gentleness = self._trust, self._gentleness
-        for share in SHORTENINGS:
+        for share in _SHORTENINGS:
             for wanted in likeliest * share * trust * gentleness * self._sizes:
                 for offset in (wanted, -wanted):
                     point: Array = centre + np.where(
@@ -205,7 +231,7 @@ class Gradient(Method):
             return most
         losses = [
             (own - score(seen.readings))
-            / max(np.square(self._offsets([seen], asked.centre)).sum(), 1)
+            / max(np.square(offsets_of([seen], asked.centre, self._sizes)).sum(), 1)
             for seen, asked in walks
         ]
         excess = float(np.median(losses)) / (_BEARABLE_LOSS * self._size)
@@ -226,47 +252,30 @@ class Gradient(Method):
         stood = np.array([seen.walked for seen in walks])
         scores[~stood] = np.median(scores[stood] if stood.any() else 0.0) - _FALL_LOSS * size
         belief, moved = self._belief(centre, size), (centre - self.problem.start) / self._sizes
-        if self._twins_scores is not None:  # their gradient is of the design, and goes stale
+        if self._twins:  # their gradient is of the design, and goes stale
             turned = belief.curvature * moved
             belief = replace(
                 belief,
                 slope=belief.slope - turned,
                 covariance=belief.covariance + np.diag(np.square(turned / 2)),
             )
-        return fitted(self._offsets(walks, centre), scores, size * drift_columns(walks), belief)
+        offsets = offsets_of(walks, centre, self._sizes)
+        return fitted(offsets, scores, size * drift_columns(walks), belief)
 
     def _trimmed(self, point: Array) -> Array:
-        """The point, with its trim set to cancel as much of the veer as the walks are sure of."""
-        if self.problem.score_model.trim is None:
-            return point
-        place, name = self.problem.score_model.trim
-        walks = [seen for seen in self._walks if seen.walked and name in seen.readings]
-        if (own := self._designs_score) is not None:
-            score, least = self.problem.score_model.trimmed_score, own - _STUMBLE * self._size
-            walks = [seen for seen in walks if score(seen.readings) > least]
-        if not walks:
-            return point
-        belief = self._turn_belief(self._sizes)
-        turns = np.array([seen.readings[name] for seen in walks])
-        fit = fitted(self._offsets(walks, point), turns, np.empty((len(walks), 0)), belief)
-        sure = fit.level**2 / (fit.level**2 + fit.level_sd**2)
-        # A slope that the walks have flattened is no reason to throw the trim to its bound.
-        slope = max(fit.slope[place], belief.slope[place] / 2, 1e-9)
-        trimmed = point.copy()
-        trimmed[place] = np.clip(point[place] - self._sizes[place] * sure * fit.level / slope, 0, 1)
-        # The outer legs take longer steps, for which a fast gait may have no reach left.
-        shorter = (self.problem.shortened(trimmed, share) for share in _TRIM_STRIDES)
-        tries = chain([trimmed], shorter, [(point + trimmed) / 2])
-        return next((each for each in tries if self.problem.heat(each) <= 1), point)
+        own, score = self._designs_score, self.problem.score_model.trimmed_score
+        least = -math.inf if own is None else own - _STUMBLE * self._size
+        walks = [seen for seen in self._walks if seen.walked and score(seen.readings) > least]
+        return self._trim.trimmed(point, walks) if self._trim else point
 
     def _belief(self, centre: Array, size: float) -> Belief:
-        count, scores = len(self.problem.start), self._twins_scores
+        count = len(centre)
         usual = np.full(count, 2 * _LOSS * size)
-        if scores is None:
+        if self._twins is None:
             slope = _FEET_SHARE * self._feet_slope(centre)
             unknown = np.diag((_UNKNOWN_SLOPE * size) ** 2 + np.square(slope / 2))
             return Belief(slope, unknown, usual / 2, _NOISE * size)
-        slopes, curvature = self._differences(scores, self._sizes)
+        slopes, curvature = self._twins.of_score(self._sizes)
         covariance = np.atleast_2d(np.cov(slopes)) + (_UNLIKE_TWINS * size) ** 2 * np.eye(count)
         return Belief(slopes.mean(axis=1), covariance, curvature.clip(usual / 4), _NOISE * size)
 
@@ -284,93 +293,31 @@ class Gradient(Method):
         slope: Array = (above - below) * sizes / np.diag(ups - downs)
         return slope
 
-    def _turn_belief(self, sizes: Array) -> Belief:
-        """Only the trim turns a flawless robot. The rest turn each flawed one in its own way."""
-        problem, twins = self.problem, self.problem.prior.twins
-        assert problem.score_model.trim
-        place, name = problem.score_model.trim
-        prior, start = problem.score_model.priors[name], problem.start[None]
-        is_trim, noise = np.eye(start.size)[place], prior.noise * float(prior.scale(start)[0])
-        ends = start + np.outer([0, 1], is_trim * sizes)
-        slope = is_trim * np.diff(prior.from_latent(prior.mean(ends), ends))
-        doubts = np.full(start.size, _SIDE_EFFECT * noise)
-        if twins and name in twins.metrics:
-            slopes = self._differences(np.array(twins.metrics[name]), sizes)[0]
-            slope, doubts = is_trim * np.median(slopes[place]), np.median(abs(slopes), axis=1)
-        doubts[place] = prior.factor_sd * abs(slope[place]) + 1e-9
-        return Belief(slope, np.diag(doubts**2), np.zeros(start.size), noise)
-
-    def _differences(self, readings: Array, sizes: Array) -> tuple[Array, Array]:
-        """Each twin's slopes about the design, and their mean curvature, in these sizes."""
-        assert self.problem.prior.twins
-        points = np.array(self.problem.prior.twins.points)
-        offsets, changes = (points[1:] - points[0]) / sizes, readings[1:] - readings[0]
-        design = np.hstack([offsets, -np.square(offsets) / 2])
-        # A nudge that the legs could not reach is missing, and then the slope takes the change.
-        ridge = np.diag(np.repeat([1e-3, 1e-2], len(sizes)))
-        terms = np.linalg.solve(design.T @ design + ridge, design.T @ changes)
-        return terms[: len(sizes)], terms[len(sizes) :].mean(axis=1)
-
-    @cached_property
-    def _sizes(self) -> Array:
+    def _perturbations(self) -> Array:
         """Each parameter's perturbation. In the twins, each costs about the same."""
-        problem, scores = self.problem, self._twins_scores
+        problem, twins = self.problem, self._twins
         trim = problem.score_model.trim[0] if problem.score_model.trim else None
         usual = nudges(problem.lengths, trim, problem.epsilon or _USUAL_EPSILON)
         if problem.epsilon:
             return usual
         shares = np.full(len(usual), _UNAIDED_SHARE)
-        if scores is not None:
-            wanted = 2 * _LOSS * self._size_of(scores[0], np.median(scores[0]))
-            curvature = self._differences(scores, usual)[1].clip(wanted / 10)
-            shares = np.sqrt(wanted / curvature).clip(0.3, 1.5)
-        if trim is not None:  # just enough for its effect to show
-            turn = self._turn_belief(usual)
-            shares[trim] = np.clip(0.7 * turn.noise / max(turn.slope[trim], 1e-9), 0.2, 1.5)
+        if twins:
+            wanted = 2 * _LOSS * self._size_of(twins.scores, np.median(twins.scores))
+            shares = np.sqrt(wanted / twins.of_score(usual)[1].clip(wanted / 10)).clip(0.3, 1.5)
+        if trim is not None:
+            shares[trim] = Trim(problem, twins, usual).telling_share
         sizes: Array = usual * shares
         return sizes
 
     @property
     def _robot_heat(self) -> RobotHeat | None:
-        if (heats := self._twins_heats) is None:
-            return None
-        slopes, trim = (
-            self._differences(np.log(heats), self._sizes)[0],
-            self.problem.score_model.trim,
-        )
-        return RobotHeat(self._walks, self._sizes, slopes, trim[0] if trim else None)
+        slopes, trim = self._heat_slopes, self._trim.place if self._trim else None
+        return None if slopes is None else RobotHeat(self._walks, self._sizes, slopes, trim)
 
     @property
     def _has_run_hot(self) -> bool:
         heat = self._robot_heat
         return bool(heat and any(map(heat.excess, self._centres)))
-
-    @cached_property
-    def _heat_slope(self) -> Array | None:
-        if (heats := self._twins_heats) is None:
-            return None
-        logs = np.log(np.power(heats, _HOTTEST).mean(axis=1, keepdims=True)) / _HOTTEST
-        slope: Array = self._differences(logs, self._sizes)[0][:, 0]
-        if trim := self.problem.score_model.trim:
-            slope[trim[0]] = 0
-        return slope
-
-    @cached_property
-    def _twins_heats(self) -> Array | None:
-        twins = self.problem.prior.twins
-        if twins is None or self._twins_scores is None or HEAT not in twins.metrics:
-            return None
-        return np.array(twins.metrics[HEAT])
-
-    @cached_property
-    def _twins_scores(self) -> Array | None:
-        twins = self.problem.prior.twins
-        if twins is None or len(twins.points) < 2:
-            return None
-        scores = self.problem.score_model.twins_scores(twins.metrics)
-        changes = scores - scores[0]  # one twin's fall is no slope
-        clipped: Array = scores[0] + changes.clip(*np.quantile(changes, [0.03, 0.97]))
-        return clipped
 
     @property
     def _walks(self) -> list[Observation]:
@@ -395,19 +342,14 @@ class Gradient(Method):
             return max(self.problem.score_scale, 5 * float(scores.std()))
         return max(abs(float(usual)), 0.2 * self.problem.score_scale)
 
-    def _offsets(self, walks: Sequence[Observation], centre: Array) -> Array:
-        offsets: Array = (np.array([seen.point for seen in walks]) - centre) / self._sizes
-        return offsets
-
     def _working(self, step: _Step) -> dict[str, Any]:
         """A step's arithmetic, over each parameter's whole range."""
-        fit, has_twins = step.fit, self._twins_scores is not None
-        believed = self._belief(step.origin, self._size).slope
+        fit, believed = step.fit, self._belief(step.origin, self._size).slope
         rows = {
             "theta": step.origin,
             "gradient": fit.slope / self._sizes,
             "gradient_sd": np.sqrt(np.diag(fit.covariance)) / self._sizes,
-            "twins_gradient": believed / self._sizes if has_twins else None,
+            "twins_gradient": believed / self._sizes if self._twins else None,
             "from_robot": fit.from_walks,
             "step": step.end - step.origin,
         }

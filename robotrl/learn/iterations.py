@@ -8,7 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from robotrl.learn.edge import within_limits
+from robotrl.learn.edge import SHORTER, Edge
+from robotrl.learn.gradient import Gradient
 from robotrl.learn.history import FEWEST_WALKS, MOST_WALKS, History
 from robotrl.learn.method import (
     LEAST_GAIN,
@@ -251,7 +252,9 @@ class IteratedMethod(Method):
 
     def _next_iteration(self, ranking: Ranking) -> Iteration:
         if not self._iterations:
-            return Iteration(Proposal(self.problem.start, self.problem.start, 1), self._start)
+            first = self._first_centre()
+            iterate = self._start if (first == self._start.point).all() else Iterate(first)
+            return Iteration(Proposal(first, first, 1), iterate)
         last = self._iterations[max(self._iterations)]
         number = last.opening.iteration + 1
         if last.iterate.measured is last and not self._owes_a_walk(last, ranking):
@@ -264,6 +267,15 @@ class IteratedMethod(Method):
             opening = Proposal(ranking.best.point, ranking.best.point, number)
         return Iteration(opening, Iterate(opening.centre))
 
+    def _first_centre(self) -> Array:
+        """The start. A design is trimmed first, since its veer would swamp the gradient."""
+        if not self.problem.is_designed:
+            return self.problem.start
+        trimmer = Gradient(replace(self.problem, epsilon=None, step=None))
+        for seen in self.references:
+            trimmer.tell(seen)
+        return trimmer.recommend()
+
     def _step(self, origin: Iteration, number: int, ranking: Ranking) -> Proposal:
         centre = origin.opening.centre
         estimate = self.estimate(origin, ranking, self.epsilon)
@@ -272,8 +284,9 @@ class IteratedMethod(Method):
         )
         gradient, direction, _ = estimate
         wanted = np.clip(centre + alpha * direction, 0, 1)
-        point = within_limits(self.problem, centre, wanted)
-        held = np.flatnonzero(point != wanted).tolist()
+        edge = Edge(self.problem, centre, np.full(len(centre), self.epsilon))
+        point = edge.end(wanted, centre + SHORTER * (wanted - centre))
+        held = np.flatnonzero(~np.isclose(point, wanted)).tolist()
         memory = {
             "alpha": alpha,
             "from": origin.opening.iteration,

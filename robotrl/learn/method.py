@@ -29,6 +29,7 @@ class Problem:
     fits: Callable[[Array], bool]  # the legs, the servos' speed and the runway
     heat: Callable[[Array], float]  # of a gait that fits. Over 1 is too hot
     is_steady: Callable[[Array], bool]  # it topples no twin
+    servo_heats: PointFunction  # a row for each of some nearby gaits. Only their ratios count
     nominal_speeds: PointFunction  # each gait's speed if its feet neither slipped nor lagged
     shortened: Callable[[Array, float], Array]  # a gait with a share of its stride
     lengths: Array  # how far each parameter usually moves before speed is unlike
@@ -183,6 +184,12 @@ def warm_start_of(walks: Sequence[Observation], logs: Mapping[str, Sequence[floa
 
 def walks_of(start: WarmStart) -> list[Observation]:
     return [replace(Observation(**walk), point=np.array(walk["point"])) for walk in start.walks]
+
+
+def offsets_of(walks: Sequence[Observation], centre: Array, sizes: Array) -> Array:
+    """How far each walk's gait is from the centre, in perturbations."""
+    offsets: Array = (np.array([seen.point for seen in walks]) - centre) / sizes
+    return offsets
 
 
 def without_outward(centre: Array, direction: Array) -> Array:

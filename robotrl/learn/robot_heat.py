@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robotrl.learn.method import Array, Observation, without_outward
+from robotrl.learn.method import Array, Observation, offsets_of, without_outward
 from robotrl.learn.regression import Belief, fitted
 from robotrl.learn.score_model import HEAT
 
@@ -50,7 +50,7 @@ class RobotHeat:
             return -math.inf, np.zeros(len(point))
         doubt = np.atleast_2d(np.cov(self.twins_slopes)) + _UNLIKE_TWINS**2 * np.eye(len(point))
         fit = fitted(
-            (np.array([seen.point for seen in walks]) - point) / self.sizes,
+            offsets_of(walks, point, self.sizes),
             np.log([seen.metrics[HEAT] for seen in walks]),
             np.empty((len(walks), 0)),
             Belief(self.twins_slopes.mean(axis=1), doubt, np.zeros(len(point)), _NOISE),

@@ -1,7 +1,7 @@
 """What a cycle will do to the robot, from short walks in its twins before the real one."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ from robotrl.twin.world import World
 # lower, so that the same holds of twins that were not drawn.
 _MOST_USUAL_HEAT, _MOST_HIGH_HEAT = 0.96, 1.14
 _JUDGES, _LIKEST = 64, 20  # twins, and those of them that count as like the robot
+_HOTTEST = 12
 _LIKEST_ALLOWANCE = 1.05
 _JUDGED_S = 1.2
 
@@ -132,6 +133,20 @@ class Forecast:
         # So few twins give a noisy figure, so they are held to the rule itself.
         likest = kept_strain(heats[:_LIKEST]) / _LIKEST_ALLOWANCE if walks else 0.0
         return max(kept_strain(heats), likest)
+
+    def servo_heats(self, cycles: Sequence[Cycle]) -> Array:
+        """For each cycle, each servo's heat in the judges that the first cycle heats most.
+
+        They walk in simplified physics. Their mean is smooth enough to give a slope.
+        """
+        if self.shortfall:
+            return np.array(list(map(self.most_heats, cycles)))
+        [judged] = self._population.walk_roughly([self._judges], cycles[:1], _MEASURED_S)
+        hottest = np.argsort([walk.heats.max() for walk in judged])[-_HOTTEST:]
+        team = [self._judges[place] for place in hottest]
+        rows = self._population.walk_roughly([team], cycles, _MEASURED_S)
+        heats: Array = np.mean([[walk.heats for walk in row] for row in rows], axis=1)
+        return heats
 
     def topples(self, cycle: Cycle, start: Cycle, tilts_rad: Mapping[Cycle, float]) -> bool:
         """Whether a rough twin nearly falls, and tilts further than it does with the start.

@@ -10,10 +10,12 @@ _LEVEL = constant(1.0)
 
 def plain_problem(start, trials, seed=0, nominal_speeds=_LEVEL, **changes):
     """Every point is walkable, scores are about 1, and no parameter differs from another."""
+    heat = changes.get("kept_heat") or changes.get("heat") or (lambda _point: 0.5)
     usual = {
         "score_scale": 1.0,
         "fits": lambda _point: True,
         "heat": lambda _point: 0.5,
+        "servo_heats": lambda points: np.array([[heat(point)] for point in points]),
         "is_steady": lambda _point: True,
         "nominal_speeds": nominal_speeds,
         "shortened": lambda point, _share: point,
