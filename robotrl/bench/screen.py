@@ -92,10 +92,15 @@ class Screen:
         judged = self._bench.forecast.judged_strain(cycle, self._evidence(point))
         return max(judged, self._expected_heat(point, cycle))
 
+    def heats(self, points: Array) -> Array:
+        self._bench.forecast.scout(self._cycles_at(points))
+        return np.array([[self.heat(point)] for point in points])
+
     def servo_heats(self, points: Array) -> Array:
-        """Compares each servo's heat among gaits that fit, and are near the first."""
-        cycles = [cycle for point in points if (cycle := self._cycle_at(point))]
-        return self._bench.forecast.servo_heats(cycles)
+        return self._bench.forecast.servo_heats(self._cycles_at(points))
+
+    def tilts(self, points: Array) -> Array:
+        return self._bench.forecast.tilts(self._cycles_at(points))
 
     def nearest_to_keep(self, point: Array) -> Array | None:
         """The point or, if it is too hot or long to keep, the nearest gentler one that is not."""
@@ -142,6 +147,9 @@ class Screen:
 
     def _with_cycles(self, trials: Sequence[Trial]) -> dict[Cycle, Trial]:
         return {cycle: trial for trial in trials if (cycle := self._cycle(trial.played))}
+
+    def _cycles_at(self, points: Array) -> list[Cycle]:
+        return [*filter(None, map(self._cycle_at, points))]
 
     def _cycle_at(self, point: Array) -> Cycle | None:
         return self._cycle(self._space.gait(point))

@@ -15,7 +15,6 @@ from robotrl.gait.nominal_speed import push_speed_m_s
 from robotrl.gait.parameters import FORWARD, Bounds, Parameter, with_bounds
 from robotrl.gait.traits import (
     PEAK_HALF_WIDTHS,
-    STEADIER,
     USUAL_FALL_LOG_ODDS,
     USUAL_LENGTHS,
     WAVE_LENGTH,
@@ -132,11 +131,6 @@ class SearchSpace:
     def fall_log_odds(self) -> Array:
         """What each whole range adds to the log-odds of a fall."""
         return np.array([USUAL_FALL_LOG_ODDS.get(p.name, 0) * self._widening(p) for p in self.free])
-
-    @property
-    def steadier(self) -> Array:
-        """The direction in which a gait usually rocks less."""
-        return np.array([STEADIER.get(name, 0.0) for name in self.names])
 
     def _widening(self, parameter: Parameter) -> float:
         """How many times its usual range a parameter has here, if that is more than once."""

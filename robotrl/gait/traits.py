@@ -34,15 +34,3 @@ USUAL_FALL_LOG_ODDS = {
     "front_offset_m": -3.0,
     "rear_offset_m": 5.5,
 }
-
-# The way to a gait that rocks less, at little cost in speed: feet that stay down longer, lift less
-# and stand further apart, under a lower body. The weights are a judgement, from one robot's twins.
-STEADIER = {
-    "duty": 0.8,
-    "front_lift_m": -0.4,
-    "rear_lift_m": -0.3,
-    "front_height_m": -0.5,
-    "rear_height_m": -0.6,
-    "front_offset_m": 0.5,
-    "rear_offset_m": -0.2,
-}

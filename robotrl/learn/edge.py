@@ -13,11 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, minimize
 
-from robotrl.learn.method import Array, Problem
+from robotrl.learn.method import Array, PointFunction, Problem
 
-SHORTER = 0.3  # of a step that was barred, for a second try
+SHARES = 1.0, 0.5, 0.25  # of a step, to try in turn
 _HEAT_ROOM = 0.015  # below a limit, as a logarithm
-_TRIES = 5  # for each share
 _WAY_OUT = 33  # gaits along a step
 _LEAN = 0.25  # of a step's length, towards a steadier gait
 # In perturbations.
@@ -44,6 +43,7 @@ class Edge:
     problem: Problem
     origin: Array
     sizes: Array
+    tries: int  # for each wanted gait. One takes about half a second
     must_keep: bool = True
 
     def end(self, *choices: Array) -> Array:
@@ -52,27 +52,27 @@ class Edge:
         return next((end for end in ends if end is not None), self.origin)
 
     def _nearest(self, wanted: Array) -> Array | None:
-        """Each limit that a gait breaks adds walls, behind which the next try stays."""
-        problem, origin, walls = self.problem, self.origin, list[_Walls]()
+        """Each limit that a try breaks becomes a wall, behind which the later tries stay."""
+        problem, origin = self.problem, self.origin
         length = self._apart(origin, wanted)
         # Any further from the wanted gait than the origin is, a step would lose.
         farthest = length + _FARTHEST_COOLING * (not problem.may_keep(origin))
-        if self.must_keep and problem.is_designed and length > 1:
-            walls.append(self._origins_walls)
-        for _ in range(_TRIES):
+        is_at_a_limit = self.must_keep and problem.is_designed and length > 1
+        walls = [self._origins_walls] if is_at_a_limit else []
+        for _ in range(self.tries):
             point = self._behind(walls, wanted)
             if self._apart(point, wanted) > farthest:
                 break
             if not problem.fits(point):
                 broken = self._fit_wall(point)
             elif problem.heat(point) > 1:
-                broken = self._heat_walls(point, problem.heat(point))
+                broken = self._heat_walls(point, problem.heat(point), problem.heats)
             elif not problem.is_steady(point):
                 broken = self._steady_wall(point, length)
             elif not self.must_keep or problem.may_keep(point):
                 return point
             elif problem.kept_heat(point) > 1:
-                broken = self._heat_walls(point, problem.kept_heat(point))
+                broken = self._heat_walls(point, problem.kept_heat(point), problem.servo_heats)
             else:
                 break
             if not broken.slopes.any():
@@ -82,7 +82,8 @@ class Edge:
 
     def _behind(self, walls: list[_Walls], wanted: Array) -> Array:
         """The nearest point within the walls and the bounds."""
-        if not (walls := [each for each in walls if each.slopes.any()]):
+        walls = [each for each in walls if each.slopes.any()]
+        if not walls:
             return wanted.clip(0, 1)
         rooms = [
             each.slopes @ ((each.point - wanted) / self.sizes) - each.excesses for each in walls
@@ -112,25 +113,25 @@ class Edge:
 
     @cached_property
     def _origins_walls(self) -> _Walls:
-        """A design is at the limit of heat already."""
-        return self._heat_walls(self.origin, self.problem.kept_heat(self.origin))
+        problem = self.problem
+        return self._heat_walls(self.origin, problem.kept_heat(self.origin), problem.servo_heats)
 
-    def _heat_walls(self, point: Array, share_of_limit: float) -> _Walls:
+    def _heat_walls(self, point: Array, share_of_limit: float, heats: PointFunction) -> _Walls:
         """One for each servo, since a good gait heats several about equally."""
-        sides = np.vstack([point + side * np.diag(self.sizes) for side in (1, -1)]).clip(0, 1)
-        sides = np.array([each if self.problem.fits(each) else point for each in sides])
-        logs = np.log(self.problem.servo_heats(np.vstack([point, sides])))
-        spans = np.diag(np.subtract(*np.split(sides, 2))) / self.sizes
-        slopes = np.subtract(*np.split(logs[1:], 2)).T / np.where(spans, spans, 1)
-        excesses = logs[0] - logs[0].max() + math.log(share_of_limit) + _HEAT_ROOM
-        return _Walls(point, excesses, slopes)
+        logs, slopes = self._log_slopes(point, heats)
+        return _Walls(point, logs - logs.max() + math.log(share_of_limit) + _HEAT_ROOM, slopes)
 
     def _steady_wall(self, point: Array, length: float) -> _Walls:
-        """The usual way to a steadier gait does not hold near a design."""
-        problem = self.problem
-        way = 0 * point if problem.steadier is None or problem.is_designed else problem.steadier
-        slope = -way / self.sizes
-        return _Walls(point, np.array([_LEAN * length * np.linalg.norm(slope)]), slope[None])
+        slopes = self._log_slopes(point, self.problem.tilts)[1]
+        return _Walls(point, _LEAN * length * np.linalg.norm(slopes, axis=1), slopes)
+
+    def _log_slopes(self, point: Array, readings: PointFunction) -> tuple[Array, Array]:
+        """The logarithm of each reading, and a row of its central differences."""
+        sides = np.vstack([point + side * np.diag(self.sizes) for side in (1, -1)]).clip(0, 1)
+        sides = np.array([each if self.problem.fits(each) else point for each in sides])
+        logs = np.log(readings(np.vstack([point, sides])))
+        spans = np.diag(np.subtract(*np.split(sides, 2))) / self.sizes
+        return logs[0], np.subtract(*np.split(logs[1:], 2)).T / np.where(spans, spans, 1)
 
     def _apart(self, first: Array, second: Array) -> float:
         return float(np.linalg.norm((first - second) / self.sizes))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from robotrl.learn.drift import drift_columns
-from robotrl.learn.edge import SHORTER, Edge
+from robotrl.learn.edge import SHARES, Edge
 from robotrl.learn.method import (
     LEAST_GAIN,
     Array,
@@ -32,6 +32,7 @@ from robotrl.learn.twins_gradient import TwinsGradient
 
 WALKS_PER_STEP = 2
 _USUAL_EPSILON, _TRIM_EPSILON = 0.04, 0.05  # of each range
+_STEP_NEAR_A_DESIGN = 0.12  # which sits on a sharp peak
 # As shares of the score's size, for one parameter's perturbation.
 _LOSS = 0.008  # to the curvature, by which the twins size the perturbations
 _UNAIDED_LOSS = 0.0024  # the same with no twins, when the start is far from any peak
@@ -44,7 +45,7 @@ _FEET_SHARE = 0.7  # of its feet's gain in speed that a robot usually makes, giv
 _LEAST_GENTLENESS, _FIRST_GENTLENESS = 0.3, 0.55
 _STUMBLE = 0.35  # of the score's size, lost against the design. Such a walk turns at random
 _BEARABLE_VEER = 0.25  # of the score's size
-_CANDIDATES, _CHECKS, _SHORTENINGS = 24, 6, (1.0, 0.5, 0.25)
+_CANDIDATES, _CHECKS, _EDGE_TRIES = 24, 6, 5
 _TRIM_COST = 0.2  # of what a veer costs, since a trimmed gait must take shorter steps
 _HEAT_LOSS = 4.0  # of the score's size, for the logarithm of the heat that a gait must shed
 _CAUTION = 0.5  # standard deviations held against a gait that may be kept
@@ -78,6 +79,8 @@ class Gradient(Method):
     recovery_trials = 12
 
     def __init__(self, problem: Problem) -> None:
+        if problem.is_designed:
+            self.default_step = _STEP_NEAR_A_DESIGN
         super().__init__(problem)
         self._twins = twins = TwinsGradient.of(problem)
         self._sizes = sizes = self._perturbations()
@@ -188,17 +191,18 @@ class Gradient(Method):
         loss = _LOSS if self._twins else _UNAIDED_LOSS
         move = sizes * slope / (2 * loss * self._size) * bool(self.searches)
         move *= min(self._trust * self.step / max(float(np.linalg.norm(move)), 1e-9), 1)
-        if (heat := self._robot_heat) and heat.excess(origin):  # only its next walks can tell
+        heat = self._robot_heat
+        if heat and heat.excess(origin):  # only its next walks can tell
             return _Step(origin, self._end(origin, heat.cooling(origin), must_keep=False), fit)
         return _Step(origin, self._end(origin, move), fit)
 
     def _end(self, origin: Array, move: Array | None = None, must_keep: bool = True) -> Array:
         """Where the move leads, with its veer trimmed. If it is barred, trimming may not be."""
         problem, trimmed = self.problem, self._trimmed(origin)
-        moves = [move, SHORTER * move] if move is not None and move.any() else []
+        moves = [share * move for share in SHARES] if move is not None and move.any() else []
         ends = [self._trimmed((origin + each).clip(0, 1)) for each in moves]
         must_keep &= problem.is_designed or problem.may_keep(problem.start)  # it may begin too hot
-        return Edge(problem, origin, self._sizes, must_keep).end(
+        return Edge(problem, origin, self._sizes, _EDGE_TRIES, must_keep).end(
             *ends, trimmed, (origin + trimmed) / 2
         )
 
@@ -208,7 +212,7 @@ class Gradient(Method):
         doubts = np.einsum("ij,jk,ik->i", signs, fit.covariance, signs)
         likeliest = signs[np.argsort(-doubts, kind="stable")[:_CHECKS]]
         trust, gentleness = self._trust, self._gentleness
-        for share in _SHORTENINGS:
+        for share in SHARES:
             for wanted in likeliest * share * trust * gentleness * self._sizes:
                 for offset in (wanted, -wanted):
                     point: Array = centre + np.where(

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from robotrl.learn.edge import SHORTER, Edge
+from robotrl.learn.edge import SHARES, Edge
 from robotrl.learn.gradient import Gradient
 from robotrl.learn.history import FEWEST_WALKS, MOST_WALKS, History
 from robotrl.learn.method import (
@@ -27,6 +27,7 @@ _EARLY_LOSS = 3.0  # likewise; larger, since one bad veer must not condemn a gai
 _LIKELY = 1.0  # likewise, over a design, which has the twins' word as well
 _PATIENCE, _DESIGN_PATIENCE = 2, 1  # gradients that led to no gain
 _TRIES = 2  # steps along one gradient, before it is measured again
+_EDGE_TRIES = 9  # many, since a gradient took so many walks
 _STEPS_PER_HALVING = 4  # from one gait, since the first few may have lost by noise alone
 _MOST_RUNNERS_UP = 16  # since it is slow to ask whether a gait may be kept
 _SHORTENINGS = (1, -1, 0.5, -0.5, 0.25, -0.25)  # of a probe that would be rejected
@@ -284,8 +285,8 @@ class IteratedMethod(Method):
         )
         gradient, direction, _ = estimate
         wanted = np.clip(centre + alpha * direction, 0, 1)
-        edge = Edge(self.problem, centre, np.full(len(centre), self.epsilon))
-        point = edge.end(wanted, centre + SHORTER * (wanted - centre))
+        edge = Edge(self.problem, centre, np.full(len(centre), self.epsilon), _EDGE_TRIES)
+        point = edge.end(*(wanted - (1 - share) * (wanted - centre) for share in SHARES))
         held = np.flatnonzero(~np.isclose(point, wanted)).tolist()
         memory = {
             "alpha": alpha,

@@ -29,13 +29,15 @@ class Problem:
     fits: Callable[[Array], bool]  # the legs, the servos' speed and the runway
     heat: Callable[[Array], float]  # of a gait that fits. Over 1 is too hot
     is_steady: Callable[[Array], bool]  # it topples no twin
-    servo_heats: PointFunction  # a row for each of some nearby gaits. Only their ratios count
+    heats: PointFunction  # `heat`, as one column
+    # A row for each of some gaits near the first, in its worst twins. Only their ratios count.
+    servo_heats: PointFunction
+    tilts: PointFunction
     nominal_speeds: PointFunction  # each gait's speed if its feet neither slipped nor lagged
     shortened: Callable[[Array, float], Array]  # a gait with a share of its stride
     lengths: Array  # how far each parameter usually moves before speed is unlike
     fall_log_odds: Array  # what each usually adds to the log-odds of a fall
     score_model: ScoreModel
-    steadier: Array | None = None  # the direction in which a gait usually rocks less
     may_keep: Callable[[Array], bool] = lambda _point: True  # it is cool in many twins. It is slow
     kept_heat: Callable[[Array], float] = lambda _point: 1.0  # there, over what may be kept
     epsilon: float | None = None  # perturbation, as a share of each range; None for the default

@@ -24,7 +24,8 @@ class Trim:
         ends = start + np.outer([0, 1], is_trim * sizes)
         slope = is_trim * np.diff(prior.from_latent(prior.mean(ends), ends))
         doubts = np.full(start.size, _SIDE_EFFECT * noise)
-        if twins and (slopes := twins.of_metric(name, sizes)) is not None:
+        slopes = twins.of_metric(name, sizes) if twins else None
+        if slopes is not None:
             slope, doubts = is_trim * np.median(slopes[place]), np.median(abs(slopes), axis=1)
         doubts[place] = prior.factor_sd * abs(slope[place]) + 1e-9
         self._belief = Belief(slope, np.diag(doubts**2), np.zeros(start.size), noise)

@@ -32,7 +32,7 @@ _MOST_FALL_SHARE = 0.2  # of a search's trials, after its first fall
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
 _RESERVE = "The tuned gait {}, so another is checked in its place."
-_EASED = "The best gait might overheat the servos or topple, so a gentler one is checked."
+_EASED = "The best gait might overheat, topple or overrun the runway, so a gentler one is checked."
 _DONE = "more are unlikely to gain much"
 
 

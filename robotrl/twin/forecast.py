@@ -21,7 +21,7 @@ from robotrl.twin.world import World
 # lower, so that the same holds of twins that were not drawn.
 _MOST_USUAL_HEAT, _MOST_HIGH_HEAT = 0.96, 1.14
 _JUDGES, _LIKEST = 64, 20  # twins, and those of them that count as like the robot
-_HOTTEST = 12
+_HOTTEST, _MOST_TILTED = 12, 4
 _LIKEST_ALLOWANCE = 1.05
 _JUDGED_S = 1.2
 
@@ -108,6 +108,11 @@ class Forecast:
             rough if rough > _SURELY_HOT else self.most_heats(cycle).max() / _MOST_TRIED_HEAT
         )
 
+    def scout(self, cycles: Sequence[Cycle]) -> None:
+        """Prepares the quick estimates of many cycles, in half the time that it takes in turn."""
+        if not self.shortfall:
+            self._population.walk_each_in_each(self._scouts, cycles, _MEASURED_S)
+
     def require_cool(self, cycle: Cycle) -> None:
         """Raises `Unwalkable` if the cycle is too hot to try."""
         strain = self.strain(cycle)
@@ -147,6 +152,13 @@ class Forecast:
         rows = self._population.walk_roughly([team], cycles, _MEASURED_S)
         heats: Array = np.mean([[walk.heats for walk in row] for row in rows], axis=1)
         return heats
+
+    def tilts(self, cycles: Sequence[Cycle]) -> Array:
+        """The same for one column of tilts, in the twins that the first cycle tilts most."""
+        tilted = np.argsort(self._tilts_rad(cycles[0]))[-_MOST_TILTED:]
+        team = [self._tippers[place] for place in tilted]
+        rows = self._population.walk_roughly([team], cycles, _TIPPING_S)
+        return np.array([[np.mean([walk.max_tilt_rad for walk in row])] for row in rows])
 
     def topples(self, cycle: Cycle, start: Cycle, tilts_rad: Mapping[Cycle, float]) -> bool:
         """Whether a rough twin nearly falls, and tilts further than it does with the start.

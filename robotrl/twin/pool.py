@@ -1,6 +1,7 @@
 """Walks in many twins, on every core. The results do not depend on how many cores there are."""
 
 import signal
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
@@ -26,7 +27,7 @@ _MEASURED_S = 1.2
 _ROUGHLY_S = 1.0  # with less, a search finds gaits that do well only in their first cycle
 _IDLE_S = 60  # so that no worker outlives a killed run for long
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-_MOST_WALKERS = 4  # each holds 200 MB of twins, and smaller batches are slower
+_MOST_WALKERS = 4  # each holds over 200 MB, and smaller batches are slower
 
 
 class TwinPool:
@@ -36,6 +37,7 @@ class TwinPool:
         self._family, self._population = family, population_of(family.body)
         self._robot, self._workers = family.body.model_dump_json(exclude_none=True), workers
         self._shares = min(cpu_count(), _MOST_WALKERS)
+        self._known = defaultdict[Gait, dict[TwinSpec, QuickWalk]](dict)
 
     def walk(self, twins: Sequence[TwinSpec], cycles: Sequence[Cycle]) -> list[QuickWalk]:
         """The walk of `cycles[n]` in `twins[n]`."""
@@ -49,7 +51,11 @@ class TwinPool:
         return [done[place % self._shares][place // self._shares] for place in range(len(twins))]
 
     def walk_in_each(self, twins: Sequence[TwinSpec], gait: Gait) -> list[QuickWalk]:
-        return self.walk(twins, [self._family.cycle(gait)] * len(twins))
+        """The gait's walk in each twin. Each walk is remembered."""
+        known = self._known[gait]
+        new = [twin for twin in twins if twin not in known]
+        known.update(zip(new, self.walk(new, [self._family.cycle(gait)] * len(new)), strict=True))
+        return [known[twin] for twin in twins]
 
     def try_roughly(
         self, space: SearchSpace, points: Sequence[Array], count: int, teams: Teams

@@ -24,7 +24,7 @@ Walks = Mapping[Cycle, Mapping[str, float | None]]  # what a robot walked, and e
 
 # Rougher than most robots, since a robot's own flaws are what topples it.
 ROUGH = {"joint_offset_sd_deg": 2.0, "servo_sd": 0.08}
-_KEPT_BATCHES = 8  # of twins, which take nearly as long to build as to walk
+_KEPT_BATCHES = 5  # of twins, which take a third as long to build as to walk
 _KEPT_WITHOUT_ENGINE = 256
 _REMEMBERED = 4096  # answers
 _SHARED = 2  # populations in a process
@@ -92,14 +92,24 @@ class Population:
     def walk_in_each(
         self, twins: Sequence[TwinSpec], cycle: Cycle, least_s: float
     ) -> list[QuickWalk]:
-        """One cycle's walk in each twin. The answer is remembered."""
-        key = tuple(twins), cycle.angles_rad.tobytes(), cycle.period_s, least_s
+        return self.walk_each_in_each(twins, [cycle], least_s)[0]
+
+    def walk_each_in_each(
+        self, twins: Sequence[TwinSpec], cycles: Sequence[Cycle], least_s: float
+    ) -> list[list[QuickWalk]]:
+        """For each cycle, its walk in each twin. The answers are remembered."""
+        keys = [(tuple(twins), c.angles_rad.tobytes(), c.period_s, least_s) for c in cycles]
         with self._turn:
-            walks = self._known.pop(key, None) or self.walk(twins, [cycle] * len(twins), least_s)
-            self._known[key] = walks
-            if len(self._known) > _REMEMBERED:
+            new = {k: each for k, each in zip(keys, cycles, strict=True) if k not in self._known}
+            repeated = [cycle for cycle in new.values() for _ in twins]
+            walks = iter(self.walk([*twins] * len(new), repeated, least_s))
+            self._known.update({key: list(islice(walks, len(twins))) for key in new})
+            rows = [self._known[key] for key in keys]
+            for key in keys:
+                self._known.move_to_end(key)
+            while len(self._known) > _REMEMBERED:
                 self._known.popitem(last=False)
-        return walks
+        return rows
 
     def misfits(self, twins: Sequence[TwinSpec], walks: Walks, least_s: float) -> Array:
         """How unlike the robot each twin walked: infinitely, if it fell where that did not."""

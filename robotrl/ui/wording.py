@@ -49,6 +49,8 @@ def title(run: Run) -> str:
 
 def role(run: Run, trial: Trial) -> str:
     """A trial's part in the run."""
+    if isinstance(run.spec, CompareSpec):
+        return f"{run.side_name(trial)}: {run.spec.gaits[trial.side].name}"
     if trial.phase == "check":
         return f"check {run.side_name(trial)}"
     design = walked_design(run, trial) if trial.phase == "design" else None

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 
+from robotrl.bench.iterations import iteration_tables
 from robotrl.bench.journal.storage import Reader
 from robotrl.twin.population import plausible_twins, population_of
 from tests.support import needs_pybullet
@@ -24,6 +25,7 @@ def test_the_default_dry_run_designs_chooses_tunes_and_proves_a_cool_gait(
     assert re.search(r"format_version: 2", (tmp_path / "run/gait.yaml").read_text())
     assert (tmp_path / "run/iterations.csv").stat().st_size
     run = Reader(tmp_path / "run").run
+    assert sum(each.fate == "taken" and not each.is_blocked for each in iteration_tables(run)) >= 2
     family = run.space.family
     twins = plausible_twins(family.body, 100, seed=99)
     fresh = population_of(family.body).walk_in_each(twins, family.cycle(run.gait), 3)

@@ -181,18 +181,20 @@ def test_a_probe_that_is_refused_on_both_sides_is_not_walked_as_the_centre():
 @both
 def test_on_the_edge_of_the_heat_limit_they_trade_one_parameter_for_another(kind):
     def heat(point):
-        return 0.95 + 2 * (point[0] - 0.5) + 0.2 * (point[1] - 0.5)
+        return 0.999 + 2 * (point[0] - 0.5) + 0.2 * (point[1] - 0.5)
 
     kept = run(kind, lambda point: point[0] + point[1], 70, heat=heat).recommend()
-    assert heat(kept) <= 0.951 and kept[0] < 0.5 and kept[0] + kept[1] > 1.05
+    assert heat(kept) <= 1 and kept[0] < 0.5 and kept[0] + kept[1] > 1.05
 
 
 def test_a_step_that_would_topple_is_steadied_and_not_given_up():
     def is_steady(point):
         return point[0] - point[1] < 0.08
 
-    steadier = np.eye(12)[1]
-    kept = run(Lecture, lambda p: 4 * p[0], 45, is_steady=is_steady, steadier=steadier).recommend()
+    def tilts(points):
+        return np.exp(points[:, :1] - points[:, 1:2])
+
+    kept = run(Lecture, lambda p: 4 * p[0], 45, is_steady=is_steady, tilts=tilts).recommend()
     assert is_steady(kept) and kept[0] > 0.8
 
 

@@ -5,6 +5,8 @@ import pytest
 
 from robotrl.learn.bandit import Bandit
 from robotrl.learn.gradient import Gradient
+from robotrl.learn.kohl_stone import KohlStone
+from robotrl.learn.lecture import Lecture
 from robotrl.learn.method import Observation
 from robotrl.learn.prior import Prior, Twins
 from robotrl.learn.score_model import MetricPrior, ScoreModel, constant
@@ -82,6 +84,32 @@ def test_a_robot_that_runs_hot_is_cooled_along_its_own_gradient_not_its_twins(se
     method = searched(START, twins, seed, is_designed=True, **limit)
     assert heat(method.recommend()) <= 0.95 and hill(method.recommend(), START) > 0.85
     assert len(method.searches) < 24
+
+
+def test_a_design_that_is_too_hot_to_keep_is_cooled_at_little_cost():
+    def heat(point):
+        return float(1.1 * np.exp(3 * (point[0] - 0.5)))
+
+    limit = {"kept_heat": heat, "may_keep": lambda point: heat(point) <= 1}
+    kept = searched(START, twins_of(START), 0, most=8, is_designed=True, **limit).recommend()
+    assert 0.9 < heat(kept) <= 1 and hill(kept, START) > 0.95
+
+
+@pytest.mark.parametrize("kind", [Gradient, Lecture, KohlStone])
+def test_a_veer_is_trimmed_in_full_even_where_that_alone_would_run_hot(kind):
+    def heat(point):
+        return float(0.99 * np.exp(2 * (point[0] - 0.5) + 2 * (point[1] - 0.5)))
+
+    def score(known):
+        return known["speed"] - abs(known["turn"])
+
+    turn = MetricPrior(constant(1), lambda points: points[:, 0] - 0.5, noise=0.005)
+    model = ScoreModel(MODEL.priors | {"turn": turn}, constant(1), score, trim=(0, "turn"))
+    limit = {"kept_heat": heat, "may_keep": lambda point: heat(point) <= 1}
+    method = kind(plain_problem(START, 30, score_model=model, is_designed=True, **limit))
+    method.tell(Observation(START, 0.8, metrics={"speed": 1.0, "turn": -0.2}))
+    centre = method.ask().centre
+    assert centre[0] == pytest.approx(0.7, abs=0.04) and heat(centre) <= 1
 
 
 def test_nudges_shrink_on_a_robot_whose_peak_is_sharper_than_its_twins():

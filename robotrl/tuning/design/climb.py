@@ -8,7 +8,6 @@ hold the search to a rule that is about them all.
 import math
 from collections import deque
 from collections.abc import Generator, Iterator
-from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +16,7 @@ from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.method import Array
 from robotrl.tuning.design.evolution import Evolution
-from robotrl.tuning.design.review import Aim, Reviewed
+from robotrl.tuning.design.review import MERIT, Aim, Reviewed
 from robotrl.twin.pool import TwinPool
 
 GENERATIONS_PER_REVIEW = 9
@@ -32,7 +31,6 @@ _STIFFNESS, _STEEPEST = 6.0, 0.3  # of its cost
 _MOST_ERROR, _GAIN, _PRICES = 0.15, 1.5, (0.03, 2.0)  # of the controller of its price
 _NEAR_ENOUGH, _ROOM_TO_SPARE = 0.012, -0.3  # below the second, it is not heat that limits the gait
 _ADJUSTMENTS, _STRIDES, _HEAT_PER_STRIDE = 2, (0.88, 1.05), 1.4  # the last is a power
-_MERIT = attrgetter("merit")
 
 
 class Climb:
@@ -80,12 +78,12 @@ class Climb:
                 # The mean of playable gaits may itself be just out of reach.
                 yield from self._review([np.mean(recent, axis=0), leader], done + 1)
         learnt = {"heat_price": self._price, "covariance": search.covariance.tolist()}
-        self.best = max(self._origin, *self._finalists(), key=_MERIT).model_copy(update=learnt)
+        self.best = max(self._origin, *self._finalists(), key=MERIT).model_copy(update=learnt)
 
     def _finalists(self) -> Iterator[Reviewed]:
         """The best gait, in the engine. The last search adds its latest, and fits their heat."""
         aim, space, found = self._aim, self._space, self._found[1:]
-        ends = [max(found, key=_MERIT), found[-1]] if found else []
+        ends = [max(found, key=MERIT), found[-1]] if found else []
         for gait in dict.fromkeys(each.gait for each in ends[: 1 + aim.is_final]):
             latest = self._in_engine(gait)
             yield latest
@@ -118,7 +116,7 @@ class Climb:
             self._found += [latest] * bool(done)
             error = np.clip(latest.excess - self._allowance, -_MOST_ERROR, _MOST_ERROR)
             self._price = float(np.clip(self._price * math.exp(_GAIN * error), *_PRICES))
-            self.best = max(self.best, latest, key=_MERIT)
+            self.best = max(self.best, latest, key=MERIT)
 
     def _generation(self, done: int) -> Generator[int, None, Array]:
         """Walks one generation, and returns its best point.

@@ -12,7 +12,7 @@ from robotrl.bench.schedule import duration
 from robotrl.gait.space import SearchSpace
 from robotrl.tuning.design.cache import DesignCache
 from robotrl.tuning.design.judging import Judge
-from robotrl.tuning.design.review import Aim, Reviewed
+from robotrl.tuning.design.review import MERIT, Aim, Reviewed
 from robotrl.tuning.design.stages import BOLD_STRAIN, MOST_FALL_SHARE, Stages
 from robotrl.tuning.design.twins import design_twins
 from robotrl.twin.pool import TwinPool, on_every_core
@@ -65,7 +65,7 @@ class Designer:
 
     def shortfall(self) -> str:
         """Why no design beat the start."""
-        best = max(self._cache.stages[-1], key=lambda each: each.merit)
+        best = max(self._cache.stages[-1], key=MERIT)
         if not self._cache.designs:
             cause = "the start fell in every twin. Give a steadier --start."
         elif best.fall_share > MOST_FALL_SHARE:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 from pydantic import BaseModel
@@ -19,6 +20,7 @@ from robotrl.twin.walk_summary import QuickWalk
 _BY_EXCESS = (-0.15, 0.0, 1.0), (-0.06, 0.0, 1.0)
 _MOST_FINAL_EXCESS, _HOT_LOSS = 0.015, 4.0  # a design that ends hot is slowed, at a greater loss
 _FALL_LOSS = 3.0  # for the share of the twins that fall
+MERIT = attrgetter("merit")
 
 
 class Reviewed(BaseModel):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from operator import attrgetter
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from robotrl.learn.gradient import nudges
 from robotrl.learn.score_model import ScoreModel
 from robotrl.tuning.design.cache import DesignCache
 from robotrl.tuning.design.climb import GENERATIONS_PER_REVIEW, Climb
-from robotrl.tuning.design.review import Aim, Reviewed
+from robotrl.tuning.design.review import MERIT, Aim, Reviewed
 from robotrl.twin.pool import TwinPool
 
 NAMES = "gentle", "alternative", "bold"
@@ -25,7 +24,6 @@ _HILLS, _TWO_WAYS, _TWO_AIMS = (0.14, (1.0, 1.0)), (0.36, (1.0, 0.75)), (0.5, (0
 # Quick, springy gaits are easier to find with heat to spare, and then to cool. That takes a while.
 _WARMTH_BY_GENERATIONS = (60, 300), (1.0, 1.25)
 MOST_FALL_SHARE = 0.1
-_MERIT = attrgetter("merit")
 
 
 class Stages:
@@ -61,7 +59,7 @@ class Stages:
         ways = _best_first(self._stage(origins, *_TWO_WAYS))
         last = replace(bold, is_final=True)
         gentle = replace(last, most_strain=_GENTLE_STRAIN, is_gentle=True)
-        calmer = max((self._taken_over(gentle, each) for each in ways), key=_MERIT)
+        calmer = max((self._taken_over(gentle, each) for each in ways), key=MERIT)
         origins = [(gentle, calmer), (last, self._taken_over(last, ways[0]))]
         gentlest, boldest = self._stage(origins, *_TWO_AIMS)
         ends = self._reviewed(bold, gentlest.gait), ways[-1], self._reviewed(bold, boldest.gait)
@@ -98,7 +96,7 @@ class Stages:
                 for (aim, at), rng in zip(origins, rngs, strict=True)
             ]
             for made, *_ in zip(*(each.run(generations, breadths) for each in climbs), strict=True):
-                leader = max((each.best for each in climbs), key=_MERIT)
+                leader = max((each.best for each in climbs), key=MERIT)
                 self._on_progress(done + share * made / generations, leader)
             self._cache.add([each.best for each in climbs])
         return list(self._cache.stages[number])
@@ -118,4 +116,4 @@ class Stages:
 
 
 def _best_first(ends: Sequence[Reviewed]) -> list[Reviewed]:
-    return sorted(ends, key=_MERIT, reverse=True)
+    return sorted(ends, key=MERIT, reverse=True)

@@ -107,10 +107,10 @@ class IterationPanel:
         shared = [*constants(table, self._digits), *["battery-corrected"] * table.is_corrected]
         return [
             Text(_symbols("   ".join(shared)), "bold"),
+            Text(printable(f"J is {score_meaning(self._run)}."), "dim"),
             *([Text(f"* {stars}", "yellow")] if stars else []),
             Text(_symbols("   ".join(formulas(table))), "dim"),
             *(Text(note, "dim") for note in table.notes),
-            Text(printable(f"J is {score_meaning(self._run)}."), "dim"),
         ]
 
     @property

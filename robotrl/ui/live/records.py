@@ -127,10 +127,12 @@ class Records:
     def _best(self, best: Trial | None) -> list[RenderableType]:
         if best is None:
             return [heading_rule("best walk so far")]
+        objective = self._objective
         heading = Text.assemble(
             ("◆", BEST),
             " best walk so far: ",
-            (self._objective.figure(self._objective.value(best) or 0), "bold"),
+            (objective.figure(objective.value(best) or 0), "bold"),
+            " allowing for veer" * (objective is SPEED and best.turn_rad_s is not None),
             f", trial {best.number}",
         )
         values: dict[str, list[str]] = {}
@@ -160,7 +162,7 @@ def _named(values: Iterable[tuple[str, str]]) -> Text:
 def _trial_line(run: Run, trial: Trial) -> Text:
     style = {"walked": "", "fell": "red"}.get(trial.outcome, "yellow")
     return Text.assemble(
-        (f"{trial.number:4} {wording.role(run, trial):13} ", "dim"),
+        (f"{trial.number:4} {printable(wording.role(run, trial)):13} ", "dim"),
         (printable(wording.outcome(run, trial)), style),
     )
 
