@@ -7,7 +7,7 @@ from robotrl.learn import DEFAULT_TRIALS
 from robotrl.runs.options import describe_bench
 from robotrl.tuning.study.design import Recipe
 
-SEEDS = range(1701, 1711)
+SEEDS = range(1801, 1811)
 
 
 class Case(NamedTuple):

@@ -98,7 +98,7 @@ class Gradient(Method):
     def ask(self) -> Proposal:
         last = self._last
         centre, iteration, memory = last.centre, max(last.iteration, 1), dict[str, Any]()
-        if self._walks_since_step >= WALKS_PER_STEP or not self.searches:
+        if self._is_step_due or not self.searches:
             step = self._step()
             centre, iteration = step.end, last.iteration + 1
             memory["working"] = self._working(step)
@@ -111,7 +111,8 @@ class Gradient(Method):
 
     def recommend(self) -> Array:
         """The best gait that may be kept once it is trimmed, or else one that is to be slowed."""
-        problem, ranked = self.problem, self._ranked([*self._centres, self._step().end])
+        last_step = [self._step().end] if self._is_step_due else []
+        problem, ranked = self.problem, self._ranked([*self._centres, *last_step])
         if (straight := self._designs_score) is None:  # a plain start is far slower than any
             return self._end(ranked[0])
         design = self._trimmed(problem.start)
@@ -123,7 +124,7 @@ class Gradient(Method):
     def is_done(self) -> bool:
         """Whether the latest trials have gained little. It waits longer if the twins were wrong."""
         count, twins = len(self.searches), self._twins
-        if count < _PATIENCE or self._walks_since_step < WALKS_PER_STEP:
+        if count < _PATIENCE or not self._is_step_due:
             return False
         if twins is not None and count >= _MOST_AROUND_A_DESIGN:
             return True
@@ -147,9 +148,9 @@ class Gradient(Method):
         return float(np.median(twins.scores + moved @ twins.of_score(self._sizes)[0]))
 
     @property
-    def _walks_since_step(self) -> int:
+    def _is_step_due(self) -> bool:
         asked = (seen.proposal for seen in self.searches if seen.proposal)
-        return sum(each.iteration == self._last.iteration for each in asked)
+        return sum(each.iteration == self._last.iteration for each in asked) >= WALKS_PER_STEP
 
     @property
     def _centres(self) -> list[Array]:

@@ -55,6 +55,7 @@ def test_the_check_walks_a_table_as_it_is_even_when_its_file_has_gone(tmp_path, 
 
 
 @pytest.mark.parametrize("is_table", [True, False])
+@pytest.mark.usefixtures("formula_start")
 def test_nothing_is_handed_over_in_place_of_a_faster_existing_gait(tmp_path, is_table):
     mine = table(tmp_path, SPACE.start)
     if not is_table:

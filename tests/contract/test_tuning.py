@@ -30,6 +30,7 @@ class TapeHolder(Operator):
 
 
 @pytest.mark.parametrize("kind", DRIVERS)
+@pytest.mark.usefixtures("formula_start")
 def test_a_short_run_records_what_the_tape_said(station, kind, monkeypatch):
     monkeypatch.setattr(session, "REST_S", 0.1)
     monkeypatch.setattr(bench, "open_robot", lambda body, port: station.connect())

@@ -29,6 +29,8 @@ from robotrl.twin.forecast import Forecast
 from robotrl.twin.population import plausible_twins, population_of
 from tests.support import Script
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("small design")]
+
 WALKS = 900
 SCRIPT = f"""
 import robotrl
@@ -250,7 +252,6 @@ def test_a_bad_port_is_reported_before_any_design(tmp_path):
     assert not operator.said
 
 
-@pytest.mark.slow
 def test_a_plain_script_designs_alike_in_worker_processes_and_in_another_world(designed, tmp_path):
     """It has no `if __name__` guard, which would run it again in a spawned worker."""
     (tmp_path / "script.py").write_text(SCRIPT)

@@ -19,6 +19,8 @@ from robotrl.gait.waveform import Waveform
 from robotrl.runs.options import describe_bench
 from tests.support import space_of
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("designed set")]
+
 PARAMETERS = {
     "period_s": 0.72, "duty": 0.42, "stride_m": 0.08, "rear_phase": 0.556, "skew": 0.0,
     "front_lift_m": 0.015, "rear_lift_m": 0.022, "front_height_m": 0.069, "rear_height_m": 0.062,

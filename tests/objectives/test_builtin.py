@@ -149,6 +149,7 @@ def test_a_table_is_refused_by_a_sensor_that_cannot_follow_it(tmp_path, stride, 
         walk(describe_bench(measure="range"), str(table), 1, Operator())
 
 
+@pytest.mark.usefixtures("formula_start")
 def test_a_scripts_gait_is_refused_by_a_sensor_that_cannot_follow_it():
     with (
         robotrl.connect(measure="range", params={"forward": (-1, 1)}) as bench,

@@ -55,6 +55,7 @@ def test_it_is_a_problem_and_nothing_moves_until_the_file_agrees(robot, sensor, 
 
 
 @pytest.mark.parametrize("command", [("walk", "start"), ("drive", "start", "--script", "go.csv")])
+@pytest.mark.usefixtures("formula_start")
 def test_a_command_ends_before_its_first_step(command, inline_cli, tmp_path):
     (tmp_path / "go.csv").write_text("duration_s,forward_m_s,turn_deg_s\n1,0.05,0\n")
     with served(fitted("quad12", battery=False), tmp_path) as (port, _):

@@ -35,6 +35,9 @@ class Hill:
             usual_heat=lambda _: 1.0,
             topples=lambda *_: False,
             stays_cool=lambda *_: True,
+            judged_strain=lambda *given: 0.9 if self.forecast.stays_cool(*given) else 1.1,
+            servo_heats=lambda cycles: np.ones((len(cycles), 1)),
+            scout=lambda _: None,
         )
         bench = SimpleNamespace(
             family=family,

@@ -147,7 +147,9 @@ def test_feet_move_as_pybullet_moves_them_in_a_model_that_is_not_ours(drafted, p
     ("model", "servo", "mass_kg", "leg_m"),
     [
         ("bittle_opencat_gym/bittle_esp32.urdf", "p1s", 0.269, 0.095),
-        ("mini_pupper_2/mini_pupper_2.urdf", "mg90s", 0.354, 0.106),
+        pytest.param(
+            "mini_pupper_2/mini_pupper_2.urdf", "mg90s", 0.354, 0.106, marks=pytest.mark.slow
+        ),
     ],
 )
 def test_public_models_come_out_right(shared_data, imported, out, model, servo, mass_kg, leg_m):
