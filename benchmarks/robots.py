@@ -1,6 +1,6 @@
 """Whether every robot is proven faster in `worn`: each shipped one, and each layout by ruler.
 
-python -m benchmarks.robots [--seeds 1701 1703] [--rehearse N] [ROBOT ...]
+python -m benchmarks.robots [--seeds 1801 1803] [--rehearse N] [ROBOT ...]
 """
 
 from argparse import ArgumentParser
@@ -28,7 +28,7 @@ def tuned(robot, seed, rehearse):
 def main():
     parser = ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("robots", nargs="*", default=[*SHIPPED, *LAYOUTS])
-    parser.add_argument("--seeds", nargs=2, type=int, default=[1701, 1703])
+    parser.add_argument("--seeds", nargs=2, type=int, default=[1801, 1803])
     parser.add_argument("--rehearse", type=int)
     asked = parser.parse_args()
     first, *others = range(asked.seeds[0], asked.seeds[1] + 1)

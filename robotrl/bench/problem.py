@@ -29,7 +29,6 @@ def problem_of(bench: Bench, scorer: Scorer, start: NamedGait, screen: Screen) -
         may_keep=screen.may_keep,
         kept_heat=screen.kept_heat,
         nominal_speeds=space.nominal_speeds_m_s,
-        shortened=space.shortened,
         lengths=space.lengths,
         fall_log_odds=space.fall_log_odds,
         score_model=model_of(scorer),

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, minimize
 
-from robotrl.learn.method import Array, PointFunction, Problem
+from robotrl.learn.method import Array, Problem, RowFunction
 
 SHARES = 1.0, 0.5, 0.25  # of a step, to try in turn
 _HEAT_ROOM = 0.015  # below a limit, as a logarithm
@@ -45,10 +45,12 @@ class Edge:
     sizes: Array
     tries: int  # for each wanted gait. One takes about half a second
     must_keep: bool = True
+    pinned: int | None = None  # a parameter that stays as it is wanted
 
     def end(self, *choices: Array) -> Array:
         """The end of a step to the first of these gaits that it can near, or else its origin."""
-        ends = map(self._nearest, choices if self.problem.fits(self.origin) else ())
+        distinct = {choice.tobytes(): choice for choice in choices}.values()
+        ends = map(self._nearest, distinct if self.problem.fits(self.origin) else ())
         return next((end for end in ends if end is not None), self.origin)
 
     def _nearest(self, wanted: Array) -> Array | None:
@@ -57,8 +59,9 @@ class Edge:
         length = self._apart(origin, wanted)
         # Any further from the wanted gait than the origin is, a step would lose.
         farthest = length + _FARTHEST_COOLING * (not problem.may_keep(origin))
-        is_at_a_limit = self.must_keep and problem.is_designed and length > 1
-        walls = [self._origins_walls] if is_at_a_limit else []
+        # A design is near its limit of heat, which any long step will meet.
+        will_run_hot = self.must_keep and problem.is_designed and length > 1
+        walls = [self._origins_walls] if will_run_hot else []
         for _ in range(self.tries):
             point = self._behind(walls, wanted)
             if self._apart(point, wanted) > farthest:
@@ -68,7 +71,7 @@ class Edge:
             elif problem.heat(point) > 1:
                 broken = self._heat_walls(point, problem.heat(point), problem.heats)
             elif not problem.is_steady(point):
-                broken = self._steady_wall(point, length)
+                broken = self._steady_wall(point, max(length, 1))
             elif not self.must_keep or problem.may_keep(point):
                 return point
             elif problem.kept_heat(point) > 1:
@@ -88,12 +91,13 @@ class Edge:
         rooms = [
             each.slopes @ ((each.point - wanted) / self.sizes) - each.excesses for each in walls
         ]
+        freedom = (np.arange(len(wanted)) != self.pinned) / self.sizes
         move: Array = minimize(
             lambda move: (move @ move / 2, move),
             np.zeros(len(wanted)),
             jac=True,
             method="SLSQP",
-            bounds=Bounds(-wanted / self.sizes, (1 - wanted) / self.sizes),
+            bounds=Bounds(-wanted * freedom, (1 - wanted) * freedom),
             constraints=LinearConstraint(np.vstack([w.slopes for w in walls]), ub=np.hstack(rooms)),
         ).x
         return (wanted + move * self.sizes).clip(0, 1)
@@ -116,7 +120,7 @@ class Edge:
         problem = self.problem
         return self._heat_walls(self.origin, problem.kept_heat(self.origin), problem.servo_heats)
 
-    def _heat_walls(self, point: Array, share_of_limit: float, heats: PointFunction) -> _Walls:
+    def _heat_walls(self, point: Array, share_of_limit: float, heats: RowFunction) -> _Walls:
         """One for each servo, since a good gait heats several about equally."""
         logs, slopes = self._log_slopes(point, heats)
         return _Walls(point, logs - logs.max() + math.log(share_of_limit) + _HEAT_ROOM, slopes)
@@ -125,7 +129,7 @@ class Edge:
         slopes = self._log_slopes(point, self.problem.tilts)[1]
         return _Walls(point, _LEAN * length * np.linalg.norm(slopes, axis=1), slopes)
 
-    def _log_slopes(self, point: Array, readings: PointFunction) -> tuple[Array, Array]:
+    def _log_slopes(self, point: Array, readings: RowFunction) -> tuple[Array, Array]:
         """The logarithm of each reading, and a row of its central differences."""
         sides = np.vstack([point + side * np.diag(self.sizes) for side in (1, -1)]).clip(0, 1)
         sides = np.array([each if self.problem.fits(each) else point for each in sides])

@@ -4,9 +4,8 @@ The gradient is the regression of Peters and Schaal (IROS 2006). docs/methods.md
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,6 +84,7 @@ class Gradient(Method):
         self._twins = twins = TwinsGradient.of(problem)
         self._sizes = sizes = self._perturbations()
         self._trim = Trim(problem, twins, sizes) if problem.score_model.trim else None
+        self._trim_place = self._trim.place if self._trim else None
         self._heat_slopes = twins.of_log_heat(sizes) if twins else None
         self._next_step: _Step | None = None  # kept until the next walk, since a step is slow
 
@@ -115,11 +115,11 @@ class Gradient(Method):
         problem, ranked = self.problem, self._ranked([*self._centres, *last_step])
         if (straight := self._designs_score) is None:  # a plain start is far slower than any
             return self._end(ranked[0])
-        design = self._trimmed(problem.start)
-        # The design's own heat is known, while a gait that is slowed a lot may even run hotter.
+        ends: Iterable[Array] = map(self._end, ranked)
         veer_loss = straight - np.mean([seen.score for seen in self.references if seen.walked])
-        untrimmed = [problem.start] * bool(veer_loss < _BEARABLE_VEER * self._size)
-        return next(filter(problem.may_keep, chain(map(self._end, ranked), untrimmed)), design)
+        if veer_loss > _BEARABLE_VEER * self._size:  # trimming it is worth being slowed
+            ends = (end for end in ends if not np.allclose(end, problem.start))
+        return next(filter(problem.may_keep, ends), self._trimmed(problem.start))
 
     def is_done(self) -> bool:
         """Whether the latest trials have gained little. It waits longer if the twins were wrong."""
@@ -169,14 +169,13 @@ class Gradient(Method):
         costs += _TRIM_COST * _LOSS * self._size * np.square(trims).sum(axis=1)
         if self.problem.is_designed:
             costs += _HEAT_LOSS * self._size * np.array(list(map(self._excess_heat, centres)))
+        costs[[not self.problem.fits(centre) for centre in centres]] = np.inf  # a new runway
         return [centres[place] for place in np.argsort(costs, kind="stable")]
 
     def _excess_heat(self, point: Array) -> float:
         """The logarithm of the heat that a gait must shed, on the robot or in its twins."""
-        heat = self._robot_heat
-        return (heat and heat.excess(point)) or math.log(
-            np.clip(self.problem.kept_heat(point), 1, 2)
-        )
+        heat, in_twins = self._robot_heat, math.log(np.clip(self.problem.kept_heat(point), 1, 2))
+        return max(heat.excess(point) if heat else 0.0, in_twins)
 
     def _step(self) -> _Step:
         self._next_step = self._next_step or self._new_step()
@@ -203,9 +202,8 @@ class Gradient(Method):
         moves = [share * move for share in SHARES] if move is not None and move.any() else []
         ends = [self._trimmed((origin + each).clip(0, 1)) for each in moves]
         must_keep &= problem.is_designed or problem.may_keep(problem.start)  # it may begin too hot
-        return Edge(problem, origin, self._sizes, _EDGE_TRIES, must_keep).end(
-            *ends, trimmed, (origin + trimmed) / 2
-        )
+        edge = Edge(problem, origin, self._sizes, _EDGE_TRIES, must_keep, self._trim_place)
+        return edge.end(*ends, trimmed, (origin + trimmed) / 2)
 
     def _perturbed(self, centre: Array, fit: Fit, rng: np.random.Generator) -> Array:
         """Of some random signs, those that would teach most, among the gaits that may be walked."""
@@ -316,7 +314,7 @@ class Gradient(Method):
 
     @property
     def _robot_heat(self) -> RobotHeat | None:
-        slopes, trim = self._heat_slopes, self._trim.place if self._trim else None
+        slopes, trim = self._heat_slopes, self._trim_place
         return None if slopes is None else RobotHeat(self._walks, self._sizes, slopes, trim)
 
     @property

@@ -270,12 +270,14 @@ class IteratedMethod(Method):
 
     def _first_centre(self) -> Array:
         """The start. A design is trimmed first, since its veer would swamp the gradient."""
-        if not self.problem.is_designed:
-            return self.problem.start
-        trimmer = Gradient(replace(self.problem, epsilon=None, step=None))
+        problem = self.problem
+        if not problem.is_designed or problem.trials <= self._probes + 2 * FEWEST_WALKS:
+            return problem.start  # a trimmed gait's own walks would leave too few for its probes
+        trimmer = Gradient(replace(problem, epsilon=None, step=None))
         for seen in self.references:
             trimmer.tell(seen)
-        return trimmer.recommend()
+        trimmed = trimmer.recommend()
+        return trimmed if problem.walkable(trimmed) else problem.start
 
     def _step(self, origin: Iteration, number: int, ranking: Ranking) -> Proposal:
         centre = origin.opening.centre

@@ -15,6 +15,7 @@ from robotrl.learn.score_model import Array as Array
 from robotrl.learn.score_model import PointFunction as PointFunction
 
 LEAST_GAIN = 0.03  # that is worth more walks
+RowFunction = Callable[[Array], Array]  # gives a row of readings for each point
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,11 @@ class Problem:
     fits: Callable[[Array], bool]  # the legs, the servos' speed and the runway
     heat: Callable[[Array], float]  # of a gait that fits. Over 1 is too hot
     is_steady: Callable[[Array], bool]  # it topples no twin
-    heats: PointFunction  # `heat`, as one column
+    heats: RowFunction  # `heat`, as one column
     # A row for each of some gaits near the first, in its worst twins. Only their ratios count.
-    servo_heats: PointFunction
-    tilts: PointFunction
+    servo_heats: RowFunction
+    tilts: RowFunction
     nominal_speeds: PointFunction  # each gait's speed if its feet neither slipped nor lagged
-    shortened: Callable[[Array, float], Array]  # a gait with a share of its stride
     lengths: Array  # how far each parameter usually moves before speed is unlike
     fall_log_odds: Array  # what each usually adds to the log-odds of a fall
     score_model: ScoreModel

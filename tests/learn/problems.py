@@ -21,7 +21,6 @@ def plain_problem(start, trials, seed=0, nominal_speeds=_LEVEL, **changes):
         "tilts": lambda points: np.ones((len(points), 1)),
         "is_steady": lambda _point: True,
         "nominal_speeds": nominal_speeds,
-        "shortened": lambda point, _share: point,
         "lengths": np.full(len(start), 0.8),
         "fall_log_odds": np.zeros(len(start)),
         "score_model": ScoreModel({SCORE: MetricPrior(nominal_speeds)}, nominal_speeds),

@@ -1,9 +1,12 @@
 """The default method and the bandit, on made-up hills whose twins may be right or wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from robotrl.learn.bandit import Bandit
+from robotrl.learn.edge import Edge
 from robotrl.learn.gradient import Gradient
 from robotrl.learn.kohl_stone import KohlStone
 from robotrl.learn.lecture import Lecture
@@ -68,8 +71,7 @@ def test_at_the_limit_of_heat_it_steps_along_that_limit():
 
     twins = twins_of(AWAY)
     twins.metrics["servo_heat"] = [[heat(np.array(point))] * 12 for point in twins.points]
-    limit = {"kept_heat": heat, "may_keep": lambda point: heat(point) <= 1}
-    kept = searched(AWAY, twins, 0, most=8, is_designed=True, **limit).recommend()
+    kept = searched(AWAY, twins, 0, most=8, is_designed=True, **limited_by(heat)).recommend()
     assert heat(kept) <= 1 and hill(kept, AWAY) > 1.15 * hill(START, AWAY)
 
 
@@ -90,9 +92,31 @@ def test_a_design_that_is_too_hot_to_keep_is_cooled_at_little_cost():
     def heat(point):
         return float(1.1 * np.exp(3 * (point[0] - 0.5)))
 
-    limit = {"kept_heat": heat, "may_keep": lambda point: heat(point) <= 1}
+    limit = limited_by(heat)
     kept = searched(START, twins_of(START), 0, most=8, is_designed=True, **limit).recommend()
     assert 0.9 < heat(kept) <= 1 and hill(kept, START) > 0.95
+
+
+def veering(kind, trials=30, **changes):
+    """A method that has seen one walk of a design, which is straight with its trim at 0.7."""
+
+    def score(known):
+        return known["speed"] - 2 * abs(known["turn"])
+
+    turn = MetricPrior(constant(1), lambda points: points[:, 0] - 0.5, noise=0.005)
+    model = ScoreModel(MODEL.priors | {"turn": turn}, constant(1), score, trim=(0, "turn"))
+    method = kind(plain_problem(START, trials, score_model=model, is_designed=True, **changes))
+    method.tell(veered(START))
+    return method
+
+
+def veered(point, proposal=None):
+    metrics = {"speed": 1.0, "turn": point[0] - 0.7}
+    return Observation(point, 1 - 2 * abs(metrics["turn"]), proposal=proposal, metrics=metrics)
+
+
+def limited_by(heat):
+    return {"kept_heat": heat, "may_keep": lambda point: heat(point) <= 1}
 
 
 @pytest.mark.parametrize("kind", [Gradient, Lecture, KohlStone])
@@ -100,16 +124,52 @@ def test_a_veer_is_trimmed_in_full_even_where_that_alone_would_run_hot(kind):
     def heat(point):
         return float(0.99 * np.exp(2 * (point[0] - 0.5) + 2 * (point[1] - 0.5)))
 
-    def score(known):
-        return known["speed"] - abs(known["turn"])
+    centre = veering(kind, **limited_by(heat)).ask().centre
+    assert centre[0] == pytest.approx(0.7, abs=0.005) and heat(centre) <= 1
 
-    turn = MetricPrior(constant(1), lambda points: points[:, 0] - 0.5, noise=0.005)
-    model = ScoreModel(MODEL.priors | {"turn": turn}, constant(1), score, trim=(0, "turn"))
-    limit = {"kept_heat": heat, "may_keep": lambda point: heat(point) <= 1}
-    method = kind(plain_problem(START, 30, score_model=model, is_designed=True, **limit))
-    method.tell(Observation(START, 0.8, metrics={"speed": 1.0, "turn": -0.2}))
-    centre = method.ask().centre
-    assert centre[0] == pytest.approx(0.7, abs=0.04) and heat(centre) <= 1
+
+def test_a_bad_veer_is_trimmed_even_if_the_gait_must_then_be_slowed():
+    method = veering(Gradient, **limited_by(lambda point: 0.99 * np.exp(3 * abs(point[0] - 0.5))))
+    assert method.recommend()[0] == pytest.approx(0.7, abs=0.005)
+
+
+@pytest.mark.parametrize("kind", [Lecture, KohlStone])
+def test_a_classic_rule_does_not_begin_on_a_trim_that_is_out_of_reach(kind):
+    method = veering(kind, fits=lambda point: point[0] < 0.55, **limited_by(lambda _: 1.02))
+    assert method.ask().centre[0] < 0.55
+
+
+@pytest.mark.parametrize("kind", [Lecture, KohlStone])
+@pytest.mark.parametrize("spare", range(6))
+def test_trimming_leaves_a_classic_rule_trials_to_probe_with(kind, spare):
+    method, roles = veering(kind, kind.fewest_trials(12) + spare), []
+    while len(roles) < method.problem.trials and not method.cannot_go_on():
+        asked = method.ask()
+        roles.append(asked.memory["role"])
+        method.tell(veered(asked.point, asked))
+    assert roles.count("probe") >= 11
+
+
+def test_a_step_stays_within_the_limit_of_each_of_two_servos_that_heat_in_opposite_ways():
+    def heats(point):
+        first, second = point[:2] - 0.5
+        return 0.97 * np.exp(3 * np.array([first + second, first - second]))
+
+    def rows(points):
+        return np.array(list(map(heats, points)))
+
+    limit = limited_by(lambda point: heats(point).max())
+    problem = plain_problem(START, 30, is_designed=True, servo_heats=rows, **limit)
+    end = Edge(problem, START, np.full(12, 0.04), tries=1).end(START + 0.05)
+    assert heats(end).max() <= 1 and end[2:] == pytest.approx(0.55)
+
+
+def test_it_leaves_a_gait_that_a_shorter_runway_rules_out():
+    before = searched(AWAY, None, 0, most=20)
+    method = Gradient(replace(before.problem, fits=lambda point: point[0] < 0.52))
+    for seen in before.references + before.searches:
+        method.tell(seen)
+    assert before.ask().centre[0] > 0.55 and method.ask().point[0] < 0.52
 
 
 def test_nudges_shrink_on_a_robot_whose_peak_is_sharper_than_its_twins():
