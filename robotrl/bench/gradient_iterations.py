@@ -108,11 +108,10 @@ class GradientIterations:
             yield "An earlier gait now looks better than the one nudged here, so theta is that one."
         if table.is_blocked:
             yield "Every step along the gradient was out of reach, or too hot or unsteady in twins."
+        if table.is_turned:
+            yield "The step turned from the gradient, to keep the gait in reach, cool and steady."
         if table.fate == "last":
-            yield (
-                "This step leads to the gait that the search ended on: the best of its thetas and "
-                "of one more along the gradient, or a safer gait if the servos needed that."
-            )
+            yield "This step leads to the best gait that was fit to keep, where the search ended."
         if table.fate != "taken":
             yield "The gradient is as it stood before the latest walk."
         if any(trial.fell for trial in own):

@@ -101,6 +101,12 @@ class IterationTable:
         return self.fate == "taken" and not any(row.step for row in self.rows if not row.note)
 
     @property
+    def is_turned(self) -> bool:
+        """Whether `gradient` moved a parameter against its slope, as only a limit makes it."""
+        stepped = (row for row in self.rows if self.fate == "taken" and not row.note)
+        return any((row.step or 0) * (row.direction or 0) < 0 for row in stepped)
+
+    @property
     def alpha_name(self) -> str:
         return "alpha" if self.method == "lecture" else "eta"
 

@@ -119,8 +119,8 @@ class Forecast:
         if strain > _SURELY_HOT or (strain > 1 and not self.stays_cool(cycle, {})):
             most = self.most_heats(cycle)
             raise Unwalkable(
-                f"{self._family.body.joint_names[most.argmax()]} may heat its servo by up to "
-                f"{math.ceil(100 * most.max())}% of what that can sustain"
+                f"{self._family.body.joint_names[most.argmax()]} may heat its servo to "
+                f"{math.ceil(100 * most.max())}% of what the servo can sustain"
             )
 
     def stays_cool(self, cycle: Cycle, walks: Walks) -> bool:

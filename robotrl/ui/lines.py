@@ -49,7 +49,7 @@ class LineOperator(Operator):
         self.say(f"{wording.title(run)} · {wording.where(run)}")
         if has_iterations(run):
             self.say(introduction(run))
-        for notice in run.notices:
+        for notice in wording.notices_so_far(run):
             self.say(notice)
         yield
 

@@ -176,8 +176,13 @@ def basis_sentences(run: Run) -> Iterator[str]:
         if speed_m_s is not None and walk_s:
             sentence = f"The {name} gait averaged {speed_m_s * walk_s:z.2f} m in {walk_s:.1f} s"
             if veer_rad_s is not None:
-                sentence += f", turning {math.degrees(veer_rad_s):.1f} deg/s either way"
+                sentence += f", and veered by {math.degrees(veer_rad_s):.1f} deg/s"
             yield f"{sentence}."
+
+
+def notices_so_far(run: Run) -> list[str]:
+    """The run's notices, marked so that a resumed run's old ones do not read as news."""
+    return ["Earlier: " * (n < run.past_notices) + text for n, text in enumerate(run.notices)]
 
 
 def handover_sentence(run: Run) -> str | None:

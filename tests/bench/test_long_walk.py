@@ -47,4 +47,4 @@ def test_a_gait_proven_on_a_short_runway_holds_on_a_long_walk(tmp_path, no_repor
     assert tuned.check.verdict == "faster"
     assert kept_m_s > 0.8 * tuned.check.speeds_m_s[1] > 0.08
     said = " ".join(basis_sentences(Reader(tmp_path).run))
-    assert f"m in {tuned.check.walks_s[1]:.1f} s, turning" in said
+    assert f"m in {tuned.check.walks_s[1]:.1f} s, and veered by" in said

@@ -338,7 +338,7 @@ def test_with_no_other_design_left_the_gait_halfway_to_the_start_is_checked(desi
 
 
 def test_the_best_speed_so_far_never_falls(designed):
-    cool = [text for text in designed[1] if "so far is" in text and "too hot" not in text]
+    cool = [text for text in designed[1] if "so far is" in text]
     speeds = [float(text.split()[-2]) for text in cool]
     assert speeds == sorted(speeds) and speeds[-1] > speeds[0]
 

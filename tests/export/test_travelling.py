@@ -113,7 +113,7 @@ def test_a_reflex_would_fit_a_nano_even_if_its_tables_filled_their_room(
 @pytest.mark.parametrize("format_name", ["csv", "header"])
 def test_a_hot_gait_is_exported_with_how_long_it_can_be_borne(format_name, tmp_path):
     notes = " ".join(export(_RELEASED / "rehearsed", format_name, tmp_path / "out", "quad12").notes)
-    seconds, percent = map(int, re.search(r"bear it for (\d+) s.* by (\d+)%", notes).groups())
+    seconds, percent = map(int, re.search(r"bear it for (\d+) s.* (\d+)%", notes).groups())
     assert bearable_s(percent / 100) - 1 <= seconds <= bearable_s((percent - 1) / 100)
     assert (f"GAIT_BEARABLE_S {seconds} " in (tmp_path / "out").read_text()) == (
         format_name == "header"

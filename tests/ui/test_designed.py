@@ -132,6 +132,22 @@ def test_a_step_that_moved_nothing_is_not_called_taken():
     assert first.outcome == "blocked" and "too hot" in first.notes[0]
 
 
+def test_a_step_against_its_gradient_says_why():
+    hill = begun()
+    while len(hill.run.scored["search"]) < 3:
+        veering_walk(hill)
+    assert not iteration_tables(hill.run)[0].notes
+    hill.run.trials[-1].proposal.memory["working"]["step"][0] *= -1
+    assert "turned from the gradient" in iteration_tables(hill.run)[0].notes[0]
+
+
+def test_a_resumed_run_does_not_tell_its_old_notices_as_news(told):
+    stream = io.StringIO()
+    with LineOperator(stream).attending(told[0]):
+        assert "Earlier: The search stopped by itself" in stream.getvalue()
+    assert "Earlier" not in told[1]
+
+
 def test_a_design_that_ran_cool_is_kept_if_all_near_it_ran_hot():
     hill = begun()
     while len(hill.run.scored["search"]) < 6:
@@ -190,6 +206,7 @@ def test_the_lines_the_screen_and_the_report_show_the_same_step(told):
     for shown in (lines, screens[7]):
         assert re.search(rf"stride.*{cells} +\+{row.step:.3f}", shown)
         assert "set to cancel the veer" in shown
+    assert "gradient and step of iteration 1" in screens[7] and "#8" in screens[7]
     assert all(len(each.splitlines()) == 24 for each in screens)
     report = render(run, NO_ANIMATION)
     page = words(report.html)

@@ -87,6 +87,7 @@ class Run:
         self.batteries: list[tuple[int, BatteryChange]] = []  # each with the trial that it follows
         self.battery_walks = 0
         self.notices: list[str] = []
+        self.past_notices = 0  # how many of them came before the latest trial
         self.choice: Choice | None = None
         self.comparison: Comparison | None = None
         self.check_round = CheckRound(header.check_pairs)
@@ -230,6 +231,7 @@ class Run:
                 self.robot_time_s += record.robot_time_s
                 self.battery_walks += record.robot_time_s > 0
                 self.trials.append(record)
+                self.past_notices = len(self.notices)
                 if record.phase == "search":
                     self._recommended = None
                 self._count(len(self.trials) - 1)

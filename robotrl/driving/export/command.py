@@ -123,8 +123,8 @@ def _endurance(what: str, heat: float, is_sketch: bool) -> Iterator[str]:
         return
     cooling = f"Stop by then, and leave them limp for {_COOLING_S / 60:g} minutes."
     yield (
-        f"The servos can bear {what} for {math.floor(bearable_s(heat))} s from cold, since it may "
-        f"heat one by {math.ceil(100 * heat)}% of what that can sustain. "
+        f"The servos can bear {what} for {math.floor(bearable_s(heat))} s from cold, since on one "
+        f"robot in ten a servo reaches {math.ceil(100 * heat)}% of the heat that it can sustain. "
         + ("The sketch keeps count, and rests in time." if is_sketch else cooling)
     )
 

@@ -93,11 +93,13 @@ class Designer:
             self._reported, self._due_s = int(share * _REPORTS), now_s + _LONGEST_SILENCE_S
             left_s = (now_s - began_s) / (share - before) * (1 - share)
             best = max(self._leaders or [leader], key=lambda each: objective.sign * each.value)
-            caveat = "" if self._leaders else " (too hot)"
-            self.say(
-                f"Designed {share:.0%}, {duration(left_s)} to go. The best {objective.quantity} "
-                f"so far is {objective.figure(best.value)}{caveat}."
+            figure = objective.figure(best.value)
+            news = (
+                f"The best {objective.quantity} so far is {figure}."
+                if self._leaders
+                else f"The leading gait makes {figure}, but overheats the servos."
             )
+            self.say(f"Designed {share:.0%}, {duration(left_s)} to go. {news}")
 
 
 @contextmanager

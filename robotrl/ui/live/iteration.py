@@ -64,9 +64,10 @@ class IterationPanel:
 
     def heading(self) -> Text:
         table, latest = self._table, self._latest
-        heading = Text(f"iteration {table.number} · ", "bold")
         if table.method == "gradient":
-            return heading.append("latest nudges" + ", and the last step" * table.has_step)
+            step = f" · gradient and step of iteration {table.probes_from}"
+            return Text("latest nudges" + step * table.has_step, "bold")
+        heading = Text(f"iteration {table.number} · ", "bold")
         if table.next_nudged:
             when = "now nudging" if self._is_nudging else "next to nudge:"
             return heading.append(f"{when} {label(table.next_nudged)}", _NUDGING)

@@ -20,7 +20,7 @@ from robotrl.ui.live.keys import BACKSPACE, ENTER, ESCAPE, reading_keys
 from robotrl.ui.live.parameters import nudge_line
 from robotrl.ui.live.view import Status, View
 from robotrl.ui.text import printable, wrapped
-from robotrl.ui.wording import trial_line
+from robotrl.ui.wording import notices_so_far, trial_line
 
 _GO = ("g", ENTER)
 _STOP = (" ", "s", ESCAPE)
@@ -51,7 +51,7 @@ class LiveOperator(Operator):
             self._status.keys = (("m", "line"), *_RUNNING_KEYS)
         for trial in run.trials[-1:]:
             self._show_trial(trial)
-        for notice in run.notices:
+        for notice in notices_so_far(run):
             self._status.messages.say(notice)
         stack = ExitStack()
         try:
