@@ -67,8 +67,8 @@ def resume(
             if spec.require_trials:
                 resolve_name(spec.require_trials)(spec, trials, run.space)
         elif is_finished(run):
-            operator.say("This run has finished, so nothing is walked without a larger --trials.")
             save(journal, operator)
+            operator.say("This run has finished, so nothing is walked without a larger --trials.")
             return best_checked(run)
         _require_sound_sources(run, folder)
         own_objective, own_method = _own_code(run, folder, objective=objective, method=method)

@@ -184,7 +184,7 @@ def test_an_edited_gait_is_used_and_never_overwritten(folder, tmp_path):
         assert GaitSource(folder).load(SPACE.family).parameters == tuned | {"period_s": period_s}
         assert "was edited" in " ".join(export(folder, "csv", tmp_path / f"{name}.csv").notes)
         resuming.resume(folder, operator := Script())
-        assert name in operator.said[0]
+        assert name in operator.said[0] and "has finished" in operator.said[-1]
         assert ((folder / name).read_text(), gait_in(file)) == (edited, tuned)
 
 

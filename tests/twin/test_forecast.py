@@ -82,7 +82,7 @@ def test_an_export_gives_the_judges_heat_where_the_quick_estimate_is_wrong(
 ):
     (tmp_path / "gait.yaml").write_text(gait_text(NamedGait("", gait), "quad12", ""))
     notes = " ".join(export(tmp_path / "gait.yaml", "csv", tmp_path / "gait.csv").notes)
-    assert (int(re.search(r"heat one by (\d+)%", notes)[1]) <= 120) == is_within_rule
+    assert (int(re.search(r"reaches (\d+)%", notes)[1]) <= 120) == is_within_rule
     assert (Forecast(FAMILY).most_heats(FAMILY.cycle(gait)).max() <= 1.2) != is_within_rule
 
 
