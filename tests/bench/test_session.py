@@ -17,7 +17,7 @@ SPACE = space_of("quad12")
 @pytest.mark.slow
 def test_a_run_is_a_baseline_a_search_with_references_and_a_check():
     operator = Script()
-    run = short_run(operator, trials=21, method="gradient")
+    run = short_run(operator, trials=21)
     phases = ["baseline"] * 3 + ["search"] * 20 + ["reference", "search"] + ["check"] * 4
     assert [trial.phase for trial in run.trials] == phases
     assert walks_in_search(21) == len(phases) - 4

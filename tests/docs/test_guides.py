@@ -28,8 +28,8 @@ GUIDES = {
     ],
 }
 
-# One worker takes these in turn, so that the default robot is designed only once.
-FULL_SIZE = pytest.mark.slow, pytest.mark.xdist_group("default design")
+# The worker that has designed the default robot already takes the guide that needs it.
+GROUPS = {"docs/first-run.md": [pytest.mark.xdist_group("default design")]}
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +49,10 @@ def size(request, monkeypatch):
     ("guide", "size"),
     # Even at their smallest, the lab and the bench are too long for the quick tests.
     [(guide, "small") for guide in GUIDES if guide not in ("docs/lab.md", "docs/bench.md")]
-    + [pytest.param(guide, "full", marks=FULL_SIZE) for guide in GUIDES],
+    + [
+        pytest.param(guide, "full", marks=[pytest.mark.slow, *GROUPS.get(guide, [])])
+        for guide in GUIDES
+    ],
     indirect=["size"],
 )
 def test_a_guides_commands_work_in_order(guide, size):
