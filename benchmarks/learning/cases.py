@@ -32,5 +32,5 @@ CASES = {
     "feetech": Case("quad12-feetech", "bent"),
     "spotmicro": Case("spotmicro", "workshop", runway_m=2.0),
 }
-MISLED = {"misled": Case("quad12-feetech", "misleading")}
+MISLED = {"misled": Case("quad12-feetech", "misleading"), "heavy": Case("quad12", "heavy")}
 EVERY_CASE = CASES | MISLED
