@@ -28,11 +28,12 @@ from robotrl.runs.gaits import require_playable
 from robotrl.runs.goal import Goal, name_and_code
 from robotrl.runs.options import checked_label
 from robotrl.tuning.bounds import fixed_but_for, narrowed_to_peaks, search_space
+from robotrl.tuning.designs import designs_for
 from robotrl.tuning.existing import load_existing, stored_existing
 from robotrl.tuning.options import TuneOptions, usual_walks
 from robotrl.tuning.search import Search
 from robotrl.tuning.starting_gait import starting_gait
-from robotrl.tuning.warm_start import carried_over, designs_for
+from robotrl.tuning.warm_start import carried_over
 from robotrl.user_code import UserCode
 
 

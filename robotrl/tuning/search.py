@@ -8,7 +8,7 @@ from itertools import chain, filterfalse
 import numpy as np
 
 from robotrl.bench.check import Check, SearchThenCheck, wanted_pairs
-from robotrl.bench.designs import designs_of
+from robotrl.bench.designs import chosen_design
 from robotrl.bench.handover import latest_evidence
 from robotrl.bench.journal.records import Budget, Notice, StoredProposal, Trial
 from robotrl.bench.journal.run import Run
@@ -25,7 +25,8 @@ from robotrl.gait.named import NamedGait
 from robotrl.learn.method import Array, Method, Problem, Proposal
 from robotrl.learn.prior import Prior
 from robotrl.tuning.baseline import require_sound_baseline
-from robotrl.tuning.choice import next_design
+from robotrl.tuning.choice import choose, next_design
+from robotrl.tuning.designs import is_unlike_its_twins, redesign
 
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _MOST_FALL_SHARE = 0.2  # of a search's trials, after its first fall
@@ -53,7 +54,7 @@ class Search(SearchThenCheck):
                 journal.append(Notice(text=_STOPPED.format(searches, reason)))
         was_cut_short = not run.is_searching and not run.scored["check"]
         if was_cut_short and is_choosing(run) and run.scored["design"]:
-            next_design(journal, designs_of(run))  # so that the check is of the best one so far
+            choose(journal)  # so that the check is of the best one so far
         task = super().next_task(journal)
         if (
             task
@@ -107,7 +108,11 @@ class Search(SearchThenCheck):
             return Task("baseline", run.start, longest_s=_longest_s(run, run.start))
         require_sound_baseline(baseline, self._bench.family, run.header.start)
         if is_choosing(run):
-            if not (design := next_design(journal, designs_of(run))):
+            if not (design := next_design(journal)):
+                if is_unlike_its_twins(run):
+                    redesign(self._bench, journal, self._spec)
+                else:
+                    choose(journal)
                 return self.next_task(journal)
             refusal = None if self._still_suits(run, design) else _UNSUITED
             return Task("design", design, longest_s=_longest_s(run, design), refusal=refusal)
@@ -178,8 +183,8 @@ class Search(SearchThenCheck):
     def _new_learner(self, run: Run) -> None:
         self._scorer = Scorer.of(run)
         spec, origin, prior = self._spec, _origin(run), self._spec.prior or Prior()
-        if spec.designs and run.choice and run.is_designed:  # an earlier run's walks are far away
-            prior = Prior(spec.designs[run.choice.design].twins)
+        if design := chosen_design(run):  # an earlier run's walks are far away
+            prior = Prior(design.twins)
         self._screen = Screen(self._bench, run.space, origin, run)
         problem = replace(
             problem_of(self._bench, self._scorer, origin, self._screen),

@@ -1,11 +1,11 @@
-"""What a run knows before its first trial: its designs, and an earlier run's walks."""
+"""Carries an earlier run's walks over to a new one."""
 
 from dataclasses import replace
 from pkgutil import resolve_name
 
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
-from robotrl.bench.journal.specs import Design, TuneSpec
+from robotrl.bench.journal.specs import TuneSpec
 from robotrl.bench.problem import problem_of
 from robotrl.bench.scoring import Scorer
 from robotrl.bench.screen import Screen
@@ -14,29 +14,6 @@ from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn import METHODS
 from robotrl.learn.prior import Prior
-
-_NONE_FITS = "No design fits this runway and stays cool. A longer --runway may help."
-
-
-def designs_for(
-    bench: Bench, space: SearchSpace, start: NamedGait, spec: TuneSpec
-) -> tuple[Design, ...] | None:
-    """The start and the designs, each slowed if it must be to suit this bench."""
-    from robotrl.tuning.design.designer import Designer  # it is slow to import
-
-    designer = Designer(space, spec, bench.own_objective, bench.operator.say)
-    found, fitting = designer.designs(), list[Design]()
-    for design in found[1:]:
-        bench.operator.say(f"Checking that the {design.name} design fits and stays cool.")
-        around = space.without_waveform().around(design.gait)
-        screen = Screen(bench, around, replace(start, parameters=design.gait))
-        point = screen.nearest_to_keep(around.point(design.gait))
-        if point is not None:
-            fitting.append(design.model_copy(update={"gait": around.gait(point)}))
-    if not fitting:
-        cause = _NONE_FITS if found[1:] else designer.shortfall()
-        bench.notices.append(f"{cause} The search begins from the starting gait.")
-    return (found[0], *fitting) if fitting else None
 
 
 def carried_over(

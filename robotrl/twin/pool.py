@@ -4,8 +4,9 @@ import signal
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
+from multiprocessing import parent_process
 
 import numpy as np
 
@@ -101,7 +102,8 @@ def as_trial(walk: QuickWalk, gait: Gait) -> Trial:
 
 @contextmanager
 def on_every_core(family: GaitFamily) -> Iterator[TwinPool]:
-    with worker_processes(_MOST_WALKERS) as workers:
+    """A pool with workers, unless this process is itself one of a study's."""
+    with nullcontext() if parent_process() else worker_processes(_MOST_WALKERS) as workers:
         yield TwinPool(family, workers)
 
 

@@ -34,10 +34,20 @@ _SLOWEST_M_S = 0.05
 
 
 class TwinSpec(NamedTuple):
-    """One twin: a world, and the seed of its robot's own flaws."""
+    """One twin: a world, and the seed of its robot's own flaws.
+
+    One that `stands_up` begins each walk at rest, as the robot does, which takes twice as long.
+    That matters if it sags: its feet stay where they lay, and it may then tip on to its knees.
+    """
 
     world: World
     seed: int
+    stands_up: bool = False
+
+    def built(self, body: Body, engine: str | None = None) -> Twin:
+        twin = Twin(body, self.world, self.seed, engine=engine)
+        twin.stands_up = self.stands_up
+        return twin
 
 
 Teams = Sequence[Sequence[TwinSpec]]  # of twins, which take the gaits in turn
@@ -60,7 +70,7 @@ class Population:
         self._known: OrderedDict[object, list[QuickWalk]] = OrderedDict()
         self._turn = RLock()
         self._without_engine = lru_cache(_KEPT_WITHOUT_ENGINE)(
-            lambda spec: Twin(body, spec.world, spec.seed, engine=self._engine).without_engine()
+            lambda spec: spec.built(body, self._engine).without_engine()
         )
 
     def walk(
@@ -126,7 +136,7 @@ class Population:
         """A twin for each, with a copy for each time that one recurs."""
         twins = []
         for key in zip(specs, _copy_numbers(specs), strict=True):
-            twin = self._kept.pop(key, None) or Twin(self._body, *key[0], engine=self._engine)
+            twin = self._kept.pop(key, None) or key[0].built(self._body, self._engine)
             self._kept[key] = twin
             twins.append(twin)
         self._keep_only(_KEPT_BATCHES * self._abreast)

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from robotrl.body.motor import Array
 from robotrl.gait.cycle import Cycle
 from robotrl.hal.guard import MAX_TILT_RAD
+from robotrl.hal.robot import RAMP_IN_S
 from robotrl.hal.streaming import TICK_S, ease
 from robotrl.twin.engines.abreast import Abreast
 from robotrl.twin.engines.batch import Batch
@@ -17,13 +20,22 @@ from robotrl.twin.servos import Servos
 from robotrl.twin.simulation import Twin
 from robotrl.twin.walk_summary import QuickWalk, Recording, Span, places_of, summed_up
 
-_RAMP_S = 0.3
 SETTLED_S = 0.6
-_RAMP = np.array([[ease(tick * TICK_S / _RAMP_S)] for tick in range(round(_RAMP_S / TICK_S))])
+
+
+class _LeadIn(NamedTuple):
+    """How a walk begins. It is measured from `settled_s` on."""
+
+    rise_s: float
+    ramp_s: float
+    settled_s: float
+
+
+_STANDING, _FROM_REST = _LeadIn(0.0, 0.3, SETTLED_S), _LeadIn(1.0, RAMP_IN_S, 2.0)
 
 
 def quick_walk(twin: Twin, cycle: Cycle, least_s: float) -> QuickWalk:
-    """Sets the twin down standing, eases it into the cycle, and measures at least `least_s`."""
+    """Sets the twin down, eases it into the cycle, and measures at least `least_s`."""
     return walk_abreast([twin], [cycle], least_s)[0]
 
 
@@ -34,7 +46,7 @@ def walk_abreast(twins: Sequence[Twin], cycles: Sequence[Cycle], least_s: float)
     once. Each has an engine to itself, and so walks exactly as it would alone.
     """
     for twin, cycle in zip(twins, cycles, strict=True):
-        twin.place(cycle.centre_rad)
+        twin.place(_first_pose(twin, cycle))
     return _kind_by_kind(_walk_in_engines, twins, cycles, least_s)
 
 
@@ -63,7 +75,8 @@ def _walk_in_one_batch(
 ) -> list[QuickWalk]:
     entrants = {twin: twin.entrant for twin in set(twins)}
     shafts, offsets_rad = twins[0].shafts, [twin.offsets_rad for twin in twins]
-    poses = shafts.pose(shafts.angles(np.array([each.centre_rad for each in cycles])) + offsets_rad)
+    poses = np.array(list(map(_first_pose, twins, cycles)))
+    poses = shafts.pose(shafts.angles(poses) + offsets_rad)
     batch = Batch([entrants[twin] for twin in twins], poses, TICK_S / twins[0].substeps)
     return _walk(twins, cycles, least_s, batch, lambda _: batch.end_tick())
 
@@ -98,11 +111,13 @@ def _walk(
     """
     repeats = [math.ceil(least_s / cycle.period_s) for cycle in cycles]
     counts = [round(n * each.period_s / TICK_S) for n, each in zip(repeats, cycles, strict=True)]
-    lengths = np.add(round(SETTLED_S / TICK_S), counts)
+    lead_ins = [_FROM_REST if twin.stands_up else _STANDING for twin in twins]
+    lengths = np.add([round(each.settled_s / TICK_S) for each in lead_ins], counts)
     shafts, servos = twins[0].shafts, Servos.together([twin.servos for twin in twins])
     rotors_kg_m2 = np.array([twin.rotors_kg_m2 for twin in twins])
-    each_rad = {cycle: _targets_rad(cycle, lengths.max()) for cycle in set(cycles)}
-    targets_rad = np.stack([each_rad[cycle] for cycle in cycles], axis=1)
+    plays, rest_rad = list(zip(cycles, lead_ins, strict=True)), twins[0].body.rest_rad
+    each_rad = {play: _targets_rad(*play, rest_rad, lengths.max()) for play in set(plays)}
+    targets_rad = np.stack([each_rad[play] for play in plays], axis=1)
     joints, paths = np.zeros((4, *targets_rad.shape)), np.zeros((*targets_rad.shape[:2], 6))
     for tick, turns_rad in enumerate(shafts.angles(targets_rad)):
         servos.drive(Geared(engines, shafts, rotors_kg_m2) if shafts.linked else engines, turns_rad)
@@ -117,8 +132,19 @@ def _walk(
     return summed_up(twins, Recording(paths, targets_rad, *joints), spans)
 
 
-def _targets_rad(cycle: Cycle, ticks: int) -> Array:
-    """The pose for each tick, easing out of the cycle's centre."""
-    poses = cycle.at_each(np.arange(ticks) * TICK_S / cycle.period_s)
-    poses[: len(_RAMP)] = cycle.centre_rad + _RAMP * (poses[: len(_RAMP)] - cycle.centre_rad)
-    return poses
+def _first_pose(twin: Twin, cycle: Cycle) -> Array:
+    return twin.body.rest_rad if twin.stands_up else cycle.centre_rad
+
+
+def _targets_rad(cycle: Cycle, lead_in: _LeadIn, rest_rad: Array, ticks: int) -> Array:
+    """The pose for each tick: any rise to the cycle's centre, and then easing out of that."""
+    centre_rad, rise, ramp = cycle.centre_rad, _eased(lead_in.rise_s), _eased(lead_in.ramp_s)
+    poses = cycle.at_each(np.arange(ticks - len(rise)) * TICK_S / cycle.period_s)
+    poses[: len(ramp)] = centre_rad + ramp * (poses[: len(ramp)] - centre_rad)
+    return np.vstack([rest_rad + rise * (centre_rad - rest_rad), poses])
+
+
+@cache
+def _eased(time_s: float) -> Array:
+    """A column that goes from 0 to 1 in this time."""
+    return np.array([ease(n * TICK_S / time_s) for n in range(round(time_s / TICK_S))])[:, None]

@@ -31,6 +31,7 @@ class Twin:
         self.engine_name = engine or default_engine()
         self.substeps = round(TICK_S / world.physics_step_s)
         self.time_s = 0.0
+        self.stands_up = False  # whether its quick walks begin at rest
         self._seed = seed
         self._build = build(body, world, seed)
         self.offsets_rad = self._build.offsets_rad

@@ -52,7 +52,7 @@ def test_it_measures_what_the_twin_does_tick_by_tick(robot):
     family = space_of(robot).family
     cycle = Cycle(family.cycle(family.start).angles_rad, 0.8)
     ticks, heights_m, powers_w, errors_rad = round(0.8 / TICK_S), [], [], []
-    with closing(Twin(family.body, *plausible_twins(family.body, 1, seed=0)[0])) as twin:
+    with closing(plausible_twins(family.body, 1, seed=0)[0].built(family.body)) as twin:
         walk, centre = quick_walk(twin, cycle, 0.8), cycle.centre_rad
         twin.place(centre)
         for time_s in np.arange(round(SETTLED_S / TICK_S) + ticks) * TICK_S:

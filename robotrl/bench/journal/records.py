@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from robotrl.bench.control.steering import ReflexSteps
-from robotrl.bench.journal.specs import Limit, Part, Spec
+from robotrl.bench.journal.specs import Design, Limit, Part, Spec
 from robotrl.bench.measure.turning import long_walk_speed_m_s
 from robotrl.body.description import Body, Playback
 from robotrl.gait.gait import Gait
@@ -206,6 +206,13 @@ class Recommendation(Stamped):
     gait: Gait
 
 
+class Redesign(Stamped):
+    """The run's designs from now on, in twins that were fitted to the robot's walks."""
+
+    kind: Literal["redesign"] = "redesign"
+    designs: tuple[Design, ...]  # the start, the new ones, and then those that were walked
+
+
 class Choice(Stamped):
     """The design that the search is to begin from."""
 
@@ -298,6 +305,7 @@ Event = (
     | Predictions
     | Scores
     | Recommendation
+    | Redesign
     | Choice
     | Correction
     | Budget

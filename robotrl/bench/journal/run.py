@@ -22,6 +22,7 @@ from robotrl.bench.journal.records import (
     Predictions,
     Recommendation,
     Reconfiguration,
+    Redesign,
     RobustnessEstimate,
     Scores,
     Trial,
@@ -88,6 +89,7 @@ class Run:
         self.battery_walks = 0
         self.notices: list[str] = []
         self.past_notices = 0  # how many of them came before the latest trial
+        self.redesigned_after = 0  # this many trials, if it was
         self.choice: Choice | None = None
         self.comparison: Comparison | None = None
         self.check_round = CheckRound(header.check_pairs)
@@ -260,6 +262,9 @@ class Run:
                     self._change_body(record.body)
             case Notice():
                 self.notices.append(record.text)
+            case Redesign():
+                self.spec = self.spec.model_copy(update={"designs": record.designs})
+                self.redesigned_after = len(self.trials)
             case Choice():
                 self.choice = record
                 vars(self).pop("space", None)
@@ -333,6 +338,8 @@ class Run:
         if trial.phase in ("baseline", "design") and not (self.scored["search"] or check_has_begun):
             self.choice = self._recommended = None  # it rested on that trial
             vars(self).pop("space", None)
+            if place < self.redesigned_after:  # so did the twins
+                self.spec, self.redesigned_after = self.header.spec, 0
         elif trial.phase == "search" and check_has_begun:
             # One more search trial would change the gait that is being checked.
             self.budget = self.budget.model_copy(update={"trials": len(self.scored["search"])})

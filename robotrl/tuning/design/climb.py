@@ -54,7 +54,7 @@ class Climb:
         self._price = origin.heat_price
         self._bias: float | None = None  # of the simplified physics' heat, as a logarithm
         self._allowance = max(origin.excess, 0)  # over the aim, for now
-        self._heats = np.ones(len(aim.searched))  # at the last review
+        self._heats = np.ones(len(aim.everyone))  # at the last review
         self._hardest = np.arange(len(aim.searched))
 
     def run(self, generations: int, breadths: tuple[float, float]) -> Iterator[int]:
@@ -108,9 +108,8 @@ class Climb:
             gait = self._space.gait(points[place])
             if self._bias is None:
                 self._bias = aim.reviewed(gait, walks).excess - self._origin.excess
-            searched = walks[: len(aim.searched)]
-            self._heats = np.array([walk.heats.max() for walk in searched])
-            self._hardest = np.argsort([-walk.max_tilt_rad for walk in searched])
+            self._heats = np.array([walk.heats.max() for walk in walks])
+            self._hardest = np.argsort([-walk.max_tilt_rad for walk in walks[: len(aim.searched)]])
             walks = [each._replace(heats=each.heats / math.exp(self._bias)) for each in walks]
             latest = aim.reviewed(gait, walks)
             self._found += [latest] * bool(done)
@@ -124,19 +123,16 @@ class Climb:
         It walks in teams, each with twins of its own, and a gait is scored against its team.
         """
         aim, search, count = self._aim, self._search, self._search.population_size
-        hard = self._hardest[: math.ceil(_HARD_SHARE * len(self._hardest))]
-        groups = [hard] * aim.is_gentle
-        groups += np.array_split(np.argsort(self._heats), aim.twins.per_gait - len(groups))
-        teams = np.array([self._rng.choice(group, aim.twins.teams) for group in groups]).T
+        teams, everyone, scored = self._teams(), aim.everyone, aim.twins.per_gait
         drawn = [search.ask() for _ in range(_DRAWS * count)]
-        twins = [[aim.searched[each] for each in team] for team in teams]
+        twins = [[everyone[each] for each in team] for team in teams]
         job = self._pool.try_roughly(self._space, drawn, count, twins)
         yield done
         tried, scores = job.result(), np.full(len(drawn), -math.inf)
         for first, team in enumerate(teams[: len(tried)]):
             places = list(tried)[first :: len(teams)]
             heats = np.array([[walk.heats.max() for walk in tried[place]] for place in places])
-            totals = [sum(map(aim.judge.score, tried[place])) for place in places]
+            totals = [sum(map(aim.judge.score, tried[place][:scored])) for place in places]
             totals -= self._heat_costs(heats, team).sum(axis=1)
             scores[places] = totals - np.median(totals)
         points: list[Array] = [drawn[place] for place in np.argsort(-scores, kind="stable")[:count]]
@@ -146,6 +142,17 @@ class Climb:
         search.tell(list(zip(points, costs.tolist(), strict=True)))
         return points[0]
 
+    def _teams(self) -> NDArray[np.intp]:
+        """A row of places in `everyone` for each team. Any hot judge in it only counts for heat."""
+        aim, searched = self._aim, len(self._aim.searched)
+        groups = [self._hardest[: math.ceil(_HARD_SHARE * searched)]] * aim.is_gentle
+        by_heat = np.argsort(self._heats[:searched])
+        groups += np.array_split(by_heat, aim.twins.per_gait - len(groups))
+        if not aim.twins.are_like_judges:
+            hottest = searched + np.argsort(-self._heats[searched:])
+            groups.append(hottest[: math.ceil(_HARD_SHARE * len(hottest))])
+        return np.array([self._rng.choice(group, aim.twins.teams) for group in groups]).T
+
     def _heat_costs(self, heats: Array, team: NDArray[np.intp]) -> Array:
         """The cost steepens past the aim, or the search would swing from too hot to too cool.
 
@@ -153,10 +160,12 @@ class Climb:
         """
         weights, latest = np.square(self._heats.clip(0, _BUCKLED_HEAT)), self._found[-1]
         usual = weights[: len(self._aim.twins.usual)]
-        weights[self._aim.uncrooked :] = np.median(usual)
+        searched = len(self._aim.searched)
+        weights[self._aim.uncrooked : searched] = np.median(usual)
+        weights /= weights[: None if len(team) > self._aim.twins.per_gait else searched].mean()
         excess = np.log(heats / self._heats[team]) + latest.excess - self._allowance
         below = np.expm1(_STIFFNESS * excess.clip(None, 0)) / _STIFFNESS
         above = excess.clip(0) + _STIFFNESS / 2 * np.square(excess.clip(0, _STEEPEST))
         price = self._price * self._aim.judge.size(latest.score)
-        costs: Array = price * weights[team] / weights.mean() * (below + above)
+        costs: Array = price * weights[team] * (below + above)
         return costs

@@ -1,20 +1,24 @@
 """Designs a robot's gaits, or finishes or reuses an earlier design, and says how it is going."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 from robotrl.bench.journal.specs import Design, TuneSpec
 from robotrl.bench.objectives import OwnObjective, objective_named
 from robotrl.bench.problem import model_of
 from robotrl.bench.schedule import duration
 from robotrl.gait.space import SearchSpace
+from robotrl.runs.predictions import Walks
 from robotrl.tuning.design.cache import DesignCache
 from robotrl.tuning.design.judging import Judge
 from robotrl.tuning.design.review import MERIT, Aim, Reviewed
 from robotrl.tuning.design.stages import BOLD_STRAIN, MOST_FALL_SHARE, Stages
-from robotrl.tuning.design.twins import design_twins
+from robotrl.tuning.design.twins import DesignTwins, around_fitted, design_twins, twin_count
+from robotrl.tuning.likeness import twins_like
 from robotrl.twin.pool import TwinPool, on_every_core
 from robotrl.twin.world import World
 
@@ -22,6 +26,13 @@ _CHECK_THE_FILE = "Check the robot file's masses and servo."
 _REPORTS, _LONGEST_SILENCE_S = 10, 3.5
 _NEARLY_COOL = 1.1  # slowing it a little would do
 _WORTH_WORKERS = 2000  # walks. Starting them takes seconds
+
+
+class Evidence(NamedTuple):
+    """What the robot has walked: the start and its first designs, and those designs."""
+
+    gaits: Sequence[Walks]
+    tried: Sequence[Design]
 
 
 @dataclass
@@ -34,11 +45,14 @@ class Designer:
     say: Callable[[str], None]
     world: World | None = None  # that the twins are like, in place of any plausible one
     seed: int = 0
+    evidence: Evidence | None = None  # that the twins are fitted to
 
     def __post_init__(self) -> None:
         spec, world = self.spec, self.world and self.world.plain()
         purpose = spec.objective, list(map(str, spec.limits)), spec.rehearsed, world, self.seed
-        self._cache = DesignCache(self.space, purpose, self.own)
+        gaits, self._tried = self.evidence or ((), ())
+        walked = [each.model_dump(mode="json", exclude={"unix_time_s"}) for each in chain(*gaits)]
+        self._cache = DesignCache(self.space, [*purpose, walked], self.own)
         self._began: tuple[float, float] | None = None  # the time, and the share that was done
         self._reported, self._due_s = 0, 0.0
         self._leaders: list[Reviewed] = []  # so far
@@ -49,17 +63,17 @@ class Designer:
             self.say("Using the gaits that were designed for this robot before.")
             return self._cache.designs
         spec, space, cache = self.spec, self.space, self._cache
-        twins = design_twins(space.family.body, spec.rehearsed, self.seed, self.world)
         self.say(
-            f"Designing gaits in {len(twins.usual)} simulated twins of this robot. The robot stays "
-            "still. Ctrl-C keeps each finished stage."
+            f"Designing gaits in {twin_count(spec.rehearsed)} simulated twins of this robot. The "
+            "robot stays still. Ctrl-C keeps each finished stage."
         )
-        with _telling_what_is_kept(cache), self._pool() as pool:
+        with nullcontext() if self.evidence else _telling_what_is_kept(cache), self._pool() as pool:
+            twins = self._twins(pool)
             [baseline] = pool.trials([space.base], twins.usual)
             judge = Judge(spec, space.without_waveform(), self.own and cache.own_score, baseline)
             aim = Aim(twins, judge, BOLD_STRAIN)
             stages = Stages(space, pool, aim, spec.rehearsed, self.seed, cache, self._report)
-            designs = stages.designs(model_of(judge.scorer))
+            designs = stages.designs(model_of(judge.scorer), self._tried)
         cache.finish(designs)
         return designs
 
@@ -77,6 +91,13 @@ class Designer:
         else:
             cause = "no gait beat the start. Give a larger --rehearse, or wider --param bounds."
         return f"No design was found: {cause}"
+
+    def _twins(self, pool: TwinPool) -> DesignTwins:
+        body, walks = self.space.family.body, self.spec.rehearsed
+        if not self.evidence:
+            return design_twins(body, walks, self.seed, self.world)
+        fitted = twins_like(body, self.evidence.gaits, twin_count(walks), pool, self.say)
+        return around_fitted(body, fitted)
 
     def _pool(self) -> AbstractContextManager[TwinPool]:
         if self.spec.rehearsed < _WORTH_WORKERS:

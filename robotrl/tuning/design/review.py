@@ -20,6 +20,7 @@ from robotrl.twin.walk_summary import QuickWalk
 _BY_EXCESS = (-0.15, 0.0, 1.0), (-0.06, 0.0, 1.0)
 _MOST_FINAL_EXCESS, _HOT_LOSS = 0.015, 4.0  # a design that ends hot is slowed, at a greater loss
 _FALL_LOSS = 3.0  # for the share of the twins that fall
+_EASY_HEAT = 0.9  # of twins that are like the robot
 MERIT = attrgetter("merit")
 
 
@@ -71,6 +72,8 @@ class Aim:
         heats = np.array([walk.heats.max() for walk in walks])
         strain = kept_strain(heats[searched:])
         burdened = np.median(heats[usual:][: len(self.twins.burdened)]) if self.is_gentle else 0.0
+        if not self.twins.are_like_judges:
+            strain = max(strain, float(np.median(heats[:usual])) / _EASY_HEAT)
         excess = math.log(max(strain / self.most_strain, burdened))
         score = float(np.mean(list(map(judge.score, walks[:searched]))))
         fall_share = float(np.mean([walk.fell for walk in (*walks[:usual], *walks[searched:])]))

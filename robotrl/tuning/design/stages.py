@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _GENTLE_STRAIN, BOLD_STRAIN = 0.92, 0.97  # tuning needs a little room
 _HILLS, _TWO_WAYS, _TWO_AIMS = (0.14, (1.0, 1.0)), (0.36, (1.0, 0.75)), (0.5, (0.8, 0.35))
 # Quick, springy gaits are easier to find with heat to spare, and then to cool. That takes a while.
 _WARMTH_BY_GENERATIONS = (60, 300), (1.0, 1.25)
+_SLOWER = 1.35
 MOST_FALL_SHARE = 0.1
 
 
@@ -47,14 +49,16 @@ class Stages:
         self._generations = max(walks - around, 0) / (twins.offspring * twins.per_gait + reviewing)
         self._stages, self._done, self._meter = 0, 0.0, ProgressMeter()
 
-    def designs(self, model: ScoreModel) -> list[Design]:
-        """The start, then each design that beats it, gentlest first. Empty if the start falls."""
+    def designs(self, model: ScoreModel, tried: Sequence[Design]) -> list[Design]:
+        """The start, then each design that beats it, gentlest first. Empty if the start falls.
+
+        Any designs that the robot has `tried` come last, with their walks in these twins.
+        """
         space, bold = self._space, self._aim
         warmth = float(np.interp(self._generations, *_WARMTH_BY_GENERATIONS))
         warm = replace(bold, most_strain=warmth * bold.most_strain)
         start = self._reviewed(bold, space.base)
-        gaits = dict.fromkeys([space.base, *space.without_waveform().hills()])
-        hills = self._stage([(warm, self._reviewed(warm, gait)) for gait in gaits], *_HILLS)
+        hills = self._stage([(warm, self._reviewed(warm, g)) for g in self._hills(tried)], *_HILLS)
         origins = [(bold, self._taken_over(bold, each)) for each in _best_first(hills)[:2]]
         ways = _best_first(self._stage(origins, *_TWO_WAYS))
         last = replace(bold, is_final=True)
@@ -71,9 +75,20 @@ class Stages:
         designs = [self._design("start", space.base, model, with_gradient=False)]
         for gait, (name, found) in named.items():
             is_sound = found.fall_share <= MOST_FALL_SHARE and not found.broken
-            if is_sound and found.merit > start.merit:
-                designs.append(self._design(name, gait, model, with_gradient=True))
+            if is_sound and found.merit > start.merit and all(gait != t.gait for t in tried):
+                designs.append(self._design("new " * bool(tried) + name, gait, model))
+        designs += [self._design(each.name, each.gait, model) for each in tried]
         return [design for design in designs if design] if designs[0] else []
+
+    def _hills(self, tried: Sequence[Design]) -> list[Gait]:
+        """A robot that labours with its first designs may need low, slow steps."""
+        space = self._space.without_waveform()
+        gaits = [space.base, *space.hills()]
+        if tried:
+            gaits = [*gaits[-2:], tried[0].gait]
+            slower = (space.as_played(space.clipped(gait.slower(_SLOWER))) for gait in gaits[:])
+            gaits += filterfalse(space.family.objection, slower)
+        return list(dict.fromkeys(gaits))
 
     def _reviewed(self, aim: Aim, gait: Gait) -> Reviewed:
         return aim.reviewed(gait, self._pool.walk_in_each(aim.everyone, gait))
@@ -102,7 +117,7 @@ class Stages:
         return list(self._cache.stages[number])
 
     def _design(
-        self, name: str, gait: Gait, model: ScoreModel, with_gradient: bool
+        self, name: str, gait: Gait, model: ScoreModel, with_gradient: bool = True
     ) -> Design | None:
         """The gait, with its walks in the twins, and those of a nudge of each parameter."""
         self._meter.show(f"Measuring the {name} gait in the twins.")

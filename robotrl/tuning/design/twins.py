@@ -25,6 +25,7 @@ _BURDEN = {
 # A robot whose joints are far off. On a floor that grips, a fast gait trips it long before it
 # slows it. Each trips in its own way, so a search needs many.
 _CROOKED, _TRIPPING_FRICTION = {"joint_offset_sd_deg": 4.5}, 0.75
+_FITTED_BURDEN = 0.3  # a power of it, for twins that have been fitted to such a robot
 _GRIPS = (0.75, 1.25)  # of a given world's friction
 _NO_VEER = {"robot_veer_sd_deg_m": 0.0, "walk_veer_sd_deg_m": 0.0}
 
@@ -36,6 +37,7 @@ class DesignTwins(NamedTuple):
     burdened: list[TwinSpec]
     crooked: list[TwinSpec]
     judges: list[TwinSpec]
+    are_like_judges: bool = True  # or else their heat says little of the judges'
 
     @property
     def offspring(self) -> int:
@@ -59,9 +61,13 @@ class DesignTwins(NamedTuple):
         return usual + self.burdened[: len(usual) // 3]
 
 
+def twin_count(walks: int) -> int:
+    return min(max(math.isqrt(walks // _WALKS_PER_SQUARE), _FEWEST), _MOST)
+
+
 def design_twins(body: Body, walks: int, seed: int, world: World | None) -> DesignTwins:
     """Twins in proportion to the walks. With a world, they are its robots on floors like its."""
-    count = min(max(math.isqrt(walks // _WALKS_PER_SQUARE), _FEWEST), _MOST)
+    count = twin_count(walks)
     usual = plausible_twins(body, count, 100 + seed, **ROUGH)
     if world:
         like = world.model_copy(update=ROUGH | _NO_VEER)
@@ -69,12 +75,21 @@ def design_twins(body: Body, walks: int, seed: int, world: World | None) -> Desi
             TwinSpec(scaled(like, {"friction": grip}), twin.seed)
             for twin, grip in zip(usual, np.linspace(*_GRIPS, count).tolist(), strict=True)
         ]
-    burdened = [TwinSpec(scaled(each, _BURDEN), own + 1) for each, own in usual[::4]]
+    burdened = [TwinSpec(scaled(each, _BURDEN), own + 1) for each, own, _ in usual[::4]]
     grips = [
         {} if world else {"friction": max(t.world.friction, _TRIPPING_FRICTION)} for t in usual
     ]
     crooked = [
         TwinSpec(each.model_copy(update=_CROOKED | grip), own + 2)
-        for (each, own), grip in zip(usual, grips, strict=True)
+        for (each, own, _), grip in zip(usual, grips, strict=True)
     ]
     return DesignTwins(usual, burdened, crooked, judges_of(body)[: 4 * count])
+
+
+def around_fitted(body: Body, usual: list[TwinSpec]) -> DesignTwins:
+    """Twins that were fitted to the robot, and a few that are a little worse."""
+    burden = {key: factor**_FITTED_BURDEN for key, factor in _BURDEN.items()}
+    burdened = [each._replace(world=scaled(each.world, burden)) for each in usual[::2]]
+    crooked = [each._replace(world=each.world.model_copy(update=_CROOKED)) for each in usual[1::4]]
+    judges = judges_of(body)[: 4 * len(usual)]
+    return DesignTwins(usual, burdened, crooked, judges, are_like_judges=False)
