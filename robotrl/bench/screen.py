@@ -118,7 +118,7 @@ class Screen:
         """What was sensed in the first walk, and in the one nearest to the point."""
         first = [trial for trial in self._trials if trial.outcome == "walked"][:1]
         known = self._with_cycles(first) | self._nearest_walks(point, 1)
-        return {cycle: _sensed(trial) for cycle, trial in known.items()}
+        return {cycle: trial.sensed for cycle, trial in known.items()}
 
     def _expected_heat(self, point: Array, cycle: Cycle) -> float:
         """The heat that the robot would report: its own with this cycle, if it has walked that.
@@ -159,7 +159,3 @@ class Screen:
             return self._bench.plan_walk(replace(self._start, parameters=gait), 0.0).cycle
         except Unwalkable:
             return None
-
-
-def _sensed(trial: Trial) -> dict[str, float | None]:
-    return {name: value for name, value in trial.metrics.items() if name not in trial.estimated}

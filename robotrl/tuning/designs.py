@@ -22,7 +22,7 @@ _UNLIKE = (
     "again. If it is heavier than its file says, correct that before the next run."
 )
 _LEAST_SPEED_SHARE = 0.65  # of the twins'. A robot that its file describes makes about 0.9 or more
-_REDESIGN_SHARE = 0.3  # of the first design's walks. Its own take twice as long
+_REDESIGN_SHARE = 0.4  # of the first design's walks. Its own take twice as long
 
 
 def designs_for(

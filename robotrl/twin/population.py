@@ -125,7 +125,7 @@ class Population:
         """How unlike the robot each twin walked: infinitely, if it fell where that did not."""
         total = np.zeros(len(twins))
         for cycle, metrics in walks.items():
-            total += [_misfit(each, metrics) for each in self.walk_in_each(twins, cycle, least_s)]
+            total += [misfit(each, metrics) for each in self.walk_in_each(twins, cycle, least_s)]
         return total
 
     def close(self) -> None:
@@ -165,13 +165,16 @@ def _copy_numbers(twins: Sequence[TwinSpec]) -> list[int]:
     return [next(counters[twin]) for twin in twins]
 
 
-def _misfit(walk: QuickWalk, metrics: Mapping[str, float | None]) -> float:
+def misfit(walk: QuickWalk, metrics: Mapping[str, float | None]) -> float:
+    """The sum of the squared errors of a twin's walk, in standard deviations."""
     if walk.fell:
         return math.inf
     speed_m_s = metrics["speed_m_s"] or 0.0
     errors = [(walk.speed_m_s - speed_m_s) / (_SPEED_SD * max(abs(speed_m_s), _SLOWEST_M_S))]
     if sway_deg := metrics.get("sway_deg"):
         errors.append(math.log(math.degrees(walk.sway_rad) / sway_deg) / _SWAY_LOG_SD)
+    if tilt_rad := metrics.get("tilt_rad"):
+        errors.append(math.log(walk.max_tilt_rad / tilt_rad) / _SWAY_LOG_SD)
     if heat := metrics.get("servo_heat"):
         errors.append(math.log(walk.heats.max() / heat) / _HEAT_LOG_SD)
     return math.hypot(*errors) ** 2

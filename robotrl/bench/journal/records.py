@@ -137,6 +137,11 @@ class Trial(Stamped):
     steps: ReflexSteps | None = None
 
     @property
+    def sensed(self) -> dict[str, float | None]:
+        """The metrics that are not estimates."""
+        return {name: value for name, value in self.metrics.items() if name not in self.estimated}
+
+    @property
     def metrics(self) -> dict[str, float | None]:
         """What objectives and limits are made of, in users' units. None is unknown."""
         return {

@@ -15,10 +15,10 @@ from robotrl.gait.space import SearchSpace
 from robotrl.runs.predictions import Walks
 from robotrl.tuning.design.cache import DesignCache
 from robotrl.tuning.design.judging import Judge
+from robotrl.tuning.design.likeness import twins_like
 from robotrl.tuning.design.review import MERIT, Aim, Reviewed
 from robotrl.tuning.design.stages import BOLD_STRAIN, MOST_FALL_SHARE, Stages
-from robotrl.tuning.design.twins import DesignTwins, around_fitted, design_twins, twin_count
-from robotrl.tuning.likeness import twins_like
+from robotrl.tuning.design.twins import DesignTwins, design_twins, twin_count
 from robotrl.twin.pool import TwinPool, on_every_core
 from robotrl.twin.world import World
 
@@ -96,8 +96,7 @@ class Designer:
         body, walks = self.space.family.body, self.spec.rehearsed
         if not self.evidence:
             return design_twins(body, walks, self.seed, self.world)
-        fitted = twins_like(body, self.evidence.gaits, twin_count(walks), pool, self.say)
-        return around_fitted(body, fitted)
+        return twins_like(body, self.evidence.gaits, twin_count(walks), pool)
 
     def _pool(self) -> AbstractContextManager[TwinPool]:
         if self.spec.rehearsed < _WORTH_WORKERS:

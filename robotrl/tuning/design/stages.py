@@ -85,9 +85,8 @@ class Stages:
         space = self._space.without_waveform()
         gaits = [space.base, *space.hills()]
         if tried:
-            gaits = [*gaits[-2:], tried[0].gait]
-            slower = (space.as_played(space.clipped(gait.slower(_SLOWER))) for gait in gaits[:])
-            gaits += filterfalse(space.family.objection, slower)
+            slower = space.as_played(space.clipped(gaits[-1].slower(_SLOWER)))
+            gaits = [*filterfalse(space.family.objection, [*gaits[-2:], slower]), tried[0].gait]
         return list(dict.fromkeys(gaits))
 
     def _reviewed(self, aim: Aim, gait: Gait) -> Reviewed:

@@ -24,8 +24,7 @@ _BURDEN = {
 }
 # A robot whose joints are far off. On a floor that grips, a fast gait trips it long before it
 # slows it. Each trips in its own way, so a search needs many.
-_CROOKED, _TRIPPING_FRICTION = {"joint_offset_sd_deg": 4.5}, 0.75
-_FITTED_BURDEN = 0.3  # a power of it, for twins that have been fitted to such a robot
+CROOKED, _TRIPPING_FRICTION = {"joint_offset_sd_deg": 4.5}, 0.75
 _GRIPS = (0.75, 1.25)  # of a given world's friction
 _NO_VEER = {"robot_veer_sd_deg_m": 0.0, "walk_veer_sd_deg_m": 0.0}
 
@@ -80,16 +79,7 @@ def design_twins(body: Body, walks: int, seed: int, world: World | None) -> Desi
         {} if world else {"friction": max(t.world.friction, _TRIPPING_FRICTION)} for t in usual
     ]
     crooked = [
-        TwinSpec(each.model_copy(update=_CROOKED | grip), own + 2)
+        TwinSpec(each.model_copy(update=CROOKED | grip), own + 2)
         for (each, own, _), grip in zip(usual, grips, strict=True)
     ]
     return DesignTwins(usual, burdened, crooked, judges_of(body)[: 4 * count])
-
-
-def around_fitted(body: Body, usual: list[TwinSpec]) -> DesignTwins:
-    """Twins that were fitted to the robot, and a few that are a little worse."""
-    burden = {key: factor**_FITTED_BURDEN for key, factor in _BURDEN.items()}
-    burdened = [each._replace(world=scaled(each.world, burden)) for each in usual[::2]]
-    crooked = [each._replace(world=each.world.model_copy(update=_CROOKED)) for each in usual[1::4]]
-    judges = judges_of(body)[: 4 * len(usual)]
-    return DesignTwins(usual, burdened, crooked, judges, are_like_judges=False)
