@@ -11,5 +11,5 @@ DEFAULT_METHOD = "gradient"
 DEFAULT_TRIALS = 60  # a method that can tell when it is done may stop sooner
 MOST_TRIALS = 100_000
 DEFAULT_REHEARSAL = 100_000  # walks in twins, to design gaits
-MOST_DESIGN_WALKS = 3  # on the robot, to choose among the designs: one of each
+MOST_DESIGN_WALKS = 6  # on the robot, to choose: one of each design, and of each new one
 STEERING_TRIALS, BENCH_STEERING_TRIALS = 400, 30

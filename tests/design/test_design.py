@@ -69,7 +69,7 @@ def test_a_design_shows_its_progress_and_the_gentlest_is_walked_first_and_briefl
     start, gentlest, *_ = run.spec.designs
     assert start.gait == run.header.start and gentlest.gait.waveform
     assert [trial.phase for trial in run.trials[:4]] == ["baseline"] * 3 + ["design"]
-    assert run.trials[3].gait == gentlest.gait
+    assert run.trials[3].gait == gentlest.gait and not run.redesigned_after
     assert max(trial.speed_m_s * trial.stride_time_s for trial in run.trials) < 0.8
 
 

@@ -54,7 +54,7 @@ def fallen_twins(
             return twin
 
     pairs, meter = list[tuple[Twin, Twin]](), ProgressMeter()
-    for each, seed in plausible_twins(body, min(_TWINS, count), int(rng.integers(2**32))):
+    for each, seed, _ in plausible_twins(body, min(_TWINS, count), int(rng.integers(2**32))):
         meter.show(f"Twins built: {len(pairs)}.")
         each = world or each
         gripping = each.model_copy(update={"friction": max(each.friction, falls.GRIP)})

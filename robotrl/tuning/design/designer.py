@@ -50,7 +50,7 @@ class Designer:
     def __post_init__(self) -> None:
         spec, world = self.spec, self.world and self.world.plain()
         purpose = spec.objective, list(map(str, spec.limits)), spec.rehearsed, world, self.seed
-        gaits, self._tried = self.evidence or ((), ())
+        gaits = self.evidence.gaits if self.evidence else ()
         walked = [each.model_dump(mode="json", exclude={"unix_time_s"}) for each in chain(*gaits)]
         self._cache = DesignCache(self.space, [*purpose, walked], self.own)
         self._began: tuple[float, float] | None = None  # the time, and the share that was done
@@ -73,7 +73,9 @@ class Designer:
             judge = Judge(spec, space.without_waveform(), self.own and cache.own_score, baseline)
             aim = Aim(twins, judge, BOLD_STRAIN)
             stages = Stages(space, pool, aim, spec.rehearsed, self.seed, cache, self._report)
-            designs = stages.designs(model_of(judge.scorer), self._tried)
+            designs = stages.designs(
+                model_of(judge.scorer), self.evidence.tried if self.evidence else ()
+            )
         cache.finish(designs)
         return designs
 
