@@ -19,9 +19,9 @@ from robotrl.runs.predictions import speed_m_s, walks_by_gait
 _NONE_FITS = "No design fits this runway and stays cool. A longer --runway may help."
 _UNLIKE = (
     "The robot made {:.0%} of its twins' speed, so they are fitted to it and the gait is designed "
-    "again. If it is heavier than its file says, correct that before the next run."
+    "again. If it is heavier than its file says, correct that for the next run."
 )
-_LEAST_SPEED_SHARE = 0.65  # of the twins'. A robot that its file describes makes about 0.9 or more
+_LEAST_SPEED_SHARE = 0.8  # of the twins'. A robot that its file describes makes about 0.9 or more
 _REDESIGN_SHARE = 0.4  # of the first design's walks. Its own take twice as long
 
 

@@ -1,6 +1,5 @@
 """A tuning run's plan: a baseline, a choice of design, a search, and a check."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain, filterfalse
@@ -27,12 +26,14 @@ from robotrl.learn.prior import Prior
 from robotrl.tuning.baseline import require_sound_baseline
 from robotrl.tuning.choice import choose, next_design
 from robotrl.tuning.designs import is_unlike_its_twins, redesign
+from robotrl.tuning.reserve import Reserve, has_failed, may_keep, set_aside_checks
 
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _MOST_FALL_SHARE = 0.2  # of a search's trials, after its first fall
 _STOPPED = "The search stopped by itself after {} trials, since {}."
 _UNSUITED = "the design would run hot or topple on the robot as its file now describes it"
 _RESERVE = "The tuned gait {}, so another is checked in its place."
+_SHORT = "did far worse than a gait of the search"
 _EASED = "The best gait might overheat, topple or overrun the runway, so a gentler one is checked."
 _DONE = "more are unlikely to gain much"
 
@@ -66,22 +67,18 @@ class Search(SearchThenCheck):
         return task
 
     def goes_on(self, journal: Journal) -> bool:
-        """Opens a check of the reserve, if the tuned design failed its own."""
+        """Opens a check of the reserve, if the tuned design failed its own or fell far short."""
         run, usual_pairs = journal.run, journal.run.header.check_pairs
         is_default = run.header.check_is_sequential and run.budget.check_pairs >= usual_pairs
-        if not (is_default and run.is_designed and run.checked_gait) or _failed_a_check(run):
+        if not (is_default and run.is_designed and run.checked_gait) or set_aside_checks(run):
             return False
-        known = latest_evidence(run)
-        if not known.has_failed:
+        if self._reserve(run, True).after([run]) in (None, run.header.start, run.gait):
             return False
-        self._catch_up(run)
-        if self._reserve(run, is_to_be_checked=True).parameters in (run.header.start, run.gait):
-            return False
-        trials = run.budget.trials
+        why, trials = ", and ".join(latest_evidence(run).reasons) or _SHORT, run.budget.trials
         journal.append(Budget(trials=trials, check_pairs=usual_pairs, checks_again=True))
         if wanted_pairs(run) > usual_pairs:
             journal.append(Budget(trials=trials, check_pairs=wanted_pairs(run)))
-        journal.append(Notice(text=_RESERVE.format(", and ".join(known.reasons))))
+        journal.append(Notice(text=_RESERVE.format(why)))
         return True
 
     def _is_best_unfit(self, run: Run) -> bool:
@@ -93,7 +90,7 @@ class Search(SearchThenCheck):
 
     def _reason_to_stop(self, run: Run) -> str | None:
         if self._gives_up_design(run):
-            has_fallen = _has_failed(run, run.origin)
+            has_fallen = has_failed(run, run.origin)
             return "the design that it tunes has fallen" if has_fallen else _UNSUITED
         if run.is_designed and self._keeps_falling(run):
             return "the robot keeps falling near this design"
@@ -138,44 +135,35 @@ class Search(SearchThenCheck):
             return run.compared_gaits[1]
         if not (run.scored["search"] or run.choice):
             return run.start
-        self._catch_up(run)
-        if self._gives_up_design(run) or _failed_a_check(run) or _falls_often(run):
-            return self._reserve(run, is_to_be_checked)
+        return replace(run.start, name="tuned", parameters=self._result(run, is_to_be_checked))
+
+    def _result(self, run: Run, is_to_be_checked: bool) -> Gait:
+        reserve = self._reserve(run, is_to_be_checked)
+        if self._gives_up_design(run) or _falls_often(run):
+            return reserve.other_design()
+        if other := reserve.after(set_aside_checks(run)):
+            return other
         points = chain([self._method.recommend()], _centres(run))
         point = next(filterfalse(self._screen.is_among_falls, points), None)
-        kept = None if point is None else self._screen.nearest_to_keep(point)
-        return self._reserve(run, is_to_be_checked) if kept is None else _gait_at(run, kept)
+        kept = None if point is None else self._screen.nearest_to_keep(point, reserve.best_walked())
+        return reserve.other_design() if kept is None else run.space.gait(kept)
 
     def _keeps_falling(self, run: Run) -> bool:
         return _falls_often(run) or all(map(self._screen.is_among_falls, _centres(run)))
 
     def _gives_up_design(self, run: Run) -> bool:
         return run.is_designed and (
-            _has_failed(run, run.origin) or not self._still_suits(run, _origin(run))
+            has_failed(run, run.origin) or not self._still_suits(run, _origin(run))
         )
 
     def _still_suits(self, run: Run, design: NamedGait) -> bool:
         """Screens a design again, if the robot has changed since it was made."""
-        return len(run.present_trials) == len(run.trials) or self._may_keep(run, design, None)
+        is_unchanged = len(run.present_trials) == len(run.trials)
+        return is_unchanged or may_keep(self._bench, run, design.parameters, None)
 
-    def _reserve(self, run: Run, is_to_be_checked: bool) -> NamedGait:
-        """The best other design, or else the gait halfway back to the start, or the start."""
-        least = max(map(self._score, run.scored["baseline"]), default=-math.inf)
-        walks = (t for t in run.scored["design"] if not _has_failed(run, t.played))
-        others = (t for t in walks if t.gait != run.origin and self._score(t) > least)
-        best_first = [each.played for each in sorted(others, key=self._score, reverse=True)]
-        if run.is_designed and is_to_be_checked:  # since the robot has never walked it
-            best_first.append(run.space.as_played(run.origin.blended(run.header.start, 0.5)))
-        gaits = (replace(run.start, name="tuned", parameters=each) for each in best_first)
-        return next((gait for gait in gaits if self._may_keep(run, gait, run)), run.start)
-
-    def _score(self, trial: Trial) -> float:
-        return self._scorer.observation(trial).score
-
-    def _may_keep(self, run: Run, design: NamedGait, evidence: Run | None) -> bool:
-        space = run.space.around(design.parameters)
-        screen = Screen(self._bench, space, run.start, evidence)
-        return screen.may_keep(space.point(design.parameters))
+    def _reserve(self, run: Run, is_to_be_checked: bool) -> Reserve:
+        self._catch_up(run)
+        return Reserve(self._bench, run, self._scorer, self._screen, is_to_be_checked)
 
     def _check(self, run: Run) -> Check:
         return Check(run.compared_gaits[0], self.tuned(run, is_to_be_checked=True))
@@ -201,26 +189,11 @@ class Search(SearchThenCheck):
         self._method.tell(self._scorer.observation(trial))
 
 
-def _has_failed(run: Run, design: Gait) -> bool:
-    """Whether a design itself has fallen or been refused."""
-    checks = [trial for trial in run.present_trials if trial.phase == "check" and trial.fell]
-    walks = run.scored["design"] + run.scored["reference"] + checks
-    return any(trial.gait == design and trial.outcome != "walked" for trial in walks)
-
-
 def _falls_often(run: Run) -> bool:
     """Whether the search around a design has fallen so often that no gait of it can be trusted."""
     searches = run.scored["search"]
     falls = sum(trial.fell for trial in searches)
     return run.is_designed and falls > 1 + _MOST_FALL_SHARE * len(searches)
-
-
-def _failed_a_check(run: Run) -> bool:
-    """Whether the search's result failed a check that has been set aside."""
-    searched = max((trial.number for trial in run.scored["search"]), default=0)
-    checks = (view for view in run.at_earlier_checks() if not view.is_outdated)
-    latest = (view for view in checks if any(t.number > searched for t in view.scored["check"]))
-    return run.is_designed and any(latest_evidence(view).has_failed for view in latest)
 
 
 def _centres(run: Run) -> list[Array]:

@@ -15,6 +15,7 @@ from robotrl.bench.operator import Operator, Order
 from robotrl.bench.screen import Screen
 from robotrl.gait.file import read_gait
 from robotrl.learn import DEFAULT_REHEARSAL
+from robotrl.learn.gradient import Gradient
 from robotrl.runs.execution import execute
 from robotrl.runs.options import describe_bench
 from robotrl.runs.resume import resume
@@ -282,7 +283,7 @@ def test_the_next_best_design_is_kept_if_the_tuned_one_cannot_be(designed, monke
     walked, ease = {trial.gait for trial in designed[0].scored["design"]}, Screen.nearest_to_keep
     assert len(walked) > 1
     monkeypatch.setattr(
-        Screen, "nearest_to_keep", lambda self, point: None if self._run else ease(self, point)
+        Screen, "nearest_to_keep", lambda self, *asked: None if self._run else ease(self, *asked)
     )
     run = tune(trials=1)
     assert run.gait in walked - {run.origin}
@@ -318,6 +319,32 @@ def test_a_tuned_gait_that_falls_in_its_check_gives_way_to_another(designed):
     assert len(failed.scored["check"]) == 4 and "fell in 1 of its 2 walks" in run.notices[-1]
     assert kept == run.checked_gait != failed.checked_gait and run.comparison.verdict == "faster"
     assert len(run.scored["search"]) == 4
+
+
+def test_a_tuned_gait_that_falls_far_short_in_its_check_gives_way_to_one_that_was_walked(
+    designed, monkeypatch
+):
+    space = designed[0].space
+    short = space.shortened(space.point(designed[0].origin), 0.6)
+    monkeypatch.setattr(Gradient, "recommend", lambda _: short)
+    run = tune(trials=4, check_pairs=None)
+    [first] = run.at_earlier_checks()
+    assert "did far worse than a gait of the search" in run.notices[-1]
+    assert handover(run).gait.parameters in {run.origin, *(t.gait for t in run.scored["search"])}
+    assert run.comparison.speeds_m_s[1] > 1.3 * first.comparison.speeds_m_s[1]
+
+
+def test_a_walked_gait_is_kept_before_one_that_is_slowed_by_much(designed, monkeypatch):
+    walked, stays_cool = {trial.gait for trial in designed[0].scored["search"]}, Screen._may_keep
+
+    def is_walked_or_slow(self, point, walks):
+        gait = self._space.gait(point)
+        if not (self._run and self._run.scored["search"]):
+            return stays_cool(self, point, walks)
+        return gait in walked or gait.period_s > 1.4 * designed[0].origin.period_s
+
+    monkeypatch.setattr(Screen, "_may_keep", is_walked_or_slow)
+    assert tune(trials=2).gait in walked
 
 
 def test_a_check_that_is_told_to_finish_opens_no_other(designed):
