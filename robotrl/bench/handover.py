@@ -11,6 +11,9 @@ from robotrl.bench.limits import check_limits
 from robotrl.bench.objectives import objective_of
 from robotrl.bench.verdict import mean_metrics
 from robotrl.gait.named import NamedGait
+from robotrl.hal.guard import MAX_TILT_RAD
+
+_NEARLY_FALLEN_RAD = 0.85 * MAX_TILT_RAD
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,9 @@ class Evidence:
 
     @property
     def has_failed(self) -> bool:
-        """Whether it fell, ran hot, or did worse than even the start."""
+        """Whether it fell or nearly did, ran hot, or did worse than even the start."""
         is_worse = not self.run.spec.against and _proven_worse(self)
-        return self.has_fallen or bool(_ran_hot(self) or is_worse)
+        return self.has_fallen or bool(_nearly_fell(self) or _ran_hot(self) or is_worse)
 
     @property
     def reasons(self) -> list[str]:
@@ -41,6 +44,13 @@ class Evidence:
 def _fell(known: Evidence) -> str | None:
     falls = sum(walk.fell for walk in known.walks)
     return f"fell in {falls} of its {len(known.walks)} walks" if falls else None
+
+
+def _nearly_fell(known: Evidence) -> str | None:
+    lurches = sum((walk.max_tilt_rad or 0.0) > _NEARLY_FALLEN_RAD for walk in known.walks)
+    if lurches < 2 or known.has_fallen or known.gait.parameters == known.run.header.start:
+        return None
+    return f"nearly fell in {lurches} of its {len(known.walks)} walks"
 
 
 def _proven_worse(known: Evidence) -> str | None:
@@ -82,6 +92,7 @@ def _unproven_reflex(known: Evidence) -> str | None:
 
 _RULES: list[Callable[[Evidence], str | None]] = [
     _fell,
+    _nearly_fell,
     _proven_worse,
     _broke_a_limit,
     _ran_hot,

@@ -21,7 +21,8 @@ _UNLIKE = (
     "The robot made {:.0%} of its twins' speed, so they are fitted to it and the gait is designed "
     "again. If it is heavier than its file says, correct that for the next run."
 )
-_LEAST_SPEED_SHARE = 0.8  # of the twins'. A robot that its file describes makes about 0.9 or more
+# Of the twins' speed, with the start alone and with designs. A well described robot makes 0.9.
+_LEAST_SPEED_SHARES = 0.5, 0.8
 _REDESIGN_SHARE = 0.4  # of the first design's walks. Its own take twice as long
 
 
@@ -41,7 +42,8 @@ def designs_for(
 
 
 def is_unlike_its_twins(run: Run) -> bool:
-    return not run.redesigned_after and _speed_share(run) < _LEAST_SPEED_SHARE
+    has_walked = any(trial.outcome == "walked" for trial in run.scored["design"])
+    return not run.redesigned_after and _speed_share(run) < _LEAST_SPEED_SHARES[has_walked]
 
 
 def redesign(bench: Bench, journal: Journal, spec: TuneSpec) -> None:

@@ -38,7 +38,7 @@ import robotrl
 from robotrl.tuning.design import designer
 designer._WORTH_WORKERS = 0
 print("begun")
-robotrl.tune("bittle", "worn", seed=3, trials=1, rehearse={WALKS}, check_pairs=0, out="run")
+robotrl.tune("bittle", "ideal", seed=3, trials=1, rehearse={WALKS}, check_pairs=0, out="run")
 """
 
 
@@ -204,7 +204,7 @@ def test_it_is_cached_until_something_that_a_twin_feels_changes(designed, monkey
     monkeypatch.setattr(Climb, "run", Mock(side_effect=KeyboardInterrupt))
     body = designed[0].header.body
     renamed = body.model_copy(update={"name": "mine"})
-    assert tune("worn", robot=renamed, trials=1).spec.designs == designed[0].spec.designs
+    assert tune("ideal", robot=renamed, trials=1).spec.designs == designed[0].spec.designs
     heavier = body.model_copy(update={"torso": body.torso.model_copy(update={"mass_kg": 0.2})})
     with pytest.raises(KeyboardInterrupt):
         tune(robot=heavier, trials=1)

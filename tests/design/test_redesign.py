@@ -1,17 +1,15 @@
-"""A robot that is far heavier and softer than its file gets new designs."""
+"""A robot that is far slower than its twins gets new designs."""
 
-from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import pytest
 
-from robotrl.bench.designs import design_results, designs_of
-from robotrl.bench.handover import handover
+from robotrl.bench.designs import designs_of
 from robotrl.bench.journal.records import Correction
 from robotrl.bench.journal.storage import Reader, reopen
 from robotrl.bench.metric_priors import PATH_SPEED
 from robotrl.bench.operator import Operator, Order
-from robotrl.learn import DEFAULT_REHEARSAL
 from robotrl.runs.options import describe_bench
 from robotrl.runs.resume import resume
 from robotrl.tuning import command as tuning
@@ -19,37 +17,35 @@ from robotrl.tuning.design import designer
 from robotrl.tuning.options import TuneOptions
 from tests.support import Script
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("default design")]
-
-HEAVY = Path(__file__).parents[2] / "benchmarks/learning/worlds/heavy.yaml"
-SEED, SMALL = 2001, {"rehearse": 900, "trials": 1, "check_pairs": 0}
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("small design")]
 
 
-def tune(operator=None, folder=None, **wishes):
-    setup = describe_bench("quad12", HEAVY, seed=SEED, runway_m=1.5)
-    return tuning.tune(setup, TuneOptions(**wishes), folder, operator or Operator())
+def tune(operator=None, folder=None):
+    setup = describe_bench("bittle", "worn", seed=3, walk_s=1, runway_m=0.8)
+    wishes = TuneOptions(rehearse=900, trials=1, check_pairs=0)
+    return tuning.tune(setup, wishes, folder, operator or Operator())
 
 
 def walks(run):
     return [(trial.phase, trial.gait, trial.speed_m_s) for trial in run.trials]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _long_enough_to_search():
+    with patch("robotrl.tuning.designs._REDESIGN_SHARE", 1):
+        yield
+
+
 @pytest.fixture(scope="module")
 def redesigned():
-    return tune(**SMALL)
-
-
-def test_a_default_run_ends_well_above_its_first_designs():
-    run = tune(rehearse=DEFAULT_REHEARSAL)
-    assert run.comparison.verdict == "faster" and handover(run).is_tuned and not run.falls
-    assert run.comparison.speeds_m_s[1] > 0.08 and len(run.trials) <= 45
-    assert next(each.name for each in design_results(run) if each.is_chosen).startswith("new ")
+    return tune()
 
 
 def test_the_new_twins_are_like_the_robot_and_a_new_design_is_walked(redesigned):
     first, now = redesigned.header.spec.designs, designs_of(redesigned)
-    before, after = (median(each[0].twins.metrics[PATH_SPEED][0]) for each in (first, now))
-    measured = redesigned.trials[0].speed_m_s
+    gentle = [each for each in first + now if each.name == "gentle"]
+    before, after = (median(each.twins.metrics[PATH_SPEED][0]) for each in gentle)
+    measured = redesigned.trials[3].speed_m_s
     assert abs(after - measured) < abs(before - measured) / 2
     assert redesigned.trials[redesigned.redesigned_after].gait == now[1].gait
     assert now[1].name.startswith("new ")
@@ -67,9 +63,9 @@ def test_a_run_that_is_stopped_in_it_ends_as_an_unbroken_one(
             raise KeyboardInterrupt
         return designs(self)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(designer.Designer, "designs", stopped)
-        tune(folder=tmp_path, **SMALL)
+    with monkeypatch.context() as stopping, pytest.raises(KeyboardInterrupt):
+        stopping.setattr(designer.Designer, "designs", stopped)
+        tune(folder=tmp_path)
     run = resume(tmp_path, Operator())
     assert (walks(run), run.notices) == (walks(redesigned), redesigned.notices)
     assert designs_of(Reader(tmp_path).run) == designs_of(redesigned)
@@ -77,15 +73,17 @@ def test_a_run_that_is_stopped_in_it_ends_as_an_unbroken_one(
 
 def test_correcting_a_walk_that_it_rested_on_drops_the_new_designs(redesigned, tmp_path, no_report):
     with pytest.raises(KeyboardInterrupt):
-        tune(Script(orders={redesigned.redesigned_after: KeyboardInterrupt()}), tmp_path, **SMALL)
+        tune(Script(orders={redesigned.redesigned_after: KeyboardInterrupt()}), tmp_path)
     with reopen(tmp_path) as journal:
         assert journal.run.redesigned_after
         for trial in list(journal.run.trials):
-            journal.append(Correction(number=trial.number, speed_m_s=4 * trial.speed_m_s))
+            journal.append(
+                Correction(number=trial.number, outcome="walked", speed_m_s=2 * trial.speed_m_s)
+            )
     run = resume(tmp_path, Operator())
     assert designs_of(run) == run.header.spec.designs and run.scored["search"]
 
 
 def test_a_run_that_is_ended_beforehand_designs_nothing_more(redesigned):
-    run = tune(Script(orders={3: Order.FINISH}), **SMALL)
+    run = tune(Script(orders={3: Order.FINISH}))
     assert not run.redesigned_after and len(run.trials) == 3

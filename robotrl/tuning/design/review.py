@@ -20,7 +20,7 @@ from robotrl.twin.walk_summary import QuickWalk
 _BY_EXCESS = (-0.15, 0.0, 1.0), (-0.06, 0.0, 1.0)
 _MOST_FINAL_EXCESS, _HOT_LOSS = 0.015, 4.0  # a design that ends hot is slowed, at a greater loss
 _FALL_LOSS = 3.0  # for the share of the twins that fall
-_EASY_HEAT = 0.8  # in twins that are like the robot, which may itself be a fifth hotter
+_EASY_HEAT = 0.9  # in half of the twins that are like the robot
 _BUCKLED_HEAT = 2.0  # of such a twin, which has sunk on to its knees
 MERIT = attrgetter("merit")
 
