@@ -66,6 +66,8 @@ FASTER, FELL = {"speed_m_s": 0.2}, {"outcome": "fell", "speed_m_s": 0.0}
         (FASTER | {"power_w": 4.0}, {}, START, "broke the limit power_w<=3"),
         (FASTER | {"servo_heat": 1.07}, {"servo_heat": 1.2}, START, "servo heat of 1.07"),
         (FASTER | {"servo_heat": 0.99}, {}, FIRST, None),
+        (FASTER | {"max_tilt_rad": 0.55}, {}, START, "nearly fell in"),
+        (FASTER | {"max_tilt_rad": 0.45}, {}, FIRST, None),
         (FELL, FELL, None, "The starting gait fell"),
         (FELL, {"power_w": 4.0}, None, "The starting gait broke"),
     ],
