@@ -21,6 +21,7 @@ class Task:
     explore: Callable[[], float] | None = None  # noise for the reflex, while it learns
     longest_s: float | None = None  # between the ramps, if less than usual
     refusal: str | None = None  # why it is to be recorded as rejected, and not walked
+    work: Callable[[], None] | None = None  # long, and done in place of a walk
 
 
 class Plan(ABC):

@@ -19,7 +19,7 @@ from robotrl.learn.method import Array
 
 _Walks = dict[Cycle, dict[str, float | None]]  # what was sensed of each
 _HEAT_WALKS, _TILT_WALKS = 6, 6
-_MILD_EASINGS = 11  # which slow a gait by up to 15%
+_MILD_SLOWING = 1.15
 _ROOM = 1.08
 _MEASURED_MARGIN = 1.06  # since a gait's heat differs from walk to walk
 _NEARBY = 1.5  # times a trial's own perturbation
@@ -109,9 +109,9 @@ class Screen:
         A gait that is slowed by much may walk quite differently, so `walked` ones come before that.
         """
         space, start, walks = self._space, self._start_point, self._evidence(point)
-        eased = [*space.easing(point, start), *space.slowing(start)]
-        eased[_MILD_EASINGS:_MILD_EASINGS] = walked
-        return next((each for each in eased if self._may_keep(each, walks)), None)
+        eased = *space.slowing(point, _MILD_SLOWING), *walked, *space.easing(point, start)
+        distinct = {each.tobytes(): each for each in (*eased, *space.slowing(start))}.values()
+        return next((each for each in distinct if self._may_keep(each, walks)), None)
 
     def _may_keep(self, point: Array, walks: _Walks) -> bool:
         cycle = self._cycle_at(point)

@@ -82,6 +82,10 @@ class Session:
                 if self._await_go(plan, _LAST_CALL if attended and has_walked else None):
                     break
                 continue
+            if task.work:  # a fall must not wait for it, and a correction would waste it
+                if self._await_go(plan, self._request):
+                    task.work()
+                continue
             try:
                 if task.refusal:
                     raise Unwalkable(task.refusal)

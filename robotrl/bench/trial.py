@@ -39,6 +39,8 @@ LONGEST_WALK_S = 30.0
 class EffortForecast(Protocol):
     """Foresees what a cycle will do to the robot."""
 
+    shortfall: str | None  # why it has no twin
+
     def effort(self, cycle: Cycle) -> Mapping[str, float]: ...
 
     def usual_heat(self, cycle: Cycle) -> float: ...

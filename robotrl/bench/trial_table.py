@@ -22,6 +22,8 @@ def _gait_name(run: Run, trial: Trial) -> str:
         return "candidate"
     if design := walked_design(run, trial):
         return design.name
+    if trial.phase == "design":  # one that a correction has dropped
+        return "design"
     return ("start", "tuned")[trial.side] if run.spec.trains_reflex else run.side_name(trial)
 
 

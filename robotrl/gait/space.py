@@ -198,10 +198,10 @@ class SearchSpace:
         gait = self.gait(point)
         return self.point(self.clipped(gait | {"stride_m": share * gait.stride_m}))
 
-    def slowing(self, point: Array) -> list[Array]:
+    def slowing(self, point: Array, most: float = math.inf) -> list[Array]:
         """The point, then ever slower or shorter steps, as far as the bounds allow."""
         gait, points = self.gait(point), [point]
-        for factor in _SLOWINGS:
+        for factor in (each for each in _SLOWINGS if each <= most):
             points += (
                 self.point(self.clipped(gait.slower(factor))),
                 self.shortened(point, 1 / factor),

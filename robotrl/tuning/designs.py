@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
+import numpy as np
+
 from robotrl.bench.designs import designs_of
 from robotrl.bench.journal.records import Notice, Redesign
 from robotrl.bench.journal.run import Run
@@ -14,15 +16,16 @@ from robotrl.bench.screen import Screen
 from robotrl.bench.trial import Bench
 from robotrl.gait.named import NamedGait
 from robotrl.gait.space import SearchSpace
-from robotrl.runs.predictions import speed_m_s, walks_by_gait
+from robotrl.runs.predictions import Walks, speed_m_s, walks_by_gait
 
 _NONE_FITS = "No design fits this runway and stays cool. A longer --runway may help."
+_NONE_NEW = "No new design was found, so the choice is among those already walked."
 _UNLIKE = (
     "The robot made {:.0%} of its twins' speed, so they are fitted to it and the gait is designed "
     "again. If it is heavier than its file says, correct that for the next run."
 )
 # Of the twins' speed, with the start alone and with designs. A well described robot makes 0.9.
-_LEAST_SPEED_SHARES = 0.5, 0.8
+_LEAST_STARTS_SHARE, _LEAST_SHARE = 0.5, 0.8
 _REDESIGN_SHARE = 0.4  # of the first design's walks. Its own take twice as long
 
 
@@ -43,12 +46,14 @@ def designs_for(
 
 def is_unlike_its_twins(run: Run) -> bool:
     has_walked = any(trial.outcome == "walked" for trial in run.scored["design"])
-    return not run.redesigned_after and _speed_share(run) < _LEAST_SPEED_SHARES[has_walked]
+    least = _LEAST_SHARE if has_walked else _LEAST_STARTS_SHARE
+    return not run.redesigned_after and _speed_share(run) < least
 
 
 def redesign(bench: Bench, journal: Journal, spec: TuneSpec) -> None:
     """Designs again, in twins that are fitted to the walks so far."""
-    from robotrl.tuning.design.designer import Designer, Evidence
+    from robotrl.tuning.design.designer import Designer
+    from robotrl.tuning.design.likeness import FirstWalks
 
     run, operator = journal.run, bench.operator
     if (notice := _UNLIKE.format(max(_speed_share(run), 0))) not in run.notices:
@@ -57,13 +62,15 @@ def redesign(bench: Bench, journal: Journal, spec: TuneSpec) -> None:
     start, *first = designs_of(run)
     tried = [each for each in first if any(t.gait == each.gait for t in run.scored["design"])]
     space = run.space.around(start.gait)
-    if first[0].gait.waveform != start.gait.waveform:  # or else --only keeps it
+    if first[0].gait.waveform not in (None, start.gait.waveform):  # or else --only keeps it
         space = space.with_waveform()
     spec = spec.model_copy(update={"rehearsed": round(_REDESIGN_SHARE * spec.rehearsed)})
-    evidence = Evidence(walks_by_gait(run), tried)
-    found = Designer(space, spec, bench.own_objective, operator.say, evidence=evidence).designs()
-    old = [each for each in found if any(each.gait == walked.gait for walked in tried)]
+    walked = FirstWalks(_present_walks(run), tried)
+    found = Designer(space, spec, bench.own_objective, operator.say, first_walks=walked).designs()
+    old = [each for each in found if each.gait in {design.gait for design in tried}]
     new = list(_fitting(bench, space, run.start, [each for each in found[1:] if each not in old]))
+    if not new:
+        journal.append(Notice(text=_NONE_NEW))
     journal.append(Redesign(designs=(found[0], *new, *old) if new else designs_of(run)))
 
 
@@ -81,7 +88,22 @@ def _fitting(
 
 def _speed_share(run: Run) -> float:
     """The robot's speed with the start and the designs, over its twins'."""
-    foreseen = {each.gait: median(each.twins.metrics[PATH_SPEED][0]) for each in designs_of(run)}
-    gaits = [walks for walks in walks_by_gait(run) if walks[0].played in foreseen]
-    expected_m_s = sum(foreseen[walks[0].played] for walks in gaits)
+    designs = {design.gait: design for design in designs_of(run)}
+    gaits = [walks for walks in _present_walks(run) if walks[0].played in designs]
+    expected_m_s = sum(_expected_m_s(run, designs[walks[0].played]) for walks in gaits)
     return sum(map(speed_m_s, gaits)) / expected_m_s if expected_m_s else 1.0
+
+
+def _expected_m_s(run: Run, design: Design) -> float:
+    """The twins walked it before any slowing, which may cost more than its own share."""
+    as_designed = run.space.around(design.gait).gait(np.array(design.twins.points[0]))
+    now_m_s, then_m_s = map(run.space.family.nominal_speed_m_s, (design.gait, as_designed))
+    share = min(abs(now_m_s / then_m_s), 1) if then_m_s else 1
+    return median(design.twins.metrics[PATH_SPEED][0]) * share**2
+
+
+def _present_walks(run: Run) -> list[Walks]:
+    """Each gait's walks since the robot file last changed."""
+    changed = len(run.trials) - len(run.present_trials)
+    gaits = ([trial for trial in walks if trial.number > changed] for walks in walks_by_gait(run))
+    return list(filter(None, gaits))

@@ -49,7 +49,7 @@ class Reserve:
     def other_design(self) -> Gait:
         """The best other design, or else the gait halfway back to the start, or the start."""
         run = self.run
-        walks = [t for t in run.scored["design"] if not has_failed(run, t.played)]
+        walks = [t for t in run.scored["design"] if not fell_or_was_refused(run, t.played)]
         gaits = self._best_first([trial for trial in walks if trial.gait != run.origin])
         if run.is_designed and self.to_be_checked:
             gaits.append(run.space.as_played(run.origin.blended(run.header.start, 0.5)))
@@ -73,8 +73,8 @@ def may_keep(bench: Bench, run: Run, design: Gait, evidence: Run | None) -> bool
     return Screen(bench, space, run.start, evidence).may_keep(space.point(design))
 
 
-def has_failed(run: Run, design: Gait) -> bool:
-    """Whether a design itself has fallen or been refused."""
+def fell_or_was_refused(run: Run, design: Gait) -> bool:
+    """Looks at the walks of a design itself, and not at those of the gaits near it."""
     checks = [trial for trial in run.present_trials if trial.phase == "check" and trial.fell]
     walks = run.scored["design"] + run.scored["reference"] + checks
     return any(trial.gait == design and trial.outcome != "walked" for trial in walks)

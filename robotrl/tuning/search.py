@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import chain, filterfalse
 
 import numpy as np
@@ -26,7 +27,7 @@ from robotrl.learn.prior import Prior
 from robotrl.tuning.baseline import require_sound_baseline
 from robotrl.tuning.choice import choose, next_design
 from robotrl.tuning.designs import is_unlike_its_twins, redesign
-from robotrl.tuning.reserve import Reserve, has_failed, may_keep, set_aside_checks
+from robotrl.tuning.reserve import Reserve, fell_or_was_refused, may_keep, set_aside_checks
 
 _LEAP = 1.55  # just over what `pooled` allows its own steps
 _MOST_FALL_SHARE = 0.2  # of a search's trials, after its first fall
@@ -72,7 +73,8 @@ class Search(SearchThenCheck):
         is_default = run.header.check_is_sequential and run.budget.check_pairs >= usual_pairs
         if not (is_default and run.is_designed and run.checked_gait) or set_aside_checks(run):
             return False
-        if self._reserve(run, True).after([run]) in (None, run.header.start, run.gait):
+        other = self._reserve(run, is_to_be_checked=True).after([run])
+        if other in (None, run.header.start, run.gait):
             return False
         why, trials = ", and ".join(latest_evidence(run).reasons) or _SHORT, run.budget.trials
         journal.append(Budget(trials=trials, check_pairs=usual_pairs, checks_again=True))
@@ -90,7 +92,7 @@ class Search(SearchThenCheck):
 
     def _reason_to_stop(self, run: Run) -> str | None:
         if self._gives_up_design(run):
-            has_fallen = has_failed(run, run.origin)
+            has_fallen = fell_or_was_refused(run, run.origin)
             return "the design that it tunes has fallen" if has_fallen else _UNSUITED
         if run.is_designed and self._keeps_falling(run):
             return "the robot keeps falling near this design"
@@ -106,10 +108,10 @@ class Search(SearchThenCheck):
         require_sound_baseline(baseline, self._bench.family, run.header.start)
         if is_choosing(run):
             if not (design := next_design(journal)):
-                if is_unlike_its_twins(run):
-                    redesign(self._bench, journal, self._spec)
-                else:
-                    choose(journal)
+                if is_unlike_its_twins(run) and not self._bench.forecast.shortfall:
+                    work = partial(redesign, self._bench, journal, self._spec)
+                    return Task("design", run.start, work=work)
+                choose(journal)
                 return self.next_task(journal)
             refusal = None if self._still_suits(run, design) else _UNSUITED
             return Task("design", design, longest_s=_longest_s(run, design), refusal=refusal)
@@ -153,7 +155,7 @@ class Search(SearchThenCheck):
 
     def _gives_up_design(self, run: Run) -> bool:
         return run.is_designed and (
-            has_failed(run, run.origin) or not self._still_suits(run, _origin(run))
+            fell_or_was_refused(run, run.origin) or not self._still_suits(run, _origin(run))
         )
 
     def _still_suits(self, run: Run, design: NamedGait) -> bool:

@@ -102,7 +102,7 @@ def as_trial(walk: QuickWalk, gait: Gait) -> Trial:
 
 @contextmanager
 def on_every_core(family: GaitFamily) -> Iterator[TwinPool]:
-    """A pool with workers, unless this process is itself one of a study's."""
+    """A pool with workers, unless this process is itself a worker, as in a study."""
     with nullcontext() if parent_process() else worker_processes(_MOST_WALKERS) as workers:
         yield TwinPool(family, workers)
 

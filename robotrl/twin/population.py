@@ -29,7 +29,7 @@ _KEPT_WITHOUT_ENGINE = 256
 _REMEMBERED = 4096  # answers
 _SHARED = 2  # populations in a process
 # How far a robot's readings usually are from those of the twin that is most like it.
-_SPEED_SD, _SWAY_LOG_SD, _HEAT_LOG_SD = 0.15, 0.35, 0.15
+_SPEED_SD, _SWAY_LOG_SD, _TILT_LOG_SD, _HEAT_LOG_SD = 0.15, 0.35, 0.35, 0.15
 _SLOWEST_M_S = 0.05
 
 
@@ -174,7 +174,7 @@ def misfit(walk: QuickWalk, metrics: Mapping[str, float | None]) -> float:
     if sway_deg := metrics.get("sway_deg"):
         errors.append(math.log(math.degrees(walk.sway_rad) / sway_deg) / _SWAY_LOG_SD)
     if tilt_rad := metrics.get("tilt_rad"):
-        errors.append(math.log(walk.max_tilt_rad / tilt_rad) / _SWAY_LOG_SD)
+        errors.append(math.log(walk.max_tilt_rad / tilt_rad) / _TILT_LOG_SD)
     if heat := metrics.get("servo_heat"):
         errors.append(math.log(walk.heats.max() / heat) / _HEAT_LOG_SD)
     return math.hypot(*errors) ** 2

@@ -10,6 +10,7 @@ from robotrl.bench.journal.records import Correction
 from robotrl.bench.journal.storage import Reader, reopen
 from robotrl.bench.metric_priors import PATH_SPEED
 from robotrl.bench.operator import Operator, Order
+from robotrl.bench.trial_table import trial_rows
 from robotrl.runs.options import describe_bench
 from robotrl.runs.resume import resume
 from robotrl.tuning import command as tuning
@@ -59,7 +60,7 @@ def test_a_run_that_is_stopped_in_it_ends_as_an_unbroken_one(
     designs = designer.Designer.designs
 
     def stopped(self):
-        if self.evidence:
+        if self.first_walks:
             raise KeyboardInterrupt
         return designs(self)
 
@@ -73,7 +74,7 @@ def test_a_run_that_is_stopped_in_it_ends_as_an_unbroken_one(
 
 def test_correcting_a_walk_that_it_rested_on_drops_the_new_designs(redesigned, tmp_path, no_report):
     with pytest.raises(KeyboardInterrupt):
-        tune(Script(orders={redesigned.redesigned_after: KeyboardInterrupt()}), tmp_path)
+        tune(Script(orders={redesigned.redesigned_after + 1: KeyboardInterrupt()}), tmp_path)
     with reopen(tmp_path) as journal:
         assert journal.run.redesigned_after
         for trial in list(journal.run.trials):
@@ -82,8 +83,19 @@ def test_correcting_a_walk_that_it_rested_on_drops_the_new_designs(redesigned, t
             )
     run = resume(tmp_path, Operator())
     assert designs_of(run) == run.header.spec.designs and run.scored["search"]
+    headings, *rows = trial_rows(run)
+    assert rows[redesigned.redesigned_after][headings.index("gait")] == "design"
 
 
-def test_a_run_that_is_ended_beforehand_designs_nothing_more(redesigned):
-    run = tune(Script(orders={3: Order.FINISH}))
-    assert not run.redesigned_after and len(run.trials) == 3
+def test_the_operator_has_a_say_before_it_begins(redesigned):
+    run = tune(Script(orders={redesigned.redesigned_after: Order.FINISH}))
+    assert not run.redesigned_after and walks(run) == walks(redesigned)[: len(run.trials)]
+    assert run.is_designed and not run.scored["search"]
+
+
+def test_a_design_that_was_slowed_for_the_runway_is_no_sign_of_a_heavy_robot(redesigned):
+    setup = describe_bench("bittle", "ideal", seed=3, walk_s=1, runway_m=0.3)
+    run = tuning.tune(setup, TuneOptions(rehearse=900, trials=1, check_pairs=0), None, Operator())
+    slowed, whole = run.trials[3], redesigned.header.spec.designs[1]
+    assert slowed.speed_m_s < 0.75 * median(whole.twins.metrics[PATH_SPEED][0])
+    assert not run.redesigned_after

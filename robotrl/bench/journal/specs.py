@@ -132,7 +132,7 @@ class TuneSpec(RunKind):
     step: float | None = None
     wide: bool = False  # whether the bounds were widened, which the default sizes follow
     rehearsed: int = 0  # walks in twins
-    designs: tuple[Design, ...] | None = None  # the start, then those that beat it, gentlest first
+    designs: tuple[Design, ...] | None = None  # the start, then those that beat it
     prior: Prior | None = None
 
 

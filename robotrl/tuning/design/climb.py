@@ -162,7 +162,7 @@ class Climb:
         usual = weights[: len(self._aim.twins.usual)]
         searched = len(self._aim.searched)
         weights[self._aim.uncrooked : searched] = np.median(usual)
-        weights /= weights[: None if len(team) > self._aim.twins.per_gait else searched].mean()
+        weights /= (weights[:searched] if self._aim.twins.are_like_judges else weights).mean()
         excess = np.log(heats / self._heats[team]) + latest.excess - self._allowance
         below = np.expm1(_STIFFNESS * excess.clip(None, 0)) / _STIFFNESS
         above = excess.clip(0) + _STIFFNESS / 2 * np.square(excess.clip(0, _STEEPEST))

@@ -1,21 +1,20 @@
 """Designs a robot's gaits, or finishes or reuses an earlier design, and says how it is going."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
 
 from robotrl.bench.journal.specs import Design, TuneSpec
 from robotrl.bench.objectives import OwnObjective, objective_named
 from robotrl.bench.problem import model_of
+from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.bench.schedule import duration
 from robotrl.gait.space import SearchSpace
-from robotrl.runs.predictions import Walks
 from robotrl.tuning.design.cache import DesignCache
 from robotrl.tuning.design.judging import Judge
-from robotrl.tuning.design.likeness import twins_like
+from robotrl.tuning.design.likeness import FirstWalks, twins_like
 from robotrl.tuning.design.review import MERIT, Aim, Reviewed
 from robotrl.tuning.design.stages import BOLD_STRAIN, MOST_FALL_SHARE, Stages
 from robotrl.tuning.design.twins import DesignTwins, design_twins, twin_count
@@ -28,13 +27,6 @@ _NEARLY_COOL = 1.1  # slowing it a little would do
 _WORTH_WORKERS = 2000  # walks. Starting them takes seconds
 
 
-class Evidence(NamedTuple):
-    """What the robot has walked: the start and its first designs, and those designs."""
-
-    gaits: Sequence[Walks]
-    tried: Sequence[Design]
-
-
 @dataclass
 class Designer:
     """`space` is based on the start, and `spec.rehearsed` is the number of walks in twins."""
@@ -45,12 +37,12 @@ class Designer:
     say: Callable[[str], None]
     world: World | None = None  # that the twins are like, in place of any plausible one
     seed: int = 0
-    evidence: Evidence | None = None  # that the twins are fitted to
+    first_walks: FirstWalks | None = None  # that the twins are fitted to
 
     def __post_init__(self) -> None:
         spec, world = self.spec, self.world and self.world.plain()
         purpose = spec.objective, list(map(str, spec.limits)), spec.rehearsed, world, self.seed
-        gaits = self.evidence.gaits if self.evidence else ()
+        gaits = self.first_walks.gaits if self.first_walks else ()
         walked = [each.model_dump(mode="json", exclude={"unix_time_s"}) for each in chain(*gaits)]
         self._cache = DesignCache(self.space, [*purpose, walked], self.own)
         self._began: tuple[float, float] | None = None  # the time, and the share that was done
@@ -67,15 +59,21 @@ class Designer:
             f"Designing gaits in {twin_count(spec.rehearsed)} simulated twins of this robot. The "
             "robot stays still. Ctrl-C keeps each finished stage."
         )
-        with nullcontext() if self.evidence else _telling_what_is_kept(cache), self._pool() as pool:
+        with (
+            nullcontext() if self.first_walks else _telling_what_is_kept(cache),
+            self._pool() as pool,
+        ):
             twins = self._twins(pool)
             [baseline] = pool.trials([space.base], twins.usual)
             judge = Judge(spec, space.without_waveform(), self.own and cache.own_score, baseline)
             aim = Aim(twins, judge, BOLD_STRAIN)
-            stages = Stages(space, pool, aim, spec.rehearsed, self.seed, cache, self._report)
-            designs = stages.designs(
-                model_of(judge.scorer), self.evidence.tried if self.evidence else ()
+            measuring = (
+                self.say if self.first_walks else ProgressMeter().show
+            )  # not under a live view
+            stages = Stages(
+                space, pool, aim, spec.rehearsed, self.seed, cache, self._report, measuring
             )
+            designs = stages.designs(model_of(judge.scorer), self.first_walks)
         cache.finish(designs)
         return designs
 
@@ -96,9 +94,10 @@ class Designer:
 
     def _twins(self, pool: TwinPool) -> DesignTwins:
         body, walks = self.space.family.body, self.spec.rehearsed
-        if not self.evidence:
+        if not self.first_walks:
             return design_twins(body, walks, self.seed, self.world)
-        return twins_like(body, self.evidence.gaits, twin_count(walks), pool)
+        self.say("Finding the twins that walk most like this robot.")
+        return twins_like(body, self.first_walks.gaits, twin_count(walks), pool)
 
     def _pool(self) -> AbstractContextManager[TwinPool]:
         if self.spec.rehearsed < _WORTH_WORKERS:

@@ -1,11 +1,14 @@
 """Twins that walk as a robot did, when that was far slower than its file suggests."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from robotrl.bench.journal.records import Trial
+from robotrl.bench.journal.specs import Design
 from robotrl.body.description import Body
+from robotrl.gait.gait import Gait
 from robotrl.runs.predictions import Walks, speed_m_s
 from robotrl.tuning.design.twins import CROOKED, DesignTwins
 from robotrl.twin.forecast import judges_of
@@ -22,6 +25,18 @@ _BURDENS = {
     "servo_band_scale": 3.0,
 }
 _SOFTER = {"servo_band_scale": 1.3}  # than a few walks can rule out
+
+
+class FirstWalks(NamedTuple):
+    """What the robot has walked of the start and its first designs."""
+
+    gaits: Sequence[Walks]  # less falls
+    designs: Sequence[Design]  # those that it has tried, gentlest first
+
+    @property
+    def steady_designs(self) -> list[Gait]:
+        walked = {walks[0].played for walks in self.gaits}
+        return [design.gait for design in self.designs if design.gait in walked]
 
 
 def twins_like(body: Body, gaits: Sequence[Walks], count: int, pool: TwinPool) -> DesignTwins:

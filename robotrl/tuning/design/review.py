@@ -20,8 +20,8 @@ from robotrl.twin.walk_summary import QuickWalk
 _BY_EXCESS = (-0.15, 0.0, 1.0), (-0.06, 0.0, 1.0)
 _MOST_FINAL_EXCESS, _HOT_LOSS = 0.015, 4.0  # a design that ends hot is slowed, at a greater loss
 _FALL_LOSS = 3.0  # for the share of the twins that fall
-_EASY_HEAT = 0.9  # in half of the twins that are like the robot
-_BUCKLED_HEAT = 2.0  # of such a twin, which has sunk on to its knees
+_MOST_FITTED_HEAT = 0.9  # in half of the twins that are like the robot
+_KNEELING_HEAT = 2.0  # of such a twin, which has sunk on to its knees
 MERIT = attrgetter("merit")
 
 
@@ -74,8 +74,8 @@ class Aim:
         strain = kept_strain(heats[searched:])
         burdened = np.median(heats[usual:][: len(self.twins.burdened)]) if self.is_gentle else 0.0
         if not self.twins.are_like_judges:
-            walks = [*map(_fallen_if_buckled, walks[:searched]), *walks[searched:]]
-            strain = max(strain, float(np.median(heats[:usual])) / _EASY_HEAT)
+            walks = [*map(_fallen_if_kneeling, walks[:searched]), *walks[searched:]]
+            strain = max(strain, float(np.median(heats[:usual])) / _MOST_FITTED_HEAT)
         excess = math.log(max(strain / self.most_strain, burdened))
         score = float(np.mean(list(map(judge.score, walks[:searched]))))
         fall_share = float(np.mean([walk.fell for walk in (*walks[:usual], *walks[searched:])]))
@@ -95,5 +95,5 @@ class Aim:
         )
 
 
-def _fallen_if_buckled(walk: QuickWalk) -> QuickWalk:
-    return walk._replace(fell=walk.fell or bool(walk.heats.max() > _BUCKLED_HEAT))
+def _fallen_if_kneeling(walk: QuickWalk) -> QuickWalk:
+    return walk._replace(fell=walk.fell or bool(walk.heats.max() > _KNEELING_HEAT))

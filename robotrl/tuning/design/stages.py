@@ -7,7 +7,6 @@ from itertools import filterfalse
 import numpy as np
 
 from robotrl.bench.journal.specs import Design
-from robotrl.bench.progress_meter import ProgressMeter
 from robotrl.gait.gait import Gait
 from robotrl.gait.space import SearchSpace
 from robotrl.learn.ensemble import summarised
@@ -15,6 +14,7 @@ from robotrl.learn.gradient import nudges
 from robotrl.learn.score_model import ScoreModel
 from robotrl.tuning.design.cache import DesignCache
 from robotrl.tuning.design.climb import GENERATIONS_PER_REVIEW, Climb
+from robotrl.tuning.design.likeness import FirstWalks
 from robotrl.tuning.design.review import MERIT, Aim, Reviewed
 from robotrl.twin.pool import TwinPool
 
@@ -40,6 +40,7 @@ class Stages:
         seed: int,
         cache: DesignCache,
         on_progress: Callable[[float, Reviewed], None],
+        say: Callable[[str], None],
     ) -> None:
         """`space` is based on the start. If it searches the waveform, so does the design."""
         self._space, self._pool, self._aim, self._seed, self._cache = space, pool, aim, seed, cache
@@ -47,18 +48,18 @@ class Stages:
         around = len(NAMES) * (2 * len(space.without_waveform().names) + 1) * len(twins.measuring)
         reviewing = 1.3 * len(aim.everyone) / GENERATIONS_PER_REVIEW
         self._generations = max(walks - around, 0) / (twins.offspring * twins.per_gait + reviewing)
-        self._stages, self._done, self._meter = 0, 0.0, ProgressMeter()
+        self._stages, self._done, self._say = 0, 0.0, say
 
-    def designs(self, model: ScoreModel, tried: Sequence[Design]) -> list[Design]:
+    def designs(self, model: ScoreModel, first: FirstWalks | None) -> list[Design]:
         """The start, then each design that beats it, gentlest first. Empty if the start falls.
 
-        Any designs that the robot has `tried` come last, with their walks in these twins.
+        Any designs that the robot tried `first` come last, with their walks in these twins.
         """
-        space, bold = self._space, self._aim
+        space, bold, tried = self._space, self._aim, first.designs if first else ()
         warmth = float(np.interp(self._generations, *_WARMTH_BY_GENERATIONS))
         warm = replace(bold, most_strain=warmth * bold.most_strain)
         start = self._reviewed(bold, space.base)
-        hills = self._stage([(warm, self._reviewed(warm, g)) for g in self._hills(tried)], *_HILLS)
+        hills = self._stage([(warm, self._reviewed(warm, g)) for g in self._hills(first)], *_HILLS)
         origins = [(bold, self._taken_over(bold, each)) for each in _best_first(hills)[:2]]
         ways = _best_first(self._stage(origins, *_TWO_WAYS))
         last = replace(bold, is_final=True)
@@ -76,17 +77,18 @@ class Stages:
         for gait, (name, found) in named.items():
             is_sound = found.fall_share <= MOST_FALL_SHARE and not found.broken
             if is_sound and found.merit > start.merit and all(gait != t.gait for t in tried):
-                designs.append(self._design("new " * bool(tried) + name, gait, model))
+                designs.append(self._design("new " * bool(first) + name, gait, model))
         designs += [self._design(each.name, each.gait, model) for each in tried]
         return [design for design in designs if design] if designs[0] else []
 
-    def _hills(self, tried: Sequence[Design]) -> list[Gait]:
+    def _hills(self, first: FirstWalks | None) -> list[Gait]:
         """A robot that labours with its first designs may need low, slow steps."""
         space = self._space.without_waveform()
         gaits = [space.base, *space.hills()]
-        if tried:
+        if first:
             slower = space.as_played(space.clipped(gaits[-1].slower(_SLOWER)))
-            gaits = [*filterfalse(space.family.objection, [*gaits[-2:], slower]), tried[0].gait]
+            lower = *gaits[-2:], slower, *first.steady_designs[:1]
+            gaits = list(filterfalse(space.family.objection, lower)) or gaits
         return list(dict.fromkeys(gaits))
 
     def _reviewed(self, aim: Aim, gait: Gait) -> Reviewed:
@@ -119,7 +121,7 @@ class Stages:
         self, name: str, gait: Gait, model: ScoreModel, with_gradient: bool = True
     ) -> Design | None:
         """The gait, with its walks in the twins, and those of a nudge of each parameter."""
-        self._meter.show(f"Measuring the {name} gait in the twins.")
+        self._say(f"Measuring the {name} gait in the twins.")
         space, aim = self._space.without_waveform().around(gait), self._aim
         centre, offsets = space.point(gait), np.diag(nudges(space.lengths, space.trim))
         points = [*(centre + offsets).clip(0, 1), *(centre - offsets).clip(0, 1)] * with_gradient

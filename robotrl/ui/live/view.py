@@ -46,7 +46,8 @@ class View:
         title = console.render_lines(self._title(), options.update(height=None))[: height // 6 + 1]
         rows = max(height - len(title) - _OTHER_ROWS, 0)
         counts = len(run.trials), schedule.walks_done(run), len(run.corrected), len(run.batteries)
-        state = counts, len(run.scores), run.budget, run.choice, run.comparison, width, height
+        stage = run.budget, run.redesigned_after, run.choice, run.comparison
+        state = counts, len(run.scores), stage, width, height
         if state != self._drawn_for:  # the costly part changes only once a trial
             self._blocks = self._records.blocks(console, width, rows - _MESSAGE_ROWS)
             self._drawn_for = state

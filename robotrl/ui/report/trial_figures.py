@@ -43,7 +43,7 @@ def _floor(run: Run, objective: Objective) -> float:
 
 
 def _kind(run: Run, trial: Trial) -> str:
-    if walked_design(run, trial):
+    if trial.phase == "design" or walked_design(run, trial):
         return "design"
     return "search" if trial.phase == "search" else run.side_name(trial)
 
