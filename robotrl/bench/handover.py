@@ -13,7 +13,7 @@ from robotrl.bench.verdict import mean_metrics
 from robotrl.gait.named import NamedGait
 from robotrl.hal.guard import MAX_TILT_RAD
 
-_NEARLY_FALLEN_RAD = 0.85 * MAX_TILT_RAD
+NEARLY_FALLEN_RAD = 0.85 * MAX_TILT_RAD
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def _fell(known: Evidence) -> str | None:
 
 
 def _nearly_fell(known: Evidence) -> str | None:
-    lurches = sum((walk.max_tilt_rad or 0.0) > _NEARLY_FALLEN_RAD for walk in known.walks)
+    lurches = sum((walk.max_tilt_rad or 0.0) > NEARLY_FALLEN_RAD for walk in known.walks)
     if lurches < 2 or known.has_fallen or known.gait.parameters == known.run.header.start:
         return None
     return f"nearly fell in {lurches} of its {len(known.walks)} walks"

@@ -1,11 +1,12 @@
 """The gaits that can take the place of a search's result."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from statistics import fmean
 
-from robotrl.bench.handover import latest_evidence
+from robotrl.bench.handover import NEARLY_FALLEN_RAD, latest_evidence
 from robotrl.bench.journal.records import Trial
 from robotrl.bench.journal.run import Run
 from robotrl.bench.scoring import Scorer
@@ -31,29 +32,38 @@ class Reserve:
     def after(self, checks: Sequence[Run]) -> Gait | None:
         """The gait to turn to, if the result failed these checks or fell far short in them."""
         if any(latest_evidence(view).has_failed for view in checks):
-            return self.other_design()
+            return self.other_design(self.best_walked())
         walks = [trial for view in checks for trial in view.scored["check"] if trial.side]
         if not walks:
             return None
         tuned = fmean(map(self._score, walks))
         margin = _SHARE_OF_GAIN * max(tuned - self._starts_score, 0)
         better = self.best_walked(tuned + margin + _SHARE_OF_SCALE * self.scorer.scale)
-        return next(map(self.run.space.gait, filter(self.screen.may_keep, better)), None)
+        return next(self._keepable(better), None)
 
     def best_walked(self, least: float = -math.inf) -> list[Array]:
-        """The search's walks that beat this score and the start, best first."""
+        """The search's steady walks that beat this score and the start, best first."""
         run = self.run
         walks = [t for t in run.present_trials if run.informs_search(t) and t.outcome == "walked"]
-        return list(map(run.space.point, self._best_first(walks, least)))
+        steady = [trial for trial in walks if (trial.max_tilt_rad or 0.0) <= NEARLY_FALLEN_RAD]
+        return list(map(run.space.point, self._best_first(steady, least)))
 
-    def other_design(self) -> Gait:
-        """The best other design, or else the gait halfway back to the start, or the start."""
+    def other_design(self, walked: Sequence[Array] = ()) -> Gait:
+        """The best other design, or else one of `walked`, the gait halfway back, or the start."""
         run = self.run
         walks = [t for t in run.scored["design"] if not fell_or_was_refused(run, t.played)]
         gaits = self._best_first([trial for trial in walks if trial.gait != run.origin])
-        if run.is_designed and self.to_be_checked:
-            gaits.append(run.space.as_played(run.origin.blended(run.header.start, 0.5)))
-        return next((g for g in gaits if may_keep(self.bench, run, g, run)), run.header.start)
+        halfway = run.space.as_played(run.origin.blended(run.header.start, 0.5))
+        designs, unwalked = (
+            (gait for gait in each if may_keep(self.bench, run, gait, run))
+            for each in (gaits, [halfway] * (run.is_designed and self.to_be_checked))
+        )
+        return next(chain(designs, self._keepable(walked), unwalked), run.header.start)
+
+    def _keepable(self, points: Sequence[Array]) -> Iterator[Gait]:
+        checked = {view.checked_gait for view in (self.run, *set_aside_checks(self.run))}
+        gaits = map(self.run.space.gait, filter(self.screen.may_keep, points))
+        return (gait for gait in gaits if gait not in checked)
 
     def _best_first(self, walks: Sequence[Trial], least: float = -math.inf) -> list[Gait]:
         least = max(least, self._starts_score)

@@ -347,6 +347,15 @@ def test_a_walked_gait_is_kept_before_one_that_is_slowed_by_much(designed, monke
     assert tune(trials=2).gait in walked
 
 
+def test_with_no_other_design_a_walked_gait_is_checked_in_place_of_one_that_fell(monkeypatch):
+    monkeypatch.setattr("robotrl.learn.bandit._WORTH_A_WALK", 9)
+    baseline, designs, searches = 3, 1, 4
+    operator = Script(orders={baseline + designs + searches + 2: Order.FELL})
+    run = tune(operator=operator, trials=searches, check_pairs=None)
+    [failed], walked = run.at_earlier_checks(), {trial.gait for trial in run.trials[3:8]}
+    assert handover(run).gait.parameters in walked - {failed.checked_gait}
+
+
 def test_a_check_that_is_told_to_finish_opens_no_other(designed):
     searched = len(designed[0].trials)
     operator = Script(orders={searched + 2: Order.FELL, searched + 3: Order.FINISH})
