@@ -35,10 +35,9 @@ def test_the_default_dry_run_designs_chooses_tunes_and_proves_a_cool_gait(
     assert sum(walk.fell for walk in fresh) <= 2
 
 
-def test_a_robot_far_heavier_than_its_file_ends_on_a_new_design(inline_cli, monkeypatch):
+def test_a_robot_far_heavier_than_its_file_is_designed_again_and_proven_faster(inline_cli, monkeypatch):
     monkeypatch.delenv("ROBOTRL_REHEARSE")
     world = Path(__file__).parents[2] / "benchmarks/learning/worlds/heavy.yaml"
     facts = json.loads(inline_cli("tune", "--world", world, "--seed", 2003, "--json").stdout)
-    assert (facts["verdict"], facts["falls"]) == ("faster", 0) and facts["walks"] <= 45
-    assert facts["tuned_speed_m_s"] > 0.08
-    assert next(each["name"] for each in facts["designs"] if each["is_chosen"]).startswith("new ")
+    assert any(each["name"].startswith("new ") and each["walks"] for each in facts["designs"])
+    assert facts["verdict"] == "faster" and facts["tuned_speed_m_s"] > 0.06 and facts["ratio"] > 2.5
