@@ -35,7 +35,7 @@ def test_the_default_dry_run_designs_chooses_tunes_and_proves_a_cool_gait(
     assert sum(walk.fell for walk in fresh) <= 2
 
 
-def test_a_robot_far_heavier_than_its_file_is_designed_again_and_proven_faster(inline_cli, monkeypatch):
+def test_a_robot_far_heavier_than_its_file_is_designed_again(inline_cli, monkeypatch):
     monkeypatch.delenv("ROBOTRL_REHEARSE")
     world = Path(__file__).parents[2] / "benchmarks/learning/worlds/heavy.yaml"
     facts = json.loads(inline_cli("tune", "--world", world, "--seed", 2003, "--json").stdout)
